@@ -1,0 +1,43 @@
+"""Operations"""
+
+from .metric import Metric
+
+SPANS_RECEIVED = Metric("spans_received_total", "counter", "Spans in accepted batches, steps or not.")
+SPANS_REJECTED = Metric(
+    "spans_rejected_total", "counter", "Spans and log records refused out of an accepted batch.", ("reason",)
+)
+BATCHES_REJECTED = Metric("batches_rejected_total", "counter", "OTLP requests refused whole.", ("reason",))
+EXPORTS = Metric(
+    "otlp_exports_total",
+    "counter",
+    "Batches sent on over OTLP. Signal is traces, results or metrics; result is ok or dropped.",
+    ("signal", "result"),
+)
+REPLAY_REQUESTS = Metric(
+    "replay_requests_total",
+    "counter",
+    "Requests to a replay endpoint. Any result but ok is a failure.",
+    ("endpoint", "result"),
+)
+REPLAY_TOKENS = Metric(
+    "replay_tokens_total",
+    "counter",
+    "Tokens spent, input and output. Purpose is steps, probes, guidelines, compare or doctor.",
+    ("model", "purpose"),
+)
+REPLAY_COST = Metric(
+    "replay_cost_total",
+    "counter",
+    "Tokens spent, as money in the currency of the prices setting. Only for models with a price.",
+    ("model", "purpose"),
+)
+BUDGET_RATE = Metric("budget_tokens_per_hour", "gauge", "The rate at which the budget fills.")
+BUDGET_LEVEL = Metric("budget_available_tokens", "gauge", "Tokens that can be spent now.")
+SAMPLING = Metric("sampling_ratio", "gauge", "The chance that a run starting now is replayed.")
+QUEUE_DEPTH = Metric("queue_depth", "gauge", "Steps that were seen and are not yet scored or skipped.")
+QUEUE_OLDEST = Metric(
+    "queue_oldest_timestamp_seconds", "gauge", "When the step that has waited longest arrived."
+)
+OPEN_RUNS = Metric("open_runs", "gauge", "Runs that have not yet gone quiet.")
+STORE_SIZE = Metric("store_size_bytes", "gauge", "Space that the store's data takes.")
+ENDPOINTS = Metric("replay_endpoints", "gauge", "Replay endpoints that are set. At 0, nothing is scored.")

@@ -1,0 +1,32 @@
+"""The frozen types that the stages hand to each other. Dialects and provider APIs translate into these."""
+
+from .budget import Budget, Usage
+from .comparison import Comparison, Kind
+from .decision import Decision, ToolCall
+from .errors import InputError, Unavailable
+from .observation import Batch, Call, Content, Fragment, Observation, Tags
+from .request import Api, Fidelity, Json, Mode, Request
+from .skip import Skip
+
+__all__ = [
+    "Api",
+    "Batch",
+    "Budget",
+    "Call",
+    "Comparison",
+    "Content",
+    "Decision",
+    "Fidelity",
+    "Fragment",
+    "InputError",
+    "Json",
+    "Kind",
+    "Mode",
+    "Observation",
+    "Request",
+    "Skip",
+    "Tags",
+    "ToolCall",
+    "Unavailable",
+    "Usage",
+]

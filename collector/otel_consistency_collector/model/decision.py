@@ -1,0 +1,35 @@
+"""What a model answered, whatever the API."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from .request import Json
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: str  # As the model wrote them, which may not be valid JSON.
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    refusal: bool = False  # The API marked `text` as a refusal.
+    cut_off: bool = False  # A token limit ended the reply.
+
+    def to_json(self) -> Json:
+        """The stored form. Defaults are left out, since there is one of these for every candidate."""
+        fields = {
+            "text": self.text,
+            "tool_calls": [[call.name, call.arguments] for call in self.tool_calls],
+            "refusal": self.refusal,
+            "cut_off": self.cut_off,
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
+        calls = tuple(ToolCall(*call) for call in stored.get("tool_calls", ()))
+        return cls(**{**stored, "tool_calls": calls})

@@ -1,0 +1,72 @@
+"""Every reason for which a step is seen but not scored."""
+
+from enum import StrEnum
+
+
+class Skip(StrEnum):
+    # Sampling
+    NOT_SAMPLED = "not_sampled"
+    BUDGET = "budget"
+    OWN_REPLAY = "own_replay"
+    # The telemetry
+    NO_CONTENT = "no_content"
+    TRUNCATED = "truncated"
+    DROPPED_ATTRIBUTES = "dropped_attributes"
+    MISSING_TOOLS = "missing_tools"
+    MISSING_MEDIA = "missing_media"
+    INCOMPLETE = "incomplete"
+    MALFORMED = "malformed"
+    TOO_LARGE = "too_large"
+    CALL_FAILED = "call_failed"
+    # The request
+    UNSUPPORTED_API = "unsupported_api"
+    SERVER_STATE = "server_state"
+    HOSTED_TOOL = "hosted_tool"
+    UNSAFE_FIELD = "unsafe_field"
+    # The replay
+    NO_ENDPOINT = "no_endpoint"
+    TOO_COSTLY = "too_costly"
+    REFUSED = "refused"
+    CACHED = "cached"
+    TOO_FEW_CANDIDATES = "too_few_candidates"
+    REPLAY_FAILED = "replay_failed"
+    # The store
+    EXPIRED = "expired"
+    DELETED = "deleted"
+
+    @property
+    def advice(self) -> str:
+        """What happened, and what to do about it."""
+        return _ADVICE[self]
+
+
+_ADVICE = {
+    Skip.NOT_SAMPLED: "The run fell outside `--sample-rate`. Raise it to replay more.",
+    Skip.BUDGET: "The budget lowered the sampling rate. Raise `--tokens-per-hour` to replay more.",
+    Skip.OWN_REPLAY: "A gateway traced one of our replays. Nothing needs doing.",
+    Skip.NO_CONTENT: "The span holds no request. Set `OTEL_CONSISTENCY_ENDPOINT` in the agent, "
+    "or turn on content capture in its instrumentation.",
+    Skip.TRUNCATED: "The request was cut on its way. Raise or unset `OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT`.",
+    Skip.DROPPED_ATTRIBUTES: "The span lost attributes. Raise `OTEL_ATTRIBUTE_COUNT_LIMIT` in the agent.",
+    Skip.MISSING_TOOLS: "The step uses tools that the span does not define. "
+    "Turn on capture of tool definitions, or use our instrumentor.",
+    Skip.MISSING_MEDIA: "An image, file or sound is not in the span. Use our instrumentor.",
+    Skip.INCOMPLETE: "The instrumentation left out or hid part of the request. Use our instrumentor.",
+    Skip.MALFORMED: "The content is not a request that we can read. Run `otel-consistency doctor`.",
+    Skip.TOO_LARGE: "The request is over the limit of size or nesting. See the limits in the manual.",
+    Skip.CALL_FAILED: "The live call ended in an error, so it made no decision. Look at the agent's trace.",
+    Skip.UNSUPPORTED_API: "The call is to an API that we can't replay. Use an OpenAI or Anthropic API.",
+    Skip.SERVER_STATE: "The request rests on history or files that the provider holds. "
+    "Send the whole history in the request.",
+    Skip.HOSTED_TOOL: "The provider would run a tool, which a replay must not cause. Nothing needs doing.",
+    Skip.UNSAFE_FIELD: "The request has a field or item that is not known to be safe. "
+    "If a field is safe, add it to `allowed_fields`.",
+    Skip.NO_ENDPOINT: "No replay endpoint serves this model and API. Set `--replay-url` or add an endpoint.",
+    Skip.TOO_COSTLY: "One replay could cost more than a day's budget. Raise `--tokens-per-hour`.",
+    Skip.REFUSED: "The endpoint refused the request. Check that it serves the model; the log has the status.",
+    Skip.CACHED: "A response cache answered, which would fake stability. Turn it off for the replay key.",
+    Skip.TOO_FEW_CANDIDATES: "Under two replies were decisions. Check content filters and `output_cap`.",
+    Skip.REPLAY_FAILED: "Replay failed again and again for this step alone. The log has the cause.",
+    Skip.EXPIRED: "The content expired while the step waited. Check the endpoint and the budget.",
+    Skip.DELETED: "The run was deleted while the step waited. Nothing needs doing.",
+}

@@ -1,0 +1,7 @@
+"""Compare options."""
+
+from .section import Section
+
+
+class CompareSettings(Section):
+    pass

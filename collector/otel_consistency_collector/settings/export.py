@@ -1,0 +1,7 @@
+"""Export options."""
+
+from .section import Section
+
+
+class ExportSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Guideline options."""
+
+from .section import Section
+
+
+class GuidelineSettings(Section):
+    pass

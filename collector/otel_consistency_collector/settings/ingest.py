@@ -1,0 +1,7 @@
+"""Ingest options."""
+
+from .section import Section
+
+
+class IngestSettings(Section):
+    pass

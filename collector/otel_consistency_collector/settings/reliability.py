@@ -1,0 +1,7 @@
+"""Reliability options."""
+
+from .section import Section
+
+
+class ReliabilitySettings(Section):
+    pass

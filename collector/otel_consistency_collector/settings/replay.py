@@ -1,0 +1,7 @@
+"""Replay options."""
+
+from .section import Section
+
+
+class ReplaySettings(Section):
+    pass

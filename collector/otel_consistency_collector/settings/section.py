@@ -1,0 +1,31 @@
+"""What all sections of the settings share."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+
+class Section(BaseModel):
+    """A group of options. Each is a flag, a variable and a key of the config file; `description` is its help."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+
+class HostPort(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _host_port(value: object) -> object:
+    if isinstance(value, HostPort):
+        return value
+    host, _, port = str(value).strip().rpartition(":")
+    if not port.isdecimal() or int(port) > 65535 or "/" in host:
+        raise ValueError("write it as HOST:PORT, such as 127.0.0.1:4318")
+    return HostPort(host.strip("[]") or "127.0.0.1", int(port))
+
+
+Address = Annotated[HostPort, BeforeValidator(_host_port)]

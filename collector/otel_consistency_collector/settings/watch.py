@@ -1,0 +1,7 @@
+"""Watch options."""
+
+from .section import Section
+
+
+class WatchSettings(Section):
+    pass
