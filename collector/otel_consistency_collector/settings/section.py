@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 
 class Section(BaseModel):
-    """A group of options. Each is a flag, a variable and a key of the config file; `description` is its help."""
+    """A group of options. Each is a flag, a variable and a config key; `description` is its help."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
