@@ -1,0 +1,168 @@
+"""OpenAI Chat Completions, and the many servers that speak it."""
+
+from collections.abc import Collection
+
+from ..model import Decision, Json, Skip, ToolCall, Usage
+from .safety import COMMON_FIELDS, Unsafe, check_fields, listed, names, parts
+from .shapes import content_text, count, json_text, string, table, tables, with_text
+from .turn import Turn, tool_result
+
+HISTORY = "messages"
+PATH = "/chat/completions"
+CAP_FIELDS = ("max_completion_tokens", "max_tokens", "n_predict")
+
+_SYSTEM_ROLES = ("system", "developer")
+
+
+def decisions(response: Json) -> list[Decision | None]:
+    return [_choice(choice) for choice in tables(response.get("choices"))]
+
+
+def _choice(choice: Json) -> Decision | None:
+    message, reason = choice.get("message"), choice.get("finish_reason")
+    if not isinstance(message, dict) or choice.get("error") or reason in ("content_filter", "error"):
+        return None
+    decision = message_decision(message, cut_off=reason == "length")
+    return decision if decision.text or decision.tool_calls or reason == "stop" else None
+
+
+def message_decision(message: Json, cut_off: bool = False) -> Decision:
+    content = message.get("content")
+    refused = bool(message.get("refusal")) or any(part.get("type") == "refusal" for part in tables(content))
+    calls = tuple(call for _, call in _calls(message))
+    return Decision(_said(message), calls, refused, cut_off)
+
+
+def _said(message: Json) -> str:
+    return (
+        content_text(message.get("content"), "")
+        or string(message.get("refusal"))
+        or string(table(message.get("audio")).get("transcript"))
+    )
+
+
+def _calls(message: Json) -> list[tuple[str, ToolCall]]:
+    """Each call with its id."""
+    calls = []
+    for call in tables(message.get("tool_calls") or [message.get("function_call")]):
+        inner = table(call.get("function") or call.get("custom") or call)
+        arguments = inner["arguments"] if "arguments" in inner else inner.get("input", inner.get("args"))
+        calls.append((string(call.get("id")), ToolCall(string(inner.get("name")), json_text(arguments))))
+    return calls
+
+
+def usage(response: Json) -> Usage:
+    reported = table(response.get("usage"))
+    prompt = count(reported.get("prompt_tokens"))
+    # Some servers leave reasoning out of `completion_tokens`, and still bill it.
+    output = max(count(reported.get("completion_tokens")), count(reported.get("total_tokens")) - prompt)
+    return Usage(prompt, output)
+
+
+def turns(body: Json) -> list[Turn]:
+    found = []
+    called: dict[str, str] = {}
+    for message in tables(body.get("messages")):
+        role = message.get("role")
+        if role == "assistant":
+            calls = []
+            for call_id, call in _calls(message):
+                called[call_id] = call.name
+                calls.append(call)
+            found.append(Turn("assistant", _said(message), tuple(calls)))
+            continue
+        text = content_text(message.get("content"))
+        if role in ("tool", "function"):
+            name = called.get(string(message.get("tool_call_id"))) or string(message.get("name"))
+            found.append(tool_result(name, text, message.get("is_error") is True))
+        else:
+            found.append(Turn("system" if role in _SYSTEM_ROLES else "user", text))
+    return found
+
+
+def tools(body: Json) -> dict[str, Json]:
+    declared = tables(body.get("tools")) + tables(body.get("functions"))
+    inner = (table(tool.get("function") or tool.get("custom") or tool) for tool in declared)
+    return {name: table(tool.get("parameters")) for tool in inner if (name := string(tool.get("name")))}
+
+
+def with_system_text(body: Json, text: str) -> Json:
+    messages = tables(body.get("messages"))
+    last = last_of_system_prompt(messages)
+    if last < 0:
+        return {**body, "messages": [{"role": "system", "content": text}, *messages]}
+    messages[last] = {**messages[last], "content": with_text(messages[last].get("content"), text)}
+    return {**body, "messages": messages}
+
+
+def last_of_system_prompt(messages: list[Json]) -> int:
+    """The index of the last of the system messages that open a history, or -1."""
+    others = (index for index, message in enumerate(messages) if message.get("role") not in _SYSTEM_ROLES)
+    return next(others, len(messages)) - 1
+
+
+_OPENAI_FIELDS = names(
+    """
+    messages n max_tokens max_completion_tokens functions function_call parallel_tool_calls response_format
+    logit_bias logprobs top_logprobs modalities audio prediction verbosity moderation safety_identifier
+    prompt_cache_key prompt_cache_options prompt_cache_retention
+    """
+)
+_VLLM_FIELDS = names(
+    """
+    min_tokens stop_token_ids ignore_eos include_stop_str_in_output skip_special_tokens length_penalty
+    spaces_between_special_tokens truncate_prompt_tokens add_generation_prompt continue_final_message
+    add_special_tokens allowed_token_ids bad_words echo prompt_logprobs return_token_ids structured_outputs
+    guided_json guided_regex guided_choice guided_grammar guided_decoding_backend guided_whitespace_pattern
+    include_reasoning enable_thinking thinking_budget separate_reasoning
+    """
+)
+_LLAMA_CPP_FIELDS = names(
+    """
+    n_predict n_keep n_probs min_keep repeat_penalty repeat_last_n penalize_nl tfs_z top_n_sigma samplers
+    dynatemp_range dynatemp_exponent mirostat mirostat_tau mirostat_eta xtc_probability xtc_threshold
+    dry_multiplier dry_base dry_allowed_length dry_penalty_last_n dry_sequence_breakers
+    grammar json_schema reasoning_format parse_tool_calls timings_per_token
+    """
+)
+_ROUTER_FIELDS = names("models route transforms usage random_seed safe_prompt user_security_context")
+_FIELDS = COMMON_FIELDS | _OPENAI_FIELDS | _VLLM_FIELDS | _LLAMA_CPP_FIELDS | _ROUTER_FIELDS
+_BARRED = dict.fromkeys(
+    names(
+        """
+        web_search_options search_parameters search_settings enable_search plugins compound_custom
+        data_sources mcp_servers
+        """
+    ),
+    Skip.HOSTED_TOOL,
+)
+_ROLES = names("system developer user assistant tool function")
+_PARTS = names("text refusal image_url input_audio file audio_url video_url thinking redacted_thinking")
+
+
+def check(body: Json, allowed_fields: Collection[str]) -> None:
+    _check_tools(body.get("tools"))
+    check_fields(body, _FIELDS, _BARRED, allowed_fields)
+    for message in listed(body["messages"]):
+        if message["role"] not in _ROLES:
+            raise Unsafe(Skip.UNSAFE_FIELD)
+        if message.get("audio"):  # The id of an earlier spoken reply.
+            raise Unsafe(Skip.SERVER_STATE)
+        if "tools" in message:
+            _check_tools(message["tools"])
+        content = message.get("content")
+        if content is not None and not isinstance(content, str):
+            _check_parts(content)
+
+
+def _check_tools(declared: object) -> None:
+    if any(tool.get("type") not in ("function", "custom") for tool in listed(declared)):
+        raise Unsafe(Skip.HOSTED_TOOL)
+
+
+def _check_parts(content: object) -> None:
+    for part in parts(content):
+        if part.get("type") not in _PARTS:
+            raise Unsafe(Skip.UNSAFE_FIELD)
+        if table(part.get("file")).get("file_id"):
+            raise Unsafe(Skip.SERVER_STATE)
