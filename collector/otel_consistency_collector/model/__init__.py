@@ -6,6 +6,7 @@ from .decision import Decision, ToolCall
 from .errors import InputError, Unavailable
 from .observation import Batch, Call, Content, Fragment, Observation, Tags
 from .request import Api, Fidelity, Json, Mode, Request
+from .run import RunRecord, StepRecord
 from .skip import Skip
 
 __all__ = [
@@ -24,7 +25,9 @@ __all__ = [
     "Mode",
     "Observation",
     "Request",
+    "RunRecord",
     "Skip",
+    "StepRecord",
     "Tags",
     "ToolCall",
     "Unavailable",
