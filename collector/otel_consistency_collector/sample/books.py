@@ -1,0 +1,65 @@
+"""Counts each step once as seen, and once more as skipped unless it is scored."""
+
+import json
+from collections import Counter
+
+from ..catalogue import steps as metrics
+from ..model import Mode, Skip
+from ..store import Transaction
+from ..store.counters import Tally
+from ..store.labels import Labels
+from ..store.runs import Run
+from ..store.steps import Step
+
+Entry = tuple[str, str, str, str, str]  # Service, agent, model, site, and a skip reason or nothing.
+
+
+class Books:
+    """The counts of one transaction."""
+
+    def __init__(self, tx: Transaction, labels: Labels, replica: str) -> None:
+        self._tx = tx
+        self._labels = labels
+        self.tally = Tally(replica)
+
+    def seen(self, entries: Counter[Entry], default_agent: str = "") -> None:
+        for (service, agent, model, site, skip), count in entries.items():
+            labels = self._labels.site(self._tx, service, agent or default_agent, model, site)
+            self.tally.count(metrics.SEEN, *labels, amount=count)
+            if skip:
+                self.tally.count(metrics.SKIPPED, *labels, skip, amount=count)
+
+    def hold(self, run: Run, entries: Counter[Entry]) -> None:
+        """Put off counting. The agent's name is often on a parent span, which ends, and so arrives, last."""
+        run.uncounted = "".join(json.dumps([*entry, n]) + "\n" for entry, n in (_held(run) + entries).items())
+
+    def release(self, run: Run) -> None:
+        self.seen(_held(run), run.agent)
+        run.uncounted = ""
+
+    def skipped(self, step: Step, reason: Skip) -> None:
+        self.tally.count(metrics.SKIPPED, *self.labels_of(step), reason.value)
+
+    def expect(self, step: Step, mode: Mode) -> None:
+        """Create the step's series at 0. Prometheus sees no increase in a counter that it first sees at 1."""
+        self.tally.count(metrics.SCORED, *self.score_labels(step, mode), amount=0)
+
+    def labels_of(self, step: Step) -> tuple[str, ...]:
+        return self._labels.site(self._tx, step.service, step.agent, step.model, step.site)
+
+    def score_labels(self, step: Step, mode: Mode) -> tuple[str, ...]:
+        return *self.labels_of(step), step.kind, mode.value, step.fidelity
+
+    def save(self) -> None:
+        self.tally.save(self._tx)
+
+
+def entry_of(step: Step, skip: Skip | None = None) -> Entry:
+    return step.service, step.agent, step.model, step.site, skip.value if skip else ""
+
+
+def _held(run: Run) -> Counter[Entry]:
+    entries: Counter[Entry] = Counter()
+    for *entry, count in map(json.loads, run.uncounted.splitlines()):
+        entries[tuple(entry)] += count
+    return entries

@@ -1,0 +1,85 @@
+"""Runs from files, grouped by the very code that groups live traffic."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..ingest import Reader
+from ..model import Batch, Content, Skip, Tags
+from ..settings import Settings
+from ..store import Transaction, open_store, steps
+from ..store.labels import Labels
+from ..store.runs import RUNS, Run
+from .intake import Intake
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedStep:
+    trace_id: bytes
+    span_id: bytes
+    model: str
+    site: str
+    content: Content | Skip  # Content has passed the allow-list.
+    output_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedRun:
+    id: str  # The run id, else the conversation id, else the first trace's.
+    service: str
+    tags: Tags
+    started: float
+    steps: tuple[RecordedStep, ...]  # In order of time. None at all, where there is only an outcome.
+    had_error: bool
+    tool_error: bool
+    repeated_call: bool | None
+
+
+def group_runs(
+    batches: Iterable[Batch], reader: Reader, allowed_fields: tuple[str, ...] = ()
+) -> list[RecordedRun]:
+    with TemporaryDirectory() as folder:
+        settings = Settings.model_validate({"data_dir": Path(folder), "allowed_fields": allowed_fields})
+        intake = Intake(settings, reader, Labels(settings.max_label_values), price=lambda *_: 0)
+        with closing(open_store(settings)) as store, store.write() as tx:
+            for batch in batches:
+                intake.take(tx, batch, rate=1)
+            found = RUNS.where(tx, "steps > 0 OR outcome IS NOT NULL ORDER BY started, id")
+            return [_recorded(tx, run) for run in found]
+
+
+def _recorded(tx: Transaction, run: Run) -> RecordedRun:
+    recorded = tuple(
+        RecordedStep(
+            s.trace,
+            s.span,
+            s.model,
+            s.site,
+            (not s.skip and steps.content(tx, s)) or Skip(s.skip),
+            s.output_tokens,
+        )
+        for s in steps.STEPS.where(tx, "run = ? ORDER BY started, id", run.id)
+    )
+    outcome = None if run.outcome is None else bool(run.outcome)
+    return RecordedRun(
+        id=run.name or run.conversation or (recorded[0].trace_id if recorded else run.trace).hex(),
+        service=run.service,
+        tags=Tags(
+            run.name,
+            run.conversation,
+            run.agent,
+            run.task,
+            run.tier,
+            run.scenario,
+            outcome,
+            run.arm,
+            run.relation,
+        ),
+        started=run.started,
+        steps=recorded,
+        had_error=bool(run.failed or run.tool_error),
+        tool_error=bool(run.tool_error),
+        repeated_call=None if run.repeated_call is None else bool(run.repeated_call),
+    )

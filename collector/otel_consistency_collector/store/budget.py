@@ -1,0 +1,104 @@
+"""The token budget: a bucket in the store, so that it holds across restarts and replicas."""
+
+import asyncio
+from dataclasses import dataclass
+
+from ..catalogue import operations
+from ..model import Usage
+from ..settings import BudgetSettings
+from .counters import Tally
+from .engine import Store, Transaction
+from .labels import Labels
+
+PROBE_SHARE = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Bucket:
+    """Starts full, fills steadily and holds a day's worth. It goes below zero if a reply outran its reservation."""
+
+    name: str
+    per_hour: float
+
+    @property
+    def capacity(self) -> float:
+        return 24 * self.per_hour
+
+    def level(self, tx: Transaction) -> float:
+        level, at = tx.one("SELECT level, at FROM buckets WHERE name = ?", self.name) or (
+            self.capacity,
+            tx.now,
+        )
+        return float(min(self.capacity, level + max(0, tx.now - at) * self.per_hour / 3600))
+
+    def add(self, tx: Transaction, tokens: float) -> None:
+        # The time never moves back, or a clock that was corrected would fill the same hours twice.
+        tx.execute(
+            "INSERT INTO buckets (name, level, at) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
+            "level = excluded.level, at = CASE WHEN excluded.at > buckets.at THEN excluded.at ELSE buckets.at END",
+            self.name,
+            min(self.capacity, self.level(tx) + tokens),
+            tx.now,
+        )
+
+
+def main_bucket(settings: BudgetSettings) -> Bucket:
+    return Bucket("all", settings.tokens_per_hour)
+
+
+class StoredBudget:
+    """A `Budget` for one purpose. It also counts what is spent."""
+
+    def __init__(
+        self, store: Store, settings: BudgetSettings, purpose: str, labels: Labels, replica: str = ""
+    ) -> None:
+        self._store = store
+        self._prices = settings.prices
+        self._purpose = purpose
+        self._labels = labels
+        self._replica = replica
+        self._buckets = [main_bucket(settings)]
+        if purpose == "probes":
+            self._buckets.append(Bucket(purpose, settings.tokens_per_hour * PROBE_SHARE))
+
+    @property
+    def capacity(self) -> float:
+        return min(bucket.capacity for bucket in self._buckets)
+
+    async def reserve(self, tokens: int) -> bool:
+        return await self._store.writing(self._reserve, tokens)
+
+    async def settle(self, reserved: int, used: Usage, model: str) -> None:
+        await self._store.writing(self._settle, reserved, used, model)
+
+    def _reserve(self, tx: Transaction, tokens: int) -> bool:
+        tx.lock("budget")
+        if any(bucket.level(tx) < tokens for bucket in self._buckets):
+            return False
+        for bucket in self._buckets:
+            bucket.add(tx, -tokens)
+        return True
+
+    def _settle(self, tx: Transaction, reserved: int, used: Usage, model: str) -> None:
+        tx.lock("budget")
+        for bucket in self._buckets:
+            bucket.add(tx, reserved - used.total)
+        tally, labels = Tally(self._replica), (self._labels.value(tx, "model", model), self._purpose)
+        tally.count(operations.REPLAY_TOKENS, *labels, amount=used.total)
+        if price := self._prices.get(model):
+            money = (used.input_tokens * price.input + used.output_tokens * price.output) / 1e6
+            tally.count(operations.REPLAY_COST, *labels, amount=money)
+        tally.save(tx)
+
+
+class PatientBudget(StoredBudget):
+    """Waits for tokens, first come first served. If cheap steps could pass a dear one, it would never be replayed."""
+
+    _line: asyncio.Lock | None = None
+
+    async def reserve(self, tokens: int) -> bool:
+        self._line = self._line or asyncio.Lock()
+        async with self._line:
+            while not await super().reserve(tokens):
+                await asyncio.sleep(0.25)
+        return True

@@ -1,0 +1,46 @@
+"""Untrusted text as compressed bytes, which may hold what a text column can't: NUL and half an emoji."""
+
+import json
+import threading
+from typing import Any
+
+import orjson
+import zstandard
+
+
+class _Codec(threading.local):
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=3)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codec = _Codec()
+
+
+def encode(value: object) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # A lone surrogate, or an integer past 64 bits.
+        return json.dumps(value, separators=(",", ":")).encode()
+
+
+def compress(data: bytes) -> bytes:
+    return _codec.compressor.compress(data)
+
+
+def decompress(packed: bytes) -> bytes:
+    return _codec.decompressor.decompress(packed)
+
+
+def pack(value: object) -> bytes:
+    return compress(encode(value))
+
+
+def unpack(packed: bytes) -> Any:
+    return json.loads(decompress(packed))
+
+
+def plain(text: str, limit: int = 200) -> str:
+    """Text that is fit for a text column or a label."""
+    text = text[:limit]
+    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in text)

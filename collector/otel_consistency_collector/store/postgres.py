@@ -1,0 +1,116 @@
+"""The engine that replicas share."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+
+import psycopg
+from psycopg_pool import ConnectionPool
+
+from ..model import InputError, Unavailable
+from .engine import Row, Store, Transaction
+
+_WAIT_SECONDS = 5
+_CONNECTIONS = 8
+# A replica that freezes or vanishes inside a transaction must not hold its locks for long.
+_SESSION = "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'"
+
+
+def _native(sql: str) -> str:
+    return sql.replace("%", "%%").replace("?", "%s")
+
+
+class _Transaction(Transaction):
+    skip_locked = "FOR UPDATE SKIP LOCKED"
+
+    def __init__(self, connection: psycopg.Connection[Row]) -> None:
+        self._connection = connection
+
+    @cached_property
+    def now(self) -> float:
+        return float(self.value("SELECT extract(epoch FROM clock_timestamp())"))
+
+    def execute(self, sql: str, *parameters: object) -> int:
+        return self._connection.execute(_native(sql), parameters).rowcount
+
+    def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.cursor().executemany(_native(sql), rows)
+
+    def all(self, sql: str, *parameters: object) -> list[Row]:
+        cursor = self._connection.execute(_native(sql), parameters)
+        return cursor.fetchall() if cursor.description else []
+
+    def lock(self, name: str) -> None:
+        self.execute("SELECT pg_advisory_xact_lock(?)", zlib.crc32(f"otel-consistency {name}".encode()))
+
+    def script(self, sql: str) -> None:
+        self._connection.execute(sql.replace(" WITHOUT ROWID", ""))
+
+    def tables(self) -> set[str]:
+        return {
+            name
+            for (name,) in self.all("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+        }
+
+    def size(self) -> int:
+        return int(
+            self.value(
+                "SELECT coalesce(sum(pg_total_relation_size(relid)), 0) FROM pg_stat_user_tables "
+                "WHERE schemaname = current_schema()"
+            )
+        )
+
+
+def _configure(connection: psycopg.Connection[Row]) -> None:
+    connection.execute(_SESSION)
+    # SUM of whole numbers is `numeric`, which would arrive as Decimal here and as int from SQLite.
+    connection.adapters.register_loader("numeric", psycopg.types.numeric.FloatLoader)
+
+
+class PostgresStore(Store):
+    shared = True
+
+    def __init__(self, url: str) -> None:
+        options = {"autocommit": True, "connect_timeout": _WAIT_SECONDS, "tcp_user_timeout": 20_000}
+        try:
+            psycopg.connect(url, connect_timeout=_WAIT_SECONDS).close()  # The pool would hide the cause.
+        except psycopg.ProgrammingError:
+            raise InputError("database_url: write it as postgresql://USER:PASSWORD@HOST:PORT/NAME.") from None
+        except psycopg.OperationalError as error:
+            raise Unavailable(f"PostgreSQL can't be reached. Check database_url. {error}") from None
+        self._pool: ConnectionPool[psycopg.Connection[Row]] = ConnectionPool(
+            url,
+            kwargs=options,
+            min_size=1,
+            max_size=_CONNECTIONS,
+            configure=_configure,
+            timeout=_WAIT_SECONDS,
+            reconnect_timeout=_WAIT_SECONDS,  # Longer, and its back-off would outlast the outage.
+            open=True,
+        )
+
+    def write(self) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN")
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Transaction]:
+        try:
+            with self._pool.connection() as connection:  # Commits, or rolls back on an exception.
+                connection.execute(begin)
+                yield _Transaction(connection)
+        except (
+            psycopg.OperationalError,
+            psycopg.errors.ReadOnlySqlTransaction,
+            psycopg.errors.IdleInTransactionSessionTimeout,
+        ) as error:
+            raise Unavailable(f"PostgreSQL can't be used now: {str(error).splitlines()[0]}") from error
+
+    def checkpoint(self) -> None:
+        """The server does that itself."""
+
+    def close(self) -> None:
+        self._pool.close()

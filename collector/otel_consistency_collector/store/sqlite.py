@@ -1,0 +1,124 @@
+"""The default engine: one file, one writer at a time."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..model import Unavailable
+from .engine import Row, Store, Transaction
+
+FILE_NAME = "store.sqlite3"
+
+_WAIT_SECONDS = 10
+_PASSING_FAULTS = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+
+
+class _Transaction(Transaction):
+    def __init__(self, connection: sqlite3.Connection, clock: Callable[[], float]) -> None:
+        self._connection = connection
+        self._now = clock()
+
+    @property
+    def now(self) -> float:
+        return self._now
+
+    def execute(self, sql: str, *parameters: object) -> int:
+        return self._connection.execute(sql, parameters).rowcount
+
+    def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(sql, rows)
+
+    def all(self, sql: str, *parameters: object) -> list[Row]:
+        return self._connection.execute(sql, parameters).fetchall()
+
+    def lock(self, name: str) -> None:
+        """A writer already has the whole file to itself."""
+
+    def script(self, sql: str) -> None:
+        # `executescript` would commit, and a migration must be all or nothing.
+        statement = ""
+        for line in sql.replace("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT").splitlines(
+            True
+        ):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.execute(statement)
+                statement = ""
+
+    def tables(self) -> set[str]:
+        rows = self.all("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+        return {name for (name,) in rows}
+
+    def size(self) -> int:
+        pages = self.value("PRAGMA page_count") - self.value("PRAGMA freelist_count")
+        return int(pages * self.value("PRAGMA page_size"))
+
+
+class SqliteStore(Store):
+    def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
+        self.path = folder / FILE_NAME
+        if not self.path.exists():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.touch(mode=0o600)  # It will hold prompts.
+        self._clock = clock
+        self._writer = self._connect()
+        self._writer_lock = threading.Lock()
+        self._idle_readers: list[sqlite3.Connection] = []
+        if self.path.stat().st_size == 0:
+            self._writer.execute("PRAGMA journal_mode = WAL")
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        # With the log, this survives the death of the process. Only a power cut can lose the last commits.
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA journal_size_limit = 4194304")
+        return connection
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        if not self._writer_lock.acquire(timeout=_WAIT_SECONDS):
+            raise Unavailable("The store is busy.")
+        try:
+            with self._transaction(self._writer, "BEGIN IMMEDIATE") as tx:
+                yield tx
+        finally:
+            self._writer_lock.release()
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        try:
+            reader = self._idle_readers.pop()
+        except IndexError:
+            reader = self._connect()
+        try:
+            with self._transaction(reader, "BEGIN") as tx:
+                yield tx
+        finally:
+            self._idle_readers.append(reader)
+
+    @contextmanager
+    def _transaction(self, connection: sqlite3.Connection, begin: str) -> Iterator[Transaction]:
+        try:
+            connection.execute(begin)
+            yield _Transaction(connection, self._clock)
+            connection.commit()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname.startswith(_PASSING_FAULTS):
+                raise Unavailable(f"The store at {self.path} can't be used now: {error}.") from error
+            raise
+        finally:
+            connection.rollback()
+
+    def checkpoint(self) -> None:
+        # One that fails loses nothing: the log is read at the next start.
+        with self._writer_lock, suppress(sqlite3.OperationalError):
+            self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self._writer_lock:
+            for connection in (*self._idle_readers, self._writer):
+                connection.close()  # The last to close writes the log back and removes it.
