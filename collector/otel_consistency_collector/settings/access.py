@@ -1,8 +1,9 @@
 """Where the processor listens, and who may call it."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from .section import Address, HostPort, Section
 
@@ -19,3 +20,19 @@ class AccessSettings(Section):
     tls_key: Path | None = Field(None, description="The PEM key of tls_cert.")
     allowed_hosts: tuple[str, ...] = Field((), description="Host names of the inspector, beside loopback.")
     allow_unauthenticated: bool = Field(False, description="Listen beyond loopback with no token.")
+
+    @field_validator("ingest_token", "read_token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is None:
+            return None
+        text = token.get_secret_value().strip()  # A secret that was saved to a file ends in a newline.
+        if not (text and text.isascii() and text.isprintable()):
+            raise ValueError("a token is one or more printable ASCII characters")
+        return SecretStr(text)
+
+    @model_validator(mode="after")
+    def _tls_is_whole(self) -> Self:
+        if (self.tls_cert is None) != (self.tls_key is None):
+            raise ValueError("--tls-cert and --tls-key go together: set both or neither")
+        return self

@@ -1,0 +1,58 @@
+"""Our own spans, which hold the request as it was sent."""
+
+from contextlib import suppress
+
+from ... import apis
+from ...model import Api, Content, Decision, Fidelity, Json, Skip
+from ..sdk import wire_request
+from ..span import Dialect, Span
+from ..values import Attributes, Hole, structured
+
+_PREFIX = "agent_consistency."
+
+
+def _is_call(span: Span) -> bool:
+    attributes = span.attributes
+    # Whoever tags another library's span as a decision leaves its content to that library's dialect.
+    return "agent_consistency.request" in attributes or (
+        span.origin.scope == "otel_consistency" and "agent_consistency.decision" in attributes
+    )
+
+
+def _read(span: Span) -> Content:
+    attributes = span.attributes
+    if _PREFIX + "request" not in attributes:
+        raise Hole(_why_absent(span))
+    try:
+        api = Api(attributes.label(_PREFIX + "api") or Api.CHAT)
+    except ValueError:
+        raise Hole(Skip.UNSUPPORTED_API) from None
+    request = wire_request(api, _whole(attributes, "request"))
+    return Content(request, _decision(api, attributes), Fidelity.EXACT)
+
+
+def _why_absent(span: Span) -> Skip:
+    if span.attributes.label(_PREFIX + "capture.omitted") == "too_large":
+        return Skip.TOO_LARGE
+    was_captured = any(_PREFIX + name in span.attributes for name in ("request.length", "response"))
+    return Skip.DROPPED_ATTRIBUTES if was_captured else Skip.NO_CONTENT
+
+
+def _decision(api: Api, attributes: Attributes) -> Decision | None:
+    if not attributes.flag(_PREFIX + "response.partial"):
+        with suppress(Hole):
+            return apis.decision(api, _whole(attributes, "response"))
+    return None
+
+
+def _whole(attributes: Attributes, name: str) -> Json:
+    value = attributes.get(_PREFIX + name)
+    if isinstance(value, str) and len(value) < attributes.count(f"{_PREFIX}{name}.length"):
+        raise Hole(Skip.TRUNCATED)
+    value = structured(value)
+    if not isinstance(value, dict):
+        raise Hole(Skip.MALFORMED)
+    return value
+
+
+DIALECT = Dialect(_is_call, _read)

@@ -1,0 +1,38 @@
+"""Why a request is refused whole, with the statuses that the specification gives each cause."""
+
+from enum import Enum
+
+from google.rpc.error_details_pb2 import RetryInfo
+from google.rpc.status_pb2 import Status
+from grpc import StatusCode
+
+RETRY_SECONDS = 1  # Python's exporter gives up at once if this is more than what is left of its timeout.
+
+
+class Cause(Enum):
+    UNAUTHENTICATED = 401, StatusCode.UNAUTHENTICATED
+    BROWSER = 403, StatusCode.PERMISSION_DENIED
+    UNDECODABLE = 400, StatusCode.INVALID_ARGUMENT
+    TOO_LARGE = 413, StatusCode.RESOURCE_EXHAUSTED
+    UNSUPPORTED_MEDIA = 415, StatusCode.INVALID_ARGUMENT
+    UNAVAILABLE = 503, StatusCode.UNAVAILABLE  # The only one that senders retry.
+
+    def __init__(self, http_status: int, grpc_status: StatusCode) -> None:
+        self.http_status = http_status
+        self.grpc_status = grpc_status
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Refusal(Exception):
+    def __init__(self, cause: Cause, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+    def status(self) -> Status:
+        status = Status(code=self.cause.grpc_status.value[0], message=str(self))
+        if self.cause is Cause.UNAVAILABLE:
+            status.details.add().Pack(RetryInfo(retry_delay={"seconds": RETRY_SECONDS}))
+        return status

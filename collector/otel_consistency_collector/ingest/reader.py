@@ -1,0 +1,185 @@
+"""From OTLP requests to observations."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import partial
+from typing import Any
+
+from google.protobuf.message import DecodeError, Message
+
+from ..model import Batch, Call, Content, Fidelity, Fragment, InputError, Observation, Skip, Tags
+from ..settings import IngestSettings
+from . import events, marks, tags
+from .dialects import dialect_of, is_tool
+from .otlp import wire
+from .redaction import Redactor
+from .span import Dialect, Origin, Span
+from .values import Attributes, Hole, label
+
+log = logging.getLogger(__name__)
+
+_OUTPUT_TOKENS = (
+    "gen_ai.usage.output_tokens",
+    "llm.token_count.completion",
+    "gen_ai.usage.completion_tokens",
+    "ai.usage.outputTokens",
+    "ai.usage.completionTokens",
+)
+
+
+class Rejection(StrEnum):
+    """Why one span or log record is refused out of a batch."""
+
+    UNDECODABLE = "undecodable"
+    INVALID = "invalid"  # It lacks valid ids. So does a span of OTLP/JSON that could not be decoded.
+
+
+@dataclass(frozen=True, slots=True)
+class CountedBatch(Batch):
+    received: int = 0  # Spans or log records that were not rejected, of interest or not.
+    rejected: Counter[Rejection] = field(default_factory=Counter)
+
+
+class Reader:
+    """Holds no state, so threads may share it. A request is an OTLP message, or its bytes."""
+
+    def __init__(self, settings: IngestSettings) -> None:
+        self._redactor = Redactor(settings.redact_patterns)
+
+    def traces(self, request: Message | bytes) -> CountedBatch:
+        """Raises InputError where the request as a whole can't be decoded."""
+        rejected: Counter[Rejection] = Counter()
+        spans = []
+        for origin, message in _items(request, wire.Span.FromString, rejected):
+            if wire.has_ids(message):
+                spans.append(Span(message, Attributes(message.attributes), origin))
+            else:
+                rejected[Rejection.INVALID] += 1
+        return CountedBatch(self._observe(spans), received=len(spans), rejected=rejected)
+
+    def logs(self, request: Message | bytes) -> CountedBatch:
+        """Records that hold no model call's content are let go."""
+        rejected: Counter[Rejection] = Counter()
+        fragments = []
+        for _, record in _items(request, wire.LogRecord.FromString, rejected):
+            name = events.name_of(record)
+            if name and wire.has_ids(record):
+                try:
+                    data = events.pack_record(name, record, self._redactor)
+                    fragments.append(Fragment(record.trace_id, record.span_id, data))
+                except Hole:
+                    rejected[Rejection.UNDECODABLE] += 1
+            elif name or not record.ByteSize():
+                rejected[Rejection.INVALID] += 1
+        return CountedBatch(fragments=fragments, rejected=rejected)
+
+    def reassemble(self, span: bytes, fragments: Sequence[bytes]) -> Observation:
+        """Join `Call.awaiting_events` to the `Fragment.data` of the same span. The result awaits nothing."""
+        return self._observe([events.unpack_span(span, fragments)], may_wait=False)[0]
+
+    def _observe(self, spans: Sequence[Span], *, may_wait: bool = True) -> list[Observation]:
+        own = {span: tags.of_span(span.attributes) for span in spans}
+        lineage = _inherit(spans, own)
+        observations = []
+        for span in spans:
+            message, (run_tags, is_replay), failed = span.message, lineage[span], span.failed
+            parent_id = message.parent_span_id
+            if len(parent_id) != 8 or not any(parent_id):
+                parent_id = b""
+            dialect = dialect_of(span)
+            tool = dialect is None and is_tool(span)
+            if not (dialect or tool or failed or not parent_id or own[span] is not tags.NO_TAGS):
+                continue
+            started = message.start_time_unix_nano / 1e9
+            observation = Observation(
+                message.trace_id,
+                message.span_id,
+                parent_id,
+                span.origin.service,
+                span.origin.version,
+                started,
+                max(started, message.end_time_unix_nano / 1e9),
+                run_tags,
+                failed,
+                tool,
+                dialect and self._call(span, dialect, run_tags, is_replay, may_wait and not failed),
+            )
+            observations.append(observation)
+        return observations
+
+    def _call(self, span: Span, dialect: Dialect, run_tags: Tags, is_replay: bool, may_wait: bool) -> Call:
+        waits = may_wait and not is_replay and dialect.awaits_events(span)
+        return Call(
+            model=dialect.model(span),
+            source=label(f"{span.origin.service}/{span.origin.scope}"),
+            read=partial(self._read, span, dialect),
+            site=span.attributes.label("agent_consistency.site"),
+            response_id=dialect.response_id(span),
+            output_tokens=span.attributes.count(*_OUTPUT_TOKENS),
+            is_replay=is_replay,
+            awaiting_events=events.pack_span(span, run_tags, self._redactor) if waits else b"",
+        )
+
+    def _read(self, span: Span, dialect: Dialect) -> Content | Skip:
+        if span.failed:
+            return Skip.CALL_FAILED
+        try:
+            content = self._redactor.content(dialect.read(span))
+        except Hole as hole:
+            return hole.skip
+        except RecursionError:
+            return Skip.TOO_LARGE
+        except Exception as error:
+            # Dialects take the shape of content on trust, rather than check every value twice.
+            log.debug("A span of %r holds misshapen content (%s).", span.origin.scope, type(error).__name__)
+            return Skip.MALFORMED
+        if span.attributes.flag(events.REDACTED) or any(event.redacted for event in span.logged):
+            return replace(content, fidelity=Fidelity.REDACTED)
+        return content
+
+
+def _items(
+    request: Message | bytes, parse: Callable[[bytes], Any], rejected: Counter[Rejection]
+) -> Iterator[tuple[Origin, Any]]:
+    try:
+        export = wire.Export.FromString(
+            request if isinstance(request, bytes) else request.SerializeToString()
+        )
+    except DecodeError:
+        raise InputError("The body is not an OTLP request in protobuf.") from None
+    for group in export.resources:
+        resource = Attributes(group.resource.attributes)
+        service = resource.label("service.name") or "unknown_service"
+        version, resource_tags = resource.label("service.version"), tags.of_resource(resource)
+        for scoped in group.scopes:
+            origin = Origin(
+                service, version, label(scoped.scope.name.decode(errors="replace")), resource_tags
+            )
+            for item in scoped.items:
+                try:
+                    yield origin, parse(item)
+                except DecodeError:
+                    rejected[Rejection.UNDECODABLE] += 1
+
+
+def _inherit(spans: Sequence[Span], own: dict[Span, Tags]) -> dict[Span, tuple[Tags, bool]]:
+    """Each span's tags with those of its ancestors and resource, and whether it is part of a replay."""
+    by_id = {(span.message.trace_id, span.message.span_id): span for span in spans}
+    for span in spans:
+        span.parent = by_id.get((span.message.trace_id, span.message.parent_span_id))
+    known: dict[Span, tuple[Tags, bool]] = {}
+    for span in spans:
+        path: dict[Span, None] = {}  # Ordered, and quick to search: a sender can make parents go in a circle.
+        above: Span | None = span
+        while above is not None and above not in known and above not in path:
+            path[above] = None
+            above = above.parent
+        run_tags, is_replay = known.get(above, (tags.NO_TAGS, False)) if above else (tags.NO_TAGS, False)
+        for link in reversed(path):
+            run_tags = tags.inherit(own[link], run_tags)
+            is_replay = is_replay or marks.is_replay(link.message.trace_id, link.attributes)
+            known[link] = run_tags, is_replay
+    return {span: (tags.inherit(found, span.origin.tags), replay) for span, (found, replay) in known.items()}

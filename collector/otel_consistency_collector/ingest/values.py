@@ -1,0 +1,192 @@
+"""Attribute values, and the JSON inside them, as Python values. Nothing is decoded until it is asked for."""
+
+import base64
+import json
+import re
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any, NoReturn
+
+import orjson
+from google.protobuf.message import DecodeError
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue
+
+from ..model import Skip
+
+MAX_NESTING = 100
+MAX_LABEL_CHARACTERS = 200
+
+_ORJSON_NESTING = 254  # What it will write.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class Hole(Exception):
+    """The telemetry does not hold a whole request."""
+
+    def __init__(self, skip: Skip) -> None:
+        super().__init__(skip)
+        self.skip = skip
+
+
+class Attributes:
+    __slots__ = ("raw",)
+
+    def __init__(self, raw: Mapping[str, bytes]) -> None:
+        self.raw = raw
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.raw
+
+    def get(self, key: str) -> Any:
+        """None where it is absent. Raises Hole where it can't be decoded."""
+        return decode(self.raw[key]) if key in self.raw else None
+
+    def json(self, key: str) -> Any:
+        """A value that may be structured, or JSON text. Raises Hole."""
+        return structured(self.get(key))
+
+    def label(self, *keys: str) -> str:
+        """The first of `keys` that says something, as text that is safe to store. Never raises."""
+        raw = self.raw
+        for key in keys:
+            if key in raw:
+                try:
+                    if text := label(decode(raw[key])):
+                        return text
+                except Hole:
+                    continue
+        return ""
+
+    def flag(self, key: str) -> bool:
+        return key in self.raw and self.label(key).lower() in ("true", "1")
+
+    def count(self, *keys: str) -> int:
+        """0 where there is no plausible number."""
+        digits = self.label(*keys)
+        return int(digits) if digits.isdecimal() and len(digits) < 10 else 0
+
+    def tree(self, prefix: str) -> dict[str, Any]:
+        """Undo flattening: under `a.`, `a.0.role` gives {"0": {"role": ...}}."""
+        root: dict[str, Any] = {}
+        # A key sorts before those below it, which then replace its value.
+        for key in sorted(key for key in self.raw if key.startswith(prefix)):
+            *path, leaf = key[len(prefix) :].split(".", MAX_NESTING)
+            node = root
+            for step in path:
+                if not isinstance(node.get(step), dict):
+                    node[step] = {}
+                node = node[step]
+            node[leaf] = self.get(key)
+        return root
+
+
+def numbered(tree: Mapping[str, Any] | None) -> list[Any]:
+    """The list that was flattened into `tree`. A gap in its numbers is a hole."""
+    items = {int(key): value for key, value in (tree or {}).items() if key.isdecimal()}
+    if any(index not in items for index in range(len(items))):
+        raise Hole(Skip.DROPPED_ATTRIBUTES)
+    return [items[index] for index in range(len(items))]
+
+
+def decode(raw: bytes) -> Any:
+    try:
+        return _plain(AnyValue.FromString(raw))
+    except DecodeError:
+        raise Hole(Skip.MALFORMED) from None
+
+
+def _plain(value: AnyValue) -> Any:
+    match value.WhichOneof("value"):
+        case None:
+            return None
+        case "array_value":
+            return [_plain(item) for item in value.array_value.values]
+        case "kvlist_value":
+            return {pair.key: _plain(pair.value) for pair in value.kvlist_value.values}
+        case "bytes_value":
+            return base64.b64encode(value.bytes_value).decode()
+        case field:
+            return getattr(value, field)
+
+
+def encode(value: str | bool) -> bytes:
+    wrapped = AnyValue(bool_value=value) if isinstance(value, bool) else AnyValue(string_value=value)
+    return wrapped.SerializeToString()
+
+
+def label(value: object) -> str:
+    """Any scalar as bounded text. Long values that differ stay different."""
+    if not isinstance(value, str):
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)  # JavaScript has one kind of number.
+        if isinstance(value, list) and len(value) == 1:
+            return label(value[0])
+        return label(str(value).lower()) if isinstance(value, int | float) else ""
+    if not value.isprintable():
+        value = _UNSTORABLE.sub("\ufffd", value)
+    if len(value) > MAX_LABEL_CHARACTERS:
+        return f"{value[: MAX_LABEL_CHARACTERS - 17]}~{blake2b(value.encode(), digest_size=8).hexdigest()}"
+    return value
+
+
+def structured(value: Any) -> Any:
+    return parse(value) if isinstance(value, str) and value else value or None
+
+
+def parse(text: str) -> Any:
+    """JSON within the limit of nesting. Raises Hole, telling what was cut from what was never JSON."""
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return _parse_slowly(text)
+    # Writing is the quickest way to find a value's depth: pad it so that orjson's limit becomes ours.
+    padded = value
+    for _ in range(_ORJSON_NESTING - MAX_NESTING):
+        padded = [padded]
+    try:
+        orjson.dumps(padded)
+    except orjson.JSONEncodeError:
+        raise Hole(Skip.TOO_LARGE) from None
+    return value
+
+
+def _parse_slowly(text: str) -> Any:
+    """orjson refuses lone surrogates, which prompts do hold."""
+    try:
+        value = json.loads(text, parse_constant=_not_json)
+    except RecursionError:
+        raise Hole(Skip.TOO_LARGE) from None
+    except json.JSONDecodeError as error:
+        # What is cut fails in a string or at its last token, such as half of `false` or of an escape.
+        at_end = error.msg.startswith("Unterminated") or len(text) - error.pos <= len("...[truncated]")
+        was_cut = at_end and text.lstrip().startswith(("{", "[")) and error.msg != "Extra data"
+        raise Hole(Skip.TRUNCATED if was_cut else Skip.MALFORMED) from None
+    except ValueError:
+        raise Hole(Skip.MALFORMED) from None
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return value
+        level = [
+            child for item in containers for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise Hole(Skip.TOO_LARGE)
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(constant)
+
+
+def parse_or_none(text: object) -> Any:
+    """For text that may as well be prose."""
+    if not isinstance(text, str) or not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        return parse(text)
+    except Hole:
+        return None
+
+
+def dump(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
