@@ -1,0 +1,50 @@
+"""The names that our spans use, and the form of their values."""
+
+SCOPE = "otel_consistency"
+
+DECISION = "agent_consistency.decision"
+SITE = "agent_consistency.site"
+API = "agent_consistency.api"
+RUN_ID = "agent_consistency.run.id"
+TASK_ID = "agent_consistency.task.id"
+TIER = "agent_consistency.run.tier"
+SCENARIO = "agent_consistency.run.scenario"
+OUTCOME = "agent_consistency.outcome"
+REQUEST = "agent_consistency.request"
+REQUEST_LENGTH = "agent_consistency.request.length"
+RESPONSE = "agent_consistency.response"
+RESPONSE_LENGTH = "agent_consistency.response.length"
+PARTIAL = "agent_consistency.response.partial"
+REDACTED = "agent_consistency.redacted"
+OMITTED = "agent_consistency.capture.omitted"
+REPLAY = "agent_consistency.replay"
+
+AGENT = "gen_ai.agent.name"
+CONVERSATION_ID = "gen_ai.conversation.id"
+OPERATION = "gen_ai.operation.name"
+PROVIDER = "gen_ai.provider.name"
+REQUEST_MODEL = "gen_ai.request.model"
+RESPONSE_ID = "gen_ai.response.id"
+RESPONSE_MODEL = "gen_ai.response.model"
+FINISH_REASONS = "gen_ai.response.finish_reasons"
+INPUT_TOKENS = "gen_ai.usage.input_tokens"
+OUTPUT_TOKENS = "gen_ai.usage.output_tokens"
+SERVER_ADDRESS = "server.address"
+SERVER_PORT = "server.port"
+ERROR_TYPE = "error.type"
+
+Value = str | bool | int | float | tuple[str, ...]
+Attributes = dict[str, Value]
+
+_LONGEST_TAG = 1024
+
+
+def tag(value: object) -> str:
+    """A name or id as text that any exporter can encode: one lone surrogate would cost a whole batch."""
+    text = str(value)[:_LONGEST_TAG]
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def tags(values: dict[str, object]) -> Attributes:
+    """Those of the values that say something."""
+    return {name: tag(value) for name, value in values.items() if value is not None and value != ""}

@@ -1,0 +1,40 @@
+"""Passes each piece of text in a body through the user's hook."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from .._settings import Redact
+
+# What holds a body together, rather than what anybody said.
+_STRUCTURE = {
+    *("role", "type", "object", "model", "status", "finish_reason", "stop_reason"),
+    *("id", "call_id", "tool_call_id", "tool_use_id"),
+}
+
+
+def redacted(value: Any, hook: Redact, name: str = "", *, is_data: bool = False) -> Any:
+    """Inside data, such as a tool call's input, a field called `id` is text like any other."""
+    if isinstance(value, str):
+        return value if name in _STRUCTURE and not is_data else _text(value, hook)
+    if isinstance(value, list):
+        return [redacted(item, hook, name, is_data=is_data) for item in value]
+    if isinstance(value, dict):
+        is_data = is_data or name in ("input", "metadata", "variables")
+        is_data = is_data and not (name == "input" and ("role" in value or "call_id" in value))
+        cleaned = {key: redacted(item, hook, key, is_data=is_data) for key, item in value.items()}
+        if cleaned != value and isinstance(cleaned.get("logprobs"), dict | list):
+            cleaned["logprobs"] = None  # They spell the text out again, in pieces that no hook would know.
+        return cleaned
+    return value
+
+
+def _text(text: str, hook: Redact) -> str:
+    plain = text
+    if "\\u" in text:  # Arguments and results are often JSON, whose escapes would hide a name from the hook.
+        with suppress(ValueError):
+            plain = json.dumps(json.loads(text), ensure_ascii=False)
+    result = hook(plain)
+    if not isinstance(result, str):
+        raise TypeError("a redaction hook must return text")
+    return text if result == plain else result

@@ -1,0 +1,35 @@
+"""A fault of ours is logged, and never reaches the agent."""
+
+import logging
+from types import TracebackType
+
+log = logging.getLogger("otel_consistency")
+
+_reported: set[str] = set()
+
+
+def warn_once(message: str) -> None:
+    if message not in _reported:
+        _reported.add(message)
+        log.warning("otel-consistency: %s", message)
+
+
+class Contained:
+    """Ends a block at its first exception. Only the type is logged: the text may quote a prompt."""
+
+    def __init__(self, work: str) -> None:
+        self._work = work
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        while traceback and traceback.tb_next:
+            traceback = traceback.tb_next
+        place = f"{traceback.tb_frame.f_code.co_filename}:{traceback.tb_lineno}" if traceback else "?"
+        warn_once(f"could not {self._work} ({type(error).__name__} at {place}). The agent is not affected.")
+        return True

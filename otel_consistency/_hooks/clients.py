@@ -1,0 +1,137 @@
+"""The `openai` and `anthropic` SDKs, whose every call style passes through the same two methods.
+
+`request` spans a call with all its retries. `_process_response` sees the HTTP response that ended them,
+and through it the bytes that were sent. What the agent gets back is never wrapped.
+"""
+
+from collections.abc import Iterator
+from contextvars import ContextVar
+from functools import lru_cache
+from types import ModuleType, TracebackType
+from typing import Any
+
+from opentelemetry.instrumentation.utils import is_instrumentation_enabled
+
+from .. import _attributes as names
+from .. import _scope
+from .._apis import BY_PATH, Api
+from .._attributes import Attributes
+from .._content import Capture
+from .._faults import Contained
+from .._step import Step
+from . import neighbours, streams
+from .patches import Patches, Wrapper
+
+_PROVIDERS = {"Azure": "azure.ai.openai", "Bedrock": "aws.bedrock", "Vertex": "gcp.vertex_ai"}
+
+_recording = Contained("record a model call")
+_current: ContextVar["_Call | None"] = ContextVar("otel_consistency.call", default=None)
+
+
+def install(patches: Patches, capture: Capture) -> None:
+    def request(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
+        with _Call(client, args, kwargs, capture):
+            return original(client, *args, **kwargs)
+
+    async def request_async(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
+        with _Call(client, args, kwargs, capture):
+            return await original(client, *args, **kwargs)
+
+    def patch(module: ModuleType) -> None:
+        for base, wrapper in ((module.SyncAPIClient, request), (module.AsyncAPIClient, request_async)):
+            patches.wrap(base, "_process_response", _process_response)
+            # A library that came first may have copied the method to a subclass, past the base's.
+            for owner in _family(base):
+                if "request" in vars(owner):
+                    patches.wrap(owner, "request", wrapper)
+
+    for sdk in ("openai", "anthropic"):
+        patches.when_imported(f"{sdk}._base_client", patch)
+
+
+def _family(base: type) -> Iterator[type]:
+    yield base
+    for subclass in base.__subclasses__():
+        yield from _family(subclass)
+
+
+def _process_response(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
+    call = _current.get()
+    if call is not None and call.client is client:
+        call.response = kwargs.get("response")
+    return original(client, *args, **kwargs)
+
+
+class _Call:
+    """Surrounds one `request`, and records it if it asks a model for a decision."""
+
+    __slots__ = ("_options", "_span_token", "_step", "_token", "client", "response")
+
+    def __init__(self, client: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capture: Capture) -> None:
+        self.client = client
+        self.response: Any = None
+        self._step: Step | None = None
+        with _recording:
+            self._options = options = args[1] if len(args) > 1 else kwargs["options"]
+            api = BY_PATH.get(options.url.partition("?")[0])
+            outer = _current.get()
+            is_seen = outer is not None and outer._options is options
+            if api and not is_seen and options.method.lower() == "post" and is_instrumentation_enabled():
+                self._step = _begin(api, client, options, capture)
+
+    def __enter__(self) -> None:
+        if self._step:
+            self._token = _current.set(self)
+            self._span_token = self._step.span.attach()
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if not self._step:
+            return
+        if kind is not GeneratorExit:  # An abandoned coroutine is closed from some other context.
+            self._step.span.detach(self._span_token)
+            _current.reset(self._token)
+        # Tasks and connections made during the call keep its context, and must not keep its bodies.
+        response, self.response, self._options = self.response, None, None
+        with _recording:
+            _conclude(self._step, response, error)
+
+
+def _begin(api: Api, client: Any, options: Any, capture: Capture) -> Step:
+    """Runs before the SDK builds the request from `options`, with the run already known."""
+    scope = _scope.current()
+    body = options.json_data if isinstance(options.json_data, dict) else {}
+    if options.extra_json:
+        body = {**body, **options.extra_json}
+    url = client.base_url
+    server = _server(type(client), url.scheme, url.host, url.port)
+    return Step(api, body, server, scope, capture, neighbours.leave_usage_to_us(client))
+
+
+@lru_cache(maxsize=64)
+def _server(client_type: type, scheme: str, host: str, port: int | None) -> Attributes:
+    """The host and port alone: the rest of an address may hold a key."""
+    lineage = " ".join(ancestor.__name__ for ancestor in client_type.__mro__)
+    sdk = "anthropic" if "Anthropic" in lineage else "openai"
+    return {
+        names.PROVIDER: next((name for word, name in _PROVIDERS.items() if word in lineage), sdk),
+        names.SERVER_ADDRESS: host,
+        names.SERVER_PORT: port or (443 if scheme == "https" else 80),
+    }
+
+
+def _conclude(step: Step, response: Any, error: BaseException | None) -> None:
+    with _recording:
+        if response is not None:
+            step.sent((response.history[0] if response.history else response).request)
+        elif hasattr(request := getattr(error, "request", None), "_content"):
+            step.sent(request)
+    if response is None or not response.is_success:
+        step.end(None, error)
+    elif hasattr(response, "_content"):
+        step.end(response.content, error)
+    elif error is not None or response.is_closed:
+        step.end(b"", error)
+    else:
+        streams.follow(response, step.end)

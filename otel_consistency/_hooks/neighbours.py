@@ -1,0 +1,49 @@
+"""Whether some other span will count a call's tokens in the app's back end."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.instrumentation.instrumentor import BaseInstrumentor  # type: ignore[attr-defined]
+
+from .. import _attributes as names
+from .. import _spans
+
+_MODEL_LIBRARIES = re.compile(r"openai|anthropic|langchain|llama_?index|litellm|crewai|dspy|haystack|agno")
+
+
+def leave_usage_to_us(client: Any) -> bool:
+    if _spans.outlets.exporter:
+        return True  # Usage then goes to the endpoint alone.
+    return not (_inside_model_span() or _traces_itself(client) or _is_instrumented_by_another())
+
+
+def _inside_model_span() -> bool:
+    attributes = getattr(trace.get_current_span(), "attributes", None)
+    return bool(attributes) and (
+        attributes.get(names.OPERATION) in ("chat", "text_completion", "generate_content")
+        or attributes.get("openinference.span.kind") == "LLM"
+        or "llm.request.type" in attributes
+    )
+
+
+def _traces_itself(client: Any) -> bool:
+    """As Anthropic's SDK does."""
+    tracer = getattr(client, "_tracer", None)
+    if isinstance(tracer, trace.ProxyTracer):
+        tracer = tracer._tracer
+    return tracer is not None and not isinstance(tracer, trace.NoOpTracer)
+
+
+def _is_instrumented_by_another() -> bool:
+    """Those that work through a framework's callbacks never make their span the current one."""
+    return any(
+        getattr(kind._instance, "is_instrumented_by_opentelemetry", False)
+        for kind in _model_instrumentors(tuple(BaseInstrumentor.__subclasses__()))
+    )
+
+
+@lru_cache(maxsize=1)
+def _model_instrumentors(kinds: tuple[Any, ...]) -> list[Any]:
+    return [kind for kind in kinds if _MODEL_LIBRARIES.search(kind.__module__)]

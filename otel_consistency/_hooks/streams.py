@@ -1,0 +1,93 @@
+"""Watches a response's bytes go by, below the SDK's own stream objects, however the agent reads them."""
+
+import weakref
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from typing import Any
+
+import wrapt
+
+from .._faults import Contained
+
+End = Callable[[bytes, BaseException | None], None]
+
+_MOST_BYTES = 64 * 2**20  # Some 200,000 tokens of events. A longer reply is recorded as partial.
+
+_recording = Contained("record a streamed reply")
+_unfinished: set["_Copy"] = set()
+
+
+def follow(response: Any, end: End) -> None:
+    """Calls `end` once: when the body is read, breaks, is closed or is forgotten."""
+    response.stream = _Tee(response.stream, _Copy(response, end))
+
+
+def end_all() -> None:
+    for copy in list(_unfinished):
+        copy.end()
+
+
+class _Copy:
+    def __init__(self, response: Any, end: End) -> None:
+        self._end = end
+        self._chunks: list[bytes] = []
+        self._room = _MOST_BYTES
+        self._encoding, self._response_type = response.headers.get("content-encoding"), type(response)
+        _unfinished.add(self)
+
+    def add(self, chunk: bytes) -> None:
+        self._room -= len(chunk)
+        if self._room >= 0:
+            self._chunks.append(chunk)
+
+    def end(self, error: BaseException | None = None) -> None:
+        try:
+            _unfinished.remove(self)  # Atomic, so only one of several threads goes on.
+        except KeyError:
+            return
+        body, self._chunks, self._room = b"".join(self._chunks), [], 0
+        if self._encoding:
+            with _recording:  # The HTTP library knows every encoding that it asked for.
+                body = self._response_type(
+                    200, headers={"content-encoding": self._encoding}, content=body
+                ).content
+        with _recording:
+            self._end(body, error)
+
+
+class _Tee(wrapt.ObjectProxy):  # type: ignore[type-arg]
+    """A proxy, because httpx and httpx2 each check a stream's class."""
+
+    def __init__(self, stream: Any, copy: _Copy) -> None:
+        super().__init__(stream)
+        self._self_copy = copy
+        weakref.finalize(self, copy.end)
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            for chunk in self.__wrapped__:
+                self._self_copy.add(chunk)
+                yield chunk
+        except Exception as error:
+            self._self_copy.end(error)
+            raise
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        chunks = aiter(self.__wrapped__)
+        try:
+            async for chunk in chunks:
+                self._self_copy.add(chunk)
+                yield chunk
+        except Exception as error:
+            self._self_copy.end(error)
+            raise
+        finally:
+            if isinstance(chunks, AsyncGenerator):
+                await chunks.aclose()
+
+    def close(self) -> None:
+        self._self_copy.end()
+        self.__wrapped__.close()
+
+    async def aclose(self) -> None:
+        self._self_copy.end()
+        await self.__wrapped__.aclose()

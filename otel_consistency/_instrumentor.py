@@ -1,0 +1,49 @@
+"""Turns recording on and off."""
+
+from collections.abc import Collection
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.instrumentation.instrumentor import BaseInstrumentor  # type: ignore[attr-defined]
+
+from . import _attributes as names
+from . import _spans
+from ._content import Capture
+from ._export import Exporter
+from ._hooks import Patches, clients, streams, threads
+from ._settings import read_settings
+
+
+class ConsistencyInstrumentor(BaseInstrumentor):  # type: ignore[misc]
+    """Records each call of the `openai` and `anthropic` SDKs as a step, whenever they are imported.
+
+    `instrument()` takes `tracer_provider`, by default the global one, and `redact`, a function from text
+    to text that every piece of a captured request and response passes through.
+    """
+
+    _patches: Patches
+
+    def instrumentation_dependencies(self) -> Collection[str]:
+        return ()
+
+    def flush(self, timeout: float = 5.0) -> bool:
+        """Waits until the endpoint has what was recorded, for hosts that freeze or kill an idle process."""
+        exporter = _spans.outlets.exporter
+        return exporter is None or exporter.flush(timeout)
+
+    def _instrument(self, **kwargs: Any) -> None:
+        provider, redact = kwargs.get("tracer_provider"), kwargs.get("redact")
+        if redact is not None and not callable(redact):
+            raise TypeError("redact must be a function from text to text")
+        settings = read_settings(redact)
+        exporter = Exporter(settings.endpoint, provider, streams.end_all) if settings.endpoint else None
+        _spans.outlets = _spans.Outlets(trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter)
+        self._patches = Patches()
+        clients.install(self._patches, Capture(settings))
+        threads.install(self._patches)
+
+    def _uninstrument(self, **kwargs: Any) -> None:
+        self._patches.undo()
+        exporter, _spans.outlets = _spans.outlets.exporter, _spans.DEFAULT_OUTLETS
+        if exporter:
+            exporter.close()

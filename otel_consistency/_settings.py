@@ -1,0 +1,134 @@
+"""The variables that the agent's process reads. A bad one is logged, and errs towards sending less."""
+
+import math
+import os
+import pkgutil
+import re
+import ssl
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from ._faults import log
+
+ENDPOINT = "OTEL_CONSISTENCY_ENDPOINT"  # An OTLP/HTTP address, with or without /v1/traces.
+CAPTURE_RATE = "OTEL_CONSISTENCY_CAPTURE_RATE"  # 0 to 1. By default 1 with an endpoint, else 0.
+INGEST_TOKEN = "OTEL_CONSISTENCY_INGEST_TOKEN"  # Sent as a bearer token. `serve` reads the same name.
+HEADERS = "OTEL_CONSISTENCY_ENDPOINT_HEADERS"  # name=value,name=value; values are percent-encoded.
+CERTIFICATE = "OTEL_CONSISTENCY_ENDPOINT_CERTIFICATE"  # A PEM file of the authorities to trust.
+COMPRESSION = "OTEL_CONSISTENCY_ENDPOINT_COMPRESSION"  # gzip or none. By default gzip, except on loopback.
+REDACT_HOOK = "OTEL_CONSISTENCY_REDACT_HOOK"  # module:function, from text to text.
+
+Redact = Callable[[str], str]
+
+_TRACES_PATH = "/v1/traces"
+_LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
+
+
+class _BadSetting(Exception):
+    """Names the variable and the fix, but never the value, which may be a secret."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    host: str
+    port: int
+    path: str = field(repr=False)
+    headers: dict[str, str] = field(repr=False)
+    tls: ssl.SSLContext | None
+    gzip: bool
+
+
+@dataclass(frozen=True)
+class Settings:
+    endpoint: Endpoint | None = None
+    capture_rate: float = 0.0
+    redact: Redact | None = None
+
+
+def read_settings(redact: Redact | None) -> Settings:
+    endpoint = None
+    try:
+        if _variable(ENDPOINT) and _variable("OTEL_SDK_DISABLED").lower() == "true":
+            raise _BadSetting(f"OTEL_SDK_DISABLED is true, so {ENDPOINT} is not used")
+        endpoint = _endpoint()
+        return Settings(endpoint, _capture_rate(default=1.0 if endpoint else 0.0), redact or _named_hook())
+    except _BadSetting as problem:
+        log.error("otel-consistency: %s. No request is captured until that is put right.", problem)
+        return Settings(endpoint)
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _capture_rate(default: float) -> float:
+    try:
+        rate = float(_variable(CAPTURE_RATE) or default)
+    except ValueError:
+        rate = math.nan
+    if not 0 <= rate <= 1:
+        raise _BadSetting(f"{CAPTURE_RATE} must be a number from 0 to 1, such as 0.1")
+    return rate
+
+
+def _named_hook() -> Redact | None:
+    name = _variable(REDACT_HOOK)
+    if not name:
+        return None
+    if not re.fullmatch(r"[\w.]+[:.][\w.]+", name):
+        raise _BadSetting(f"{REDACT_HOOK} must name a function, such as my_app.privacy:redact")
+    hook: Redact | None = None
+
+    # Imported on first use: under `opentelemetry-instrument` we start before the app's own path is set.
+    def redact(text: str) -> str:
+        nonlocal hook
+        hook = hook or pkgutil.resolve_name(name)
+        return hook(text)
+
+    return redact
+
+
+def _endpoint() -> Endpoint | None:
+    address = _variable(ENDPOINT)
+    if not address:
+        return None
+    try:
+        url = urlsplit(address if "://" in address else f"http://{address}")
+        port = url.port or {"http": 80, "https": 443}[url.scheme]
+        if url.scheme not in ("http", "https") or not url.hostname or not re.fullmatch(r"[!-~]+", address):
+            raise ValueError
+    except (KeyError, ValueError):
+        raise _BadSetting(f"{ENDPOINT} must be an HTTP address, such as http://localhost:4318") from None
+    if url.username is not None:
+        raise _BadSetting(f"{ENDPOINT} must hold no user name or password; use {INGEST_TOKEN} or {HEADERS}")
+    path = url.path.rstrip("/").removesuffix(_TRACES_PATH) + _TRACES_PATH
+    path += f"?{url.query}" if url.query else ""
+    return Endpoint(url.hostname, port, path, _headers(), _tls(url), _gzip(url.hostname))
+
+
+def _headers() -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in _variable(HEADERS).split(",") if pair.strip())
+    headers = {name.strip().lower(): unquote(value.strip()) for name, _, value in pairs}
+    if token := _variable(INGEST_TOKEN):
+        headers["authorization"] = f"Bearer {token}"
+    if not all(re.fullmatch(r"[a-z0-9_.-]+=[ -~]+", f"{name}={value}") for name, value in headers.items()):
+        raise _BadSetting(f"{HEADERS} must be name=value,name=value, and it and {INGEST_TOKEN} plain ASCII")
+    return headers
+
+
+def _tls(url: SplitResult) -> ssl.SSLContext | None:
+    if url.scheme != "https":
+        return None
+    try:
+        return ssl.create_default_context(cafile=_variable(CERTIFICATE) or None)
+    except OSError:
+        raise _BadSetting(f"{CERTIFICATE} must be the path of a readable PEM file") from None
+
+
+def _gzip(host: str) -> bool:
+    # On loopback, compressing costs the agent's CPU and saves nothing.
+    choice = _variable(COMPRESSION).lower() or ("none" if _LOOPBACK.fullmatch(host) else "gzip")
+    if choice not in ("gzip", "none"):
+        raise _BadSetting(f"{COMPRESSION} must be gzip or none")
+    return choice == "gzip"

@@ -1,0 +1,89 @@
+"""One model call, from the request to the last byte of the reply."""
+
+from typing import Any
+
+from opentelemetry import baggage, trace
+
+from . import _attributes as names
+from ._apis import Api, Json, Reply, read_reply
+from ._attributes import Attributes
+from ._content import Capture
+from ._scope import Scope
+from ._spans import Span
+
+_PARAMETERS: dict[str, tuple[str, type]] = {
+    "temperature": ("gen_ai.request.temperature", float),
+    "top_p": ("gen_ai.request.top_p", float),
+    "top_k": ("gen_ai.request.top_k", float),
+    "frequency_penalty": ("gen_ai.request.frequency_penalty", float),
+    "presence_penalty": ("gen_ai.request.presence_penalty", float),
+    "seed": ("gen_ai.request.seed", int),
+    "n": ("gen_ai.request.choice.count", int),
+    "max_tokens": ("gen_ai.request.max_tokens", int),
+    "max_completion_tokens": ("gen_ai.request.max_tokens", int),
+    "max_output_tokens": ("gen_ai.request.max_tokens", int),
+    "stream": ("gen_ai.request.stream", bool),
+}
+
+# The marks of one of our own replays, as an instrumented gateway sees them.
+_REPLAY_HEADER = "x-otel-consistency-replay"
+_REPLAY_TRACE_PREFIX = 0x0C0E5157E9C1
+
+
+class Step:
+    __slots__ = ("_api", "_capture", "_is_replay", "_key", "_reports_usage", "_request", "span")
+
+    def __init__(
+        self, api: Api, body: Json, server: Attributes, scope: Scope, capture: Capture, reports_usage: bool
+    ) -> None:
+        model = names.tag(body.get("model") or "")
+        attributes: Attributes = {
+            names.OPERATION: "chat",
+            names.REQUEST_MODEL: model,
+            names.DECISION: True,
+            names.API: api.NAME,
+            names.SITE: scope.site or names.tag(api.site(body)),
+            **server,
+            **scope.tags,
+        }
+        if conversation := api.conversation(body):
+            attributes.setdefault(names.CONVERSATION_ID, names.tag(conversation))
+        for field in body.keys() & _PARAMETERS.keys():
+            if isinstance(value := body[field], int | float) and abs(value) < 2**63:
+                name, kind = _PARAMETERS[field]
+                attributes[name] = kind(value)
+        self.span = Span(f"chat {model}".rstrip(), trace.SpanKind.CLIENT, attributes, scope)
+        self._api, self._capture, self._reports_usage = api, capture, reports_usage
+        self._key = capture.key(api, body, attributes, None if self.span.is_root else self.span.trace_id)
+        self._is_replay = self.span.trace_id >> 80 == _REPLAY_TRACE_PREFIX or bool(
+            baggage.get_baggage(names.REPLAY)
+        )
+        self._request = b""
+
+    def sent(self, request: Any) -> None:
+        """Keeps the very bytes that the SDK built, from its HTTP request."""
+        self._is_replay = self._is_replay or _REPLAY_HEADER in request.headers
+        if self._capture.is_on:
+            self._request = request.content
+
+    def end(self, response: bytes | None, error: BaseException | None = None) -> None:
+        """`response` is as much of the body as arrived, or None where no successful reply began."""
+        attributes: Attributes = {}
+        private: Attributes = {}
+        content = None
+        try:
+            is_wanted = self._capture.is_on and not self._is_replay
+            reply = Reply() if response is None else read_reply(self._api, response, in_full=is_wanted)
+            attributes = reply.attributes
+            if self._is_replay:
+                attributes[names.REPLAY] = True
+            if error is not None and not reply.is_whole:
+                attributes[names.ERROR_TYPE] = type(error).__qualname__
+            if self._reports_usage:
+                private.update(reply.usage)
+            if is_wanted and self._request and self._capture.keeps(self._key, self._api, reply.document):
+                content, marks = self._capture.prepare(self._request, reply.text())
+                private.update(marks)
+        finally:
+            self._request = b""
+            self.span.end(attributes, private, content)
