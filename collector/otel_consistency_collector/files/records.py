@@ -146,12 +146,15 @@ class _Scanner:
         return indent > own_indent or (indent == own_indent and character in '"}]')
 
     def _pass_bad_record(self, *, in_array: bool) -> None:
-        end = self._line_start + len(self._line_text)
+        column, end = self._at - self._line_start, self._line_start + len(self._line_text)
         if self._continues(end + 1):
             while end < len(self._text) and self._continues(end + 1):
                 end += 1 + len(self._rest_of_line(end + 1))
         elif in_array:
-            end = self._line_start + _end_of_item(self._line_text, self._at - self._line_start)
+            end = self._line_start + _end_of_item(self._line_text, column)
+        elif self._line_text.startswith("{", column):  # The next document may follow on the same line.
+            closed = self._line_start + _end_of_item(self._line_text, column + 1, ends="}") + 1
+            end = closed if closed < end and self._text[closed] == "{" else end
         self._at = max(end, self._at + 1)
 
 
@@ -160,11 +163,11 @@ def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _end_of_item(line: str, start: int) -> int:
+def _end_of_item(line: str, start: int, ends: str = ",]") -> int:
     depth = 0
     for token in _STRING_OR_MARK.finditer(line, start):
         mark = line[token.start()]
-        if depth <= 0 and mark in ",]":
+        if depth <= 0 and mark in ends:
             return token.start()
         depth += (mark in "[{") - (mark in "]}")
     return len(line)
