@@ -1,0 +1,1 @@
+"""The whole flow on one machine, against a simulated provider."""

@@ -1,0 +1,135 @@
+"""A model provider with no model behind it: a function decides, so the true flip rate is known."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from aiohttp import web
+
+from .. import apis
+from ..model import Api, Decision, Json, Usage
+from .provider_replies import chat_chunks, reply
+
+_MAX_BODY_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Received:
+    api: Api
+    path: str  # With its query.
+    headers: Mapping[str, str]  # Names match in any case.
+    body: Json
+
+    @property
+    def is_replay(self) -> bool:
+        return "x-otel-consistency-replay" in self.headers
+
+
+class SimulatedProvider:
+    """Speaks Chat Completions (streamed too), Responses and Messages on loopback, under any path prefix.
+
+    `decide` gets the request's body, once for each choice. Like `delay` and `n`, it can be replaced at any time.
+    """
+
+    def __init__(
+        self,
+        decide: Callable[[Json], Decision],
+        *,
+        delay: float = 0,
+        n: Literal["honour", "refuse", "ignore"] = "honour",
+        port: int = 0,
+        record: bool = True,
+    ) -> None:
+        self.decide = decide
+        self.delay = delay
+        self.n = n
+        self.port = port
+        self.requests: list[Received] = []
+        self.billed = Usage()  # At four characters to a token.
+        self._record = record
+
+    @property
+    def url(self) -> str:
+        """The base URL for an OpenAI client."""
+        return f"{self.origin}/v1"
+
+    @property
+    def origin(self) -> str:
+        """The base URL for an Anthropic or Azure client."""
+        return f"http://127.0.0.1:{self.port}"
+
+    async def start(self) -> None:
+        """After `stop`, this listens on the same port again."""
+        app = web.Application(client_max_size=_MAX_BODY_BYTES)
+        app.router.add_post("/{path:.*}", self._handle)
+        app.router.add_get("/{path:.*}", self._introduce)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
+        self.port = self._runner.addresses[0][1]
+
+    async def stop(self) -> None:
+        await self._runner.cleanup()
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.stop()
+
+    async def answer(self, received: Received) -> web.Response:
+        await asyncio.sleep(self.delay)
+        body = received.body
+        if self.n == "refuse" and "n" in body:
+            return _refusal(400, "Unsupported parameter: 'n' is not supported with this model.", "n")
+        if not body.get("stream"):
+            return web.json_response(self.complete(received))
+        if received.api is not Api.CHAT:
+            return _refusal(400, "The simulated provider streams only Chat Completions.", "stream")
+        with_usage = bool((body.get("stream_options") or {}).get("include_usage"))
+        events = [*map(json.dumps, chat_chunks(self.complete(received), with_usage)), "[DONE]"]
+        stream = "".join(f"data: {event}\n\n" for event in events)
+        return web.Response(text=stream, content_type="text/event-stream")
+
+    def complete(self, received: Received) -> Json:
+        """Draw the choices, bill them and write the reply."""
+        body = received.body
+        choices = (body.get("n") or 1) if received.api is Api.CHAT and self.n == "honour" else 1
+        decisions = [self.decide(body) for _ in range(choices)]
+        prompt_bytes = int(received.headers.get("content-length", 0))
+        usage = Usage(prompt_bytes // 4 + 1, sum(map(_tokens, decisions)))
+        self.billed += usage
+        return reply(received.api, body.get("model", "simulated"), decisions, usage)
+
+    async def _handle(self, request: web.Request) -> web.Response:
+        api = next((api for api in Api if request.path.endswith(apis.path(api))), None)
+        if api is None:
+            return _refusal(404, "The simulated provider has no such route.")
+        try:
+            body = json.loads(await request.read())
+        except ValueError:
+            body = None
+        if not isinstance(body, dict):
+            return _refusal(400, "The body is not a JSON object.")
+        received = Received(api, request.raw_path, request.headers, body)
+        if self._record:
+            self.requests.append(received)
+        response = await self.answer(received)
+        response.headers["x-simulated"] = "true"
+        return response
+
+    async def _introduce(self, _: web.Request) -> web.Response:
+        return web.Response(text="This is otel-consistency's simulated provider. No model runs here.\n")
+
+
+def _tokens(decision: Decision) -> int:
+    calls = sum(len(call.name) + len(call.arguments) for call in decision.tool_calls)
+    return (len(decision.text) + calls) // 4 + 1
+
+
+def _refusal(status: int, message: str, param: str | None = None) -> web.Response:
+    error = {"message": message, "type": "invalid_request_error", "param": param, "code": None}
+    return web.json_response({"error": error}, status=status)
