@@ -1,0 +1,102 @@
+"""Tokens: the most that a request can cost, what it did cost, and the reservation that covers it."""
+
+import string
+from collections.abc import Iterator
+
+from .. import apis
+from ..apis.shapes import table
+from ..model import Budget, Decision, Json, Request, Usage
+from .outgoing import encode
+from .reply import Answer
+
+BYTES_PER_TOKEN = 4  # Typical, and no bound.
+
+_TEMPLATE_TOKENS = 64
+_TOOL_PROMPT_TOKENS = 512  # Providers explain tool use to the model in words of their own.
+_BUILT_IN_TOOL_TOKENS = 2048  # Anthropic's computer, editor and shell tools come with long definitions.
+_IMAGE_TOKENS = 6_000
+_MINI_IMAGE_TOKENS = 50_000  # gpt-4o-mini counts an image many times over.
+_LINKED_FILE_TOKENS = 100_000
+_IMAGES = ("image", "image_url", "input_image", "computer_screenshot")
+_PLAIN = (string.ascii_lowercase + " ").encode()
+
+
+def text_bound(text: bytes) -> int:
+    """Lower-case words take two bytes or more to a token. Digits, signs and other scripts may take one."""
+    return (len(text) + len(text.translate(None, _PLAIN)) + 1) // 2
+
+
+def input_bound(request: Request) -> int:
+    content = encode(request.body)
+    tokens = text_bound(content) + _TEMPLATE_TOKENS
+    if declared := apis.tools(request):
+        tokens += _TOOL_PROMPT_TOKENS + _BUILT_IN_TOOL_TOKENS * sum(
+            not schema for schema in declared.values()
+        )
+    if b"image" in content or b"url" in content or b"screenshot" in content:
+        image_tokens = _MINI_IMAGE_TOKENS if "4o-mini" in request.model else _IMAGE_TOKENS
+        for part in _parts(request.body.get(apis.history_field(request.api))):
+            if part.get("type") in _IMAGES:
+                tokens += image_tokens - text_bound(encode(part))
+            elif _is_linked_file(part):
+                tokens += _LINKED_FILE_TOKENS
+    return tokens
+
+
+def _parts(value: object) -> Iterator[Json]:
+    for part in value if isinstance(value, list) else [value]:
+        if isinstance(part, dict):
+            yield part
+            yield from _parts(part.get("content") or part.get("output"))
+
+
+def _is_linked_file(part: Json) -> bool:
+    by_url = part.get("file_url") or part.get("video_url") or part.get("audio_url")
+    return bool(by_url) or table(part.get("source")).get("type") == "url"
+
+
+def cost_of(answer: Answer, most_input: int, cap: int) -> Usage:
+    """The reported usage, with a cautious figure for whatever that leaves out."""
+    said = b"".join(map(_said, filter(None, answer.choices)))
+    output, choices = answer.usage.output_tokens, len(answer.choices)
+    if not answer.usage.total:
+        output = min(text_bound(said), cap * choices) + cap * answer.choices.count(None)
+    elif choices > 1 and ("timings" in answer.body or len(said) > max(400, 12 * output)):
+        # llama.cpp, known by its timings or by a count that no tokenizer could give, reports one choice.
+        output = min(max(output * choices, len(said) // BYTES_PER_TOKEN), max(output, cap * choices))
+    return Usage(answer.usage.input_tokens or most_input, output)
+
+
+def _said(decision: Decision) -> bytes:
+    calls = "".join(call.name + call.arguments for call in decision.tool_calls)
+    return (decision.text + calls).encode(errors="replace")
+
+
+class Purse:
+    """One replay's share of the budget."""
+
+    def __init__(self, budget: Budget, model: str) -> None:
+        self.spent = Usage()
+        self._budget = budget
+        self._model = model
+        self._reserved = 0
+        self._unsettled = Usage()
+
+    def charge(self, usage: Usage) -> None:
+        self.spent += usage
+        self._unsettled += usage
+
+    async def cover(self, tokens: int) -> bool:
+        """Make sure that `tokens` more are reserved. Nothing may be in flight."""
+        if self._unsettled.total + tokens <= self._reserved:
+            return True
+        await self.settle()
+        if tokens <= self._budget.capacity and await self._budget.reserve(tokens):
+            self._reserved = tokens
+        return bool(self._reserved)
+
+    async def settle(self) -> None:
+        reserved, used = self._reserved, self._unsettled
+        self._reserved, self._unsettled = 0, Usage()
+        if reserved:
+            await self._budget.settle(reserved, used, self._model)

@@ -1,0 +1,48 @@
+"""How a replay ends, where it is not skipped."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..model import Decision, Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    candidates: tuple[Decision, ...]  # k of them, or at least two where some could not be had.
+    usage: Usage
+    served_model: str = ""
+    fingerprint: str = ""
+
+
+class WaitCause(StrEnum):
+    BUDGET = "budget"
+    RATE_LIMIT = "rate_limit"
+    QUOTA = "quota"
+    AUTH = "auth"
+    UNREACHABLE = "unreachable"
+    SERVER_ERROR = "server_error"
+    GARBAGE = "garbage"
+
+    @property
+    def advice(self) -> str:
+        """What happened, and what to do about it."""
+        return _ADVICE[self]
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """Try again later."""
+
+    seconds: float
+    cause: WaitCause
+
+
+_ADVICE = {
+    WaitCause.BUDGET: "The token budget is used up. Raise it to replay more.",
+    WaitCause.RATE_LIMIT: "The endpoint limits our rate. Lower `replay_concurrency` or set `replay_per_minute`.",
+    WaitCause.QUOTA: "The key's quota or credit is spent. Top it up, or use another key.",
+    WaitCause.AUTH: "The endpoint does not accept the key. Check OPENAI_API_KEY or its `key_variable`.",
+    WaitCause.UNREACHABLE: "No reply came. Check the URL, the network, the CA bundle and `replay_timeout`.",
+    WaitCause.SERVER_ERROR: "The endpoint is failing. Check its status page or its log.",
+    WaitCause.GARBAGE: "The reply is not in the API's shape. Check that the URL is the API's base URL.",
+}
