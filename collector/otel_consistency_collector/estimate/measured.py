@@ -20,17 +20,23 @@ class Measured:
     any_pass: Estimate | None
 
 
-def measure(runs: Runs, largest_k: int, *, planned: bool) -> dict[int, Measured]:
+def pooled_runs(runs: Runs, *, planned: bool) -> Ints:
+    """For each task, how many of its first runs would have been made whatever their outcomes."""
+    counts = runs.per_task(runs.judged).astype(np.intp)
+    if planned or not counts.any():
+        return counts
+    return np.where(counts >= _ROUTINE, counts, counts[counts > 0].min())
+
+
+def measure(runs: Runs, pooled: Ints, largest_k: int, *, planned: bool) -> dict[int, Measured]:
     """The figures for each k that some task has reached.
 
-    Unless the repeats were `planned`, whether a task ran again may have depended on how it went. The runs
-    that every task has can't have, so they are pooled. Each later run then adds one factor: its success
-    rate among the tasks that had not yet failed.
+    Users retry more after a failure, which biases any mean over all of a task's runs. So each run beyond
+    those pooled adds one factor instead: its success rate among the tasks that had not yet failed.
     """
-    counts = runs.per_task(runs.judged).astype(np.intp)
+    counts = runs.per_task(runs.judged)
     if not counts.any():
         return {}
-    pooled = counts if planned else np.where(counts >= _ROUTINE, counts, counts[counts > 0].min())
     ks = range(1, min(largest_k, int(counts.max())) + 1)
     wins, losses = (_streaks(runs, hit, pooled, len(ks)) for hit in (runs.won, runs.lost))
     reached = [(counts >= k).astype(np.float64) for k in ks]

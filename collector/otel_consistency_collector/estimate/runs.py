@@ -14,6 +14,12 @@ from .report import Figure
 from .uncertainty import Estimate, Floats, Ints, Mask, ratio
 
 _FIELDS = attrgetter("site", "candidates", "live_matches", "group_sizes")
+_MAX_LABEL = 128
+
+
+def label(text: str) -> str:
+    """A name from a span, cut down to what a metric's label can hold."""
+    return text[:_MAX_LABEL].encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Runs:
     weight: Floats  # How many runs a replayed run stands for. 0 if it has no scored step.
     # A million scored steps have only some hundreds of distinct results, so each is worked out once.
     results: Sequence[StepRecord]
+    sites: Sequence[str]
+    result_site: Ints
     step_run: Ints
     step_result: Ints
 
@@ -39,6 +47,8 @@ class Runs:
         results: dict[tuple[str, int, int | None, tuple[int, ...]], int] = defaultdict(count().__next__)
         steps = chain.from_iterable(run.scored for run in records)
         step_result = np.fromiter(map(results.__getitem__, map(_FIELDS, steps)), np.intp)
+        sites: dict[str, int] = defaultdict(count().__next__)
+        result_site = np.array([sites[label(site)] for site, *_ in results], np.intp)
         return cls(
             records=records,
             task=task[order],
@@ -47,6 +57,8 @@ class Runs:
             steps=np.maximum(np.array([run.steps for run in records], np.intp), scored),
             weight=np.array([1 / run.rate if run.rate > 0 else 1.0 for run in records]) * (scored > 0),
             results=[StepRecord(*fields) for fields in results],
+            sites=list(sites),
+            result_site=result_site,
             step_run=np.repeat(np.arange(len(records)), scored),
             step_result=step_result,
         )
@@ -61,6 +73,8 @@ class Runs:
             steps=self.steps[keep],
             weight=self.weight[keep],
             results=self.results,
+            sites=self.sites,
+            result_site=self.result_site,
             step_run=(np.cumsum(keep) - 1)[self.step_run[kept_steps]],
             step_result=self.step_result[kept_steps],
         )
@@ -82,7 +96,7 @@ class Runs:
 
     def rank(self, among: Mask) -> Ints:
         """For each run, how many earlier runs of its task are among those given."""
-        before = np.cumsum(among) - among
+        before: Ints = np.cumsum(among) - among
         return before - before[np.flatnonzero(np.diff(self.task, prepend=-1))][self.task]
 
     def per_task(self, values: Floats | Mask) -> Floats:
@@ -101,4 +115,4 @@ class Runs:
 
     def share(self, values: Floats | Mask, weights: Floats | Mask) -> Figure | None:
         mean = self.mean(values, weights)
-        return mean and mean.figure(self.tasks_with(weights > 0))
+        return mean.figure(self.tasks_with(weights > 0)) if mean else None

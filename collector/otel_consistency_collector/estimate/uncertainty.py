@@ -40,12 +40,18 @@ class Estimate:
         influence = self.influence - other.influence
         return Estimate(self.value - other.value, influence, min(self.support, other.support))
 
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return self - other.times(-1)
+
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(self.value * factor, self.influence * factor, self.support)
+
     def complement(self) -> "Estimate":
         return Estimate(1 - self.value, -self.influence, self.support)
 
     def figure(self, tasks: int) -> Figure:
         """Wilson's interval, at the number of coin tosses that would vary as much as this estimate."""
-        value, n = min(max(self.value, 0.0), 1.0), self.support
+        value, n = round(min(max(0.0, self.value), 1.0), 12), self.support
         # One imagined success and one failure keep a few tasks that agree from claiming certainty.
         # For outcomes of 0 and 1 they cancel out, and leave the textbook interval.
         centre = (n * value + 1) / (n + 2)
