@@ -10,7 +10,7 @@ from . import _attributes as names
 from . import _spans
 from ._content import Capture
 from ._export import Exporter
-from ._hooks import Patches, clients, streams, threads
+from ._hooks import Patches, clients, frameworks, streams, threads
 from ._settings import read_settings
 
 
@@ -40,6 +40,7 @@ class ConsistencyInstrumentor(BaseInstrumentor):  # type: ignore[misc]
         _spans.outlets = _spans.Outlets(trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter)
         self._patches = Patches()
         clients.install(self._patches, Capture(settings))
+        frameworks.install(self._patches)
         threads.install(self._patches)
 
     def _uninstrument(self, **kwargs: Any) -> None:

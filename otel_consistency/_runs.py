@@ -78,17 +78,26 @@ class _Block(ABC):
                 return await function(*args, **kwargs)
 
         def generate(*args: Any, **kwargs: Any) -> Any:
-            with self._fresh()._resumable() as surround:
-                return (yield from _scope.surrounded(function(*args, **kwargs), surround))
+            with self._fresh()._resumable() as scope:
+                return (yield from _scope.confined(function(*args, **kwargs), scope))
 
         async def generate_async(*args: Any, **kwargs: Any) -> Any:
-            with self._fresh()._resumable() as surround:
-                items = _scope.surrounded_async(function(*args, **kwargs), surround)
-                try:
-                    async for item in items:
-                        yield item
-                finally:
-                    await items.aclose()
+            with self._fresh()._resumable() as scope:
+                items = _scope.confined(function(*args, **kwargs), scope)
+                resume = items.asend
+                sent: object = None
+                while True:  # What `yield from` does, which an async generator may not use.
+                    try:
+                        item = await resume(sent)
+                    except StopAsyncIteration:
+                        return
+                    try:
+                        resume, sent = items.asend, (yield item)
+                    except GeneratorExit:
+                        await items.aclose()
+                        raise
+                    except BaseException as error:
+                        resume, sent = items.athrow, error
 
         wrapper: Callable[..., Any] = call
         if inspect.iscoroutinefunction(function):
@@ -100,11 +109,11 @@ class _Block(ABC):
         return cast(F, functools.wraps(function)(wrapper))
 
     @contextmanager
-    def _resumable(self) -> Iterator[_scope.Surround]:
+    def _resumable(self) -> Iterator[Scope]:
         """Keeps the block open for a generator, which is inside it only while it runs."""
         scope = self._open()
         try:
-            yield lambda: _scope.within(scope)
+            yield scope
         except BaseException as error:
             self._close(error)
             raise
@@ -118,6 +127,7 @@ class Run(_Block):
         super().__init__()
         self._given = tags
         self._tags = {names.RUN_ID: uuid.uuid4().hex, **tags}
+        self._names_its_agent = names.AGENT in tags
         self._results: Attributes = {}
         self._scope: Scope | None = None
         self._is_open = False
@@ -143,12 +153,16 @@ class Run(_Block):
         if self._scope and self._is_open:
             return self._scope
         self._is_open = True
-        self._scope = Scope(self._tags, self)
+        outer = _scope.current()
+        known = {
+            name: outer.tags[name] for name in (names.AGENT, names.CONVERSATION_ID) if name in outer.tags
+        }
+        self._scope = Scope(known | self._tags, self)
         with _recording:
             name = f"invoke_agent {self._tags.get(names.AGENT, '')}".rstrip()
             attributes = {names.OPERATION: "invoke_agent", **self._tags}
-            self._span = Span(name, trace.SpanKind.INTERNAL, attributes, _scope.current())
-            self._scope = Scope(self._tags, self, parent=self._span.as_parent())
+            self._span = Span(name, trace.SpanKind.INTERNAL, attributes, outer)
+            self._scope = replace(self._scope, parent=self._span.as_parent())
         return self._scope
 
     def _close(self, error: BaseException | None) -> None:

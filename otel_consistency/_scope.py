@@ -1,16 +1,18 @@
 """What the code around a model call has said about it, carried in a context variable."""
 
-from collections.abc import AsyncGenerator, Callable, Generator, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 from contextvars import ContextVar, Token
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
+import wrapt
 from opentelemetry import trace
 
 from ._attributes import Attributes
 
 if TYPE_CHECKING:
+    from ._hooks.frameworks import _Invocation
     from ._runs import Run
 
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 class Scope:
     tags: Attributes = field(default_factory=dict)  # Of the run. Every step carries them all.
     run: "Run | None" = None
+    invocation: "_Invocation | None" = None
     site: str = ""
     parent: trace.Span = trace.INVALID_SPAN  # Stands in where OpenTelemetry has no current span.
     is_live: Callable[[], bool] | None = None  # Set in a thread that may outlive what started it.
@@ -44,44 +47,54 @@ def leave(token: Token[Scope]) -> bool:
     return False
 
 
-@contextmanager
-def within(scope: Scope) -> Iterator[None]:
-    token = enter(scope)
-    try:
-        yield
-    finally:
-        leave(token)
+class within:
+    """A class, since `contextmanager` writes to an exception's traceback, which a frozen one refuses."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def __enter__(self) -> None:
+        self._token = enter(self.scope)
+
+    def __exit__(self, *exception: object) -> None:
+        self.scope = _scope.get()  # A generator may yield from inside a block of its own, and resume there.
+        leave(self._token)
 
 
-Surround = Callable[[], AbstractContextManager[object]]
+def confined(generator: Any, scope: Scope) -> Any:
+    """The generator, made to run within a scope that its consumer, between items, stays outside."""
+    return (_ConfinedAsync if isinstance(generator, AsyncGenerator) else _Confined)(generator, scope)
 
 
-def surrounded(inner: Generator[Any, Any, Any], surround: Surround) -> Generator[Any, Any, Any]:
-    """Runs a generator inside a context that its consumer, between items, stays outside."""
-    resume: Callable[[Any], Any] = inner.send
-    sent: Any = None
-    while True:
-        try:
-            with surround():
-                item = resume(sent)
-        except StopIteration as stop:
-            return stop.value
-        try:
-            resume, sent = inner.send, (yield item)
-        except BaseException as error:  # GeneratorExit too: throwing it in is what closing does.
-            resume, sent = inner.throw, error
+class _Proxy(wrapt.ObjectProxy):  # type: ignore[type-arg]
+    """Not a second generator, which an event loop would close in a race with the first."""
+
+    def __init__(self, generator: Any, scope: Scope) -> None:
+        super().__init__(generator)
+        self._self_within = within(scope)
 
 
-async def surrounded_async(inner: AsyncGenerator[Any, Any], surround: Surround) -> AsyncGenerator[Any, Any]:
-    resume: Callable[[Any], Any] = inner.asend
-    sent: Any = None
-    while True:
-        try:
-            with surround():
-                item = await resume(sent)
-        except StopAsyncIteration:
-            return
-        try:
-            resume, sent = inner.asend, (yield item)
-        except BaseException as error:
-            resume, sent = inner.athrow, error
+class _Confined(_Proxy):
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Any:
+        with self._self_within:
+            return next(self.__wrapped__)
+
+    def send(self, value: Any) -> Any:
+        with self._self_within:
+            return self.__wrapped__.send(value)
+
+
+class _ConfinedAsync(_Proxy):
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Any:
+        with self._self_within:
+            return await anext(self.__wrapped__)
+
+    async def asend(self, value: Any) -> Any:
+        with self._self_within:
+            return await self.__wrapped__.asend(value)

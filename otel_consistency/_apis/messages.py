@@ -24,8 +24,10 @@ def site(body: Json) -> str:
             tools = {field(call, "id"): field(call, "name") for call in _blocks(message, "tool_use")}
             return after_tools(tools.get(field(result, "tool_use_id")) for result in results)
         if role == "user":
-            results += _blocks(message, "tool_result")
-            user_spoke_last = user_spoke_last or not results
+            answers = _blocks(message, "tool_result")
+            says_more = not answers or len(answers) < len(field(message, "content"))
+            user_spoke_last = user_spoke_last or (says_more and not results)
+            results += answers
     return START
 
 
