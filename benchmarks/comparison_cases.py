@@ -1,0 +1,43 @@
+"""Reads labelled sets of candidates: JSON lines as `score` takes them, or the YAML in benchmarks/cases."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from otel_consistency_collector.apis import message_decision
+from otel_consistency_collector.model import Decision, ToolCall
+
+CASES = Path(__file__).parent / "cases"
+
+
+class Case(NamedTuple):
+    name: str
+    candidates: list[Decision]
+    groups: tuple[int, ...]  # The true class of each candidate, numbered in order of appearance.
+
+
+def read_cases(path: Path) -> list[Case]:
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".yaml":
+        return [_from_yaml(name, classes) for name, classes in yaml.safe_load(text).items()]
+    return [_from_json(json.loads(line)) for line in text.splitlines()]
+
+
+def _from_json(line: dict[str, Any]) -> Case:
+    order = list(dict.fromkeys(line["groups"]))
+    candidates = [message_decision(message) for message in line["candidates"]]
+    return Case(f"{line['id']} {line.get('why', '')}", candidates, tuple(map(order.index, line["groups"])))
+
+
+def _from_yaml(name: str, classes: list[list[Any]]) -> Case:
+    """A case is a list of classes, each a list of answers: a text, or a map from tools to arguments."""
+    groups = tuple(number for number, answers in enumerate(classes) for _ in answers)
+    return Case(name, [_decision(answer) for answers in classes for answer in answers], groups)
+
+
+def _decision(answer: str | dict[str, Any]) -> Decision:
+    if isinstance(answer, str):
+        return Decision(answer)
+    return Decision(tool_calls=tuple(ToolCall(name, json.dumps(given)) for name, given in answer.items()))

@@ -1,0 +1,214 @@
+"""Compares two trees."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from os.path import commonprefix
+
+from .code import Part, lexical_parts
+from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Text, Unknown
+from .prose import Register, contrast
+from .reading import REFUSAL
+from .verdict import SAME, Match, TextPair, Verdict, combine, different
+from .wording import ABSENT, shown
+
+_MAX_UNORDERED = 24  # Past this many unequal members, lists are paired in sorted order, not by likeness.
+_MAYBE = Verdict(Match.SAME, 0.5)  # Nothing that was written differs.
+
+
+class Matcher:
+    """`rulings` holds a judge's word on pairs of texts: True for the same decision."""
+
+    def __init__(self, rulings: Mapping[TextPair, bool]) -> None:
+        self._rulings = rulings
+
+    def match(self, left: Node, right: Node, path: str = "") -> Verdict:
+        if left == right:
+            return SAME
+        match left, right:
+            case Record(), Record():
+                return combine(self._fields(left, right, path))
+            case Text(), Text():
+                return self._texts(left, right, path, (False, False))
+            case (Unknown(), _) | (_, Unknown()):
+                return _MAYBE
+            case Calls(), Calls() if left.native == right.native:
+                return self._calls(left, right)
+            case Call(), Call() if left.name == right.name:
+                return self.match(left.arguments, right.arguments, left.name)
+            case Items(), Items():
+                return self._items(left, right, path)
+            case Source(), Source():
+                return _programs(
+                    left.parts, right.parts, path or ("sql" if left.language == "sql" else "code")
+                )
+            case Aside(), Aside() if left.label is None or right.label is None:
+                return SAME
+            case (Custom(), _) | (_, Custom()):
+                return self._custom(left, right, path)
+            case (Begun(), _) | (_, Begun()):
+                return self._begun(left, right, path)
+            case (Exact(), Text(register=Register())) | (Text(register=Register()), Exact()):
+                return self._texts(_as_text(left), _as_text(right), path, (False, False))
+        if REFUSAL in (left, right) and (_refuses(left) or _refuses(right)):
+            return SAME
+        return different(path or "decision", shown(left), shown(right))
+
+    def _fields(self, left: Record, right: Record, path: str) -> Iterator[Verdict]:
+        for name in sorted(left.fields.keys() | right.fields.keys()):
+            ours, theirs = left.fields.get(name), right.fields.get(name)
+            within = f"{path}.{name}" if path else name
+            if ours and theirs:
+                yield self.match(ours, theirs, within)
+            elif (right if ours else left).unfinished:
+                yield _MAYBE
+            elif not isinstance(ours or theirs, Aside):
+                yield different(within, shown(ours), shown(theirs))
+
+    def _calls(self, left: Calls, right: Calls) -> Verdict:
+        if len(left.calls) == len(right.calls) == 1:
+            ours, theirs = left.calls[0], right.calls[0]
+            if isinstance(ours, Call) and isinstance(theirs, Call) and ours.name != theirs.name:
+                return different("tool", ours.name, theirs.name)
+            return self.match(ours, theirs)
+        return self._unordered(left.calls, right.calls, "calls", (left.unfinished, right.unfinished))
+
+    def _items(self, left: Items, right: Items, path: str) -> Verdict:
+        if not (left.ordered and right.ordered):
+            return self._unordered(left.items, right.items, path, (left.unfinished, right.unfinished))
+        shorter = min(left, right, key=lambda side: len(side.items))
+        if len(left.items) != len(right.items) and not shorter.unfinished:
+            return different(path or "items", shown(left), shown(right))
+        pairs = enumerate(zip(left.items, right.items, strict=False))
+        return combine(self.match(ours, theirs, f"{path}[{at}]") for at, (ours, theirs) in pairs)
+
+    def _unordered(self, left: list[Node], right: list[Node], path: str, cut: tuple[bool, bool]) -> Verdict:
+        """Pairs the members that are most alike. What is left over must have been cut from the other side."""
+        ours, theirs = _unshared(left, right)
+        if max(len(ours), len(theirs)) > _MAX_UNORDERED:
+            places = [(at, at) for at in range(min(len(ours), len(theirs)))]
+        else:
+            places = [(x, y) for x in range(len(ours)) for y in range(len(theirs))]
+        verdicts = {(x, y): self.match(ours[x], theirs[y], path) for x, y in places}
+        paired: list[Verdict] = []
+        free_ours, free_theirs = set(range(len(ours))), set(range(len(theirs)))
+        for x, y in sorted(places, key=lambda at: _distance(verdicts[at], path)):
+            if x in free_ours and y in free_theirs:
+                free_ours.remove(x)
+                free_theirs.remove(y)
+                paired.append(verdicts[x, y])
+        if free_ours and not cut[1]:
+            paired.append(different(path, shown(Items([ours[x] for x in sorted(free_ours)])), ABSENT))
+        if free_theirs and not cut[0]:
+            paired.append(different(path, ABSENT, shown(Items([theirs[y] for y in sorted(free_theirs)]))))
+        return combine(paired)
+
+    def _texts(self, left: Text, right: Text, path: str, cut: tuple[bool, bool]) -> Verdict:
+        registers = [side.register for side in (left, right) if side.register]
+        if not registers or any(not side.register and len(side.text) > 200 for side in (left, right)):
+            return different(path or "decision", *_where_they_part(left.text, right.text))
+        verdict = contrast(left.statement, right.statement, max(registers, key=lambda each: each.value), cut)
+        if path:
+            differences = (each._replace(path=f"{path}, {each.path}") for each in verdict.differences)
+            verdict = verdict._replace(differences=tuple(differences))
+        if any(cut):
+            return verdict._replace(doubts=())
+        ruling = self._rulings.get(verdict.doubts[0]) if verdict.doubts else None
+        if ruling is None:
+            return verdict
+        if ruling:
+            return Verdict(Match.SAME, verdict.closeness)
+        return different(f"{path}, judged" if path else "judged", *_where_they_part(left.text, right.text))
+
+    def _custom(self, left: Node, right: Node, path: str) -> Verdict:
+        if isinstance(left, Custom) and isinstance(right, Custom):
+            same = left.comparator.same(left.value, right.value)
+            if same is not None:
+                return SAME if same else different(path or "decision", shown(left), shown(right))
+        ours, theirs = (side.default if isinstance(side, Custom) else side for side in (left, right))
+        return self.match(ours, theirs, path)
+
+    def _begun(self, left: Node, right: Node, path: str) -> Verdict:
+        cut = isinstance(left, Begun), isinstance(right, Begun)
+        ours, theirs = (side.start if isinstance(side, Begun) else side for side in (left, right))
+        match ours, theirs:
+            case Text(), Text() if _continues(ours.text, theirs.text, cut):
+                return Verdict(Match.SAME)
+            case Text(), Text():
+                return self._texts(ours, theirs, path, cut)
+            case Source(), Source():
+                return _begun_programs(ours, theirs, path or "code", cut)
+        if any(isinstance(side, Begun) and _is_preamble(side.start) for side in (left, right)):
+            return _MAYBE
+        return different(path or "decision", shown(ours), shown(theirs))
+
+
+def _unshared(left: Sequence[Node], right: Sequence[Node]) -> tuple[list[Node], list[Node]]:
+    """The members that have no equal on the other side, in an order of their own."""
+    theirs: dict[str, list[Node]] = {}
+    for node in right:
+        theirs.setdefault(repr(node), []).append(node)
+    ours = []
+    for key, node in sorted(((repr(node), node) for node in left), key=lambda entry: entry[0]):
+        if theirs.get(key):
+            theirs[key].pop()
+        else:
+            ours.append(node)
+    return ours, [node for key in sorted(theirs) for node in theirs[key]]
+
+
+def _distance(verdict: Verdict, path: str) -> tuple[Match, bool, int, float]:
+    wholly = any(difference.path == path for difference in verdict.differences)
+    return verdict.match, wholly, len(verdict.differences), -verdict.closeness
+
+
+def _programs(left: Sequence[Part], right: Sequence[Part], path: str) -> Verdict:
+    for ours, theirs in zip_longest(left, right, fillvalue=Part("", ABSENT)):
+        if ours.key != theirs.key:
+            return different(path, *_where_they_part(str(ours.source), str(theirs.source)))
+    return SAME
+
+
+def _begun_programs(left: Source, right: Source, path: str, cut: tuple[bool, bool]) -> Verdict:
+    """Compares as far as both go, by tokens or by whole lines: a cut program seldom parses."""
+    sides = list(zip((left, right), cut, strict=True))
+    by_token = [
+        lexical_parts(side.text, side.language or "py")[: -1 if ends else None] for side, ends in sides
+    ]
+    by_line = [
+        Source(side.text.rpartition("\n")[0], side.language).parts if ends else side.parts
+        for side, ends in sides
+    ]
+    verdicts = []
+    for ours, theirs in (by_token, by_line):
+        length = min(len(parts) for parts, ends in zip((ours, theirs), cut, strict=True) if ends)
+        if length or ours is by_token[0]:
+            verdicts.append(_programs(ours[:length], theirs[:length], path))
+    return _MAYBE if SAME in verdicts else verdicts[0]
+
+
+def _continues(left: str, right: str, cut: tuple[bool, bool]) -> bool:
+    return (cut[0] and right.startswith(left)) or (cut[1] and left.startswith(right))
+
+
+def _is_preamble(node: Node) -> bool:
+    """Words that commit to nothing yet, and may have been leading up to a call or to code."""
+    if not isinstance(node, Text) or not node.register:
+        return False
+    said = node.statement
+    return said.brief and not (said.question or said.proposal or said.refusal or said.done)
+
+
+def _refuses(node: Node) -> bool:
+    return isinstance(node, Text) and node.register is not None and bool(node.statement.refusal)
+
+
+def _as_text(node: Node) -> Text:
+    return node if isinstance(node, Text) else Text(shown(node), None)
+
+
+def _where_they_part(left: str, right: str) -> tuple[str, str]:
+    """Long values are shown from just before their first difference."""
+    start = len(commonprefix([left, right])) - 20
+    return (
+        (left, right) if start < 30 else ("…" + left[start : start + 200], "…" + right[start : start + 200])
+    )

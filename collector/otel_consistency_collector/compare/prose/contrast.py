@@ -1,0 +1,97 @@
+"""Two texts are the same decision when nothing in them conflicts and they speak of the same things."""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+
+from ..verdict import SAME, Difference, Match, Verdict
+from . import fact_contrasts as facts
+from . import stance_contrasts as stances
+from .stance_contrasts import likeness
+from .statement import Statement
+
+Check = Callable[[Statement, Statement], Difference | None]
+
+
+class Register(Enum):
+    REPLY = auto()  # Said to someone, so asking, refusing and claiming count.
+    QUERY = auto()  # A few words, most of which count.
+    NOTE = auto()  # A summary or a thought, in which only facts and subject count.
+
+
+_MUTUAL: tuple[Check, ...] = (
+    facts.conflicting_detail,
+    facts.reversed_route,
+    facts.swapped_values,
+    stances.other_answer,
+    stances.opposite,
+    stances.replaced_word,
+)
+# These find something in the first text that the second lacks, and are run both ways.
+_ONE_SIDED: dict[Register, tuple[Check, ...]] = {
+    Register.REPLY: (
+        stances.denied,
+        stances.only_one_refuses,
+        stances.only_one_asks,
+        stances.other_request,
+        stances.other_proposal,
+        stances.only_one_acted,
+        facts.longer_list,
+        facts.conflicting_conclusion,
+    ),
+    Register.QUERY: (stances.denied, facts.longer_list),
+    Register.NOTE: (stances.denied, facts.longer_list),
+}
+# The likeness of terms below which two texts speak of different things.
+_RELATED = {Register.REPLY: 0.35, Register.QUERY: 0.55, Register.NOTE: 0.2}
+_NEAR_COPY = 0.95
+
+
+def contrast(
+    left: Statement, right: Statement, register: Register, cut: tuple[bool, bool] = (False, False)
+) -> Verdict:
+    """`cut` says which sides a token limit ended. What such a side lacks is no difference."""
+    if left.text > right.text:  # One order, so that the verdict can't depend on it.
+        return contrast(right, left, register, (cut[1], cut[0])).mirrored()
+    if _bare(left.text) == _bare(right.text):
+        return SAME
+    if difference := facts.conflicting_value(left, right):
+        return Verdict(Match.DIFFERENT, 0, (difference,))
+    closeness = _closeness(left, right, cut)
+    doubts = ((left.text, right.text),)
+    if difference := next(filter(None, _differences(left, right, register, cut)), None):
+        return Verdict(Match.LIKELY_DIFFERENT, closeness, (difference,), doubts)
+    if closeness < _RELATED[register]:
+        return Verdict(Match.UNRELATED, closeness, (Difference("says", left.text, right.text),), doubts)
+    if closeness >= _NEAR_COPY and left.terms and right.terms:
+        return Verdict(Match.SAME, closeness)
+    return Verdict(Match.LIKELY_SAME, closeness, (), doubts)
+
+
+def _differences(
+    left: Statement, right: Statement, register: Register, cut: tuple[bool, bool]
+) -> Iterator[Difference | None]:
+    yield from (check(left, right) for check in _MUTUAL)
+    for check in _ONE_SIDED[register]:
+        if not cut[1] or check is stances.denied:
+            yield check(left, right)
+        if (not cut[0] or check is stances.denied) and (difference := check(right, left)):
+            yield difference.mirrored()
+
+
+def _closeness(left: Statement, right: Statement, cut: tuple[bool, bool]) -> float:
+    if any(cut):
+        begun = min((side.terms for side, is_cut in zip((left, right), cut, strict=True) if is_cut), key=len)
+        return len(left.terms & right.terms) / len(begun) if len(begun) > 2 else 0.5
+    if left.answer and left.answer == right.answer:
+        return max(0.5, likeness(left.terms, right.terms))
+    if not left.terms and not right.terms:
+        if left.courteous and right.courteous:
+            return 1
+        ours, theirs = ({word for clause in side.clauses for word in clause.words} for side in (left, right))
+        return 0 if left.negative != right.negative else likeness(ours, theirs)
+    return likeness(left.terms, right.terms)
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.sub(r"[*`\"]", "", text).casefold().split()).rstrip(".!")

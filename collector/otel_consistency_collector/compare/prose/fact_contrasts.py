@@ -1,0 +1,120 @@
+"""Ways in which two statements disagree on facts. Each check gives the first difference that it finds."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from ..verdict import Difference
+from .facts import Sort
+from .statement import Fact, Statement
+
+# Two texts that each hold one of these that the other lacks disagree, wherever it stands.
+_TELLING = (Sort.AMOUNT, Sort.CURRENCY, Sort.DATE, Sort.YEAR, Sort.DAY, Sort.TIME, Sort.ID, Sort.ADDRESS)
+_NUMERIC = (Sort.AMOUNT, Sort.QUANTITY, Sort.NUMBER)
+_MAX_FACTS = 24  # For the checks that look at pairs of facts.
+
+
+def _own(facts: Sequence[Fact], other: Statement) -> list[Fact]:
+    """The facts that `other` doesn't mention."""
+    values = other.terms | {fact.value for fact in other.facts}
+    return [fact for fact in facts if fact.value not in values][: _MAX_FACTS * 2]
+
+
+def _shown(facts: Sequence[Fact], sort: Sort) -> str:
+    return ", ".join(list(dict.fromkeys(fact.shown for fact in facts if fact.sort is sort))[:4])
+
+
+def conflicting_value(left: Statement, right: Statement) -> Difference | None:
+    """Each gives an amount, date, id or the like that the other doesn't."""
+    ours, theirs = _own(left.facts, right), _own(right.facts, left)
+    shared_sorts = {fact.sort for fact in ours} & {fact.sort for fact in theirs}
+    for sort in _TELLING:
+        if sort in shared_sorts:
+            return Difference(sort, _shown(ours, sort), _shown(theirs, sort))
+    return None
+
+
+def conflicting_detail(left: Statement, right: Statement) -> Difference | None:
+    """Counts and names are often incidental, so in a long text they conflict only in the same place."""
+    theirs = _own(right.facts, left)
+    for one in _own(left.facts, right):
+        for other in theirs:
+            if one.sort is not other.sort and not (one.sort in _NUMERIC and other.sort in _NUMERIC):
+                continue
+            if one.sort is not other.sort and _figure(one) == _figure(other):
+                continue
+            if one.sort is Sort.NAME and one.shown.isupper() != other.shown.isupper():
+                continue  # One may abbreviate the other.
+            same_place = one.slot == other.slot != "" or _company(one) == _company(other) != set()
+            if (left.brief and right.brief) or (same_place and one.sort is other.sort):
+                return Difference(one.sort, one.shown, other.shown)
+    return None
+
+
+def _figure(fact: Fact) -> str:
+    return "".join(filter(str.isdigit, fact.shown))
+
+
+def _company(fact: Fact) -> set[str]:
+    return fact.clause.terms - {fact.value}
+
+
+def conflicting_conclusion(left: Statement, right: Statement) -> Difference | None:
+    """Both list the same things, and the sentences around the list single out different ones."""
+    for sort in (Sort.ID, Sort.DATE, Sort.AMOUNT):
+        ours, theirs = (
+            {fact.value: fact for fact in side.facts if fact.sort is sort and not fact.clause.listed}
+            for side in (left, right)
+        )
+        if ours and theirs and ours.keys().isdisjoint(theirs):
+            return Difference(sort, _shown([*ours.values()], sort), _shown([*theirs.values()], sort))
+    return None
+
+
+def longer_list(left: Statement, right: Statement) -> Difference | None:
+    """The left names the same things as the right, and one more in the same place."""
+    for extra in _own(left.facts, right):
+        if extra.sort is Sort.ID or (extra.sort in (Sort.AMOUNT, Sort.DATE) and left.brief):
+            peers = [fact for fact in left.facts if (fact.sort, fact.slot) == (extra.sort, extra.slot)]
+            if shared := [fact for fact in peers if fact.value in right.terms]:
+                both = _shown(shared[:2], extra.sort)
+                return Difference(extra.sort, f"{both}, {extra.shown}", f"{both}, not {extra.shown}")
+    return None
+
+
+def swapped_values(left: Statement, right: Statement) -> Difference | None:
+    """The same two values, each said of what the other text says the other of."""
+    ours, theirs = _mentioned_once(left), _mentioned_once(right)
+    shared = sorted(ours.keys() & theirs.keys())[:_MAX_FACTS]
+    for x, y in combinations(shared, 2):
+        if ours[x].sort is not ours[y].sort:
+            continue
+        our_x, our_y = _set_apart(ours[x], ours[y])
+        their_x, their_y = _set_apart(theirs[x], theirs[y])
+        crossed = len(our_x & their_y), len(our_y & their_x)
+        if all(crossed) and sum(crossed) > len(our_x & their_x) + len(our_y & their_y):
+            return Difference(ours[x].shown, ours[x].clause.text, theirs[x].clause.text)
+    return None
+
+
+def _mentioned_once(statement: Statement) -> dict[str, Fact]:
+    first = {fact.value: fact for fact in reversed(statement.facts)}
+    return {
+        fact.value: fact
+        for fact in {f.value: f for f in statement.facts}.values()
+        if first[fact.value] is fact
+    }
+
+
+def _set_apart(one: Fact, other: Fact) -> tuple[set[str], set[str]]:
+    """The terms that go with each of two facts and not with the other."""
+    if one.clause is other.clause:
+        return {one.slot} - {other.slot, ""}, {other.slot} - {one.slot, ""}
+    return _company(one) - other.clause.terms, _company(other) - one.clause.terms
+
+
+def reversed_route(left: Statement, right: Statement) -> Difference | None:
+    for start, end in sorted(left.routes - right.routes):
+        if (end, start) in right.routes - left.routes:
+            start, end = left.spellings[start], left.spellings[end]
+            return Difference("direction", f"from {start} to {end}", f"from {end} to {start}")
+    return None

@@ -1,0 +1,88 @@
+"""English phrases that show what a sentence does. They match lower-case text with contractions expanded."""
+
+import re
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile(r"\b(?:" + "|".join(patterns) + r")\b")
+
+
+# An open offer of more help, or a farewell.
+COURTESY = _any(
+    r"(?:anything|something|what) else",
+    r"(?:any|have|need|with) (?:\w+ )?(?:other|further|more|additional) "
+    r"(?:questions?|help|assistance|requests?|concerns?|information|inquiries|support)",
+    r"if you (?:have|need|require) (?:any )?(?:questions?|help|assistance|anything)",
+    r"feel free to (?:ask|reach|let|contact|get)",
+    r"do not hesitate",
+    r"you are (?:very |most |so )?welcome",
+    r"my pleasure|any ?time$|take care|good ?bye|bye|good luck|all the best|(?:best|kind) regards|cheers",
+    r"(?:happy|glad|here) (?:to|i could|that i could) (?:help|assist|be of)",
+    r"have an? (?:\w+ ){0,2}(?:great|good|nice|wonderful|safe|pleasant|lovely|fantastic)",
+    r"^(?:enjoy|safe \w+s$|i hope|hope)",
+    r"^(?:thank you|thanks)(?!.*(?:,|\?))",
+    r"^i (?:\w+ )?(?:apologi[sz]e|understand|appreciate|am (?:\w+ )?sorry (?:to hear|for|about))"
+    r"(?!.*(?:,|\bbut\b))",
+)
+
+# A request for information. What is asked for follows the phrase.
+REQUEST = _any(
+    r"(?:please|kindly|(?:could|can|would|will) you|if you (?:can|could)|need you to)(?: \w+){0,2}? "
+    r"(?:provide|share|send|give|tell|specify|supply|enter|clarify|describe|upload|attach|paste|choose|select)",
+    r"^(?:just )?(?:provide|share|give me|tell me|send me|specify)",
+    r"(?:let (?:me|us) know|(?:please|you) (?:\w+ )?(?:confirm|verify))"
+    r"(?= (?:which|what|when|where|who|how|the|your)\b|:)",
+    r"(?:i|we) (?:\w+ ){0,2}(?:need|require)(?: to know)?(?! to\b)",
+    r"(?:may|can|could) i (?:please )?(?:have|get|ask)",
+    r"do you (?:have|know|happen to have)",
+)
+OPEN_QUESTION = _any(r"which|what|when|where|who|how|why")
+# Where what is asked for ends, and its purpose or description begins.
+REQUEST_END = _any(
+    r"so|in order|before|because|that|you (?:would|want|wish|are|were|have|prefer|used?|need)",
+    r"(?:would|do|did|are|should|shall|can) (?:you|i|we)",
+    r"to|for|from|on|with|such as|associated|linked|if|as well",
+)
+
+# A request for a go-ahead.
+CONSENT = _any(
+    r"(?:would|do) you (?:\w+ )?(?:like|want|wish|prefer|agree|confirm|approve)",
+    r"(?:shall|should|may) (?:i|we)(?=.*\?)",
+    r"want me to",
+    r"(?:please|you|kindly) (?:\w+ )?confirm",
+    r"^confirm",
+    r"let (?:me|us) know (?:if|whether)",
+    r"if you (?:would )?(?:like|want|wish|prefer|agree)(?=\W*$|,)",
+    r"(?:reply|say|type|respond|answer)(?: with)? \W?yes",
+    r"your (?:\w+ )?(?:confirmation|approval|go-ahead|consent)(?! (?:number|code|email))",
+    r"say the word",
+)
+
+REFUSAL = _any(
+    r"(?:can|could|will|must) not",
+    r"unable|impossible|ineligible|unavailable",
+    r"not (?:\w+ ){0,2}(?:able|ability|possible|eligible|allowed|permitted|available|qualify|authori[sz]ed)",
+    r"non-?\w+able",
+    r"no (?:record|way)",
+)
+
+# A claim that something was done. The verb is the last group that matched.
+_PARTICIPLE = r"(\w+ed|sent|made|paid|reset|set|frozen|taken|put)"
+_ADVERBS = r"(?:(?:now|just|already|successfully|also|all|both|gone ahead and) )*"
+DONE = _any(
+    rf"(?:has|have|s) {_ADVERBS}been {_ADVERBS}{_PARTICIPLE}",
+    rf"(?:i|we) (?:have )?{_ADVERBS}{_PARTICIPLE}",
+    rf"(?:successfully|is now|are now) {_PARTICIPLE}",
+)
+LOOKING = _any(r"retrieved|located|checked|reviewed|looked|noticed|identified|verified|searched|need")
+FUTURE = _any(r"will|going to|about to|can|could|would|shall")
+
+CONDITION = _any(r"if|unless|once|whether|in case|when|until|provided|should you")
+CLAUSE_BREAK = re.compile(
+    r"[;()]|,(?!\d| \d{4}\b)| [-–—] |—|(?= (?:but|because|since|so|although|though|while|whereas|which|if"
+    r"|unless|once|until|as (?=it|you|the|this|there)|and)\b)"
+)
+YES = _any(r"^(?:yes|yep|yeah|correct|affirmative)(?=\W*$|[,.!:;]| [-–—])")
+NO = _any(r"^(?:no|nope|incorrect)(?=\W*$|[,.!:;]| [-–—])")
+# "One" as a pronoun or in an idiom is not a count.
+ONE_AS_COUNT = r"(?<!this )(?<!that )(?<!which )(?<!the )(?<!no )one(?= (?!of|moment|way|you|is|more)\w)"

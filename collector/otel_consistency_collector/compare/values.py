@@ -1,0 +1,155 @@
+"""Reads tool arguments and JSON answers into a tree."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from ..model import Json, Kind
+from . import documents
+from .kinds import blocks, unfenced_kind
+from .nodes import Aside, Custom, Exact, Items, Node, Record, Source, Text
+from .prose import Register
+from .roles import Role, Rules, guessed_role
+
+MAX_PROSE = 32_000  # Characters. A longer text only equals itself.
+_SENTENCE_WORDS = 5  # A string this long is free text, whatever its field is called.
+_REGISTERS = {
+    Role.QUERY: Register.QUERY,
+    Role.NOTE: Register.NOTE,
+    Role.EXPLANATION: Register.NOTE,
+    Role.MESSAGE: Register.REPLY,
+}
+_LANGUAGES = {Role.CODE: "", Role.SHELL: "sh", Role.SQL: "sql"}
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
+_ARITHMETIC = re.compile(r"(?=.*(?:[*+(]| [-/] ))[\d(][\d\s.+*/()%-]*[\d)]")
+_UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]{4}")
+
+
+class TooDeep(Exception):
+    pass
+
+
+def prose(text: str, register: Register) -> Text:
+    return Text(text, register) if len(text) <= MAX_PROSE else Text(" ".join(text.split()), None)
+
+
+class ValueReader:
+    """Reads one document. In an answer, unlike in a call, an explanation counts for nothing."""
+
+    def __init__(self, rules: Rules, schema: Json | None = None, *, answer: bool = False) -> None:
+        self._rules, self._schema, self._answer = rules, schema or {}, answer
+
+    def read(self, value: object, path: str, *, unfinished: bool = False) -> Node:
+        return self._node(value, path, Role.UNKNOWN, self._schema, 0, unfinished)
+
+    def _node(self, value: object, path: str, role: Role, schema: Any, depth: int, unfinished: bool) -> Node:
+        if depth > documents.MAX_DEPTH:
+            raise TooDeep
+        schema = self._resolved(schema)
+        match value:
+            case str():
+                return _string(value, Role.EXACT if "enum" in schema else role)
+            case dict():
+                return self._record(value, path, schema, depth, unfinished)
+            case list():
+                last, each = len(value) - 1, schema.get("items")
+                items = [
+                    self._node(item, path, role, each, depth + 1, unfinished and at == last)
+                    for at, item in enumerate(value)
+                ]
+                return Items(items, role is not Role.UNORDERED and not schema.get("uniqueItems"), unfinished)
+            case bool() | None:
+                return Exact(value)
+            case _:
+                number = Decimal(str(value))
+                return Exact(number if number.is_finite() else str(value))
+
+    def _record(self, value: Json, path: str, schema: Json, depth: int, unfinished: bool) -> Record:
+        properties = schema.get("properties")
+        properties = properties if isinstance(properties, dict) else {}
+        last = next(reversed(value), None) if unfinished else None
+        if not unfinished:
+            resolved = {name: self._resolved(each) for name, each in properties.items() if name not in value}
+            value = {name: each["default"] for name, each in resolved.items() if "default" in each} | value
+        explained = self._answer and any(guessed_role(name) is not Role.EXPLANATION for name in value)
+        fields: dict[str, Node] = {}
+        for name, member in value.items():
+            within = f"{path}.{name[:80]}" if path else name[:80]
+            rule = self._rules.at(within)
+            if rule is Role.IGNORED or member is None:  # Null says the same as leaving the field out.
+                continue
+            guess = guessed_role(name)
+            if rule is None and guess is Role.EXPLANATION and (explained or (self._answer and unfinished)):
+                fields[name] = Aside(member if _is_label(member) and name != "confidence" else None)
+                continue
+            if rule is Role.EXACT and isinstance(member, str):
+                fields[name] = Exact(member)
+                continue
+            chosen = rule if isinstance(rule, Role) else guess
+            node = self._node(member, within, chosen, properties.get(name), depth + 1, name == last)
+            fields[name] = (
+                node if rule is None or isinstance(rule, Role) else Custom(_plain(member), rule, node)
+            )
+        return Record(fields, unfinished)
+
+    def _resolved(self, schema: Any) -> Json:
+        """Follows a local reference, and sees through "this or null"."""
+        for _ in range(4):
+            if not isinstance(schema, dict):
+                return {}
+            if isinstance(reference := schema.get("$ref"), str):
+                target: Any = self._schema
+                for step in reference.split("/")[1:]:
+                    target = target.get(step) if isinstance(target, dict) else None
+                used = "$ref"
+            elif used := next((key for key in ("anyOf", "oneOf", "allOf") if key in schema), ""):
+                options = schema[used] if isinstance(schema[used], list) else []
+                options = [option for option in options if option != {"type": "null"}]
+                target = options[0] if len(options) == 1 else None
+            else:
+                break
+            own = {key: member for key, member in schema.items() if key != used}
+            schema = target | own if isinstance(target, dict) else own
+        return schema if isinstance(schema, dict) else {}
+
+
+def _is_label(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch(r"[\w-]{1,40}", value, re.ASCII) is not None
+
+
+def _string(text: str, role: Role) -> Node:
+    if _NUMBER.fullmatch(text) and ("." not in text or role in _REGISTERS):
+        return Exact(Decimal(text))  # But "1.10" may be a version.
+    if role is Role.EXACT:
+        return Text(text, None)
+    if role in _LANGUAGES and not _is_label(text):
+        is_sql = role is Role.CODE and unfenced_kind(text.strip()) is Kind.SQL
+        return Source(_unfenced(text), "sql" if is_sql else _LANGUAGES[role])
+    if _ARITHMETIC.fullmatch(text[:400]):
+        return Source(text, "")
+    spaces = text.count(" ", 0, 400)
+    if spaces and (kind := unfenced_kind(text.strip())) is not Kind.PROSE:
+        if kind is Kind.JSON:
+            return Text(documents.verbatim(text), None)
+        return Source(text, "sql" if kind is Kind.SQL else "")
+    if role in _REGISTERS and (
+        spaces or role is Role.QUERY or _UNSPACED_SCRIPT.search(text) or text.isalpha()
+    ):
+        return prose(text, _REGISTERS[role])
+    return prose(text, Register.NOTE) if spaces >= _SENTENCE_WORDS - 1 else Text(text, None)
+
+
+def _unfenced(text: str) -> str:
+    return blocks(text)[0].text if text.startswith("```") else text
+
+
+def _plain(value: object) -> object:
+    """As `json.loads` would give it, which is what a comparator expects."""
+    match value:
+        case Decimal():
+            return float(value)
+        case list():
+            return [_plain(item) for item in value]
+        case dict():
+            return {name: _plain(member) for name, member in value.items()}
+    return value
