@@ -1,3 +1,42 @@
-"""The collector side of otel-consistency. Only the names in `__all__` are public."""
+"""The collector side of otel-consistency. Only the names in `__all__` are public.
 
-__all__: list[str] = []
+Each is imported on first use, so that importing the package, as every command does, stays cheap.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .model import InputError, Unavailable
+    from .offline.analysis import Analysis, ScoreCard, StepResult
+    from .offline.api import analyze, forecast, score, score_file
+    from .offline.plan import Forecast
+    from .offline.scoring import ScoredSet, Scores
+
+__all__ = [
+    "Analysis",
+    "Forecast",
+    "InputError",
+    "ScoreCard",
+    "ScoredSet",
+    "Scores",
+    "StepResult",
+    "Unavailable",
+    "analyze",
+    "forecast",
+    "score",
+    "score_file",
+]
+
+_HOMES = (".model", ".offline.scoring", ".offline.analysis", ".offline.plan", ".offline.api")
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    homes = (import_module(home, __name__) for home in _HOMES)
+    return next(getattr(home, name) for home in homes if hasattr(home, name))
+
+
+def __dir__() -> list[str]:
+    return __all__

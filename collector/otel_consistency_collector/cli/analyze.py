@@ -1,0 +1,131 @@
+"""`otel-consistency analyze`."""
+
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from ..model import InputError, Mode
+from ..offline.analysis import Analysis, ScoreCard
+from ..offline.analysis_text import card_lines, verdict
+from ..offline.analyzing import RESUME, analyze_plan
+from ..offline.blocking import run_blocking
+from ..offline.junit import Case
+from ..offline.plan import Plan
+from ..offline.progress import Progress
+from ..offline.sources import read_runs
+from ..offline.terminal import counted
+from ..settings import CompareSettings, ReplaySettings, Settings
+from .gate import Status, gate_options, not_nan, print_json, print_text, say, say_problems, write_junit
+from .options import with_settings
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--dry-run", is_flag=True, help="Say what it would cost, and send nothing.")
+@click.option("--model", help="The model, for message lists that name none.")
+@click.option(
+    "--temperature",
+    type=click.FloatRange(0, 2),
+    callback=not_nan,
+    metavar="N",
+    help="The temperature that the agent used, for message lists that give none.",
+)
+@click.option(
+    "--mode",
+    type=click.Choice(Mode, case_sensitive=False),
+    help="Replay in this mode alone.  [default: faithful, and stress too for steps recorded below 0.5]",
+)
+@click.option("--fresh", is_flag=True, help="Start again, instead of resuming an interrupted analysis.")
+@gate_options
+@with_settings(ReplaySettings, "prices", CompareSettings, "redact_patterns", "pass_ks", "completion_target")
+def command(
+    settings: Settings,
+    files: tuple[str, ...],
+    dry_run: bool,
+    model: str | None,
+    temperature: float | None,
+    mode: Mode | None,
+    fresh: bool,
+    as_json: bool,
+    fail_under: float | None,
+    junit: Path | None,
+    token_limit: int | None,
+) -> None:
+    """Replay recorded runs and print a score card for each.
+
+    FILE holds OTLP from the Collector's file exporter, OpenAI-style message lists or ALTK-Evolve
+    trajectories. It may be gzipped, or - for standard input. After Ctrl-C, the same command resumes.
+
+    Exit status: 0 success, 1 below --fail-under, 2 nothing scored or an error, 3 some records were bad,
+    4 the token limit or failed replays left steps unscored.
+    """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # CI systems cancel a job with it.
+    try:
+        recording = read_runs(files, (), settings, model=model, temperature=temperature)
+        say_problems(recording.problems)
+        for notice in recording.notices:
+            say(notice)
+        if not recording.has_steps:
+            raise InputError(f"There is no model call to replay in {', '.join(files)}.")
+        plan = Plan(recording, settings, mode)
+        if dry_run:
+            sys.exit(_dry_run(plan, as_json, gated=fail_under is not None))
+        progress = Progress(sys.stderr)
+        analysis = run_blocking(
+            lambda: analyze_plan(plan, settings, progress, token_limit=token_limit, fresh=fresh)
+        )
+    except KeyboardInterrupt:
+        say(f"Interrupted. {RESUME}")
+        sys.exit(Status.INTERRUPTED)
+    if as_json:
+        print_json([analysis.to_json() | _gate(analysis, fail_under)])
+    else:
+        print_text(str(analysis))
+    if junit:
+        cases = [_case(card, fail_under) for card in analysis.runs]
+        write_junit(junit, "otel-consistency.analyze", cases, analysis.problems)
+    sys.exit(_conclude(analysis, fail_under))
+
+
+def _dry_run(plan: Plan, as_json: bool, gated: bool) -> Status:
+    forecast = plan.forecast(plan.jobs)
+    if as_json:
+        print_json([forecast.to_json()])
+    else:
+        print_text(str(forecast))
+    if gated:
+        say("Error: a dry run scores nothing, so it can't pass `--fail-under`.")
+        return Status.NOTHING_SCORED
+    return Status.BAD_RECORDS if forecast.problems else Status.SUCCESS
+
+
+def _gate(analysis: Analysis, fail_under: float | None) -> dict[str, object]:
+    if fail_under is None:
+        return {"gate": None}
+    return {"gate": {"fail_under": fail_under, "passed": analysis.passes(fail_under)}}
+
+
+def _case(card: ScoreCard, fail_under: float | None) -> Case:
+    details = "\n".join(card_lines(card))
+    if any(step.flagged for step in card.steps) if fail_under is None else not card.passes(fail_under):
+        return Case(card.id, details, failure=verdict(card))
+    return Case(card.id, details, skipped="" if card.scored else verdict(card))
+
+
+def _conclude(analysis: Analysis, fail_under: float | None) -> Status:
+    if not analysis.scored_steps:
+        say("Error: no step could be scored.")
+        for reason, advice in {step.skip: step.advice for step in analysis.steps}.items():
+            say(f"{reason}: {advice}")
+        return Status.NOTHING_SCORED
+    if not analysis.complete:
+        say("Some steps were left unscored by the token limit or by failed replays.")
+    if fail_under is not None and not analysis.passes(fail_under):
+        failed = sum(not card.passes(fail_under) for card in analysis.runs)
+        say(f"Gate failed: {failed:,} of {counted(len(analysis.runs), 'run')} did not reach {fail_under:g}.")
+        return Status.GATE_FAILED
+    if analysis.problems:
+        return Status.BAD_RECORDS
+    return Status.SUCCESS if analysis.complete else Status.INCOMPLETE

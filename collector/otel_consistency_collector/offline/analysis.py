@@ -1,0 +1,174 @@
+"""What `analyze` found. A score card is of one mode, so that no figure can mix the two."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..files import Problem
+from ..model import Comparison, Decision, Fidelity, Json, Mode, Request, RunRecord, Skip, StepRecord
+from ..settings import Settings
+from .cost import Cost
+from .recorded import Recording, Run
+
+if TYPE_CHECKING:
+    from ..estimate import Reliability
+
+_NO_DECISION = (Skip.OWN_REPLAY, Skip.CALL_FAILED)
+_LEFT_UNDONE = (Skip.BUDGET, Skip.TOO_COSTLY, Skip.REPLAY_FAILED)
+_OFFLINE_ADVICE = {
+    Skip.BUDGET: "The token limit was reached. Run the command again to go on, or raise `--token-limit`.",
+    Skip.TOO_COSTLY: "One replay could cost more than the token limit. Raise `--token-limit`.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class StepResult:
+    number: int  # In its run, from 1.
+    site: str
+    request: Request | None = field(repr=False)  # As recorded.
+    live: Decision | None = field(repr=False)
+    fidelity: Fidelity | None
+    trace_id: str  # Empty, like `span_id`, where the file is not OTLP.
+    span_id: str
+    candidates: tuple[Decision, ...] = field(default=(), repr=False)
+    comparison: Comparison | None = None  # None exactly where there is a `skip`.
+    flagged: bool = False
+    skip: Skip | None = None
+
+    @property
+    def stability(self) -> float | None:
+        return self.comparison.stability if self.comparison else None
+
+    @property
+    def differences(self) -> tuple[str, ...]:
+        return self.comparison.differences if self.comparison else ()
+
+    @property
+    def diverged(self) -> bool | None:
+        """Whether the live decision is none of the candidates. Known only for a request that is exact."""
+        if self.comparison is None or self.live is None or self.fidelity is not Fidelity.EXACT:
+            return None
+        return self.comparison.live_matches == 0
+
+    @property
+    def advice(self) -> str:
+        """Why the step was skipped, and what to do about it."""
+        return _OFFLINE_ADVICE.get(self.skip, self.skip.advice) if self.skip else ""
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreCard:
+    run: Run = field(repr=False)
+    mode: Mode
+    steps: tuple[StepResult, ...]
+    stress: "ScoreCard | None" = None  # Beside a faithful card: its steps recorded below temperature 0.5.
+
+    @property
+    def id(self) -> str:
+        return self.run.id
+
+    @property
+    def scored(self) -> tuple[StepResult, ...]:
+        return tuple(step for step in self.steps if step.stability is not None)
+
+    @property
+    def decisions(self) -> int:
+        """The steps that the score is over. A failed call decided nothing."""
+        return sum(step.skip not in _NO_DECISION for step in self.steps)
+
+    @property
+    def score(self) -> float | None:
+        """The mean stability of the steps. An unscored one counts as 0, so a gap never helps."""
+        return self._mean(unscored=0)
+
+    @property
+    def score_at_most(self) -> float | None:
+        return self._mean(unscored=1)
+
+    @property
+    def weakest(self) -> StepResult | None:
+        """The first of the least stable steps."""
+        return min(self.scored, key=lambda step: step.stability or 0, default=None)
+
+    def passes(self, fail_under: float) -> bool:
+        return not self.decisions or (self.score is not None and self.score >= fail_under)
+
+    def _mean(self, unscored: float) -> float | None:
+        known = [step.stability or 0 for step in self.scored]
+        if not known:
+            return None
+        # Rounded, so that a mean of 1.0, 1.0 and 0.4 is not a hair under a gate of 0.8.
+        return round((sum(known) + unscored * (self.decisions - len(known))) / self.decisions, 12)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    runs: tuple[ScoreCard, ...]
+    mode: Mode  # Of the cards in `runs`.
+    expected: Cost
+    spent: Cost  # By this call. What it resumed from was paid for earlier.
+    resumed: int  # Replays that an interrupted call had already made.
+    recording: Recording = field(repr=False)
+    settings: Settings = field(repr=False)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The records that could not be read."""
+        return self.recording.problems
+
+    @property
+    def steps(self) -> tuple[StepResult, ...]:
+        return tuple(step for card in self.runs for step in card.steps)
+
+    @property
+    def scored_steps(self) -> int:
+        return sum(len(card.scored) for card in self.runs)
+
+    @property
+    def complete(self) -> bool:
+        """False where the token limit or a failing endpoint left steps that could have been scored."""
+        cards = (card for main in self.runs for card in (main, main.stress) if card)
+        return not any(step.skip in _LEFT_UNDONE for card in cards for step in card.steps)
+
+    def passes(self, fail_under: float) -> bool:
+        """Whether every run scores at least this. Never true where nothing was scored."""
+        return self.scored_steps > 0 and all(card.passes(fail_under) for card in self.runs)
+
+    @cached_property
+    def reliability(self) -> "Reliability":
+        """Pass^k and its kin over all the runs, from their outcomes and their faithful replays."""
+        from ..estimate import reliability
+
+        records = [_record(card) for card in self.runs]
+        records += [_facts(run) for run in self.recording.runs if not run.steps]
+        return reliability(records, self.settings.reported_ks, target=self.settings.completion_target)
+
+    def to_json(self) -> Json:
+        from .analysis_json import analysis_json
+
+        return analysis_json(self)
+
+    def __str__(self) -> str:
+        from .analysis_text import analysis_lines
+
+        return "\n".join(analysis_lines(self))
+
+
+def _facts(run: Run) -> RunRecord:
+    task = run.facts.task_id  # Two agents that attempt one task are not repeats of each other.
+    return replace(run.facts, task_id=task and repr((run.service, run.agent, task)))
+
+
+def _record(card: ScoreCard) -> RunRecord:
+    scored = tuple(
+        StepRecord(
+            site=step.site,
+            candidates=len(step.candidates),
+            live_matches=step.comparison.live_matches if step.live else None,
+            group_sizes=tuple(sorted(Counter(step.comparison.groups).values(), reverse=True)),
+        )
+        for step in card.steps
+        if step.comparison and card.mode is Mode.FAITHFUL
+    )
+    return replace(_facts(card.run), steps=card.decisions, scored=scored)

@@ -1,0 +1,77 @@
+"""An analysis as a person reads it."""
+
+from collections.abc import Iterator
+
+from ..model import Fidelity, Mode
+from .analysis import Analysis, ScoreCard, StepResult
+from .terminal import aligned, counted, printable, ratio
+
+
+def analysis_lines(analysis: Analysis) -> Iterator[str]:
+    for card in analysis.runs:
+        yield from card_lines(card)
+        yield ""
+    yield from _summary(analysis)
+
+
+def card_lines(card: ScoreCard) -> Iterator[str]:
+    run = card.run
+    outcome = {True: "succeeded", False: "failed", None: ""}[run.facts.outcome]
+    facts = [run.service, run.agent, run.facts.task_id and f"task {run.facts.task_id}", outcome]
+    about = ", ".join(printable(fact, 60) for fact in facts if fact)
+    yield f"Run {printable(card.id, 120)}" + (f" ({about})" if about else "")
+    for shown in (card, card.stress):
+        if shown:
+            yield f"  {shown.mode.capitalize()}: {verdict(shown)}"
+            yield from (f"    {line}" for line in _table(shown))
+
+
+def verdict(card: ScoreCard) -> str:
+    weakest = card.weakest
+    if weakest is None:
+        return "no score, since no step was scored"
+    text = f"score {ratio(card.score)}"
+    if unscored := card.decisions - len(card.scored):
+        text += f" with {counted(unscored, 'unscored step')} as 0 (at most {ratio(card.score_at_most)})"
+    if weakest.stability == 1:
+        return f"{text}; no scored step split"
+    site = printable(weakest.site, 60)
+    return f"{text}; weakest is step {weakest.number}, {site}, at {ratio(weakest.stability)}"
+
+
+def _table(card: ScoreCard) -> Iterator[str]:
+    header, *rows = aligned([("Step", "Site", "Kind", "Stability", ""), *map(_row, card.steps)])
+    yield header
+    for step, row in zip(card.steps, rows, strict=True):
+        yield row
+        yield from (f"      {printable(difference)}" for difference in step.differences)
+    for reason, advice in {step.skip: step.advice for step in card.steps if step.skip}.items():
+        yield f"{reason}: {advice}"
+
+
+def _row(step: StepResult) -> tuple[str, ...]:
+    notes = [
+        "FLAGGED" * step.flagged,
+        "diverged" * bool(step.diverged),
+        f"skipped: {step.skip}" * bool(step.skip),
+    ]
+    kind = step.comparison.kind.value if step.comparison else "-"
+    site = printable(step.site, 40) or "-"
+    return str(step.number), site, kind, ratio(step.stability), ", ".join(filter(None, notes))
+
+
+def _summary(analysis: Analysis) -> Iterator[str]:
+    yield f"{counted(len(analysis.runs), 'run')}, with {analysis.settings.k} candidates for each step."
+    stressed = [card.stress for card in analysis.runs if card.stress]
+    for mode, cards in ((analysis.mode, analysis.runs), (Mode.STRESS, stressed)):
+        if steps := [step for card in cards for step in card.steps]:
+            skipped = sum(step.skip is not None for step in steps)
+            flagged = sum(step.flagged for step in steps)
+            counts = (
+                f"{counted(len(steps) - skipped, 'step')} scored, {flagged:,} flagged, {skipped:,} skipped"
+            )
+            yield f"{mode.capitalize()}: {counts}."
+    if inexact := sum(step.fidelity is not Fidelity.EXACT for step in analysis.steps if step.comparison):
+        yield f"Rebuilt or redacted, and so not exactly as the agent sent it: {counted(inexact, 'request')}."
+    resumed = f" Resumed: {counted(analysis.resumed, 'replay')}, paid for earlier." * bool(analysis.resumed)
+    yield f"Spent {analysis.spent}.{resumed}"

@@ -1,0 +1,83 @@
+"""`analyze`: from a plan to score cards."""
+
+from collections.abc import Mapping
+
+from ..judge import Judge
+from ..model import InputError, Mode, Skip, Unavailable
+from ..replay import Replayer
+from ..settings import Settings
+from .analysis import Analysis, ScoreCard, StepResult
+from .cost import Cost
+from .journal import Journal
+from .ledger import Ledger
+from .plan import Forecast, Place, Plan
+from .progress import Progress
+from .recorded import Run, Step
+from .replaying import Replaying, Scored
+from .terminal import counted
+
+RESUME = "Run the same command again to resume."
+
+
+async def analyze_plan(
+    plan: Plan, settings: Settings, progress: Progress, *, token_limit: int | None, fresh: bool
+) -> Analysis:
+    """Raises InputError with no endpoint, and Unavailable where one fails. What was paid for is then kept."""
+    async with Replayer(settings) as replayer:
+        if not replayer.endpoints:
+            raise InputError("There is no endpoint to replay to. Give `--replay-url`, or try `--dry-run`.")
+        routes = [(job, to) for job in plan.jobs if (to := replayer.route(job.service, job.request))]
+        ledger, judge = Ledger(token_limit), Judge(settings)
+        journal, finished = Journal(plan.digest(), progress.notice, fresh=fresh), False
+        try:
+            replaying = Replaying(routes, settings, replayer, judge, ledger, journal, progress)
+            forecast, resumed = plan.forecast(replaying.unpaid), len(routes) - len(replaying.unpaid)
+            _announce(progress, forecast, resumed, token_limit)
+            await replaying.run()
+            finished = Skip.BUDGET not in replaying.results.values()
+        except Unavailable as error:
+            raise Unavailable(f"{error} {RESUME}" if resumed or replaying.replays else error) from None
+        finally:
+            journal.close(finished=finished)
+            await judge.close()
+    results = {job.place: Skip.NO_ENDPOINT for job in plan.jobs} | plan.skips | replaying.results
+    runs = enumerate(plan.recording.runs)
+    return Analysis(
+        runs=tuple(_card(index, run, plan.mode, results, settings) for index, run in runs if run.steps),
+        mode=plan.mode,
+        expected=forecast.cost,
+        spent=Cost.of(replaying.replays, ledger.by_model, settings.prices),
+        resumed=resumed,
+        recording=plan.recording,
+        settings=settings,
+    )
+
+
+def _announce(progress: Progress, forecast: Forecast, resumed: int, token_limit: int | None) -> None:
+    if resumed:
+        progress.notice(f"Resuming after {counted(resumed, 'replay')}. To start again, add `--fresh`.")
+    for line in str(forecast).splitlines():
+        progress.notice(line)
+    if token_limit is not None and forecast.cost.tokens > token_limit:
+        progress.notice(
+            f"That is over the limit of {counted(token_limit, 'token')}: some steps will be left."
+        )
+
+
+def _card(
+    index: int, run: Run, mode: Mode, results: Mapping[Place, Scored | Skip], settings: Settings
+) -> ScoreCard:
+    def steps(of_mode: Mode) -> tuple[StepResult, ...]:
+        found = ((at, step, results.get((index, at, of_mode))) for at, step in enumerate(run.steps))
+        return tuple(_result(at + 1, step, result, settings) for at, step, result in found if result)
+
+    stressed = steps(Mode.STRESS) if mode is Mode.FAITHFUL else ()
+    return ScoreCard(run, mode, steps(mode), ScoreCard(run, Mode.STRESS, stressed) if stressed else None)
+
+
+def _result(number: int, step: Step, result: Scored | Skip, settings: Settings) -> StepResult:
+    recorded = number, step.site, step.request, step.live, step.fidelity, step.trace_id, step.span_id
+    if isinstance(result, Skip):
+        return StepResult(*recorded, skip=result)
+    flagged = result.comparison.flagged(settings.flag_below)
+    return StepResult(*recorded, result.candidates, result.comparison, flagged)

@@ -1,0 +1,118 @@
+"""The public Python API. Each function blocks, and works inside a running event loop too."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..files import Source, json_records
+from ..model import InputError, Mode
+from ..settings import Settings
+from ..settings.loading import load
+from .analysis import Analysis
+from .analyzing import analyze_plan
+from .blocking import run_blocking
+from .candidate_sets import candidate_set
+from .plan import Forecast, Plan
+from .progress import Progress
+from .scoring import ScoredSet, Scores, score_records, score_sets
+from .sources import read_runs
+
+Runs = Source | Mapping[str, Any] | Iterable[Any]
+
+
+def score(candidates: Iterable[Any], *, tools: Any = None, **options: Any) -> ScoredSet:
+    """Compare answers to one request: messages, choices or responses, as dicts, SDK objects or text.
+
+    `tools` is the request's list of tools. `options` are settings, such as `flag_below=0.7`.
+    """
+    if isinstance(candidates, str | os.PathLike | Mapping):
+        raise InputError("Give `score` a list of candidates. For a file, use `score_file`.")
+    settings = _settings(options)
+    given = candidate_set({"candidates": _plain(list(candidates)), "tools": _plain(tools)}, default_id=None)
+    return run_blocking(lambda: score_sets([given], settings, None))[0]
+
+
+def score_file(path: Source, *, token_limit: int | None = None, **options: Any) -> Scores:
+    """As `otel-consistency score`. Bad records are in the result's `problems`."""
+    settings = _settings(options)
+    scores = run_blocking(lambda: score_records(json_records(path), settings, token_limit))
+    if not scores.sets:
+        raise InputError(
+            "\n".join([*map(str, scores.problems[:5]), f"There is no set of candidates in {path}."])
+        )
+    return scores
+
+
+def analyze(
+    runs: Runs,
+    *,
+    model: str | None = None,
+    temperature: float | None = None,
+    mode: str | None = None,
+    token_limit: int | None = None,
+    fresh: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> Analysis:
+    """As `otel-consistency analyze`, on a path, a run as a file would hold it, or a list of either.
+
+    `options` are settings, such as `replay_url` and `k`. `progress` reports on stderr. Raises InputError
+    where there is nothing to analyze, and Unavailable where the endpoint fails; the same call then resumes.
+    """
+    settings = _settings(options)
+    plan = _plan(runs, settings, model, temperature, mode)
+    shown = Progress(sys.stderr if progress else None)
+    for notice in plan.recording.notices:
+        shown.notice(notice)
+    return run_blocking(lambda: analyze_plan(plan, settings, shown, token_limit=token_limit, fresh=fresh))
+
+
+def forecast(
+    runs: Runs,
+    *,
+    model: str | None = None,
+    temperature: float | None = None,
+    mode: str | None = None,
+    **options: Any,
+) -> Forecast:
+    """What `analyze` would cost, as `--dry-run` says it. It needs no endpoint."""
+    plan = _plan(runs, _settings(options), model, temperature, mode)
+    return plan.forecast(plan.jobs)
+
+
+def _plan(
+    runs: Runs, settings: Settings, model: str | None, temperature: float | None, mode: str | None
+) -> Plan:
+    if mode not in (None, *Mode):
+        raise InputError(f"`mode` must be {' or '.join(Mode)}.")
+    given: list[Any] = [runs] if isinstance(runs, str | os.PathLike | Mapping) else list(runs)
+    paths = [item for item in given if isinstance(item, str | os.PathLike)]
+    values = [_plain(item) for item in given if not isinstance(item, str | os.PathLike)]
+    recording = read_runs(paths, values, settings, model=model, temperature=temperature)
+    if not recording.has_steps:
+        raise InputError("\n".join([*map(str, recording.problems[:5]), "There is no model call to replay."]))
+    return Plan(recording, settings, Mode(mode) if mode else None)
+
+
+def _settings(options: dict[str, Any]) -> Settings:
+    config = options.pop("config", None)
+    if unknown := sorted(options.keys() - Settings.model_fields.keys()):
+        raise InputError(f"There is no option `{unknown[0]}`. Options are the flags, with _ in place of -.")
+    return load(options, config and Path(config))
+
+
+def _plain(value: Any) -> Any:
+    """As a file would hold it. An agent's history often has the SDK's own objects among its dicts."""
+
+    def unpack(item: Any) -> Any:
+        if hasattr(item, "model_dump"):
+            return item.model_dump(mode="json", exclude_none=True)
+        return dict(item) if isinstance(item, Mapping) else str(item)
+
+    try:
+        return json.loads(json.dumps(value, default=unpack))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"The given data can't be written as JSON: {error}.") from None

@@ -1,0 +1,81 @@
+"""Ready-made sets of candidates, as `score` reads them."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .. import apis
+from ..model import Api, Decision, InputError, Json, Request
+
+MAX_CANDIDATES = 1000
+
+_MESSAGE_FIELDS = {"role", "content", "tool_calls", "function_call", "refusal"}
+
+
+@dataclass(frozen=True, slots=True)
+class CandidateSet:
+    id: str | int | float | None
+    candidates: tuple[Decision | None, ...]  # None for a reply that is no decision, such as an error.
+    tools: dict[str, Json]
+
+
+def candidate_set(saved: Any, default_id: int | None) -> CandidateSet:
+    """Raises InputError, naming what is wrong with the record."""
+    if not isinstance(saved, dict) or not isinstance(saved.get("candidates"), list):
+        raise InputError('it has no list of `candidates`. Write {"id": ..., "candidates": [messages]}.')
+    candidates = saved["candidates"]
+    if len(candidates) > MAX_CANDIDATES:
+        raise InputError(f"it has over {MAX_CANDIDATES} candidates. Keep fewer.")
+    reasons = saved.get("finish_reasons") or [None] * len(candidates)
+    if not isinstance(reasons, list) or len(reasons) != len(candidates):
+        raise InputError("`finish_reasons` must list one reason for each candidate.")
+    given_id = saved.get("id", default_id)
+    if isinstance(given_id, dict | list) or (isinstance(given_id, float) and not math.isfinite(given_id)):
+        raise InputError("its `id` must be text or a number.")
+    decisions = (
+        _decision(number, *pair) for number, pair in enumerate(zip(candidates, reasons, strict=True), 1)
+    )
+    return CandidateSet(given_id, tuple(decisions), _schemas(saved.get("tools") or []))
+
+
+def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
+    """From a message, its text alone, a choice or a whole response."""
+    if isinstance(candidate, str):
+        candidate = {"content": candidate}
+    if candidate is None or (isinstance(candidate, dict) and candidate.get("error")):
+        return None
+    if not isinstance(candidate, dict) or not candidate.keys() & {
+        *_MESSAGE_FIELDS,
+        "message",
+        "choices",
+        "output",
+    }:
+        raise InputError(
+            f"candidate {number} is not an assistant message. Give it `content` or `tool_calls`."
+        )
+    if "choices" in candidate:
+        return apis.decision(Api.CHAT, candidate)
+    if "output" in candidate and "content" not in candidate:
+        return apis.decision(Api.RESPONSES, candidate)
+    message = candidate.get("message", candidate)
+    reason = candidate.get("finish_reason") or candidate.get("stop_reason") or reason
+    if not isinstance(message, dict) or reason in ("content_filter", "error"):
+        return None
+    if not isinstance(message.get("tool_calls") or [], list):
+        raise InputError(f"the `tool_calls` of candidate {number} must be a list.")
+    decision = apis.message_decision(message)
+    if reason in ("length", "max_tokens"):
+        return replace(decision, cut_off=True) if decision.text or decision.tool_calls else None
+    return replace(decision, refusal=True) if reason == "refusal" else decision
+
+
+def _schemas(tools: Any) -> dict[str, Json]:
+    """From a request's `tools` in any API's style, or from a table of name and schema."""
+    if isinstance(tools, dict) and all(isinstance(schema, dict) for schema in tools.values()):
+        return tools
+    if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
+        raise InputError("`tools` must be a list of tool definitions, as in a request.")
+    anthropic = [tool for tool in tools if "input_schema" in tool]
+    return apis.tools(Request(Api.CHAT, {"tools": tools})) | apis.tools(
+        Request(Api.MESSAGES, {"tools": anthropic})
+    )

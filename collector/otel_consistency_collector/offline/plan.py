@@ -1,0 +1,142 @@
+"""Which steps will be replayed, in which modes, and what that should cost."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+
+from .. import apis
+from ..files import Problem
+from ..model import Json, Mode, Request, Skip, Usage
+from ..replay import Replayer
+from ..replay.cost import BYTES_PER_TOKEN
+from ..replay.outgoing import STRESS_TEMPERATURE, encode
+from ..settings import ReplaySettings, Settings
+from .cost import Cost
+from .recorded import Recording, Step
+from .terminal import counted
+
+_UNKNOWN_REPLY_TOKENS = 100
+
+Place = tuple[int, int, Mode]  # The index of a run and of its step.
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    place: Place
+    service: str
+    step: Step
+    request: Request
+    output_tokens: int
+    expected: Usage
+    expected_without_n: Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """What an analysis would cost."""
+
+    runs: int
+    steps: int
+    skipped: dict[Skip, int]
+    cost: Cost
+    cost_without_n: Cost  # Where the endpoint takes a request for each candidate.
+    problems: tuple[Problem, ...]
+    notices: tuple[str, ...]
+
+    def to_json(self) -> Json:
+        return {
+            "dry_run": True,
+            "runs": self.runs,
+            "steps": self.steps,
+            **self.cost.to_json(),
+            "without_n": self.cost_without_n.to_json(),
+            "skipped": [{"reason": s.value, "steps": n, "advice": s.advice} for s, n in self.skipped.items()],
+            "problems": [asdict(problem) for problem in self.problems],
+            "notices": list(self.notices),
+        }
+
+    def __str__(self) -> str:
+        lines = [f"{counted(self.runs, 'run')}, {counted(self.steps, 'step')}. Expected cost: {self.cost}."]
+        if self.cost_without_n != self.cost:
+            lines.append(f"If the endpoint does not honour `n`: {self.cost_without_n}.")
+        lines += [f"Skipping {counted(n, 'step')}, {skip}: {skip.advice}" for skip, n in self.skipped.items()]
+        return "\n".join(lines)
+
+
+class Plan:
+    """With no `mode`, every step is replayed faithfully, and those recorded cool are also stressed."""
+
+    def __init__(self, recording: Recording, settings: Settings, mode: Mode | None) -> None:
+        self.recording = recording
+        self.mode = mode or Mode.FAITHFUL
+        self.jobs: list[Job] = []
+        self.skips: dict[Place, Skip] = {}
+        self._settings = settings
+        self._also_stress = mode is None
+        self._pricer = Replayer(ReplaySettings.model_validate({}))  # No endpoint: a dry run needs no key.
+        self._requests = sha256()
+        for run_index, run in enumerate(recording.runs):
+            for step_index, step in enumerate(run.steps):
+                self._add(run_index, step_index, run.service, step)
+
+    def modes(self, step: Step) -> Iterator[Mode]:
+        yield self.mode
+        recorded = apis.temperature(step.request) if step.request else None
+        if self._also_stress and recorded is not None and recorded < STRESS_TEMPERATURE:
+            yield Mode.STRESS
+
+    def digest(self) -> str:
+        """Of all that decides which candidates come back."""
+        settings = self._settings
+        routes = [(each.url, each.models, each.services, each.apis) for each in settings.endpoints]
+        asked = [settings.k, settings.output_cap, settings.replay_url, routes, self._requests.hexdigest()]
+        return sha256(json.dumps(asked).encode()).hexdigest()[:32]
+
+    def forecast(self, jobs: list[Job]) -> Forecast:
+        runs = self.recording.runs
+        return Forecast(
+            runs=sum(bool(run.steps) for run in runs),
+            steps=sum(len(run.steps) for run in runs),
+            skipped=dict(Counter(skip for (*_, mode), skip in self.skips.items() if mode is self.mode)),
+            cost=self._cost(jobs, (job.expected for job in jobs)),
+            cost_without_n=self._cost(jobs, (job.expected_without_n for job in jobs)),
+            problems=self.recording.problems,
+            notices=self.recording.notices,
+        )
+
+    def _cost(self, jobs: list[Job], usages: Iterable[Usage]) -> Cost:
+        by_model: dict[str, Usage] = defaultdict(Usage)
+        for job, usage in zip(jobs, usages, strict=True):
+            by_model[job.request.model] += usage
+        return Cost.of(len(jobs), by_model, self._settings.prices)
+
+    def _add(self, run_index: int, step_index: int, service: str, step: Step) -> None:
+        request, k = step.request, self._settings.k
+        skip = step.skip or (request and apis.check(request, self._settings.allowed_fields))
+        if skip or request is None:
+            self.skips |= {
+                (run_index, step_index, mode): skip or Skip.NO_CONTENT for mode in self.modes(step)
+            }
+            return
+        body, reply = encode(request.body), _reply_tokens(step)
+        self._requests.update(body)
+        for mode in self.modes(step):
+            place = run_index, step_index, mode
+            self._requests.update(repr((place, service, request.api)).encode())
+            together, alone = (
+                self._pricer.expected_tokens(
+                    request, k=n, mode=mode, request_bytes=len(body), output_tokens=reply
+                )
+                for n in (k, 1)
+            )
+            costs = (Usage(tokens - k * reply, k * reply) for tokens in (together, k * alone))
+            self.jobs.append(Job(place, service, step, request, reply, *costs))
+
+
+def _reply_tokens(step: Step) -> int:
+    if step.output_tokens or step.live is None:
+        return step.output_tokens or _UNKNOWN_REPLY_TOKENS
+    calls = sum(len(call.name) + len(call.arguments) for call in step.live.tool_calls)
+    return (len(step.live.text) + calls) // BYTES_PER_TOKEN + 1

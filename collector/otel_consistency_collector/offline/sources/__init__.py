@@ -1,0 +1,99 @@
+"""From files to recorded runs. The format is told by content, record by record."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ...files import Problem, Record, Source, read_contents, records_of
+from ...model import Json
+from ...settings import Settings
+from ..recorded import Recording, Run
+from ..terminal import counted
+from .conversations import Conversations
+
+if TYPE_CHECKING:
+    from .otlp import Telemetry
+
+_IN_MEMORY = "the given runs"
+_OTLP_KEYS = {
+    *("resourceSpans", "resourceLogs", "resourceMetrics"),
+    *("resource_spans", "resource_logs", "resource_metrics"),
+}
+_FIRST_BYTES_OF_A_MESSAGE = (b"\n", b"{", b"\x28\xb5\x2f\xfd")  # Protobuf, JSON and zstd.
+
+
+def read_runs(
+    paths: Sequence[Source],
+    values: Sequence[Any],
+    settings: Settings,
+    *,
+    model: str | None = None,
+    temperature: float | None = None,
+) -> Recording:
+    """`values` are records that are already parsed. The last two fill in what a message list leaves out."""
+    defaults: Json = {"model": model or ""} | ({} if temperature is None else {"temperature": temperature})
+    reading = _Reading(settings, defaults)
+    # Overlapping patterns must not make a file cost twice, or its tasks look repeated.
+    for path in {os.path.realpath(path): path for path in paths}.values():
+        contents = read_contents(path)
+        if _is_length_prefixed(contents.data):
+            reading.telemetry.add_binary(contents)
+        else:
+            reading.add(contents.name, records_of(contents))
+    if values:
+        reading.add(_IN_MEMORY, (Record(_IN_MEMORY, 0, value, 1, at) for at, value in enumerate(values, 1)))
+    return reading.recording()
+
+
+def _is_length_prefixed(data: bytes) -> bool:
+    """No text starts with the small first byte of a length and then goes on as a message does."""
+    return data[:1] < b"\t" and data.startswith(_FIRST_BYTES_OF_A_MESSAGE, 4)
+
+
+class _Reading:
+    def __init__(self, settings: Settings, defaults: Json) -> None:
+        self._settings, self._defaults = settings, defaults
+        self._runs: list[Run] = []
+        self._problems: list[Problem] = []
+        self._notices: list[str] = []
+
+    @cached_property
+    def telemetry(self) -> "Telemetry":
+        from .otlp import Telemetry  # With protobuf, the receivers and the store: slow to import.
+
+        return Telemetry(self._settings, self._problems)
+
+    def add(self, name: str, records: Iterable[Record | Problem]) -> None:
+        conversations, empty = Conversations(self._defaults, self._problems), True
+        for record in records:
+            empty = False
+            if isinstance(record, Problem):
+                self._problems.append(record)
+                conversations.note_gap()
+            elif isinstance(record.value, dict) and record.value.keys() & _OTLP_KEYS:
+                self.telemetry.add_json(record)
+            else:
+                conversations.add(record)
+        runs = conversations.runs()
+        self._runs += runs
+        if empty:
+            self._notices.append(f"{name} is empty.")
+        if derived := conversations.derived_tools:
+            self._notices.append(
+                f"No tools are defined in {name}: derived {counted(derived, 'tool')} from the calls."
+            )
+        requests = [step.request for run in runs for step in run.steps if step.request]
+        if any(not request.model for request in requests):
+            self._notices.append(
+                f"No model is named in {name}. Give `--model`, unless the endpoint has only one."
+            )
+        if any("temperature" not in request.body for request in requests):
+            self._notices.append(
+                f"No temperature is given in {name}, so the endpoint's default applies. "
+                "If the agent set one, give `--temperature`."
+            )
+
+    def recording(self) -> Recording:
+        traced = self.telemetry.runs() if "telemetry" in vars(self) else []
+        return Recording((*self._runs, *traced), tuple(self._problems), tuple(self._notices))

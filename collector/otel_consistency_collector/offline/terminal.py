@@ -1,0 +1,23 @@
+"""Untrusted text, made safe to print."""
+
+from collections.abc import Sequence
+
+
+def printable(text: object, limit: int = 300) -> str:
+    """On one line, with escape codes, direction marks and lone surrogates spelled out."""
+    whole = str(text)
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in whole[:limit])
+    return shown + "..." if len(whole) > limit else shown
+
+
+def ratio(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
