@@ -55,7 +55,7 @@ class SecondRuns:
             if not (better := self._with_one_more_site(best)):
                 break
             best = better
-        scores, information = self._derivatives(best)
+        scores, information = self._derivatives(best, self._slopes(best))
         free = _free(best.shares, scores.sum(0))
         influence = np.zeros((tasks, len(free)))
         moves = np.zeros_like(scores)
@@ -73,9 +73,8 @@ class SecondRuns:
         columns = np.zeros(len(amounts), np.intp)
         columns[sites] = np.arange(1, len(sites) + 1)
         slopes = flips.slopes(point.shares[point.group_of_site], columns, len(sites) + 1)[:, 1:]
-        surprise = self._weight * (point.chance - self._won) / (1 - point.chance)
-        scores = slopes * surprise[:, None]
-        pull = scores.sum(0) / np.sqrt(np.square(scores).sum(0) + _RIDGE)
+        scores, information = self._derivatives(point, slopes)
+        pull = scores.sum(0) / np.sqrt(information.diagonal())
         group_of_site = point.group_of_site.copy()
         group_of_site[sites[np.argmax(np.abs(pull) if point.shares[0] > 0 else pull)]] = len(point.shares) - 1
         better = self._climb(self._at(group_of_site, np.insert(point.shares, -1, point.shares[0])))
@@ -86,20 +85,22 @@ class SecondRuns:
         likelihood = (self._weight * np.log(np.where(self._won, chance, 1 - chance))).sum()
         return _Point(group_of_site, shares, chance, float(likelihood))
 
-    def _derivatives(self, point: _Point) -> tuple[Floats, Floats]:
-        """Each run's gradient of the log-likelihood, and the Fisher information."""
+    def _slopes(self, point: _Point) -> Floats:
         groups = len(point.shares) - 1
         slopes = self._flips.slopes(point.shares[point.group_of_site], point.group_of_site, groups)
-        slopes = np.column_stack([slopes, np.full(len(slopes), 1 / (1 - point.shares[-1]))])
+        return np.column_stack([slopes, np.full(len(slopes), 1 / (1 - point.shares[-1]))])
+
+    def _derivatives(self, point: _Point, slopes: Floats) -> tuple[Floats, Floats]:
+        """Each run's gradient of the log-likelihood, and the Fisher information."""
         scale = self._weight / (1 - point.chance)
         information = np.einsum("ri,rj->ij", slopes * (scale * point.chance)[:, None], slopes)
         scores = slopes * (scale * (point.chance - self._won))[:, None]
-        return scores, information + _RIDGE * np.eye(groups + 1)
+        return scores, information + _RIDGE * np.eye(len(information))
 
     def _climb(self, point: _Point) -> _Point:
         """Fisher scoring, with every share kept between 0 and 1."""
         for _ in range(50):
-            scores, information = self._derivatives(point)
+            scores, information = self._derivatives(point, self._slopes(point))
             gradient = scores.sum(0)
             free = _free(point.shares, gradient)
             step = np.zeros(len(free))
