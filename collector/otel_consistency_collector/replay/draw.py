@@ -14,7 +14,7 @@ from .results import Replayed, Wait, WaitCause
 
 BUDGET_WAIT = Wait(5, WaitCause.BUDGET)
 # How many rounds may fail in a row, and how many seconds of pause are sat out. Paid candidates are worth more.
-_SETBACKS, _SETBACKS_ONCE_PAID = 3, 4
+_SETBACKS, _SETBACKS_ONCE_PAID, _RATE_LIMITS_ONCE_PAID = 3, 4, 10
 _PATIENCE, _PATIENCE_ONCE_PAID = 1.0, 10.0
 _RETRY_SECONDS = 0.1
 _HEAD_START_SECONDS = 0.1
@@ -81,15 +81,20 @@ class Draw:
                 return final
             if trouble := next((outcome for outcome in outcomes if isinstance(outcome, Trouble)), None):
                 setbacks = 1 if self._owed < owed else setbacks + 1
-                if setbacks >= (_SETBACKS_ONCE_PAID if self._candidates else _SETBACKS):
+                if setbacks >= self._tries_after(trouble):
                     return self._wait_after(trouble)
                 await asyncio.sleep(_RETRY_SECONDS * setbacks)
         return None
 
+    def _tries_after(self, trouble: Trouble) -> int:
+        if self._candidates:
+            return _RATE_LIMITS_ONCE_PAID if trouble.cause is WaitCause.RATE_LIMIT else _SETBACKS_ONCE_PAID
+        return 1 if self._purse.spent.total else _SETBACKS  # A failure that costs tokens is not repeated.
+
     def _wait_after(self, trouble: Trouble) -> Wait:
         # The fault may be this step's own, so other steps get the first try after the pause.
         pause = self._link.gate.pause
-        return Wait((pause.seconds if pause else 0) + 1, trouble.cause)
+        return Wait((pause.seconds if pause else 0) + 1, trouble.cause, tried=True)
 
     async def _round(self, owed: int) -> list[Trouble | Skip | Wait | None]:
         if not self._answers:  # Alone, to warm the prompt cache and to learn what the endpoint accepts.

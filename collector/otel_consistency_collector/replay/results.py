@@ -35,6 +35,7 @@ class Wait:
 
     seconds: float
     cause: WaitCause
+    tried: bool = False  # This step's own requests failed. Otherwise a pause or the budget held it back.
 
 
 _ADVICE = {

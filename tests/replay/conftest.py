@@ -1,0 +1,67 @@
+import math
+from collections import Counter
+from contextlib import AsyncExitStack
+
+import pytest
+
+from otel_consistency_collector.model import Usage
+from otel_consistency_collector.replay import MemoryBudget, Replayer, draw, gate
+from otel_consistency_collector.settings import ReplaySettings
+from tests.support.provider import simulated
+from tests.support.replay import step
+
+
+class WatchedBudget(MemoryBudget):
+    def __init__(self, tokens):
+        super().__init__(tokens)
+        self.reservations, self.settlements = [], []
+
+    async def reserve(self, tokens):
+        granted = await super().reserve(tokens)
+        self.reservations += [tokens] * granted
+        return granted
+
+    async def settle(self, reserved, used: Usage, model):
+        self.settlements.append(reserved)
+        await super().settle(reserved, used, model)
+
+
+class Rig:
+    """A replayer with a budget and a meter to look at."""
+
+    def __init__(self, tokens, settings):
+        self.counts = Counter()
+        self.budget = WatchedBudget(tokens)
+        self.replayer = Replayer(ReplaySettings(**settings), self)
+
+    def count(self, metric, *labels, amount=1):
+        self.counts[labels] += amount
+
+    async def replay(self, request=None, k=5, service="shop", **options):
+        request = request or step()
+        endpoint = self.replayer.route(service, request)
+        return await self.replayer.replay(endpoint, request, k=k, budget=self.budget, **options)
+
+
+@pytest.fixture
+def provider():
+    with simulated() as running:
+        yield running
+
+
+@pytest.fixture
+async def rig(provider, monkeypatch):
+    monkeypatch.setattr(draw, "_RETRY_SECONDS", 0.001)
+    for cause in (*gate.SPORADIC, gate.WaitCause.RATE_LIMIT):
+        monkeypatch.setitem(gate.PAUSES, cause, (0.01, 0.02))
+    rigs = []
+    async with AsyncExitStack() as stack:
+
+        def build(tokens=math.inf, **settings):
+            rigs.append(Rig(tokens, {"replay_url": provider.url, **settings}))
+            stack.push_async_exit(rigs[-1].replayer)
+            return rigs[-1]
+
+        yield build
+    for built in rigs:
+        assert sorted(built.budget.reservations) == sorted(built.budget.settlements)

@@ -1,0 +1,99 @@
+"""Reserving before sending, and settling afterwards."""
+
+import asyncio
+
+import pytest
+
+from otel_consistency_collector.model import Mode, Skip, Usage
+from otel_consistency_collector.replay import Replayed, WaitCause
+from otel_consistency_collector.replay.cost import input_bound
+from tests.support.processes import eventually
+from tests.support.provider import always, edited, hang
+from tests.support.replay import step
+
+
+@pytest.mark.parametrize("n", ["honour", "ignore", "refuse"])
+async def test_one_reservation_covers_the_replay_and_usage_settles_it(rig, provider, n):
+    provider.n, provider.decide = n, always("word " * 79)
+    one = rig(output_cap=100)
+    result = await one.replay(step(text="1234567890" * 300))
+    assert result.usage == one.budget.spent == provider.billed
+    (reserved,) = one.budget.reservations
+    assert reserved >= 5 * (3000 + 100)
+
+
+async def test_nothing_is_sent_without_tokens(rig, provider):
+    assert await rig(tokens=1000).replay() is Skip.TOO_COSTLY
+    one = rig(tokens=10_000)
+    one.budget.spent = Usage(9000, 0)
+    assert (await one.replay()).cause is WaitCause.BUDGET
+    assert not provider.requests
+
+
+async def test_concurrent_replays_use_the_budget_and_never_pass_it(rig, provider):
+    provider.decide = always("x" * 390)
+    one = rig(tokens=5000, output_cap=100)
+    results = await asyncio.gather(*(one.replay(step(temperature=0)) for _ in range(20)))
+    assert 4000 < provider.billed.total <= 5000
+    assert {result.cause for result in results if not isinstance(result, Replayed)} == {WaitCause.BUDGET}
+
+
+async def test_missing_usage_is_estimated_from_above(rig, provider):
+    provider.decide = always("A plain reply of a few words.")
+    provider.fail(edited(lambda reply: reply.pop("usage")))
+    assert provider.billed.total == 0 < (spent := (await rig().replay()).usage.total)
+    assert provider.billed.total <= spent < 4 * provider.billed.total
+
+
+async def test_llama_cpp_reports_one_choice_of_n(rig, provider):
+    usage = {"prompt_tokens": 30, "completion_tokens": 9}
+    provider.fail(edited(lambda reply: reply.update(usage=usage, timings={})))
+    assert (await rig().replay()).usage == Usage(30, 45)
+
+
+async def test_input_that_a_gateway_adds_is_reserved_from_then_on(rig, provider):
+    provider.fail(edited(lambda reply: reply.update(usage={"prompt_tokens": 9000, "completion_tokens": 1})))
+    one = rig()
+    await one.replay(step(temperature=0))
+    await one.replay(step(temperature=0))
+    assert one.budget.reservations[1] >= 4 * 9000
+    assert one.budget.reservations[2] >= 5 * 9000
+
+
+async def test_a_timeout_may_have_been_billed_and_is_not_repeated(rig, provider):
+    provider.fail(hang)
+    one = rig(replay_timeout=0.2)
+    assert (await one.replay()).cause is WaitCause.UNREACHABLE
+    assert one.budget.spent.output_tokens == 5 * 1024
+    assert len(provider.requests) <= 1
+
+
+async def test_a_cancelled_replay_pays_for_what_was_in_flight(rig, provider):
+    provider.fail(hang)
+    one = rig()
+    replay = asyncio.create_task(one.replay(step(temperature=0)))
+    await asyncio.to_thread(eventually, lambda: provider.requests)
+    replay.cancel()
+    await asyncio.wait([replay])
+    assert one.budget.spent.output_tokens == 1024
+
+
+@pytest.mark.parametrize(
+    "url", ["https://example.invalid/a.png", "data:image/png;base64," + "A" * 10**6], ids=len
+)
+def test_an_image_is_bounded_by_its_tokens_not_its_bytes(url):
+    assert 6000 < input_bound(step(text=[{"type": "image_url", "image_url": {"url": url}}])) < 6500
+
+
+async def test_expected_tokens_count_the_prompt_once_only_with_n(rig, provider):
+    one = rig()
+
+    def expected(request):
+        return one.replayer.expected_tokens(
+            request, k=5, mode=Mode.FAITHFUL, request_bytes=3999, output_tokens=10
+        )
+
+    assert (expected(step()), expected(step(temperature=0))) == (1050, 5050)
+    provider.n = "ignore"
+    await one.replay()
+    assert expected(step()) == 5050

@@ -1,0 +1,15 @@
+"""Small requests to replay."""
+
+from otel_consistency_collector import apis
+from otel_consistency_collector.model import Api, Request
+
+
+def step(api=Api.CHAT, text="Hi", **fields):
+    return Request(
+        api, {"model": "m", apis.history_field(api): [{"role": "user", "content": text}], **fields}
+    )
+
+
+def bodies(provider, field):
+    """What each request that the provider got has in `field`."""
+    return [received.body.get(field) for received in provider.requests]
