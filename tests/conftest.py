@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from tests.support.processes import clean_environment
 
+pytest_plugins = ["tests.support.stores"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -1,4 +1,4 @@
-"""Finds the run of each observation: by run id, else conversation id, else trace, joined by their messages."""
+"""Finds each observation's run: by run id, else conversation id, else trace, joined by their messages."""
 
 from collections.abc import Collection
 from hashlib import blake2b
@@ -117,9 +117,13 @@ class Grouping:
         if history.origin is None:
             return None
         self._write()
-        recent = f"tip IN ({{}}) AND tip IS NOT NULL AND service = ? ORDER BY touched DESC, id DESC LIMIT {_ALIKE_RUNS}"
+        recent = "tip IN ({}) AND tip IS NOT NULL AND service = ? ORDER BY touched DESC, id DESC LIMIT ?"
         for tips in ([history.origin], history.replies[:-1]):
-            found = [other for other in self._find(recent, tips, run.service) if _may_continue(other, run)]
+            found = [
+                other
+                for other in self._find(recent, tips, run.service, _ALIKE_RUNS)
+                if _may_continue(other, run)
+            ]
             if found:
                 return max(found, key=lambda other: (other.depth, other.anonymous, other.task == run.task))
         return None

@@ -114,7 +114,7 @@ class _Delivery:
         self._books.save()
 
     def _take_context(self, seen: Observation) -> None:
-        """A span around or beside the steps. Most of an application's traces hold no steps, and leave nothing."""
+        """A span around or beside the steps. A trace that has nothing to do with an agent leaves nothing."""
         if (
             seen.tags == _NO_TAGS
             and not (seen.failed and seen.is_tool)
@@ -159,7 +159,7 @@ class _Delivery:
     def _sampled_run(self, seen: Observation, reading: _Reading) -> Run:
         run = self._runs.run_of(seen)
         if run.draw is None:
-            # The one time that content is read before sampling: with no id, only the messages show which run it is.
+            # The one time that content is read before sampling: with no id, only messages show the run.
             if run.anonymous and self._intake.settings.sample_rate and reading.history:
                 run = self._runs.begin(run, reading.history)
             if run.draw is None:

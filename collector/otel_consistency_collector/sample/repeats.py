@@ -8,8 +8,7 @@ from ..store import Transaction
 from ..store.runs import Run
 from ..store.steps import STEPS, Step
 
-_MARK_BYTES = 4
-_MOST_MARK_BYTES = 768  # A run that is not sampled remembers its last 64 steps or more.
+_MOST_MARK_BYTES = 768  # A run that is not sampled remembers about its last 64 steps.
 
 
 class StoredSteps:
@@ -52,15 +51,15 @@ class StoredSteps:
 def _twins_in_a_trace(one: Step, other: Step) -> bool:
     if one.span == other.parent or other.span == one.parent:
         return True
+    if one.tip is not None and one.tip == other.tip:
+        return True
+    # Simple servers give every reply the same id.
     overlap = one.started <= other.ended and other.started <= one.ended
-    if one.response is not None and other.response is not None:
-        # Simple servers give every reply the same id. A gateway's clock may be off.
-        return one.response == other.response and (overlap or (one.tip is not None and one.tip == other.tip))
-    return overlap and one.tip is not None and one.tip == other.tip
+    return overlap and one.response is not None and one.response == other.response
 
 
 def _twins_across_traces(one: Step, other: Step) -> bool:
-    """They have the same history and answer, as two trials of a task may. So one must lie within the other."""
+    """Two trials of a task may also share history and answer, so one must lie within the other."""
     outer, inner = sorted((one, other), key=lambda step: step.started)
     ids = {one.response, other.response}
     same_reply = len(ids - {None}) < 2 and (one.service == other.service or None not in ids)
@@ -69,23 +68,26 @@ def _twins_across_traces(one: Step, other: Step) -> bool:
 
 def is_marked(run: Run, step: Step) -> bool:
     """The same question for a run that keeps no steps, answered from a few bytes for each."""
-    span, *reply = _marks(step)
-    if _has(run, span):
+
+    def has(key: bytes) -> bool:
+        return _mark(key) in run.marks  # Also out of alignment, which errs once in five million.
+
+    if has(step.trace + step.span) or has(step.trace + step.parent) or has(b"parent" + step.span):
         return True
-    return bool(reply) and _has(run, reply[0]) and not _has(run, reply[1])
+    return step.response is not None and has(_reply(step)) and not has(_reply(step, step.source))
 
 
 def mark(run: Run, step: Step) -> None:
-    run.marks = (run.marks + b"".join(_marks(step)))[-_MOST_MARK_BYTES:]
-
-
-def _marks(step: Step) -> list[bytes]:
-    """For its span; for its reply; and for its reply as this source reported it."""
-    keys = [step.trace + step.span]
+    keys = [step.trace + step.span, b"parent" + step.parent]
     if step.response is not None:
-        keys += [b"%d" % step.response, b"%d %d" % (step.response, step.source)]
-    return [crc32(key).to_bytes(_MARK_BYTES) for key in keys]
+        keys += [_reply(step), _reply(step, step.source)]
+    new = b"".join([found for found in map(_mark, keys) if found not in run.marks])
+    run.marks = (run.marks + new)[-_MOST_MARK_BYTES:]
 
 
-def _has(run: Run, mark: bytes) -> bool:
-    return mark in run.marks  # Out of alignment too, which is wrong once in five million.
+def _reply(step: Step, source: int = 0) -> bytes:
+    return b"%d %d" % (step.response or 0, source)
+
+
+def _mark(key: bytes) -> bytes:
+    return crc32(key).to_bytes(4)

@@ -41,7 +41,8 @@ class Settler:
     def load(self, tx: Transaction) -> Load:
         fresh = "steps > 0 AND NOT settled"
         open_runs, unsettled, priced, cost = tx.all(
-            f"SELECT count(*), count(*) FILTER (WHERE {fresh}), count(*) FILTER (WHERE {fresh} AND draw < rate), "
+            f"SELECT count(*), count(*) FILTER (WHERE {fresh}), "
+            f"count(*) FILTER (WHERE {fresh} AND draw < rate), "
             "coalesce(sum(cost), 0) FROM runs WHERE opened IS NOT NULL"
         )[0]
         demand, correction, bucket = Demand.read(tx), cost_correction(tx), budget.main_bucket(self.settings)
@@ -51,17 +52,18 @@ class Settler:
         rate = min(self.settings.sample_rate, affordable_rate(demand, unsettled, run_cost, free, bucket))
         return Load(rate, open_runs, tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"))
 
-    def quiet_runs(self, tx: Transaction) -> list[Run]:
+    def quiet_runs(self, tx: Transaction, most: int = RUNS_PER_ROUND) -> list[Run]:
         idle = self.settings.run_idle
         return RUNS.where(
             tx,
             "opened IS NOT NULL AND opened <= ? AND (touched <= ? OR opened <= ?) ORDER BY opened LIMIT ?",
-            *(tx.now - idle, tx.now - idle, tx.now - max(_LONGEST_OPEN, 10 * idle), RUNS_PER_ROUND),
+            *(tx.now - idle, tx.now - idle, tx.now - max(_LONGEST_OPEN, 10 * idle), most),
         )
 
-    def settle(self, tx: Transaction, rate: float) -> int:
-        """Returns the number of runs ended. `rate` thins those that were sampled at a higher one."""
+    def settle(self, tx: Transaction) -> int:
+        """Returns the number of runs ended. Those that were sampled above the present rate are thinned."""
         tx.lock(runs.LOCK)
+        rate = self.load(tx).rate
         quiet = sorted(self.quiet_runs(tx), key=lambda run: run.draw or 0)
         open_steps: dict[int, list[Step]] = defaultdict(list)
         for step in STEPS.among(tx, "run IN ({}) AND state = 'open' ORDER BY id", [run.id for run in quiet]):

@@ -1,10 +1,11 @@
 """The token budget: a bucket in the store, so that it holds across restarts and replicas."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..catalogue import operations
-from ..model import Usage
+from ..model import Budget, Unavailable, Usage
 from ..settings import BudgetSettings
 from .counters import Tally
 from .engine import Store, Transaction
@@ -15,7 +16,7 @@ PROBE_SHARE = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Bucket:
-    """Starts full, fills steadily and holds a day's worth. It goes below zero if a reply outran its reservation."""
+    """Starts full, fills steadily and holds a day's worth. A reply that outran its reservation is a debt."""
 
     name: str
     per_hour: float
@@ -35,7 +36,8 @@ class Bucket:
         # The time never moves back, or a clock that was corrected would fill the same hours twice.
         tx.execute(
             "INSERT INTO buckets (name, level, at) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
-            "level = excluded.level, at = CASE WHEN excluded.at > buckets.at THEN excluded.at ELSE buckets.at END",
+            "level = excluded.level, "
+            "at = CASE WHEN excluded.at > buckets.at THEN excluded.at ELSE buckets.at END",
             self.name,
             min(self.capacity, self.level(tx) + tokens),
             tx.now,
@@ -69,7 +71,9 @@ class StoredBudget:
         return await self._store.writing(self._reserve, tokens)
 
     async def settle(self, reserved: int, used: Usage, model: str) -> None:
-        await self._store.writing(self._settle, reserved, used, model)
+        # A store that is away must not cost the replies too. Their reservation then stays spent.
+        with suppress(Unavailable):
+            await self._store.writing(self._settle, reserved, used, model)
 
     def _reserve(self, tx: Transaction, tokens: int) -> bool:
         tx.lock("budget")
@@ -91,14 +95,19 @@ class StoredBudget:
         tally.save(tx)
 
 
-class PatientBudget(StoredBudget):
-    """Waits for tokens, first come first served. If cheap steps could pass a dear one, it would never be replayed."""
+class PatientBudget:
+    """Waits for tokens, in turn. If cheap steps could pass a dear one, it would never be replayed."""
 
-    _line: asyncio.Lock | None = None
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._line = asyncio.Lock()
+        self.capacity = budget.capacity
 
     async def reserve(self, tokens: int) -> bool:
-        self._line = self._line or asyncio.Lock()
         async with self._line:
-            while not await super().reserve(tokens):
+            while not await self._budget.reserve(tokens):
                 await asyncio.sleep(0.25)
         return True
+
+    async def settle(self, reserved: int, used: Usage, model: str) -> None:
+        await self._budget.settle(reserved, used, model)

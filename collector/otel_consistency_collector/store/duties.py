@@ -5,14 +5,16 @@ from .engine import Transaction
 
 def hold(tx: Transaction, name: str, holder: str, seconds: float) -> bool:
     """Take the duty if it is free, or keep it. Its holder must ask again within `seconds`."""
-    return 1 == tx.execute(
+    changed = tx.execute(
         "INSERT INTO duties (name, holder, until) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE "
-        "SET holder = excluded.holder, until = excluded.until WHERE duties.holder = excluded.holder OR duties.until <= ?",
+        "SET holder = excluded.holder, until = excluded.until "
+        "WHERE duties.holder = excluded.holder OR duties.until <= ?",
         name,
         holder,
         tx.now + seconds,
         tx.now,
     )
+    return changed == 1
 
 
 def resign(tx: Transaction, holder: str) -> None:

@@ -1,4 +1,4 @@
-"""Keeps metric labels bounded: the first values seen keep their names, on every replica, and the rest share one."""
+"""Bounds metric labels: the first values seen keep their names, on every replica, and the rest share one."""
 
 import json
 

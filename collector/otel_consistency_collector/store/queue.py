@@ -1,4 +1,4 @@
-"""Steps that wait for replay. A worker leases one; if the worker dies, the lease runs out and another takes it."""
+"""Steps that wait for replay. A worker leases them, and the leases of a dead worker run out."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass

@@ -1,16 +1,18 @@
 """Runs as the estimators read them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ..model import RunRecord, StepRecord
-from .engine import Transaction
+from .engine import Row, Transaction
 
 MOST_RUNS = 50_000  # For one agent. Past that, its figures cover its latest runs.
 
-# A run without an outcome that was not replayed says nothing but its length, and must not crowd out those that do.
+# A run with no outcome and no replay tells only its length, and must not crowd out those that tell more.
 _RUNS = """
-SELECT id, task, outcome, started, steps, rate, tier, scenario, arm, relation, draw < rate, failed, tool_error, repeated_call
+SELECT id, draw < rate, task, outcome, started, steps, rate, tier, scenario, arm, relation,
+    failed, tool_error, repeated_call
 FROM runs WHERE service = ? AND agent = ? AND touched >= ?
 AND (outcome IS NOT NULL OR (draw < rate AND settled AND steps > 0))
 ORDER BY touched DESC LIMIT ?
@@ -37,29 +39,31 @@ def agents(tx: Transaction, since: float) -> list[tuple[str, str]]:
 def of_agent(tx: Transaction, service: str, agent: str, since: float) -> list[RunRecord]:
     rows = tx.all(_RUNS, service, agent, since, MOST_RUNS)
     scored: dict[int, list[StepRecord]] = defaultdict(list)
-    for run, *score in tx.among(_SCORES, [row[0] for row in rows if row[10]]):
+    for run, *score in tx.among(_SCORES, [id for id, kept, *_ in rows if kept]):
         scored[run].append(_step(*score))
-    return [
-        RunRecord(
-            task_id=task,
-            outcome=_maybe(outcome),
-            started=started,
-            steps=steps,
-            scored=tuple(scored.get(id, ())),
-            rate=rate or 1,
-            tier=tier,
-            scenario=scenario,
-            arm=arm,
-            relation=relation,
-            # Most tool errors show only in content, which is read only where a run is sampled.
-            had_error=bool(failed or tool_error) if kept or not steps else None,
-            tool_errors=int(bool(tool_error and (kept or not steps))),
-            repeated_call=_maybe(repeated) if kept else None,
-        )
-        for id, task, outcome, started, steps, rate, tier, scenario, arm, relation, kept, failed, tool_error, repeated in reversed(
-            rows
-        )
-    ]
+    return [_run(row, scored.get(row[0], ())) for row in reversed(rows)]
+
+
+def _run(row: Row, scored: Sequence[StepRecord]) -> RunRecord:
+    _, kept, task, outcome, started, steps, rate, tier, scenario, arm, relation, *errors = row
+    failed, tool_error, repeated = errors
+    # Most tool errors show only in content, which is read only where a run is sampled.
+    errors_known = kept or not steps
+    return RunRecord(
+        task_id=task,
+        outcome=_maybe(outcome),
+        started=started,
+        steps=steps,
+        scored=tuple(scored),
+        rate=rate or 1,
+        tier=tier,
+        scenario=scenario,
+        arm=arm,
+        relation=relation,
+        had_error=bool(failed or tool_error) if errors_known else None,
+        tool_errors=int(bool(tool_error and errors_known)),
+        repeated_call=_maybe(repeated) if errors_known else None,
+    )
 
 
 @lru_cache(4096)  # Few are distinct, so sharing them saves both time and memory.

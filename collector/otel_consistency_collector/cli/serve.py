@@ -1,0 +1,59 @@
+"""`otel-consistency serve`"""
+
+import asyncio
+import logging
+import signal
+
+import click
+
+from ..service import Processor, running
+from ..settings import Settings
+from .options import with_settings
+
+
+@click.command("serve")
+@with_settings(Settings)
+def command(settings: Settings) -> None:
+    """Receive spans, replay sampled runs and export the figures.
+
+    Every option is also a variable, OTEL_CONSISTENCY_<NAME>, and a key of the config file.
+    """
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("otel_consistency_collector").setLevel(logging.INFO)
+    asyncio.run(_serve(settings))
+
+
+async def _serve(settings: Settings) -> None:
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with running(settings) as processor:
+        click.echo(_banner(processor))
+        await stop.wait()
+        click.echo("Stopping.")
+
+
+def _banner(processor: Processor) -> str:
+    settings, endpoints = processor.runtime.settings, processor.runtime.replayer.endpoints
+    scheme = "https" if settings.tls_cert else "http"
+    hourly, daily = settings.tokens_per_hour, 24 * settings.tokens_per_hour
+    budget = f"{hourly:,.0f} tokens an hour, from a bucket of {daily:,.0f}, full at first"
+    if settings.prices:
+        dearest = max(max(price.input, price.output) for price in settings.prices.values())
+        budget += f" (at the dearest price, {daily * dearest / 1e6:,.2f} a day)"
+    replay = (
+        f"{', '.join(e.name for e in endpoints)}; k={settings.k}, up to {settings.sample_rate * 100:g}% of runs"
+        if endpoints
+        else "no endpoint, so steps are counted but not scored. Set --replay-url and OPENAI_API_KEY."
+    )
+    lines = {
+        "Spans": f"{scheme}://{processor.otlp_http} (OTLP/HTTP), {processor.otlp_grpc} (gRPC)",
+        "Inspector": f"{scheme}://{processor.http}/",
+        "Metrics": f"{scheme}://{processor.http}/metrics",
+        "Store": f"{'PostgreSQL' if settings.database_url else settings.data_dir}; "
+        f"prompts are kept for {settings.content_days:g} days",
+        "Replay": replay,
+        "Budget": budget,
+    }
+    return "\n".join(f"{name:<10} {text}" for name, text in lines.items())

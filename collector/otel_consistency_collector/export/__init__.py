@@ -1,0 +1,1 @@
+"""Figures out: to Prometheus, over OTLP, and as a picture."""

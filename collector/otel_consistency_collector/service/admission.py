@@ -1,0 +1,57 @@
+"""The way from an accepted batch to the replay queue."""
+
+import asyncio
+
+from ..ingest import Reader
+from ..model import Batch, Mode, Request, Unavailable
+from ..runtime import Runtime
+from ..sample import Intake, Settler
+from ..sample.settling import RUNS_PER_ROUND, Load
+
+
+class Admission:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        settings, replica = runtime.settings, runtime.meter.replica
+        self._intake = Intake(settings, Reader(settings), runtime.labels, self._price, replica)
+        self._settler = Settler(settings, runtime.labels, self._route, replica)
+        with runtime.store.read() as tx:
+            self.load: Load = self._settler.load(tx)
+
+    def accept(self, batch: Batch) -> None:
+        """Returns once the batch is durable."""
+        settings, load = self._runtime.settings, self.load
+        if load.open_runs >= settings.max_open_runs:
+            raise Unavailable(f"{load.open_runs} runs are open. Raise max_open_runs, or lower run_idle.")
+        if load.waiting_steps >= settings.max_queue:
+            raise Unavailable(
+                f"{load.waiting_steps} steps are waiting. Check the endpoint, or raise max_queue."
+            )
+        if batch.observations or batch.fragments:
+            with self._runtime.store.write() as tx:
+                self._intake.take(tx, batch, load.rate)
+
+    async def settle(self) -> None:
+        """End every run that has gone quiet."""
+        while await asyncio.to_thread(self._settle_some) == RUNS_PER_ROUND:
+            pass
+
+    def _settle_some(self) -> int:
+        with self._runtime.store.read() as tx:
+            self.load = self._settler.load(tx)
+            if not self._settler.quiet_runs(tx, most=1):
+                return 0
+        with self._runtime.store.write() as tx:
+            return self._settler.settle(tx)
+
+    def _route(self, service: str, request: Request) -> str | None:
+        endpoint = self._runtime.replayer.route(service, request)
+        return endpoint.name if endpoint else None
+
+    def _price(self, service: str, request: Request, size: int, output_tokens: int) -> int:
+        settings, replayer = self._runtime.settings, self._runtime.replayer
+        if not replayer.route(service, request):
+            return 0
+        return replayer.expected_tokens(
+            request, k=settings.k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output_tokens
+        )

@@ -1,0 +1,73 @@
+"""The gauges: most are read at every scrape, and the estimates are made every few seconds."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+
+from .. import guidelines, watch
+from ..catalogue import Reading, operations
+from ..estimate import reliability
+from ..export import reliability as reliability_gauges
+from ..export.snapshot import Snapshot, snapshot
+from ..runtime import Runtime
+from ..store import Transaction, budget, counters, records
+from ..store.labels import label_text
+from ..store.steps import WAITING
+from .admission import Admission
+
+OLDEST_ESTIMATE = 30  # Seconds. An older one is left out.
+
+
+class Gauges:
+    def __init__(self, runtime: Runtime, admission: Admission) -> None:
+        self._runtime = runtime
+        self._admission = admission
+        self._estimates: list[Reading] = []
+        self._estimated_at = 0.0
+
+    async def estimate(self) -> None:
+        self._estimates = await asyncio.to_thread(lambda: list(self._estimate()))
+        self._estimated_at = time.monotonic()
+
+    def _estimate(self) -> Iterator[Reading]:
+        settings, store = self._runtime.settings, self._runtime.store
+        with store.read() as tx:
+            since = tx.now - settings.reliability_window_days * 86_400
+            agents = records.agents(tx, since)
+        with store.write() as tx:
+            labels = {owner: self._runtime.labels.agent(tx, *owner) for owner in agents}
+        # Figures of several agents can't share a series, so those past the limit of label values have none.
+        named = {label: owner for owner, label in labels.items() if label == tuple(map(label_text, owner))}
+        for (service, agent), owner in named.items():
+            with store.read() as tx:
+                runs = records.of_agent(tx, *owner, since)
+            report = reliability(runs, settings.reported_ks, target=settings.completion_target)
+            yield from reliability_gauges.readings(service, agent, report)
+            yield from guidelines.trial_readings(service, agent, runs, settings)
+
+    def snapshot(self, tx: Transaction) -> Snapshot:
+        """Counters and queue come from one transaction, so that the books balance at every scrape."""
+        fresh = time.monotonic() - self._estimated_at <= OLDEST_ESTIMATE
+        gauges = [
+            *self._operations(tx),
+            *reliability_gauges.setting_readings(self._runtime.settings),
+            *(self._estimates if fresh else ()),
+            *watch.readings(tx, self._runtime),
+            *guidelines.readings(tx, self._runtime),
+        ]
+        return snapshot(counters.read(tx, self._runtime.meter.replica), gauges)
+
+    def _operations(self, tx: Transaction) -> Iterator[Reading]:
+        settings, load = self._runtime.settings, self._admission.load
+        waiting, oldest = tx.all(f"SELECT count(*), min(arrived) FROM steps WHERE {WAITING}")[0]
+        values = {
+            operations.QUEUE_DEPTH: waiting,
+            operations.QUEUE_OLDEST: oldest,
+            operations.OPEN_RUNS: load.open_runs,
+            operations.SAMPLING: load.rate,
+            operations.BUDGET_RATE: settings.tokens_per_hour,
+            operations.BUDGET_LEVEL: budget.main_bucket(settings).level(tx),
+            operations.STORE_SIZE: tx.size(),
+            operations.ENDPOINTS: len(self._runtime.replayer.endpoints),
+        }
+        return (Reading(metric, (), value) for metric, value in values.items() if value is not None)

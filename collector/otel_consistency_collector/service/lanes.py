@@ -1,0 +1,109 @@
+"""Works through the replay queue, with one lane for each endpoint so that none holds up another."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from ..model import Unavailable
+from ..replay import Wait, WaitCause
+from ..runtime import Runtime, keep_doing
+from ..store import queue
+from ..store.queue import Job
+from .scoring import Scorer
+
+_log = logging.getLogger(__name__)
+
+_MOST_FAILURES = 4
+_GRACE_SECONDS = 8  # For replays in flight at a shutdown: they are paid for.
+_HEALTHY_SECONDS = 60
+
+
+class Lane:
+    def __init__(self, runtime: Runtime, scorer: Scorer, endpoint: str, width: int) -> None:
+        self._store = runtime.store
+        self._scorer = scorer
+        self._endpoint = endpoint
+        self._width = width
+        self._working: dict[Job, asyncio.Task[None]] = {}
+        self._room = asyncio.Event()
+        self._paused_until = 0.0
+        self._last_success = -float("inf")
+
+    async def run(self) -> None:
+        renewal = asyncio.create_task(keep_doing(self._renew, every=queue.LEASE_SECONDS / 4))
+        try:
+            await keep_doing(self._fill, every=0.2)
+        finally:
+            await self._drain()
+            renewal.cancel()
+
+    async def _fill(self) -> None:
+        while time.monotonic() >= self._paused_until:
+            self._room.clear()
+            room = self._width - len(self._working)
+            if room <= 0:
+                await self._room.wait()
+                continue
+            jobs = await self._store.writing(queue.claim, self._endpoint, room)
+            self._working |= {job: asyncio.create_task(self._work(job)) for job in jobs}
+            if len(jobs) < room:
+                return
+
+    async def _work(self, job: Job) -> None:
+        try:
+            # The lease will run out, and the job come round again.
+            with suppress(Unavailable):
+                await self._attempt(job)
+        finally:
+            del self._working[job]
+            self._room.set()
+
+    async def _attempt(self, job: Job) -> None:
+        try:
+            wait = await self._scorer.score(job)
+        except Unavailable:
+            raise
+        except Exception:
+            _log.exception("Replay of step %d failed.", job.step)
+            wait = Wait(1, WaitCause.GARBAGE)
+        if wait is None:
+            self._last_success = time.monotonic()
+        elif not self._is_own_failure(wait):
+            self._paused_until = time.monotonic() + wait.seconds
+            # A step that brings the endpoint down must not stay at the head of the queue.
+            delay = 3 * wait.seconds if wait.cause is WaitCause.SERVER_ERROR else 0
+            await self._store.writing(queue.hand_back, [job], delay)
+        elif job.failures + 1 < _MOST_FAILURES:
+            await self._store.writing(queue.hand_back, [job], wait.seconds * 2**job.failures, failed=True)
+        else:
+            await self._scorer.give_up(job)
+
+    def _is_own_failure(self, wait: Wait) -> bool:
+        """An outage is no fault of the step, which waits it out. Garbage is paid for, so it always counts."""
+        others_work = time.monotonic() - self._last_success < _HEALTHY_SECONDS
+        return wait.cause is WaitCause.GARBAGE or (wait.cause is WaitCause.SERVER_ERROR and others_work)
+
+    async def _renew(self) -> None:
+        if self._working:
+            await self._store.writing(queue.renew, list(self._working))
+
+    async def _drain(self) -> None:
+        if self._working:
+            await asyncio.wait(self._working.values(), timeout=_GRACE_SECONDS)
+        unfinished = dict(self._working)
+        for task in unfinished.values():
+            task.cancel()
+        await asyncio.gather(*unfinished.values(), return_exceptions=True)
+        if unfinished:
+            with suppress(Unavailable):
+                await self._store.writing(queue.hand_back, list(unfinished))
+
+
+def lanes(runtime: Runtime, scorer: Scorer) -> list[Lane]:
+    # Twice the endpoint's limit, so that the next step is ready when a request ends.
+    widths = {endpoint.name: 2 * endpoint.concurrency for endpoint in runtime.replayer.endpoints}
+    with runtime.store.read() as tx:
+        # Steps queued for an endpoint that has since been renamed or removed are routed afresh.
+        widths = dict.fromkeys(queue.endpoints(tx), runtime.settings.replay_concurrency) | widths
+    return [Lane(runtime, scorer, name, width) for name, width in widths.items()]

@@ -1,0 +1,64 @@
+"""Outcomes that arrive after their runs, by run id."""
+
+import json
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from ..model import InputError, Unavailable
+from ..runtime import Runtime
+from ..store import Transaction, runs
+
+PATH = "/v1/outcomes"
+MOST_BYTES = 2**20
+LONGEST_RUN_ID = 200  # Longer ones are shortened on spans, so they would never match.
+
+_OUTCOMES = {"success": True, "failure": False}
+_SHAPE = '{"run_id": "…", "outcome": "success" or "failure"}'
+
+
+def parse(document: object) -> list[tuple[str, bool]]:
+    """One outcome or a list of them. Raises InputError at the first bad one."""
+    found = []
+    for number, entry in enumerate(document if isinstance(document, list) else [document], 1):
+        run_id, outcome = (
+            (entry.get("run_id"), entry.get("outcome")) if isinstance(entry, dict) else (None, None)
+        )
+        if not isinstance(run_id, str) or not isinstance(outcome, str) or outcome not in _OUTCOMES:
+            raise InputError(f"Outcome {number} must be {_SHAPE}. None were recorded.")
+        if not 0 < len(run_id) <= LONGEST_RUN_ID or not run_id.isprintable():
+            raise InputError(f"Outcome {number}: a run id is 1 to {LONGEST_RUN_ID} printable characters.")
+        found.append((run_id, _OUTCOMES[outcome]))
+    return found
+
+
+def record(tx: Transaction, outcomes: Sequence[tuple[str, bool]]) -> list[str]:
+    """Returns the ids of the runs that have not been seen. Their outcomes count if they come."""
+    return [run_id for run_id, success in outcomes if not runs.record_outcome(tx, run_id, success)]
+
+
+def routes(runtime: Runtime) -> list[web.RouteDef]:
+    async def post(request: web.Request) -> web.Response:
+        if request.content_type != "application/json":
+            return _error(415, "Send Content-Type: application/json.")
+        body = bytearray()
+        async for chunk in request.content.iter_any():
+            body += chunk
+            if len(body) > MOST_BYTES:
+                return _error(413, f"Send at most {MOST_BYTES} bytes at a time.")
+        try:
+            outcomes = parse(json.loads(body))
+            unseen = await runtime.store.writing(record, outcomes)
+        except InputError as error:
+            return _error(400, str(error))
+        except (ValueError, RecursionError):
+            return _error(400, f"The body is not JSON. Send {_SHAPE}, or a list of those.")
+        except Unavailable:
+            return _error(503, "The store can't be used now. Try again.")
+        return web.json_response({"recorded": len(outcomes), "unseen_runs": unseen})
+
+    return [web.post(PATH, post)]
+
+
+def _error(status: int, message: str) -> web.Response:
+    return web.json_response({"message": message}, status=status)

@@ -1,0 +1,99 @@
+import json
+import os
+
+import pytest
+
+from otel_consistency_collector.ingest import decode_json
+from otel_consistency_collector.store import steps
+from tests.support import needs, spans
+from tests.support.pipeline import Pipeline, chat, conversation
+
+[(BODY, REPLY)] = conversation("Hello", 1)
+
+
+def seen(pipeline):
+    pipeline.settle()
+    return pipeline.counted("steps_seen_total", 0).total()
+
+
+@pytest.mark.parametrize("rate", [0, 1])
+def test_a_span_counts_once_however_often_it_is_sent(store, rate):
+    pipeline, made = Pipeline(store, sample_rate=rate), chat("a", 20, run_id="r")
+    pipeline.send(*made, *made)
+    pipeline.settle()
+    pipeline.send(*made)
+    assert seen(pipeline) == pipeline.runs()[0].steps == 20
+    assert pipeline.rows("queue") == 20 * rate
+
+
+@pytest.mark.parametrize("captured_first", [True, False])
+def test_content_wins_over_the_same_span_with_tags_alone(store, captured_first):
+    pipeline, ids = Pipeline(store), {"trace_id": os.urandom(16), "span_id": os.urandom(8)}
+    for captured in (captured_first, not captured_first):
+        pipeline.send(spans.step(BODY, REPLY, captured=captured, **ids))
+    assert seen(pipeline) == 1
+    assert [(step.state, step.skip) for step in pipeline.steps()] == [("queued", "")]
+
+
+@pytest.mark.parametrize("rate", [0, 1])
+def test_a_gateway_with_its_own_clock_does_not_add_a_step(store, rate):
+    pipeline, trace = Pipeline(store, sample_rate=rate), os.urandom(16)
+    pipeline.send(spans.step(BODY, REPLY, trace_id=trace, started=500), service="gateway")
+    pipeline.send(spans.step(BODY, REPLY, trace_id=trace, started=100))
+    assert seen(pipeline) == 1
+
+
+@pytest.mark.parametrize("rate", [0, 1])
+@pytest.mark.parametrize("order", [1, -1])
+def test_nested_spans_of_one_call_are_one_step(store, rate, order):
+    pipeline, trace, outer = Pipeline(store, sample_rate=rate), os.urandom(16), os.urandom(8)
+    both = [
+        ("oi", spans.openinference_step(BODY, REPLY, trace_id=trace, parent_id=outer)),
+        ("otel_consistency", spans.step(BODY, captured=False, trace_id=trace, span_id=outer)),
+    ]
+    for scope, made in both[::order]:
+        pipeline.send(made, scope=scope)
+    assert seen(pipeline) == 1 and pipeline.rows("queue") == rate
+
+
+def test_a_second_instrumentor_in_another_trace_does_not_add_a_step(store):
+    pipeline = Pipeline(store)
+    pipeline.send(spans.openinference_step(BODY, REPLY, started=100, seconds=3), scope="oi")
+    pipeline.send(spans.step(BODY, REPLY, started=101, seconds=1, run_id="r", outcome=True))
+    assert seen(pipeline) == 1
+    assert [(run.name, run.steps) for run in pipeline.runs()] == [("r", 1)]
+
+
+@pytest.mark.parametrize("rate", [0, 1])
+def test_equal_calls_from_one_source_are_separate_steps(store, rate):
+    pipeline, trace = Pipeline(store, sample_rate=rate), os.urandom(16)
+    pipeline.send(*(spans.step(BODY, REPLY, trace_id=trace, started=100) for _ in range(3)))
+    assert seen(pipeline) == 3
+
+
+def test_a_span_of_our_own_replay_is_never_replayed(store):
+    pipeline = Pipeline(store)
+    pipeline.send(
+        spans.openinference_step(BODY, REPLY, trace_id=bytes.fromhex("0c0e5157e9c1") + os.urandom(10))
+    )
+    assert pipeline.counted("steps_skipped_total", -1) == {"own_replay": 1}
+    assert pipeline.runs() == []
+
+
+@pytest.mark.parametrize("order", [("traces", "logs"), ("logs", "traces")])
+@pytest.mark.parametrize("capture", ["official-openai-events", "openai-v2-legacy-events"])
+@pytest.mark.parametrize("rate", [0, 1])
+def test_log_events_meet_their_spans_in_either_order(store, capture, order, rate):
+    [folder] = (needs.ROOT / "tests/ingest").glob(f"*/{capture}")
+    pipeline = Pipeline(store, sample_rate=rate)
+    for signal in order:
+        request = decode_json(json.loads((folder / f"{signal}.json").read_text()))
+        pipeline.take(getattr(pipeline.reader, signal)(request))
+    assert seen(pipeline) == 3
+    assert pipeline.rows("fragments") == 0
+    assert len(pipeline.steps()) == 3 * rate
+    assert "no_content" not in pipeline.counted("steps_skipped_total", -1)
+    if rate and capture == "official-openai-events":
+        with store.read() as tx:
+            lengths = [len(steps.content(tx, step).request.body["messages"]) for step in pipeline.steps()]
+        assert lengths == sorted(set(lengths))
