@@ -121,7 +121,7 @@ def _conclude(analysis: Analysis, fail_under: float | None) -> Status:
             say(f"{reason}: {advice}")
         return Status.NOTHING_SCORED
     if not analysis.complete:
-        say("Some steps were left unscored by the token limit or by failed replays.")
+        say(f"The token limit or failed replays left steps unscored. {RESUME}")
     if fail_under is not None and not analysis.passes(fail_under):
         failed = sum(not card.passes(fail_under) for card in analysis.runs)
         say(f"Gate failed: {failed:,} of {counted(len(analysis.runs), 'run')} did not reach {fail_under:g}.")

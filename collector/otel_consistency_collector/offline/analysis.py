@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..estimate import Reliability
 
 _NO_DECISION = (Skip.OWN_REPLAY, Skip.CALL_FAILED)
-_LEFT_UNDONE = (Skip.BUDGET, Skip.TOO_COSTLY, Skip.REPLAY_FAILED)
+LEFT_UNDONE = (Skip.BUDGET, Skip.TOO_COSTLY, Skip.REPLAY_FAILED)
 _OFFLINE_ADVICE = {
     Skip.BUDGET: "The token limit was reached. Run the command again to go on, or raise `--token-limit`.",
     Skip.TOO_COSTLY: "One replay could cost more than the token limit. Raise `--token-limit`.",
@@ -129,7 +129,7 @@ class Analysis:
     def complete(self) -> bool:
         """False where the token limit or a failing endpoint left steps that could have been scored."""
         cards = (card for main in self.runs for card in (main, main.stress) if card)
-        return not any(step.skip in _LEFT_UNDONE for card in cards for step in card.steps)
+        return not any(step.skip in LEFT_UNDONE for card in cards for step in card.steps)
 
     def passes(self, fail_under: float) -> bool:
         """Whether every run scores at least this. Never true where nothing was scored."""

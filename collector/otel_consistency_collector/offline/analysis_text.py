@@ -1,9 +1,13 @@
 """An analysis as a person reads it."""
 
+import io
 from collections.abc import Iterator
+
+from rich.console import Console
 
 from ..model import Fidelity, Mode
 from .analysis import Analysis, ScoreCard, StepResult
+from .reliability_text import print_reliability
 from .terminal import aligned, counted, printable, ratio
 
 
@@ -11,6 +15,7 @@ def analysis_lines(analysis: Analysis) -> Iterator[str]:
     for card in analysis.runs:
         yield from card_lines(card)
         yield ""
+    yield from _reliability(analysis)
     yield from _summary(analysis)
 
 
@@ -58,6 +63,14 @@ def _row(step: StepResult) -> tuple[str, ...]:
     kind = step.comparison.kind.value if step.comparison else "-"
     site = printable(step.site, 40) or "-"
     return str(step.number), site, kind, ratio(step.stability), ", ".join(filter(None, notes))
+
+
+def _reliability(analysis: Analysis) -> Iterator[str]:
+    if len(analysis.recording.runs) > 1:  # Of one run, its card says it all.
+        page = io.StringIO()
+        console = Console(file=page, width=110, color_system=None, force_jupyter=False)
+        print_reliability(analysis.reliability, console, replays=analysis.mode is Mode.FAITHFUL)
+        yield page.getvalue()
 
 
 def _summary(analysis: Analysis) -> Iterator[str]:

@@ -6,7 +6,7 @@ from ..judge import Judge
 from ..model import InputError, Mode, Skip, Unavailable
 from ..replay import Replayer
 from ..settings import Settings
-from .analysis import Analysis, ScoreCard, StepResult
+from .analysis import LEFT_UNDONE, Analysis, ScoreCard, StepResult
 from .cost import Cost
 from .journal import Journal
 from .ledger import Ledger
@@ -34,7 +34,9 @@ async def analyze_plan(
             forecast, resumed = plan.forecast(replaying.unpaid), len(routes) - len(replaying.unpaid)
             _announce(progress, forecast, resumed, token_limit)
             await replaying.run()
-            finished = Skip.BUDGET not in replaying.results.values()
+            # An attempt that adds nothing ends it too, or one hopeless step would freeze all the others.
+            left_undone = any(result in LEFT_UNDONE for result in replaying.results.values())
+            finished = not (left_undone and replaying.replays)
         except Unavailable as error:
             raise Unavailable(f"{error} {RESUME}" if resumed or replaying.replays else error) from None
         finally:

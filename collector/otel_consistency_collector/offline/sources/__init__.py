@@ -15,7 +15,7 @@ from .conversations import Conversations
 if TYPE_CHECKING:
     from .otlp import Telemetry
 
-_IN_MEMORY = "the given runs"
+_IN_MEMORY = "input"
 _OTLP_KEYS = {
     *("resourceSpans", "resourceLogs", "resourceMetrics"),
     *("resource_spans", "resource_logs", "resource_metrics"),

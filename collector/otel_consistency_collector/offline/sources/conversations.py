@@ -16,6 +16,7 @@ _PARAMETERS = (
     *("temperature", "top_p", "top_k", "seed", "stop", "frequency_penalty", "presence_penalty", "logit_bias"),
     *("max_tokens", "max_completion_tokens", "reasoning_effort", "verbosity", "response_format"),
     *("tool_choice", "parallel_tool_calls", "functions", "function_call"),
+    *("web_search_options", "mcp_servers", "plugins"),  # Kept so that the allow-list skips their steps.
 )
 _UNREADABLE = object()  # Stands for a message whose problem is already reported.
 _NO_RUN = "it is not a run. Give OTLP, a list of messages, or an object with `messages` or `traj`."
@@ -34,7 +35,8 @@ class Conversations:
     def add(self, record: Record) -> None:
         first = self._first_loose
         continues = first is not None and first.array == record.array
-        if is_message(record.value) or (continues and record.array):
+        # In an array of messages, whatever is not a run is taken for a message, so that its loss shows.
+        if not _is_run(record.value) and (is_message(record.value) or (continues and record.array)):
             if not continues:
                 self._end_loose()
                 self._first_loose = record
@@ -61,7 +63,7 @@ class Conversations:
         self._loose, self._first_loose = [], None
 
     def _read(self, record: Record, value: Any) -> None:
-        saved = {"messages": value} if isinstance(value, list) and any(map(is_message, value)) else value
+        saved = {"messages": value} if isinstance(value, list) and _is_run(value) else value
         try:
             parts = list(self._transcripts(record, saved))
             if not any(part.replies for part in parts):
@@ -134,6 +136,14 @@ class Conversations:
             if part.parameters.get("tools") == []:  # OpenAI refuses an empty list.
                 del part.parameters["tools"]
         self.derived_tools = len(tools)
+
+
+def _is_run(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "content" not in value and any(
+            type(value.get(key)) is list for key in (*_MESSAGE_LISTS, "steps")
+        )
+    return isinstance(value, list) and any(map(is_message, value))
 
 
 def _run(run_id: str, saved: Json, parts: list[Transcript]) -> Run:
