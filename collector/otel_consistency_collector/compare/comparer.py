@@ -13,7 +13,7 @@ from .nodes import Node
 from .plugins import comparator
 from .reading import Reader
 from .roles import Rules
-from .verdict import Match, TextPair, Verdict
+from .verdict import TextPair, Verdict
 from .wording import differences
 
 
@@ -62,17 +62,15 @@ class Answers:
         self._verdicts: dict[tuple[int, int], Verdict] = {}
 
     def doubts(self) -> list[TextPair]:
-        """The pairs of texts on which the grouping of the candidates is unsure, the most doubtful first."""
-        verdicts = [self._verdict(*pair) for pair in combinations(range(min(self._whole, CORE)), 2)]
-        verdicts.sort(key=lambda verdict: (verdict.match is Match.LIKELY_SAME, verdict.closeness))
-        return list(dict.fromkeys(pair for verdict in verdicts for pair in verdict.doubts))
+        """The pairs of texts on which the comparison is unsure, the most doubtful first.
 
-    def live_doubts(self) -> list[TextPair]:
-        """Those that bear only on where the live decision falls."""
-        if not self._live or self._numbers[self._live] < len(self._distinct):
-            return []
-        verdicts = (self._verdict(answer, len(self._distinct)) for answer in range(min(self._whole, CORE)))
-        return [pair for verdict in verdicts for pair in verdict.doubts]
+        Those of the live decision come last, so that a limit on rulings cuts them first.
+        """
+        core, live = range(min(self._whole, CORE)), len(self._distinct)
+        verdicts = sorted((self._verdict(*pair) for pair in combinations(core, 2)), key=_certainty)
+        if live < len(self._trees):
+            verdicts += sorted((self._verdict(answer, live) for answer in core), key=_certainty)
+        return list(dict.fromkeys(pair for verdict in verdicts for pair in verdict.doubts))
 
     def settle(self, rulings: Mapping[TextPair, bool]) -> None:
         """Take a judge's word on doubtful pairs: True for the same decision."""
@@ -114,6 +112,11 @@ class Answers:
         """A cut-off answer may not have shown its kind yet."""
         kinds = {kind_of(answer) for answer in self._distinct[: self._whole or None]} or {Kind.PROSE}
         return kinds.pop() if len(kinds) == 1 else Kind.MIXED
+
+
+def _certainty(verdict: Verdict) -> tuple[bool, float]:
+    """A split between close texts is the likeliest mistake, and then a join between distant ones."""
+    return verdict.joins, verdict.closeness if verdict.joins else -verdict.closeness
 
 
 def _essence(decision: Decision) -> Decision:

@@ -1,16 +1,27 @@
-"""Runs the default comparison."""
+"""The default comparison, refined by a judge model where the user set one."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
 
 from ..catalogue import Meter
 from ..compare import Comparer
 from ..model import Budget, Comparison, Decision, Json
 from ..settings import Settings
+from .model_judge import ModelJudge
+
+_INLINE_CHARACTERS = 20_000  # More than this is compared in a thread, so that the event loop keeps turning.
+_T = TypeVar("_T")
 
 
 class Judge:
+    """Belongs to one event loop."""
+
     def __init__(self, settings: Settings, meter: Meter | None = None) -> None:
         self._comparer = Comparer(settings)
+        url, model = settings.judge_url, settings.judge_model
+        self._model = ModelJudge(settings, url, model, meter) if url and model else None
 
     async def compare(
         self,
@@ -20,7 +31,21 @@ class Judge:
         live: Decision | None = None,
         budget: Budget | None = None,
     ) -> Comparison:
-        return self._comparer.compare(candidates, tools=tools, live=live)
+        """With no budget, no model is asked."""
+        heavy = sum(map(_size, {*candidates, live or Decision()})) > _INLINE_CHARACTERS
+        answers = await _run(partial(self._comparer.answers, candidates, tools=tools, live=live), heavy)
+        if self._model and budget is not None:
+            answers.settle(await self._model.rulings(await _run(answers.doubts, heavy), budget))
+        return await _run(answers.comparison, heavy)
 
     async def close(self) -> None:
-        pass
+        if self._model:
+            await self._model.close()
+
+
+async def _run(work: Callable[[], _T], heavy: bool) -> _T:
+    return await asyncio.to_thread(work) if heavy else work()
+
+
+def _size(decision: Decision) -> int:
+    return len(decision.text) + sum(len(call.arguments) for call in decision.tool_calls)

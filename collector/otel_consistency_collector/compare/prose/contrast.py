@@ -7,8 +7,9 @@ from enum import Enum, auto
 from ..verdict import SAME, Difference, Match, Verdict
 from . import fact_contrasts as facts
 from . import stance_contrasts as stances
-from .stance_contrasts import likeness
+from . import word_contrasts as words
 from .statement import Statement
+from .word_contrasts import likeness
 
 Check = Callable[[Statement, Statement], Difference | None]
 
@@ -24,26 +25,31 @@ _MUTUAL: tuple[Check, ...] = (
     facts.reversed_route,
     facts.swapped_values,
     stances.other_answer,
-    stances.opposite,
-    stances.replaced_word,
+    words.opposite,
+    words.other_side,
+    words.replaced_word,
 )
 # These find something in the first text that the second lacks, and are run both ways.
 _ONE_SIDED: dict[Register, tuple[Check, ...]] = {
     Register.REPLY: (
-        stances.denied,
+        words.denied,
         stances.only_one_refuses,
         stances.only_one_asks,
         stances.other_request,
         stances.other_proposal,
         stances.only_one_acted,
+        stances.further_undertaking,
         facts.longer_list,
         facts.conflicting_conclusion,
     ),
-    Register.QUERY: (stances.denied, facts.longer_list),
-    Register.NOTE: (stances.denied, facts.longer_list),
+    Register.QUERY: (words.denied, facts.longer_list),
+    Register.NOTE: (words.flatly_denied, facts.longer_list),
 }
 # The likeness of terms below which two texts speak of different things.
 _RELATED = {Register.REPLY: 0.35, Register.QUERY: 0.55, Register.NOTE: 0.2}
+_RELATED_AT_LENGTH = 0.45  # Long replies share more terms by chance.
+_SHORT_ANSWER = 5  # Terms.
+_SMALL_TALK = 2
 _NEAR_COPY = 0.95
 
 
@@ -61,7 +67,8 @@ def contrast(
     doubts = ((left.text, right.text),)
     if difference := next(filter(None, _differences(left, right, register, cut)), None):
         return Verdict(Match.LIKELY_DIFFERENT, closeness, (difference,), doubts)
-    if closeness < _RELATED[register]:
+    at_length = register is Register.REPLY and not (left.brief and right.brief)
+    if closeness < (_RELATED_AT_LENGTH if at_length else _RELATED[register]):
         return Verdict(Match.UNRELATED, closeness, (Difference("says", left.text, right.text),), doubts)
     if closeness >= _NEAR_COPY and left.terms and right.terms:
         return Verdict(Match.SAME, closeness)
@@ -73,9 +80,9 @@ def _differences(
 ) -> Iterator[Difference | None]:
     yield from (check(left, right) for check in _MUTUAL)
     for check in _ONE_SIDED[register]:
-        if not cut[1] or check is stances.denied:
+        if not cut[1] or check is words.denied:
             yield check(left, right)
-        if (not cut[0] or check is stances.denied) and (difference := check(right, left)):
+        if (not cut[0] or check is words.denied) and (difference := check(right, left)):
             yield difference.mirrored()
 
 
@@ -83,14 +90,33 @@ def _closeness(left: Statement, right: Statement, cut: tuple[bool, bool]) -> flo
     if any(cut):
         begun = min((side.terms for side, is_cut in zip((left, right), cut, strict=True) if is_cut), key=len)
         return len(left.terms & right.terms) / len(begun) if len(begun) > 2 else 0.5
-    if left.answer and left.answer == right.answer:
-        return max(0.5, likeness(left.terms, right.terms))
     if not left.terms and not right.terms:
         if left.courteous and right.courteous:
             return 1
         ours, theirs = ({word for clause in side.clauses for word in clause.words} for side in (left, right))
-        return 0 if left.negative != right.negative else likeness(ours, theirs)
-    return likeness(left.terms, right.terms)
+        return 0 if left.hedged != right.hedged else likeness(ours, theirs)
+    fewer, more = sorted((left.terms, right.terms), key=len)
+    elaborates = 0 < len(fewer) <= _SHORT_ANSWER and fewer <= more
+    return max(
+        likeness(_weighted(left), _weighted(right)), 0.5 if elaborates or _same_move(left, right) else 0
+    )
+
+
+def _same_move(left: Statement, right: Statement) -> bool:
+    """Whether both do one simple thing, which takes few words and so shares few."""
+    if left.answer == right.answer != "" or left.formula == right.formula == "farewell":
+        return True
+    small_talk = (left.courteous and right.courteous) or left.formula == right.formula != ""
+    if small_talk and max(len(left.terms), len(right.terms)) <= _SMALL_TALK:
+        return True
+    return (
+        left.terse and right.terse and any(x.terms & y.terms for x in left.requests for y in right.requests)
+    )
+
+
+def _weighted(statement: Statement) -> frozenset[str]:
+    """Facts count twice, since rewording leaves them alone."""
+    return statement.terms | {"#" + fact.value for fact in statement.facts if fact.value in statement.terms}
 
 
 def _bare(text: str) -> str:

@@ -1,22 +1,22 @@
 """Ways in which two statements disagree on facts. Each check gives the first difference that it finds."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 
 from ..verdict import Difference
+from .clauses import Fact
 from .facts import Sort
-from .statement import Fact, Statement
+from .statement import Statement
 
 # Two texts that each hold one of these that the other lacks disagree, wherever it stands.
 _TELLING = (Sort.AMOUNT, Sort.CURRENCY, Sort.DATE, Sort.YEAR, Sort.DAY, Sort.TIME, Sort.ID, Sort.ADDRESS)
-_NUMERIC = (Sort.AMOUNT, Sort.QUANTITY, Sort.NUMBER)
 _MAX_FACTS = 24  # For the checks that look at pairs of facts.
 
 
 def _own(facts: Sequence[Fact], other: Statement) -> list[Fact]:
     """The facts that `other` doesn't mention."""
-    values = other.terms | {fact.value for fact in other.facts}
-    return [fact for fact in facts if fact.value not in values][: _MAX_FACTS * 2]
+    return [fact for fact in facts if fact.value not in other.values][: _MAX_FACTS * 2]
 
 
 def _shown(facts: Sequence[Fact], sort: Sort) -> str:
@@ -28,9 +28,22 @@ def conflicting_value(left: Statement, right: Statement) -> Difference | None:
     ours, theirs = _own(left.facts, right), _own(right.facts, left)
     shared_sorts = {fact.sort for fact in ours} & {fact.sort for fact in theirs}
     for sort in _TELLING:
-        if sort in shared_sorts:
+        if sort in shared_sorts and (sort is not Sort.ID or _are_rivals(ours, theirs, left, right)):
             return Difference(sort, _shown(ours, sort), _shown(theirs, sort))
     return None
+
+
+def _are_rivals(ours: Sequence[Fact], theirs: Sequence[Fact], left: Statement, right: Statement) -> bool:
+    """In a long text an order's id and a parcel's id don't conflict. Two of one look or place do."""
+    one, other = (
+        {mark for fact in facts if fact.sort is Sort.ID for mark in (fact.slot, _look(fact.shown))}
+        for facts in (ours, theirs)
+    )
+    return (left.brief and right.brief) or "" in one | other or not one.isdisjoint(other)
+
+
+def _look(identifier: str) -> str:
+    return re.sub(r"[^\W\d]+", "A", re.sub(r"\d+", "9", identifier))
 
 
 def conflicting_detail(left: Statement, right: Statement) -> Difference | None:
@@ -38,20 +51,18 @@ def conflicting_detail(left: Statement, right: Statement) -> Difference | None:
     theirs = _own(right.facts, left)
     for one in _own(left.facts, right):
         for other in theirs:
-            if one.sort is not other.sort and not (one.sort in _NUMERIC and other.sort in _NUMERIC):
-                continue
-            if one.sort is not other.sort and _figure(one) == _figure(other):
+            if one.sort is not other.sort:
+                if left.terse and right.terse and "" != one.figure != other.figure != "":
+                    return Difference(Sort.NUMBER, one.shown, other.shown)
                 continue
             if one.sort is Sort.NAME and one.shown.isupper() != other.shown.isupper():
                 continue  # One may abbreviate the other.
-            same_place = one.slot == other.slot != "" or _company(one) == _company(other) != set()
-            if (left.brief and right.brief) or (same_place and one.sort is other.sort):
+            same_place = (one.slot, one.after) == (other.slot, other.after) or _company(one) == _company(
+                other
+            ) != set()
+            if (left.brief and right.brief) or same_place:
                 return Difference(one.sort, one.shown, other.shown)
     return None
-
-
-def _figure(fact: Fact) -> str:
-    return "".join(filter(str.isdigit, fact.shown))
 
 
 def _company(fact: Fact) -> set[str]:
@@ -65,7 +76,8 @@ def conflicting_conclusion(left: Statement, right: Statement) -> Difference | No
             {fact.value: fact for fact in side.facts if fact.sort is sort and not fact.clause.listed}
             for side in (left, right)
         )
-        if ours and theirs and ours.keys().isdisjoint(theirs):
+        recapped = ours.keys() <= right.values or theirs.keys() <= left.values
+        if ours and theirs and recapped and ours.keys().isdisjoint(theirs):
             return Difference(sort, _shown([*ours.values()], sort), _shown([*theirs.values()], sort))
     return None
 
@@ -73,7 +85,7 @@ def conflicting_conclusion(left: Statement, right: Statement) -> Difference | No
 def longer_list(left: Statement, right: Statement) -> Difference | None:
     """The left names the same things as the right, and one more in the same place."""
     for extra in _own(left.facts, right):
-        if extra.sort is Sort.ID or (extra.sort in (Sort.AMOUNT, Sort.DATE) and left.brief):
+        if extra.sort is Sort.ID or (extra.after == "and" and left.brief):
             peers = [fact for fact in left.facts if (fact.sort, fact.slot) == (extra.sort, extra.slot)]
             if shared := [fact for fact in peers if fact.value in right.terms]:
                 both = _shown(shared[:2], extra.sort)

@@ -29,6 +29,7 @@ class Token(NamedTuple):
     sort: Sort
     value: str
     shown: str
+    figure: str = ""  # A number as it stands, before its unit is converted.
 
 
 def _either(spellings: Iterable[str]) -> str:
@@ -140,14 +141,15 @@ def _numeric(found: re.Match[str]) -> Iterator[Token]:
     shown = found[0]
     number = _from_digits(found["digits"]) if found["digits"] else _from_words(found["spelled"])
     number *= english.SCALES.get((found["scale"] or "").lower(), 1) * (-1 if found["minus"] else 1)
+    figure = f"{number.normalize():f}"
     if currency := (found["before"] or found["after"] or "").lower():
-        yield Token(Sort.AMOUNT, f"{number.normalize():f}", shown)
+        yield Token(Sort.AMOUNT, figure, shown, figure)
         yield Token(Sort.CURRENCY, world.CURRENCIES.get(currency, currency), shown)
     elif unit := (found["unit"] or "").lower():
         base, size = world.UNITS.get(unit, (unit, 1))
-        yield Token(Sort.QUANTITY, f"{(number * size).normalize():f} {base}", shown)
+        yield Token(Sort.QUANTITY, f"{(number * size).normalize():f} {base}", shown, figure)
     else:
-        yield Token(Sort.NUMBER, f"{number.normalize():f}", shown)
+        yield Token(Sort.NUMBER, figure, shown, figure)
 
 
 def _from_digits(text: str) -> Decimal:

@@ -1,18 +1,8 @@
 """Ways in which two statements take different stands. Each check gives the first difference that it finds."""
 
-from collections.abc import Set
-from math import sqrt
-
 from ..verdict import Difference
-from .statement import Clause, Statement
-from .words import OPPOSITES
-
-_MAX_CLAUSES = 40  # For the checks that look at pairs of clauses.
-_ALIGNED = 0.6  # Clauses this alike speak of the same thing.
-
-
-def likeness(left: Set[str], right: Set[str]) -> float:
-    return len(left & right) / sqrt(len(left) * len(right)) if left and right else 0
+from .facts import Sort
+from .statement import Request, Statement
 
 
 def other_answer(left: Statement, right: Statement) -> Difference | None:
@@ -22,9 +12,11 @@ def other_answer(left: Statement, right: Statement) -> Difference | None:
 
 
 def only_one_asks(left: Statement, right: Statement) -> Difference | None:
-    if (asks := left.question or left.proposal) and not (right.question or right.proposal):
-        return Difference("asks", asks, "nothing")
-    return None
+    if not (left.question or left.proposal) or right.question or right.proposal:
+        return None
+    if not left.question and left.proposed & right.offered and right.can_act:
+        return None  # "I can do that" invites the same reply as "shall I?".
+    return Difference("asks", left.question or left.proposal, "nothing")
 
 
 def other_request(left: Statement, right: Statement) -> Difference | None:
@@ -32,108 +24,56 @@ def other_request(left: Statement, right: Statement) -> Difference | None:
     if left.question and not right.question and not left.proposal:
         return Difference("asks", left.question, right.proposal)
     for request in left.requests:
-        known = right.asked if right.question else right.terms
-        if 2 * len(request.terms & known) <= len(request.terms) and _is_unmatched(request.terms, left, right):
+        if not _is_shared(request, left, right):
             wanted = ", ".join(dict.fromkeys(request.shown for request in right.requests))
             return Difference("asks for", request.shown, wanted or right.question or right.proposal)
     return None
 
 
-def _is_unmatched(request: frozenset[str], left: Statement, right: Statement) -> bool:
-    """False where the right asks for the same in fewer words, or asks too vaguely to tell."""
-    if not right.requests:
-        return not right.question
-    siblings = [other.terms for other in left.requests if other.terms != request]
-    return not any(other.terms < request and other.terms not in siblings for other in right.requests)
+def _is_shared(request: Request, left: Statement, right: Statement) -> bool:
+    if not right.question:
+        return 2 * len(request.terms & right.terms) > len(request.terms)
+    if not right.requests:  # It asks without naming the thing, which can only stand for one.
+        return len(left.requests) == 1 or request.terms <= right.terms
+    if len(request.terms) == 1 and request.terms <= right.asked:
+        return True
+    siblings = {other.terms for other in left.requests}
+    return any(
+        2 * len(request.terms & other.terms) > len(request.terms)
+        or (other.terms < request.terms and other.terms not in siblings)  # The same, in fewer words.
+        for other in right.requests
+    )
 
 
 def other_proposal(left: Statement, right: Statement) -> Difference | None:
-    """The left asks leave for something of which the right says nothing."""
-    if left.proposed and right.proposed and left.proposed.isdisjoint(right.terms):
+    """The left asks leave for something of which the right says little or nothing."""
+    if right.proposed and 3 * len(left.proposed & right.terms) < len(left.proposed):
         return Difference("proposes", left.proposal, right.proposal)
     return None
 
 
 def only_one_refuses(left: Statement, right: Statement) -> Difference | None:
-    if left.refusal and not right.negative and not (right.hedged and right.brief):
-        return Difference("refuses", left.refusal, "nothing")
-    return None
+    if not left.refusal or right.refusal or (right.hedged and right.brief):
+        return None
+    if any(not denial.listed and denial.terms & left.refusal.terms for denial in right.denials):
+        return None
+    return Difference("refuses", left.refusal.text, "nothing")
 
 
 def only_one_acted(left: Statement, right: Statement) -> Difference | None:
     if not right.done:
-        for deed, sentence in left.done.items():
+        for deed, clause in left.done.items():
             if deed in right.planned and deed not in left.planned:
-                return Difference("done", sentence, "not yet")
+                return Difference("done", clause.text, "not yet")
     return None
 
 
-def denied(left: Statement, right: Statement) -> Difference | None:
-    """The left denies what the right affirms."""
-    for denial in [clause for clause in left.clauses if clause.negative and clause.asserted][:_MAX_CLAUSES]:
-        about = [clause for clause in right.clauses if clause.terms & denial.negated][:_MAX_CLAUSES]
-        affirming = [clause for clause in about if clause.asserted and not (clause.negative or clause.hedged)]
-        if not affirming:
-            continue
-        closest = max(affirming, key=lambda clause: likeness(clause.terms, denial.terms))
-        alike = likeness(closest.terms, denial.terms)
-        if any(clause.terms == closest.terms and not clause.negative for clause in left.clauses):
-            continue  # The left says that too.
-        agreeing = (likeness(c.terms, denial.terms) for c in right.clauses if c.negative or c.hedged)
-        if alike > max(agreeing, default=0) and (alike >= _ALIGNED or (right.brief and not right.hedged)):
-            return Difference("says", denial.text, closest.text)
+def further_undertaking(left: Statement, right: Statement) -> Difference | None:
+    """The left gives or promises a sum for something of which the right says little or nothing."""
+    for fact in left.facts:
+        if fact.sort is Sort.AMOUNT and fact.value not in right.values:
+            clause = fact.clause
+            undertaken = any(clause is undertaking for undertaking in left.undertakings)
+            if undertaken and 2 * len(clause.terms & right.terms) < len(clause.terms):
+                return Difference("also", clause.text, "nothing")
     return None
-
-
-def opposite(left: Statement, right: Statement) -> Difference | None:
-    ours, theirs = left.terms - right.terms, right.terms - left.terms
-    for one_side, other_side in OPPOSITES:
-        for here, there in ((one_side, other_side), (other_side, one_side)):
-            if here.isdisjoint(ours) or there.isdisjoint(theirs):
-                continue
-            one, other = min(here & ours), min(there & theirs)
-            if _is_negated(one, left) == _is_negated(other, right):
-                return Difference("says", left.spellings[one], right.spellings[other])
-    return None
-
-
-def _is_negated(term: str, statement: Statement) -> bool:
-    return any(term in clause.negated for clause in statement.clauses)
-
-
-def replaced_word(left: Statement, right: Statement) -> Difference | None:
-    """Two clauses are alike but for one word, which is no known synonym: a rewording would change more."""
-    close = (left.brief and right.brief) or likeness(left.terms, right.terms) >= 0.85
-    theirs = _own_clauses(right, left)
-    for one in _own_clauses(left, right):
-        for other in theirs:
-            if (close or (one.labelled and other.labelled)) and _is_replaced(one, other, left, right):
-                return Difference("says", one.text, other.text)
-    return None
-
-
-def _own_clauses(statement: Statement, other: Statement) -> list[Clause]:
-    shared = {tuple(clause.words) for clause in other.clauses}
-    return [clause for clause in statement.clauses if tuple(clause.words) not in shared][:_MAX_CLAUSES]
-
-
-def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement) -> bool:
-    if abs(len(one.words) - len(other.words)) > 1:
-        return False
-    start = _common_run(one.words, other.words)
-    end = _common_run(one.words[start:][::-1], other.words[start:][::-1])
-    ours, theirs = one.words[start : len(one.words) - end], other.words[start : len(other.words) - end]
-    if len(ours) > 2 and ours == [theirs[-1], *theirs[1:-1], theirs[0]] if theirs else False:
-        # "Ann owes Bob" against "Bob owes Ann".
-        return {ours[0], ours[-1]} <= one.terms and not {"and", "or"} & set(ours)
-    if max(len(ours), len(theirs)) > (2 if left.english else 3) or start + end < (1 if one.labelled else 2):
-        return False
-    if one.labelled and not start:
-        return False  # Another label is another subject.
-    gone, come = (set(ours) & one.terms) - other.terms, (set(theirs) & other.terms) - one.terms
-    return bool(gone and come) and bool(gone - right.terms or come - left.terms or one.labelled)
-
-
-def _common_run(left: list[str], right: list[str]) -> int:
-    pairs = enumerate(zip(left, right, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(left), len(right)))

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import product
 
 from .language import english, world
 
@@ -54,7 +55,19 @@ def is_english(text: str) -> bool:
     return ours >= theirs or (theirs == 1 and text.isascii())
 
 
-OPPOSITES = [
-    (frozenset(map(english_term, left)), frozenset(map(english_term, right)))
-    for left, right in english.OPPOSITES
-]
+def is_common(term: str) -> bool:
+    """Whether a capital on this term's word is more likely style than a name."""
+    return not term or term in _HEADS
+
+
+def _opposites() -> dict[str, set[str]]:
+    opposites: dict[str, set[str]] = {}
+    for left, right in english.OPPOSITES:
+        for one, other in product(map(english_term, left), map(english_term, right)):
+            if one and other and one != other:
+                opposites.setdefault(one, set()).add(other)
+                opposites.setdefault(other, set()).add(one)
+    return opposites
+
+
+OPPOSITES = _opposites()

@@ -18,7 +18,7 @@ FUNCTION_WORDS = _words("""
     then than because since though although while whether unless once also too very just only even still yet
     already now again any some each every all both either such other another own same more most much many few
     several one ones something anything everything someone anyone please however therefore thus hence
-    otherwise instead regarding according due etc ok okay oh well yes back away ahead else like s eg ie
+    otherwise less fewer least instead regarding according due etc ok okay oh well yes back away ahead else like s eg ie
 """)
 
 # Words that carry no commitment of their own: framing, courtesy and verbs that lean on their object.
@@ -49,7 +49,7 @@ IMPLIED_NEGATIVES = _words("""
 IRREGULAR = {
     form: base
     for base, *forms in _rows("""
-        pay paid; send sent; buy bought; sell sold; take took taken; give gave given; get got gotten;
+        pay paid payment; send sent; buy bought; sell sold; take took taken; give gave given; get got gotten;
         go went gone goes; make made; find found; keep kept; leave left; lose lost; hold held; tell told;
         say said; see saw seen; choose chose chosen; write wrote written; run ran; fly flew flown; come came;
         begin began begun; break broke broken; bring brought; build built; spend spent; meet met; win won;
@@ -87,7 +87,7 @@ SYNONYMS = _rows("""
     wrong incorrect mistaken; enough sufficient; duplicate twice double; shop store; car vehicle; photo picture
     image; buy order; compensate compensation goodwill; direct nonstop; earlier previous prior former;
     original initial; receive obtain; class tier category; movie film; job task; error exception; wait hold;
-    near nearby; safe secure; urgent emergency; expire lapse; revert rollback undo; deploy release
+    near nearby; date day; safe secure; urgent emergency; expire lapse; revert rollback undo; deploy release
 """)
 
 # Each row is two sides of one choice.
@@ -109,6 +109,26 @@ OPPOSITES = [
     )
 ]
 
+# Swapping one of these for the other, and nothing else, changes what a sentence says.
+OPPOSED_FUNCTION_WORDS = {
+    frozenset(pair)
+    for pair in _rows("""
+        on off; up down; in out; more less; more fewer; most least; over under; above below; to from;
+        must may; all some; all one; both one; all only; both only; each all; with without; within after
+    """)
+}
+
+# Words that put the next term on one side of a line.
+OTHER_SIDE = {"over": "under", "under": "over", "with": "without", "without": "with"}
+SIDES = {
+    word: row[0]
+    for row in _rows("""
+        over more above least after beyond outside exceeds; under less fewer below within before;
+        with including includes included; without excluding excludes
+    """)
+    for word in row
+}
+
 CONTRACTIONS = {
     "can't": "can not",
     "cannot": "can not",
@@ -125,7 +145,7 @@ CONTRACTIONS = {
 }
 
 # Phrases that mean one word. A phrasal verb may hold its object, which is kept.
-_OBJECT = r"((?: \w+){0,3}?)"
+_OBJECT = r"((?: \S+){0,3}?)"
 PARAPHRASES = {
     rf"(?:take|takes|taken|taking|took){_OBJECT} off(?= (?:the|an?|your|of)\b|\W*$)": "remove",
     rf"(?:turn|switch)(?:s|ed|ing)?{_OBJECT} off": "disable",
@@ -133,7 +153,10 @@ PARAPHRASES = {
     rf"(?:credited|returned|sent|paid){_OBJECT} back": "refunded",
     rf"turn(?:s|ed|ing)?{_OBJECT} down": "declined",
     rf"roll(?:s|ed|ing)?{_OBJECT} back": "revert",
+    rf"(?:get|receive){_OBJECT} back(?! to\b)": "refunded",
     r"money back()": "refund",
+    r"(?:lowest|least|best)[ -](?:priced?|fare|cost|expensive)()": "cheapest",
+    r"can not be (?:undone|reversed)()": "is permanent",
     r"(?:date of birth|birth ?date|birthday|DOB)()": "birthdate",
     r"e-?mail address()": "email",
     r"(?:out of stock|sold out)()": "not available",

@@ -13,30 +13,46 @@ COURTESY = _any(
     r"(?:any|have|need|with) (?:\w+ )?(?:other|further|more|additional) "
     r"(?:questions?|help|assistance|requests?|concerns?|information|inquiries|support)",
     r"if you (?:have|need|require) (?:any )?(?:questions?|help|assistance|anything)",
+    r"if you would like (?:any |some |more )?(?:help|assistance)",
     r"feel free to (?:ask|reach|let|contact|get)",
     r"do not hesitate",
     r"you are (?:very |most |so )?welcome",
     r"my pleasure|any ?time$|take care|good ?bye|bye|good luck|all the best|(?:best|kind) regards|cheers",
     r"(?:happy|glad|here) (?:to|i could|that i could) (?:help|assist|be of)",
     r"have an? (?:\w+ ){0,2}(?:great|good|nice|wonderful|safe|pleasant|lovely|fantastic)",
-    r"^(?:enjoy|safe \w+s$|i hope|hope)",
+    r"^(?:enjoy|safe|i hope|hope|(?:i am )?looking forward)",
+    r"(?:how|what) (?:can|may) i (?:help|assist|do for)|what do you need help|^good (?:morning|afternoon|evening)",
     r"^(?:thank you|thanks)(?!.*(?:,|\?))",
     r"^i (?:\w+ )?(?:apologi[sz]e|understand|appreciate|am (?:\w+ )?sorry (?:to hear|for|about))"
     r"(?!.*(?:,|\bbut\b))",
 )
 
+HELPING = re.compile(r" (?:\w+ ){0,3}(?:help|assist|be)\b")
+FORMULAS = {
+    "farewell": _any(
+        r"you are (?:\w+ )?welcome|my pleasure|(?:happy|glad) (?:to|i could) (?:help|assist)\W*$"
+    ),
+    "holding": _any(
+        r"(?:just |give me )?(?:one|a) (?:moment|second|minute)|(?:please )?(?:hold on|bear with me)",
+        r"(?:let me|i will) (?:just |quickly )?(?:check|look|take a look|see|find out)",
+    ),
+}
+
 # A request for information. What is asked for follows the phrase.
 REQUEST = _any(
     r"(?:please|kindly|(?:could|can|would|will) you|if you (?:can|could)|need you to)(?: \w+){0,2}? "
     r"(?:provide|share|send|give|tell|specify|supply|enter|clarify|describe|upload|attach|paste|choose|select)",
-    r"^(?:just )?(?:provide|share|give me|tell me|send me|specify)",
-    r"(?:let (?:me|us) know|(?:please|you) (?:\w+ )?(?:confirm|verify))"
+    r"(?:^|(?<=, ))(?:just )?(?:provide|share|give me(?! a (?:moment|sec|min))|tell me|send me|specify)",
+    r"(?:let (?:me|us) know|(?:please|(?:could|can) you) (?:\w+ )?(?:confirm|verify))"
     r"(?= (?:which|what|when|where|who|how|the|your)\b|:)",
-    r"(?:i|we) (?:\w+ ){0,2}(?:need|require)(?: to know)?(?! to\b)",
+    r"(?:i|we) (?:\w+ ){0,2}(?:need|require)(?: to (?:know|gather|collect|get|have))?(?! to\b)",
     r"(?:may|can|could) i (?:please )?(?:have|get|ask)",
     r"do you (?:have|know|happen to have)",
 )
 OPEN_QUESTION = _any(r"which|what|when|where|who|how|why")
+# These ask for something without naming it: "when will you come?", "do you want tea or coffee?".
+HEADLESS = re.compile(r" (?:(?:how|when|where) )?(?:will|would|do|did|can|should|shall|you)\b")
+CHOICE = _any(r"(?:would|do) you (?:like|want|prefer) (?!to |me )[^,]{1,80} or")
 # Where what is asked for ends, and its purpose or description begins.
 REQUEST_END = _any(
     r"so|in order|before|because|that|you (?:would|want|wish|are|were|have|prefer|used?|need)",
@@ -49,13 +65,14 @@ CONSENT = _any(
     r"(?:would|do) you (?:\w+ )?(?:like|want|wish|prefer|agree|confirm|approve)",
     r"(?:shall|should|may) (?:i|we)(?=.*\?)",
     r"want me to",
-    r"(?:please|you|kindly) (?:\w+ )?confirm",
+    r"(?:please|(?<!once )you|kindly) (?:\w+ )?confirm",
     r"^confirm",
     r"let (?:me|us) know (?:if|whether)",
     r"if you (?:would )?(?:like|want|wish|prefer|agree)(?=\W*$|,)",
     r"(?:reply|say|type|respond|answer)(?: with)? \W?yes",
     r"your (?:\w+ )?(?:confirmation|approval|go-ahead|consent)(?! (?:number|code|email))",
     r"say the word",
+    r"if you (?:would like|want|wish|decide) to [^.]{1,120}let (?:me|us) know",
 )
 
 REFUSAL = _any(
@@ -65,6 +82,11 @@ REFUSAL = _any(
     r"non-?\w+able",
     r"no (?:record|way)",
 )
+
+# A sentence that opens like this warns of a limit, and refuses nothing that was asked.
+ASIDE = _any(r"(?:please )?(?:note|be aware|keep in mind|remember)|if")
+WISH = _any(r"(?<!not )(?:wants|wishes|asks|requests|needs to)")
+OFFER = _any(r"(?:i|we) (?:can|could|will|am going to|recommend|suggest)")
 
 # A claim that something was done. The verb is the last group that matched.
 _PARTICIPLE = r"(\w+ed|sent|made|paid|reset|set|frozen|taken|put)"
@@ -79,7 +101,7 @@ FUTURE = _any(r"will|going to|about to|can|could|would|shall")
 
 CONDITION = _any(r"if|unless|once|whether|in case|when|until|provided|should you")
 CLAUSE_BREAK = re.compile(
-    r"[;()]|,(?!\d| \d{4}\b)| [-–—] |—|(?= (?:but|because|since|so|although|though|while|whereas|which|if"
+    r";|\((?![\w$.,]{1,12}\))|\)(?= \()|,(?!\d| \d{4}\b)| [-–—] |—|(?= (?:but|because|since|so|although|though|while|whereas|which|if"
     r"|unless|once|until|as (?=it|you|the|this|there)|and)\b)"
 )
 YES = _any(r"^(?:yes|yep|yeah|correct|affirmative)(?=\W*$|[,.!:;]| [-–—])")

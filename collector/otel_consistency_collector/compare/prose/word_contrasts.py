@@ -1,0 +1,119 @@
+"""Ways in which one word turns a statement. Each check gives the first difference that it finds."""
+
+from collections.abc import Set
+from math import sqrt
+
+from ..verdict import Difference
+from .clauses import Clause
+from .language import english
+from .statement import Statement
+from .words import OPPOSITES
+
+_MAX_CLAUSES = 40  # For the checks that look at pairs of clauses.
+_ALIGNED = 0.6  # Clauses this alike speak of the same thing.
+_NEARLY_EQUAL = 0.8
+_FEW = 2  # Clauses in which a long text may differ from its near copy.
+
+
+def likeness(left: Set[str], right: Set[str]) -> float:
+    return len(left & right) / sqrt(len(left) * len(right)) if left and right else 0
+
+
+def denied(left: Statement, right: Statement) -> Difference | None:
+    """The left denies what the right affirms, in whatever words."""
+    return _denied(left, right, 0 if right.brief and not right.hedged else _ALIGNED)
+
+
+def flatly_denied(left: Statement, right: Statement) -> Difference | None:
+    """The left denies what the right affirms, in much the same words."""
+    return _denied(left, right, _ALIGNED)
+
+
+def _denied(left: Statement, right: Statement, needed: float) -> Difference | None:
+    if not left.denials:
+        return None
+    affirmed = [c for c in right.clauses if c.asserted and not c.negative and not c.hedged]
+    doubted = [c for c in right.clauses if c.negative or c.hedged][:_MAX_CLAUSES]
+    if right.denials:  # Both deny something, most likely the same thing.
+        needed = _NEARLY_EQUAL
+    for denial in left.denials[:_MAX_CLAUSES]:
+        negated = denial.negated if right.brief else denial.negated[:1]
+        about = [clause for clause in affirmed if not clause.terms.isdisjoint(negated)][:_MAX_CLAUSES]
+        closest = max(about, key=lambda clause: likeness(clause.terms, denial.terms), default=None)
+        if closest is None or any(c.terms == closest.terms and not c.negative for c in left.clauses):
+            continue
+        alike = likeness(closest.terms, denial.terms)
+        if alike >= needed and all(alike > likeness(clause.terms, denial.terms) for clause in doubted):
+            return Difference("says", denial.text, closest.text)
+    return None
+
+
+def opposite(left: Statement, right: Statement) -> Difference | None:
+    ours, theirs = left.terms - right.terms, right.terms - left.terms
+    for one in sorted(ours & OPPOSITES.keys()):
+        for other in sorted(OPPOSITES[one] & theirs):
+            here, there = _clause_with(one, left), _clause_with(other, right)
+            same_subject = (left.brief and right.brief) or likeness(
+                here.terms, there.terms
+            ) >= _ALIGNED * 2 / 3
+            if same_subject and (one in here.negated) == (other in there.negated):
+                return Difference("says", left.spellings[one], right.spellings[other])
+    return None
+
+
+def _clause_with(term: str, statement: Statement) -> Clause:
+    return next(clause for clause in statement.clauses if term in clause.terms)
+
+
+def other_side(left: Statement, right: Statement) -> Difference | None:
+    """As "over 18" against "under 18", or "with tax" against "without tax"."""
+    if left.brief and right.brief:
+        for (term, side), text in left.bounds.items():
+            other = term, english.OTHER_SIDE[side]
+            if other in right.bounds and other not in left.bounds and (term, side) not in right.bounds:
+                return Difference("says", text, right.bounds[other])
+    return None
+
+
+def replaced_word(left: Statement, right: Statement) -> Difference | None:
+    """Two clauses are alike but for one word, which is no known synonym: a rewording would change more."""
+    ours, theirs = _own_clauses(left, right), _own_clauses(right, left)
+    close = (left.brief and right.brief) or max(len(ours), len(theirs)) <= _FEW
+    for one in ours[:_MAX_CLAUSES]:
+        for other in theirs[:_MAX_CLAUSES]:
+            is_field = one.label == other.label != ""
+            if is_field and one.listed and any(map(str.isdigit, one.text)):
+                continue  # The figure is the field's value, and the words only describe it.
+            if (close or is_field) and _is_replaced(one, other, left, right, is_field):
+                return Difference("says", one.text, other.text)
+    return None
+
+
+def _own_clauses(statement: Statement, other: Statement) -> list[Clause]:
+    shared = {tuple(clause.words) for clause in other.clauses}
+    return [clause for clause in statement.clauses if clause.terms and tuple(clause.words) not in shared]
+
+
+def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement, is_field: bool) -> bool:
+    if abs(len(one.words) - len(other.words)) > 1 or one.label != other.label:
+        return False
+    start = _common_run(one.words, other.words)
+    end = _common_run(one.words[start:][::-1], other.words[start:][::-1])
+    ours, theirs = one.words[start : len(one.words) - end], other.words[start : len(other.words) - end]
+    if len(ours) == len(theirs) > 2 and ours == [theirs[-1], *theirs[1:-1], theirs[0]]:
+        return {ours[0], ours[-1]} <= one.terms and "or" not in ours  # "Ann owes Bob" and "Bob owes Ann".
+    if max(len(ours), len(theirs)) > (2 if left.english else 3) or start + end < (1 if is_field else 2):
+        return False
+    if any(frozenset((x, y)) in english.OPPOSED_FUNCTION_WORDS for x in ours for y in theirs):
+        return True
+    gone, come = (set(ours) & one.terms) - other.terms, (set(theirs) & other.terms) - one.terms
+    if any(character.isdigit() for term in gone | come for character in term):
+        return False  # Facts have checks of their own.
+    if len(gone) + len(come) > 2 and left.english and not (is_field or (left.terse and right.terse)):
+        return False
+    return bool(gone and come) and bool(is_field or gone - right.terms or come - left.terms)
+
+
+def _common_run(left: list[str], right: list[str]) -> int:
+    pairs = enumerate(zip(left, right, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(left), len(right)))

@@ -1,0 +1,76 @@
+"""Puts pairs of texts to a judge model. A failure of any kind gives no ruling, and never an error."""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from pydantic import SecretStr
+
+from ..catalogue import Meter
+from ..compare import TextPair
+from ..model import Budget
+from ..replay import Replayed, Replayer, Wait, WaitCause
+from ..settings import ReplaySettings, Settings
+from ..settings.replay import EndpointSettings
+from .question import MAX_CHARACTERS, question, ruling
+
+_REMEMBERED = 20_000  # Rulings. A probe gives the same answers pass after pass.
+_REST_SECONDS = 30  # After a failure, so that a judge that is down doesn't slow every step.
+_log = logging.getLogger(__name__)
+
+
+class ModelJudge:
+    def __init__(self, settings: Settings, url: str, model: str, meter: Meter | None) -> None:
+        key = settings.judge_key
+        headers = {"authorization": SecretStr(f"Bearer {key.get_secret_value()}")} if key else {}
+        endpoint = EndpointSettings(name="judge", url=url, headers=headers, timeout=settings.judge_timeout)
+        own = ReplaySettings(endpoints=(endpoint,), replay_ca_bundle=settings.replay_ca_bundle)
+        self._replayer = Replayer(own, meter)
+        self._model, self._max_pairs, self._timeout = model, settings.judge_max_pairs, settings.judge_timeout
+        self._known: OrderedDict[bytes, bool | None] = OrderedDict()
+        self._rest_until = 0.0
+
+    async def rulings(self, pairs: Sequence[TextPair], budget: Budget) -> dict[TextPair, bool]:
+        asked = [pair for pair in dict.fromkeys(pairs) if max(map(len, pair)) <= MAX_CHARACTERS]
+        asked = asked[: self._max_pairs]
+        answers = await asyncio.gather(*(self._ruling(pair, budget) for pair in asked))
+        return {pair: same for pair, same in zip(asked, answers, strict=True) if same is not None}
+
+    async def close(self) -> None:
+        await self._replayer.__aexit__()
+
+    async def _ruling(self, pair: TextPair, budget: Budget) -> bool | None:
+        key = hashlib.blake2b(ascii(pair).encode(), digest_size=16).digest()
+        if key in self._known:
+            self._known.move_to_end(key)
+            return self._known[key]
+        if time.monotonic() < self._rest_until:
+            return None
+        try:
+            async with asyncio.timeout(self._timeout):
+                reply = await self._replayer.replay(
+                    self._replayer.endpoints[0], question(self._model, pair), k=1, budget=budget
+                )
+        except TimeoutError:
+            reply = Wait(_REST_SECONDS, WaitCause.UNREACHABLE)
+        if isinstance(reply, Wait):
+            if reply.cause is not WaitCause.BUDGET:
+                self._rest(reply.cause)
+            return None
+        self._known[key] = same = ruling(reply.candidates[0]) if isinstance(reply, Replayed) else None
+        if len(self._known) > _REMEMBERED:
+            self._known.popitem(last=False)
+        return same
+
+    def _rest(self, cause: WaitCause) -> None:
+        if time.monotonic() >= self._rest_until:
+            _log.warning(
+                "The judge gave no ruling (%s). The default comparison stands alone for %d s. "
+                "Check judge_url, judge_model and judge_key.",
+                cause,
+                _REST_SECONDS,
+            )
+        self._rest_until = time.monotonic() + _REST_SECONDS
