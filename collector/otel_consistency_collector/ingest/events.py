@@ -28,7 +28,14 @@ _CONTENT = (
     "gen_ai.system_instructions",
     "gen_ai.tool.definitions",
 )
-_UNREAD = ("gen_ai.tool.", "gen_ai.request.user", "gen_ai.openai.api_base", "gen_ai.content.")
+_UNREAD = (
+    "gen_ai.tool.",
+    "gen_ai.request.user",
+    "gen_ai.openai.api_base",
+    "gen_ai.content.",
+    "gen_ai.prompt",
+    "gen_ai.completion",
+)
 _ORIGIN = ("service.name", "service.version", "otel.scope.name")
 
 
@@ -42,21 +49,23 @@ def name_of(record: Any) -> str:
     return name if name in _NAMES else ""
 
 
-def pack_record(name: str, record: Any, redactor: Redactor) -> bytes:
+def pack_record(name: str, record: Any, position: int, redactor: Redactor) -> bytes:
     """Raises Hole where a value can't be decoded."""
     attributes = Attributes(record.attributes)
     fields = {key: attributes.get(key) for key in sorted(attributes.raw) if _describes_call(key)}
     fields |= {key: parse_or_none(fields[key]) or fields[key] for key in _CONTENT if key in fields}
     fields |= _fields_of(decode(record.body))
     kept = redactor.value(fields)
-    event = Event(name, record.time_unix_nano or record.observed_time_unix_nano, kept, kept != fields)
-    return json.dumps([event.name, event.time, event.fields, event.redacted]).encode()
+    time = record.time_unix_nano or record.observed_time_unix_nano
+    return json.dumps([time, position, name, kept, kept != fields]).encode()
 
 
-def unpack_records(fragments: Iterable[bytes]) -> list[Event]:
-    """In the order in which they happened, each once however often it was sent."""
-    events = [Event(*json.loads(fragment)) for fragment in dict.fromkeys(fragments)]
-    return sorted(events, key=lambda event: event.time)
+def _unpack_records(fragments: Iterable[bytes]) -> list[Event]:
+    """In order, each once however often it was sent. Where a clock is coarse, the batch's order counts."""
+    found = {}
+    for time, _, *event in sorted(map(json.loads, fragments), key=lambda packed: packed[:2]):
+        found[dump([time, event])] = Event(*event)
+    return list(found.values())
 
 
 def of_span(span: Span) -> list[Event]:
@@ -68,9 +77,7 @@ def of_span(span: Span) -> list[Event]:
         if (name := event.name.decode(errors="replace")) in _NAMES:
             attributes = Attributes(event.attributes)
             fields = {key: attributes.get(key) for key in attributes.raw}
-            events.append(
-                Event(name, event.time_unix_nano, fields | _fields_of(fields.get("gen_ai.event.content")))
-            )
+            events.append(Event(name, fields | _fields_of(fields.get("gen_ai.event.content"))))
     return events
 
 
@@ -125,4 +132,4 @@ def unpack_span(packed: bytes, fragments: Iterable[bytes]) -> Span:
     attributes = Attributes(message.attributes)
     service, version, scope = map(attributes.label, _ORIGIN)
     origin = Origin(service, version, scope, tags.NO_TAGS)
-    return Span(message, attributes, origin, logged=unpack_records(fragments))
+    return Span(message, attributes, origin, logged=_unpack_records(fragments))

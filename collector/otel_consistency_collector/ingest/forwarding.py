@@ -3,6 +3,7 @@
 import re
 from collections.abc import MutableMapping
 from functools import lru_cache
+from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 from opentelemetry.proto.trace.v1.trace_pb2 import Span as OfficialSpan
@@ -13,21 +14,10 @@ from .otlp import wire
 # what is known to be harmless stays.
 _NAMESPACES = frozenset(
     {"agent_consistency", "gen_ai", "llm", "ai", "openai", "anthropic", "openlit", "traceloop", "pydantic_ai"}
-    | {"input", "output", "tool", "message", "embedding", "retrieval", "reranker", "document", "metadata"}
-    | {
-        "logfire",
-        "langfuse",
-        "langsmith",
-        "mlflow",
-        "braintrust",
-        "mcp",
-        "crewai",
-        "prompt",
-        "audio",
-        "image",
-    }
+    | {"input", "output", "tool", "embedding", "retrieval", "reranker", "decision", "metadata", "mcp"}
+    | {"logfire", "langfuse", "langsmith", "mlflow", "braintrust", "crewai", "request_data", "response_data"}
     | {"model_request_parameters", "final_result", "all_messages_events", "events", "system_instructions"}
-    | {"tool_arguments", "tool_response", "request_data", "response_data", "exception", "agent", "gcp"}
+    | {"tool_arguments", "tool_response"}
 )
 _HARMLESS = re.compile(
     r"""
@@ -48,15 +38,18 @@ _HARMLESS = re.compile(
         |response\.(id|model|timestamp|finishReason|msTo\w+|avg\w+PerSecond))
     | traceloop\.(span\.kind|workflow\.name|entity\.(name|path|version)
         |association\.properties\.(thread|session|conversation)_id)
-    | (input|output)\.mime_type | tool\.(name|id) | agent\.(name|id|version) | embedding\.model_name
-    | exception\.(type|escaped) | pydantic_ai\.cache\.\w+ | openlit\.agent\.version_hash | logfire\.span_type
-    | mcp\.(method\.name|session\.id|protocol\.version) | gcp\.(?!vertex\.agent\.).+
+    | (input|output)\.mime_type | tool\.(name|id) | embedding\.model_name
+    | pydantic_ai\.cache\.\w+ | openlit\.agent\.version_hash | logfire\.span_type
+    | mcp\.(method\.name|session\.id|protocol\.version)
     """,
     re.VERBOSE,
 )
-_BODY_OR_KEY = re.compile(
+_ELSEWHERE = re.compile(
     r"http\.(request|response)\.(body(\.content|\.text)?|header\..*(auth|key|token|cookie|secret).*)"
+    r"|gcp\.vertex\.agent\..+"
 )
+_LONGEST_KEY = 256  # Bounds the cache of verdicts.
+_ERROR_TEXT = ("exception.message", "exception.stacktrace", "error.message")
 
 
 def without_content(request: bytes) -> Message:
@@ -74,19 +67,35 @@ def _stripped(raw: bytes) -> bytes:
         span = wire.Span.FromString(raw)
         if not wire.has_ids(span):
             return b""
+        if _may_quote_content(span):
+            _strip_error_text(span)
         _strip(span.attributes)
         for link in span.links:
             _strip(link.attributes)
         for event in span.events:
-            _strip(event.attributes, everything=_is_content(event.name.decode(errors="replace") + ".*"))
-        # A provider's error may quote the prompt, and each span above the call repeats the error.
-        if span.status.message:
-            span.status.ClearField("message")
+            _strip(event.attributes, everything=_in_namespace(event.name.decode(errors="replace")))
         stripped: bytes = span.SerializeToString()
         OfficialSpan.FromString(stripped)
     except DecodeError:
         return b""
     return stripped
+
+
+def _may_quote_content(span: Any) -> bool:
+    """A provider's error may quote the prompt, and each span above repeats it. A call to a database won't."""
+    return span.kind not in wire.OUTGOING_KINDS or any(map(_in_namespace, span.attributes))
+
+
+def _strip_error_text(span: Any) -> None:
+    if span.status.message:
+        span.status.ClearField("message")
+    for holder in (span, *span.events):
+        for key in _ERROR_TEXT:
+            holder.attributes.pop(key, None)
+
+
+def _in_namespace(name: str) -> bool:
+    return name.partition(".")[0] in _NAMESPACES
 
 
 def _strip(attributes: MutableMapping[str, bytes], *, everything: bool = False) -> None:
@@ -96,11 +105,11 @@ def _strip(attributes: MutableMapping[str, bytes], *, everything: bool = False) 
 
 
 def _is_content(key: str) -> bool:
-    return len(key) > 256 or _is_content_key(key)
+    return len(key) > _LONGEST_KEY or _is_content_key(key)
 
 
 @lru_cache(4096)
 def _is_content_key(key: str) -> bool:
-    if key.partition(".")[0] in _NAMESPACES:
+    if _in_namespace(key):
         return not _HARMLESS.fullmatch(key)
-    return bool(_BODY_OR_KEY.fullmatch(key))
+    return bool(_ELSEWHERE.fullmatch(key))

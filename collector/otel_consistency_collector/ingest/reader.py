@@ -64,11 +64,11 @@ class Reader:
         """Records that hold no model call's content are let go."""
         rejected: Counter[Rejection] = Counter()
         fragments = []
-        for _, record in _items(request, wire.LogRecord.FromString, rejected):
+        for position, (_, record) in enumerate(_items(request, wire.LogRecord.FromString, rejected)):
             name = events.name_of(record)
             if name and wire.has_ids(record):
                 try:
-                    data = events.pack_record(name, record, self._redactor)
+                    data = events.pack_record(name, record, position, self._redactor)
                     fragments.append(Fragment(record.trace_id, record.span_id, data))
                 except Hole:
                     rejected[Rejection.UNDECODABLE] += 1

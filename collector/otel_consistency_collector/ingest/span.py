@@ -1,6 +1,6 @@
 """A span as the dialects see it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +22,6 @@ class Event:
     """Content that came beside a span's attributes: in a log record, or in an event of the span."""
 
     name: str
-    time: int
     fields: Json  # Its attributes and its body's fields.
     redacted: bool = False
 
@@ -39,13 +38,15 @@ class Span:
     def failed(self) -> bool:
         return self.message.status.code == STATUS_ERROR or "error.type" in self.attributes.raw
 
-    def ancestors(self, limit: int) -> Iterator["Span"]:
-        span = self.parent
-        for _ in range(limit):
-            if span is None:
-                return
-            yield span
-            span = span.parent
+    @property
+    def lost_attributes(self) -> bool:
+        return bool(self.message.dropped_attributes_count)
+
+    def inherited(self, key: str, generations: int) -> Any:
+        """An attribute of the span, or of a near ancestor that came in the same batch."""
+        if key in self.attributes or not generations or self.parent is None:
+            return self.attributes.get(key)
+        return self.parent.inherited(key, generations - 1)
 
 
 def _requested_model(span: Span) -> str:

@@ -2,10 +2,11 @@
 
 import base64
 import json
+import math
 import re
 from collections.abc import Mapping
 from hashlib import blake2b
-from typing import Any, NoReturn
+from typing import Any
 
 import orjson
 from google.protobuf.message import DecodeError
@@ -105,6 +106,8 @@ def _plain(value: AnyValue) -> Any:
             return {pair.key: _plain(pair.value) for pair in value.kvlist_value.values}
         case "bytes_value":
             return base64.b64encode(value.bytes_value).decode()
+        case "double_value" if not math.isfinite(value.double_value):
+            return None
         case field:
             return getattr(value, field)
 
@@ -153,14 +156,11 @@ def parse(text: str) -> Any:
 def _parse_slowly(text: str) -> Any:
     """orjson refuses lone surrogates, which prompts do hold."""
     try:
-        value = json.loads(text, parse_constant=_not_json)
+        value = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise Hole(Skip.TOO_LARGE) from None
     except json.JSONDecodeError as error:
-        # What is cut fails in a string or at its last token, such as half of `false` or of an escape.
-        at_end = error.msg.startswith("Unterminated") or len(text) - error.pos <= len("...[truncated]")
-        was_cut = at_end and text.lstrip().startswith(("{", "[")) and error.msg != "Extra data"
-        raise Hole(Skip.TRUNCATED if was_cut else Skip.MALFORMED) from None
+        raise Hole(Skip.TRUNCATED if _was_cut(text, error) else Skip.MALFORMED) from None
     except ValueError:
         raise Hole(Skip.MALFORMED) from None
     level = [value]
@@ -174,8 +174,20 @@ def _parse_slowly(text: str) -> Any:
     raise Hole(Skip.TOO_LARGE)
 
 
-def _not_json(constant: str) -> NoReturn:
-    raise ValueError(constant)
+def _was_cut(text: str, error: json.JSONDecodeError) -> bool:
+    """What is cut fails in a string or at its last token, such as half of `false` or of an escape."""
+    if error.msg == "Extra data" or not text.lstrip().startswith(("{", "[")):
+        return False
+    rest = text[error.pos :]
+    return error.msg.startswith("Unterminated") or bool(
+        re.fullmatch(r"[\w\\.+-]{0,12}(\.\.\..{0,40})?", rest)
+    )
+
+
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError(number)
+    return value
 
 
 def parse_or_none(text: object) -> Any:

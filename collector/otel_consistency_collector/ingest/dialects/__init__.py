@@ -1,10 +1,20 @@
 """One module for each way of writing down a model call."""
 
 from ..span import Dialect, Span
-from . import openinference, own
+from . import anthropic, genai, openinference, openlit, openllmetry, own, pydantic_ai, vercel, vercel_legacy
 
 # The first to recognise a span reads it.
-_DIALECTS = (own.DIALECT, openinference.DIALECT)
+_DIALECTS = (
+    own.DIALECT,
+    openinference.DIALECT,
+    vercel_legacy.DIALECT,
+    openllmetry.DIALECT,
+    pydantic_ai.DIALECT,
+    openlit.DIALECT,
+    anthropic.DIALECT,
+    vercel.DIALECT,
+    genai.DIALECT,
+)
 
 _TOOL_KINDS = {
     "gen_ai.operation.name": "execute_tool",

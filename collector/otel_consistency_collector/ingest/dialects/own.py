@@ -14,9 +14,9 @@ _PREFIX = "agent_consistency."
 def _is_call(span: Span) -> bool:
     attributes = span.attributes
     # Whoever tags another library's span as a decision leaves its content to that library's dialect.
-    return "agent_consistency.request" in attributes or (
-        span.origin.scope == "otel_consistency" and "agent_consistency.decision" in attributes
-    )
+    if span.origin.scope == "otel_consistency" and "agent_consistency.decision" in attributes:
+        return True
+    return "agent_consistency.request" in attributes or "agent_consistency.capture.omitted" in attributes
 
 
 def _read(span: Span) -> Content:

@@ -27,23 +27,22 @@ _MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
         "span_id": (2, "bytes"),
         "parent_span_id": (4, "bytes"),
         "name": (5, "bytes"),
+        "kind": (6, "uint32"),
         "start_time_unix_nano": (7, "fixed64"),
         "end_time_unix_nano": (8, "fixed64"),
         "attributes": (9, "map"),
         "dropped_attributes_count": (10, "uint32"),
         "events": (11, "repeated Event"),
-        "dropped_events_count": (12, "uint32"),
         "links": (13, "repeated Link"),
         "status": (15, "Status"),
     },
-    "Event": {"time_unix_nano": (1, "fixed64"), "name": (2, "bytes"), "attributes": (3, "map")},
+    "Event": {"name": (2, "bytes"), "attributes": (3, "map")},
     "Link": {"attributes": (4, "map")},
     "Status": {"message": (2, "bytes"), "code": (3, "uint32")},
     "LogRecord": {
         "time_unix_nano": (1, "fixed64"),
         "body": (5, "bytes"),
         "attributes": (6, "map"),
-        "dropped_attributes_count": (7, "uint32"),
         "trace_id": (9, "bytes"),
         "span_id": (10, "bytes"),
         "observed_time_unix_nano": (11, "fixed64"),
@@ -83,6 +82,7 @@ Span = _CLASSES["Span"]
 LogRecord = _CLASSES["LogRecord"]
 
 STATUS_ERROR = 2
+OUTGOING_KINDS = (3, 4)  # Client and producer.
 
 
 def has_ids(item: Any) -> bool:

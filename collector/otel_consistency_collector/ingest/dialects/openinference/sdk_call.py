@@ -1,0 +1,62 @@
+"""A provider's SDK under OpenInference: `input.value` is the request, so other attributes may be lost."""
+
+from typing import Any
+
+from .... import apis
+from ....model import Api, Content, Decision, Fidelity, Json, Request, Skip
+from ...rebuild import decision
+from ...sdk import wire_request
+from ...span import Span
+from ...values import Hole
+from . import flattened
+
+
+def is_request(given: Any) -> bool:
+    if not isinstance(given, dict) or not isinstance(given.get("model"), str):
+        return False
+    return bool(given.keys() & {"messages", "input", "prompt", "previous_response_id"})
+
+
+def read(span: Span, arguments: Json, reply: Any) -> Content:
+    api = _api(span, arguments, reply if isinstance(reply, dict) else {})
+    # Older releases write the SDK's own objects as their repr.
+    arguments = {name: value for name, value in arguments.items() if value != "NOT_GIVEN"}
+    request = wire_request(api, arguments)
+    if api is not Api.RESPONSES and any(map(_holds_a_repr, request.body["messages"])):
+        raise Hole(Skip.INCOMPLETE)
+    return Content(request, _decision(span, request, reply), Fidelity.EXACT)
+
+
+def _api(span: Span, arguments: Json, reply: Json) -> Api:
+    if "messages" not in arguments:
+        if isinstance(arguments.get("prompt"), str | list):  # In Responses, it names a stored template.
+            raise Hole(Skip.UNSUPPORTED_API)
+        return Api.RESPONSES
+    if "choices" in reply or span.origin.scope.endswith(("openai", "litellm")):
+        return Api.CHAT
+    is_anthropic = reply.get("type") == "message" or span.origin.scope.endswith("anthropic")
+    return Api.MESSAGES if is_anthropic or span.attributes.label("llm.system") == "anthropic" else Api.CHAT
+
+
+def _holds_a_repr(message: Any) -> bool:
+    if not isinstance(message, dict):
+        return True
+    content = message.get("content")
+    return isinstance(content, list) and any(isinstance(block, str) for block in content)
+
+
+def _decision(span: Span, request: Request, reply: Any) -> Decision | None:
+    streamed = bool(request.body.get("stream"))
+    if not isinstance(reply, dict) or not reply.keys() & {
+        "choices",
+        "output",
+        "stop_reason",
+        "type",
+        "error",
+    }:
+        return decision(flattened.answer(span, reply), span.attributes.label("llm.finish_reason"), streamed)
+    if streamed and request.api is not Api.RESPONSES:
+        ending = (reply.get("choices") or [reply])[0]
+        if not (ending.get("finish_reason") or ending.get("stop_reason")):  # The agent left the stream.
+            return None
+    return apis.decision(request.api, reply)

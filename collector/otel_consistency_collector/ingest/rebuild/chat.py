@@ -1,0 +1,47 @@
+"""Writes a transcript as a Chat Completions request."""
+
+from collections.abc import Iterator
+
+from ...model import Json, Skip
+from ..values import Hole
+from .shapes import content_of, function_of, is_reasoning_model, present
+from .transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
+
+
+def body(transcript: Transcript) -> Json:
+    parameters = dict(transcript.parameters)
+    if "max_tokens" in parameters and is_reasoning_model(transcript.model):
+        parameters["max_completion_tokens"] = parameters.pop("max_tokens")
+    history = [*(Message("system", [part]) for part in transcript.instructions), *transcript.messages]
+    tools = [{"type": "function", "function": function_of(tool)} for tool in transcript.tools]
+    messages = [written for message in history for written in _messages(message)]
+    return parameters | present(model=transcript.model, messages=messages, tools=tools or None)
+
+
+def _messages(message: Message) -> Iterator[Json]:
+    for part in message.parts:
+        if isinstance(part, ToolResult):
+            yield {"role": "tool", "tool_call_id": part.id, "content": content_of(part.parts, _block)}
+    calls = [
+        {"id": part.id, "type": "function", "function": {"name": part.name, "arguments": part.arguments_text}}
+        for part in message.parts
+        if isinstance(part, ToolUse)
+    ]
+    content = content_of(message.parts, _block)
+    if content is not None or calls:
+        yield {"role": message.role, "content": content} | present(
+            name=message.name, tool_calls=calls or None
+        )
+
+
+def _block(part: Text | Media) -> Json:
+    if isinstance(part, Text):
+        return {"type": "text", "text": part.text}
+    if part.kind == "image":
+        return {"type": "image_url", "image_url": present(url=part.url, detail=part.detail)}
+    if part.base64 is None:  # The library fetched it for the request, and kept only its address.
+        raise Hole(Skip.MISSING_MEDIA)
+    if part.kind == "audio":
+        encoding = "wav" if "wav" in part.mime_type else "mp3"
+        return {"type": "input_audio", "input_audio": {"data": part.base64, "format": encoding}}
+    return {"type": "file", "file": {"filename": part.filename or "document.pdf", "file_data": part.url}}

@@ -1,0 +1,79 @@
+"""Writes a transcript as an Anthropic Messages request."""
+
+from itertools import groupby
+
+from ...model import Json
+from ..values import structured
+from .shapes import content_of, function_of, pop_output_cap, present
+from .transcript import SYSTEM_ROLES, Media, Message, Part, Reasoning, Text, ToolResult, ToolUse, Transcript
+
+_NOT_IN_THIS_API = ("seed", "n", "frequency_penalty", "presence_penalty", "reasoning_effort")
+
+
+def body(transcript: Transcript) -> Json:
+    system, history = list(transcript.instructions), list(transcript.messages)
+    while history and history[0].role in SYSTEM_ROLES:
+        system += history.pop(0).parts
+    return _parameters(transcript.parameters) | present(
+        model=transcript.model,
+        system=content_of(system, _block),
+        messages=_messages(history),
+        tools=[_tool(tool) for tool in transcript.tools] or None,
+    )
+
+
+def _parameters(recorded: Json) -> Json:
+    parameters = {name: value for name, value in recorded.items() if name not in _NOT_IN_THIS_API}
+    cap, stop = pop_output_cap(parameters), parameters.pop("stop", None)
+    if schema := parameters.pop("response_format", {}).get("json_schema", {}).get("schema"):
+        shape = {"type": "json_schema", "schema": schema}
+        parameters["output_config"] = {**parameters.get("output_config", {}), "format": shape}
+    choice = parameters.get("tool_choice")
+    if isinstance(choice, str):
+        parameters["tool_choice"] = {"type": "any" if choice == "required" else choice}
+    elif choice and "function" in choice:
+        parameters["tool_choice"] = {"type": "tool", "name": choice["function"]["name"]}
+    return parameters | present(max_tokens=cap, stop_sequences=stop)
+
+
+def _tool(tool: Json) -> Json:
+    function = function_of(tool)
+    schema = function.pop("parameters", None) or {"type": "object"}
+    return {**function, "input_schema": schema}
+
+
+def _messages(history: list[Message]) -> list[Json]:
+    """The results of one reply's calls share a message."""
+    turns: list[Message] = []
+    for are_results, run in groupby(history, lambda message: message.role == "tool"):
+        turns += (
+            [Message("user", [part for message in run for part in message.parts])] if are_results else run
+        )
+    written: list[Json] = []
+    for turn in turns:
+        parts = [part for part in turn.parts if part not in (Reasoning(None), Text(""))]
+        if len(parts) == 1 and isinstance(parts[0], Text):
+            written.append({"role": turn.role, "content": parts[0].text})
+        elif parts:
+            written.append({"role": turn.role, "content": [_block(part) for part in parts]})
+    return written
+
+
+def _block(part: Part) -> Json:
+    match part:
+        case Text():
+            return {"type": "text", "text": part.text}
+        case ToolUse():
+            arguments = structured(part.arguments) or {}
+            return {"type": "tool_use", "id": part.id, "name": part.name, "input": arguments}
+        case ToolResult():
+            content = content_of(part.parts, _block)
+            return present(
+                type="tool_result", tool_use_id=part.id, content=content, is_error=part.is_error or None
+            )
+        case Media():
+            inline = {"type": "base64", "media_type": part.mime_type, "data": part.base64}
+            source = {"type": "url", "url": part.url} if part.base64 is None else inline
+            return {"type": "image" if part.kind == "image" else "document", "source": source}
+        case Reasoning():
+            return part.block or {}

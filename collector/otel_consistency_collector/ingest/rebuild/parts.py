@@ -1,0 +1,128 @@
+"""Reads messages and their parts, in the providers' own shapes, which several libraries pass through."""
+
+import mimetypes
+from typing import Any
+
+from ...model import Json, Skip
+from ..values import Hole, dump
+from .transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse
+
+HIDDEN = "__REDACTED__"  # What OpenInference puts in place of what it was told to hide.
+
+_TEXTS = ("text", "input_text", "output_text")
+_MEDIA = (
+    "image",
+    "image_url",
+    "input_image",
+    "file",
+    "input_file",
+    "document",
+    "audio",
+    "input_audio",
+    "video",
+)
+_HOSTED = ("server_tool", "mcp_", "_tool_result", "web_search", "file_search", "code_interpreter", "approval")
+_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
+
+
+def role(name: str) -> str:
+    return _ROLES.get(name.lower(), name.lower())
+
+
+def chat_message(message: Json) -> Message:
+    """An OpenAI-style message, whose content may be in any provider's shape."""
+    speaker, content = role(message["role"]), message.get("content")
+    if speaker == "tool":
+        return Message(speaker, [tool_result(message.get("tool_call_id"), content)])
+    parts = parts_of(content or message.get("refusal"))
+    known = {part.id for part in parts if isinstance(part, ToolUse)}
+    for call in message.get("tool_calls") or ():
+        function = call.get("function", call)
+        if call.get("id") not in known:
+            parts.append(ToolUse(call.get("id") or "", function["name"], function.get("arguments")))
+    return Message(speaker, parts, message.get("name"))
+
+
+def parts_of(content: Any) -> list[Part]:
+    if isinstance(content, list):
+        return [Text(item) if isinstance(item, str) else part(item) for item in content]
+    return [] if content is None else [text(content)]
+
+
+def part(block: Json) -> Part:
+    """Raises Hole for one that can't be sent again."""
+    kind = block.get("type", "text")
+    if kind in _TEXTS:
+        return text(block.get("text"))
+    if kind in _MEDIA:
+        return _media(block)
+    match kind:
+        case "refusal":
+            return text(block.get("refusal", block.get("content")))
+        case "tool_use":
+            return ToolUse(block["id"], block["name"], block.get("input"))
+        case "tool_result":
+            return tool_result(block["tool_use_id"], block.get("content"), bool(block.get("is_error")))
+        case "thinking" | "redacted_thinking" | "reasoning":
+            kept = {key: value for key, value in block.items() if key != "index" and value is not None}
+            return Reasoning(kept if kept.keys() & {"signature", "data", "encrypted_content"} else None)
+    if any(word in kind for word in _HOSTED):
+        raise Hole(Skip.HOSTED_TOOL)
+    raise Hole(Skip.MISSING_MEDIA if any(word in kind for word in _MEDIA) else Skip.INCOMPLETE)
+
+
+def text(value: Any) -> Text:
+    if value is None:  # The library kept the shape of the call, and not what was said.
+        raise Hole(Skip.NO_CONTENT)
+    if value == HIDDEN:
+        raise Hole(Skip.INCOMPLETE)
+    return Text(value if isinstance(value, str) else dump(value))
+
+
+def tool_result(call_id: str | None, content: Any, is_error: bool = False) -> ToolResult:
+    """A list is content blocks if it looks like them, and otherwise a value that the tool returned."""
+    is_blocks = isinstance(content, list) and bool(content) and all(map(_is_block, content))
+    parts = parts_of(content) if is_blocks else [text("" if content is None else content)]
+    return ToolResult(call_id or "", parts, is_error)
+
+
+def _is_block(item: Any) -> bool:
+    if not isinstance(item, dict):
+        return False
+    if item.get("type") in _TEXTS:
+        return "text" in item
+    # A bare type is a block whose bytes were removed. A listing of files has types too, and other fields.
+    sources = {"source", "image_url", "file_data", "file_id", "base64", "file", "input_audio"}
+    return item.get("type") in _MEDIA and (len(item) == 1 or bool(item.keys() & sources))
+
+
+def media(source: Any, mime_type: str | None, *, modality: str | None = "image", **details: Any) -> Media:
+    """From a URL, or from base64. Raises Hole where neither is there."""
+    if not isinstance(source, str) or not source:
+        raise Hole(Skip.MISSING_MEDIA)
+    if source.startswith("data:"):
+        mime_type = source[len("data:") :].partition(",")[0].partition(";")[0]
+    elif not source.startswith(("http://", "https://")):
+        if not mime_type or "*" in mime_type or "/" not in mime_type or not source[:64].isascii():
+            raise Hole(Skip.MISSING_MEDIA)
+        if any(sign in source[:64] for sign in ":<[ .") or source.startswith("__"):  # A path or placeholder.
+            raise Hole(Skip.MISSING_MEDIA)
+        source = f"data:{mime_type};base64,{source}"
+    return Media(source, mime_type or f"{modality or 'image'}/*", **details)
+
+
+def _media(block: Json) -> Media:
+    kind = block["type"]
+    inner = block.get("source") or block.get(kind) or block.get("image_url") or block
+    fields = {**block, **inner} if isinstance(inner, dict) else {**block, "url": inner}
+    if fields.get("file_id"):
+        raise Hole(Skip.SERVER_STATE)
+    if fields.get("type") in ("text", "content"):  # A document that is given as text.
+        raise Hole(Skip.INCOMPLETE)
+    source = next(filter(None, map(fields.get, ("url", "data", "base64", "file_data", "file_url"))), None)
+    filename = fields.get("filename")
+    mime_type = fields.get("media_type") or fields.get("mime_type") or mimetypes.guess_type(filename or "")[0]
+    if "format" in fields:
+        mime_type = f"audio/{fields['format']}"
+    modality = kind.removeprefix("input_").removesuffix("_url")
+    return media(source, mime_type, modality=modality, detail=fields.get("detail"), filename=filename)

@@ -1,0 +1,64 @@
+"""What the writers of all APIs share."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from ...model import Json, Skip
+from ..values import Hole, structured
+from .transcript import Media, Part, Text
+
+_SCHEMA_FIELDS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
+_REASONING_MODEL = re.compile(r"(^|/)(o\d|gpt-([5-9]|\d\d+(?<!35))\b(?!.*chat))")
+
+
+def is_reasoning_model(model: str) -> bool:
+    """OpenAI's, which refuse `max_tokens`."""
+    return bool(_REASONING_MODEL.search(model))
+
+
+def present(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def function_of(tool: Json) -> Json:
+    """A tool as Chat Completions declares a function. Raises Hole for any other tool."""
+    function = tool.get("function") or tool
+    kind = tool.get("type") or "function"
+    schema = next((structured(function[name]) for name in _SCHEMA_FIELDS if name in function), None)
+    if kind != "function" and not (kind == "custom" and schema):
+        # Of a tool that the agent runs, such as a shell, only the name was recorded.
+        runs_here = re.match(
+            "custom|bash|text_editor|computer|memory|local_shell|apply_patch|namespace", kind
+        )
+        raise Hole(Skip.MISSING_TOOLS if runs_here else Skip.HOSTED_TOOL)
+    if not schema and not function.get("description"):
+        # Libraries list only names unless told to do more. Some list a hosted tool that way.
+        is_hosted = re.fullmatch("web_search|web_fetch|code_execution", function["name"])
+        if is_hosted or schema is None:
+            raise Hole(Skip.HOSTED_TOOL if is_hosted else Skip.MISSING_TOOLS)
+    return present(
+        name=function["name"],
+        description=function.get("description"),
+        parameters=schema,
+        strict=function.get("strict"),
+    )
+
+
+def content_of(parts: Sequence[Part], block: Callable[[Text | Media], Json]) -> str | list[Json] | None:
+    """What is said and shown in `parts`. One text is a string, as agents mostly write it."""
+    shown = [part for part in parts if isinstance(part, Text | Media)]
+    if len(shown) == 1 and isinstance(shown[0], Text):
+        return shown[0].text
+    return [block(part) for part in shown] or None
+
+
+def pop_output_cap(parameters: Json) -> object:
+    caps = [
+        parameters.pop(name, None) for name in ("max_output_tokens", "max_completion_tokens", "max_tokens")
+    ]
+    return next(filter(None, caps), None)
+
+
+def schema_format(schema: Json, name: str = "response", strict: bool | None = None) -> Json:
+    """A `response_format`. The API demands a name, which most libraries don't record."""
+    return {"type": "json_schema", "json_schema": present(name=name, schema=schema, strict=strict)}
