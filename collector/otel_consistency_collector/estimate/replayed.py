@@ -60,7 +60,7 @@ class Replayed:
         costs = []
         for site in np.argsort(-risks, kind="stable")[: min(_MAX_SITES, np.count_nonzero(risks))]:
             steadied = replace(flips, chance=flips.chance * (flips.site != site))
-            if better := _mean_survival(steadied, harm):
+            if (better := _mean_survival(steadied, harm)) and better.value - today.value > 1e-6:
                 costs.append(
                     SiteCost(self._runs.sites[site], k, (rest * (better - today)).figure(self.tasks))
                 )

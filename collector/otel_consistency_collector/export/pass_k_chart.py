@@ -35,7 +35,7 @@ def pass_k_chart(report: Summary, *, with_style: bool = True) -> str:
     last = max([2, *measured, *estimated, *ranges])
 
     def x(k: int) -> float:
-        return round(_LEFT + 16 + (k - 1) / (last - 1) * (_RIGHT - _LEFT - 32), 1)
+        return round(_LEFT + 28 + (k - 1) / (last - 1) * (_RIGHT - _LEFT - 56), 1)
 
     series = [
         (
@@ -51,10 +51,10 @@ def pass_k_chart(report: Summary, *, with_style: bool = True) -> str:
     parts = [f'<rect class="paper" width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>']
     parts.append(_group("ink", [*_axes(last, x), *_titles(report, bool(ranges)), *_bars(ranges, x)]))
     parts += [_group("measured", _band(measured, x)), _group("estimated", _band(estimated, x))]
-    left = _RIGHT
+    left: int = _RIGHT
     for name, label, dashes, shapes in series:
         if shapes:
-            left -= 44 + round(6.6 * len(label))
+            left -= 50 + round(6.6 * len(label))
             key = [_line([(left + 8, 50), (left + 32, 50)]), _text(left + 38, 54, label, "start")]
             parts.append(_group(name, [*shapes, *key], f' stroke-dasharray="{dashes}"'))
     best = dict(sorted((estimated | measured).items()))

@@ -112,7 +112,8 @@ class _Reader:
 
     def _without_copies(self, rows: list[Row]) -> list[Row]:
         """Equal rows are repeats, unless a trial column shows them to be the same run twice."""
-        if not (trial := self._columns.trial):
+        trial = self._columns.trial
+        if not trial or len(set(self._table.column(trial))) == 1:  # Such as one seed for all runs.
             return rows
         first: dict[tuple[str, str | int], Row] = {}
         for index, row in enumerate(rows):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from functools import lru_cache
 
 # Each list of names is in order of preference, and spelled as `name_of` gives them.
@@ -76,4 +77,4 @@ def credit(cell: str, success: str | None = None) -> float | None:
 
 @lru_cache(maxsize=1024)
 def _word(cell: str) -> str:
-    return re.sub(r"[\s_\ufe0f]", "", cell.casefold())
+    return re.sub(r"[\s_\ufe0f]", "", unicodedata.normalize("NFKC", cell).casefold())

@@ -54,7 +54,7 @@ def table_of(contents: Contents, named: Collection[str]) -> Table:
         raise InputError(f"it has over {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns. Keep fewer of them.")
     if not rows and problems:
         raise InputError(f"line {problems[0].line}: {problems[0].cause}")
-    if not rows:
+    if not headings:
         raise InputError("it has no rows. Give a table with a task and an outcome for each run.")
     return Table(headings, rows, problems)
 
@@ -89,24 +89,26 @@ def _lines(text: str, separator: str, *, strict: bool) -> Iterator[tuple[str, li
 
 
 def _known(line: list[str], known: Collection[str]) -> int:
-    return sum(cells.name_of(cell) in known for cell in line[:MAX_COLUMNS] if len(cell) < 100)
+    """How many cells are usual headings. One such as `pass` may be an outcome, so it never counts alone."""
+    found = [cell for cell in line[:MAX_COLUMNS] if len(cell) < 100 and cells.name_of(cell) in known]
+    return 0 if all(map(cells.is_word, found)) else len(found)
 
 
 def _under_headings(lines: Iterator[tuple[str, list[str]]], known: Collection[str]) -> Iterator[Row]:
     top = list(islice(lines, _TITLE_ROWS))
     if not top:
         return
-    filled = [sum(map(bool, line)) for _, line in top]
+    # A column of row numbers has no heading.
+    filled = [sum(map(bool, line)) + (not line[0]) for _, line in top]
     usual = Counter(count for count in filled if count > 1).most_common(1) or [(1, 0)]
 
-    def likeness(index: int) -> tuple[bool, int]:
-        line = top[index][1]
-        names = [cell for cell in line if not cells.is_word(cell)]
-        return filled[index] >= usual[0][0], min(_known(names if index else line, known), 2)
+    def likeness(index: int) -> tuple[bool, bool, int]:
+        names = min(_known(top[index][1], known), 2)
+        return names == 2, filled[index] >= usual[0][0], names
 
     start = max(range(len(top)), key=likeness)
     first = top[start][1]
-    if _known([cell for cell in first if not cells.is_word(cell)], known) or not _has_outcome(first):
+    if _known(first, known) or not _has_outcome(first):
         headings, start = _distinct(first), start + 1
     else:
         headings, first = _distinct([""] * len(first)), []

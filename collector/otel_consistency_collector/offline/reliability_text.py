@@ -14,14 +14,14 @@ from .terminal import counted, printable
 def print_reliability(report: Reliability, console: Console | None = None, *, replays: bool = True) -> None:
     """`replays` is False where none could have been made, so their absence needs no explanation."""
     console = console or Console()
-    console.print(Text(_overview(report), "bold"))
+    console.print(Text(_overview(report), "bold"), soft_wrap=True)
     for table in (_pass_k(report), _replay_methods(report), _site_costs(report), _groups(report)):
         if table.row_count:
             console.print()
             console.print(table)
     for lines in (list(_findings(report)), list(_withheld(report, replays))):
         if lines:
-            console.print(Text("\n" + "\n".join(lines)))
+            console.print(Text("\n" + "\n".join(lines)), soft_wrap=True)
 
 
 def _overview(report: Reliability) -> str:
@@ -67,7 +67,7 @@ def _replay_methods(report: Reliability) -> Table:
 def _site_costs(report: Reliability) -> Table:
     rows = [
         (cost.site, f"{100 * cost.gain.value:.1f} ({100 * cost.gain.low:.1f}-{100 * cost.gain.high:.1f})")
-        for cost in report.site_costs
+        for cost in report.site_costs[:5]
     ]
     k = report.site_costs[0].k if rows else "k"
     return _table(("Site", f"Points of Pass^{k} to win"), rows)
