@@ -16,6 +16,15 @@ PROBE_LAST_PASS = Metric(
     "probe_last_pass_timestamp_seconds", "gauge", "When the last pass over the probes ended.", _WATCH
 )
 PROBE_INTERVAL = Metric("probe_interval_seconds", "gauge", "The time between passes; 0 is off.")
+PROBES_UNAFFORDABLE = Metric(
+    "probes_unaffordable", "gauge", "Places for probes that are left empty to stay within the budget.", _WATCH
+)
+PROBE_AFFORDABLE_INTERVAL = Metric(
+    "probe_affordable_interval_seconds",
+    "gauge",
+    "The least time between passes that the budget can keep up. Passes slow to it when tokens run short.",
+    _WATCH,
+)
 CHANGE_BEGAN = Metric(
     "provider_change_timestamp_seconds", "gauge", "When the latest provider change began.", _WATCH
 )

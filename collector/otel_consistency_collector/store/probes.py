@@ -1,0 +1,199 @@
+"""Watches, one for each endpoint and model, and their probes.
+
+Three places hold text from prompts or replies: `probe_requests.data`, `probe_histories.data` and
+`change_probes.answers`. They outlive the content of the steps that they came from, and the runs too.
+`expire` and `forget` empty all three, and nothing else in the watch's tables is content.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..model import Api, Decision, Request
+from .engine import Transaction
+from .packing import pack, unpack
+from .table import Table
+
+LOCK = "watch"  # Held by whoever changes watches, probes or changes.
+
+
+@dataclass(slots=True)
+class Watch:
+    id: int
+    endpoint: str
+    model: str
+    revision: int = 0  # Rises with every change, so that a pass can tell that it has been overtaken.
+    passes: int = 0
+    pass_began: float | None = None  # The latest that was tried.
+    last_pass: float | None = None  # When the latest that got an answer ended.
+    renewed: float = 0  # When a probe was last replaced for its age.
+    suspicious: bool = False
+    flip_baseline: float | None = None
+    flip_recent: float | None = None
+    unaffordable: int = 0  # Places left empty to stay within the budget.
+    affordable_interval: float = 0  # The least seconds between passes that the budget can keep up.
+
+
+@dataclass(slots=True)
+class Probe:
+    id: int
+    watch: int
+    digest: bytes  # Of its request.
+    step: int  # Where it came from. The step and the run may be gone.
+    run: int
+    run_name: str
+    service: str
+    agent: str
+    site: str
+    captured: float  # When that step arrived.
+    near_tie: bool
+    output_tokens: int
+    cost: int  # Tokens for one candidate.
+    draws: int = 0
+    usable: bool = False
+    misses: int = 0  # Passes in a row that others answered and it did not.
+
+
+class Draw(NamedTuple):
+    """One answer of a probe."""
+
+    at: float  # When its pass began.
+    decision: Decision
+    served_model: str = ""
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class WatchState:
+    watch: Watch
+    usable: int  # Probes with a usable baseline.
+    learning: int  # The others.
+    open_change: int | None  # The id of the change that waits to be accepted.
+
+    @property
+    def status(self) -> str:
+        """`changed`, `learning`, `suspicious` or `steady`."""
+        if self.open_change is not None:
+            return "changed"
+        if not self.usable:
+            return "learning"
+        return "suspicious" if self.watch.suspicious else "steady"
+
+
+WATCHES = Table("watches", Watch)
+PROBES = Table("probes", Probe)
+
+
+def states(tx: Transaction) -> list[WatchState]:
+    """Each watch that has probes or an open change."""
+    rows = tx.all("SELECT watch, usable, count(*) FROM probes GROUP BY watch, usable")
+    counts = {(watch, bool(usable)): count for watch, usable, count in rows}
+    rows = tx.all("SELECT endpoint, model, id FROM changes WHERE accepted IS NULL")
+    waiting = {(endpoint, model): id for endpoint, model, id in rows}
+    found = (
+        WatchState(
+            watch,
+            counts.get((watch.id, True), 0),
+            counts.get((watch.id, False), 0),
+            waiting.get((watch.endpoint, watch.model)),
+        )
+        for watch in WATCHES.where(tx, "TRUE ORDER BY endpoint, model")
+    )
+    return [state for state in found if state.usable or state.learning or state.open_change]
+
+
+def of_watch(tx: Transaction, watch: int) -> list[Probe]:
+    return PROBES.where(tx, "watch = ? ORDER BY id", watch)
+
+
+def add(tx: Transaction, probe: Probe, request: Request) -> None:
+    id = PROBES.insert(tx, probe).id
+    tx.execute("INSERT INTO probe_requests VALUES (?, ?)", id, pack([request.api.value, request.body]))
+
+
+def request(tx: Transaction, probe: int) -> Request | None:
+    data = tx.value("SELECT data FROM probe_requests WHERE probe = ?", probe)
+    if data is None:
+        return None
+    api, body = unpack(data)
+    return Request(Api(api), body)
+
+
+def history(tx: Transaction, probe: int) -> list[Draw]:
+    """Oldest first."""
+    data = tx.value("SELECT data FROM probe_histories WHERE probe = ?", probe)
+    distinct, draws = unpack(data) if data else ((), ())
+    decisions = [Decision.from_json(stored) for stored in distinct]
+    return [Draw(at, decisions[number], served, fingerprint) for at, number, served, fingerprint in draws]
+
+
+def pack_history(draws: Sequence[Draw]) -> bytes:
+    numbers: dict[Decision, int] = {}
+    rows = [(at, numbers.setdefault(decision, len(numbers)), *served) for at, decision, *served in draws]
+    return pack([[decision.to_json() for decision in numbers], rows])
+
+
+def save_histories(tx: Transaction, packed: Mapping[int, bytes]) -> None:
+    tx.many(
+        "INSERT INTO probe_histories VALUES (?, ?) ON CONFLICT (probe) DO UPDATE SET data = excluded.data",
+        packed.items(),
+    )
+
+
+def start_over(tx: Transaction, endpoint: str, model: str) -> None:
+    """Keep a watch's probes, and draw their baselines anew from a pass that starts at once."""
+    tx.lock(LOCK)
+    watch = tx.value(
+        "UPDATE watches SET revision = revision + 1, pass_began = NULL, suspicious = FALSE, "
+        "flip_baseline = NULL, flip_recent = NULL WHERE endpoint = ? AND model = ? RETURNING id",
+        endpoint,
+        model,
+    )
+    tx.execute("DELETE FROM probe_histories WHERE probe IN (SELECT id FROM probes WHERE watch = ?)", watch)
+    tx.execute("UPDATE probes SET draws = 0, usable = FALSE, misses = 0 WHERE watch = ?", watch)
+
+
+def remove(tx: Transaction, ids: Collection[int]) -> None:
+    tx.among(
+        "UPDATE watches SET revision = revision + 1 WHERE id IN (SELECT watch FROM probes WHERE id IN ({}))",
+        ids,
+    )
+    tx.among("DELETE FROM probe_requests WHERE probe IN ({})", ids)
+    tx.among("DELETE FROM probe_histories WHERE probe IN ({})", ids)
+    tx.among("DELETE FROM probes WHERE id IN ({})", ids)
+
+
+def forget(tx: Transaction, run_ids: Collection[int], *, run_names: Collection[str] = ()) -> int:
+    """Remove all text that came from these runs, and return the number of probes that went with it.
+
+    For deletion on request, not for ordinary expiry. Call it before the steps are deleted, since a run may
+    have joined another after its probe was chosen. `run_names` reach the probes of runs that have expired.
+    """
+    tx.lock(LOCK)
+    return (
+        _erase(tx, "run IN ({})", run_ids)
+        + _erase(tx, "step IN (SELECT id FROM steps WHERE run IN ({}))", run_ids)
+        + _erase(tx, "run_name <> '' AND run_name IN ({})", run_names)
+    )
+
+
+def forget_service(tx: Transaction, service: str) -> int:
+    """As `forget`, for every run that a service has had."""
+    tx.lock(LOCK)
+    return _erase(tx, "service IN ({})", [service])
+
+
+def expire(tx: Transaction, before: float) -> int:
+    """As `forget`, for the steps that arrived before that time. The watch does this at `probe_max_age_days`."""
+    tx.lock(LOCK)
+    return _erase(tx, "captured < {}", [before])
+
+
+def _erase(tx: Transaction, condition: str, values: Collection[object]) -> int:
+    tx.among(
+        f"UPDATE change_probes SET answers = NULL, run_name = '' WHERE answers IS NOT NULL AND {condition}",
+        values,
+    )
+    ids = [id for (id,) in tx.among(f"SELECT id FROM probes WHERE {condition}", values)]
+    remove(tx, ids)
+    return len(ids)

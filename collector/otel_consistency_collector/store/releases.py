@@ -1,0 +1,60 @@
+"""Changes on the agent's own side. They hold versions, tools' names and digests, and no text of a prompt."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..model import Json
+from .engine import Transaction
+from .packing import pack, unpack
+from .table import Table
+
+
+class What(StrEnum):
+    VERSION = "version"
+    SYSTEM_PROMPT = "system_prompt"
+    TOOLS = "tools"
+
+
+@dataclass(slots=True)
+class Release:
+    id: int
+    service: str
+    agent: str
+    what: str
+    at: float  # When it first showed in traffic.
+    detail: str  # Such as "1.4 to 1.5", or "added refund; changed search".
+
+
+RELEASES = Table("releases", Release)
+
+
+def listed(tx: Transaction, *, since: float = 0, limit: int = 100) -> list[Release]:
+    """Newest first."""
+    return RELEASES.where(tx, "at >= ? ORDER BY at DESC, id DESC LIMIT ?", since, limit)
+
+
+def of_agent(tx: Transaction, service: str, agent: str, limit: int = 100) -> list[Release]:
+    return RELEASES.where(tx, "service = ? AND agent = ? ORDER BY at DESC LIMIT ?", service, agent, limit)
+
+
+def latest(tx: Transaction) -> list[tuple[str, str, str, float]]:
+    """The time of the last release, by service, agent and what."""
+    return tx.all("SELECT service, agent, what, max(at) FROM releases GROUP BY service, agent, what")
+
+
+def traits(tx: Transaction, service: str, agent: str, what: What) -> Json:
+    """What `watch.traits` remembers of an agent."""
+    sql = "SELECT data FROM release_traits WHERE service = ? AND agent = ? AND what = ?"
+    data = tx.value(sql, service, agent, what.value)
+    return unpack(data) if data else {}
+
+
+def save_traits(tx: Transaction, service: str, agent: str, what: What, state: Json) -> None:
+    tx.execute(
+        "INSERT INTO release_traits VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (service, agent, what) DO UPDATE SET data = excluded.data",
+        service,
+        agent,
+        what.value,
+        pack(state),
+    )
