@@ -80,9 +80,7 @@ async def measure(url: str) -> None:
             requests = round(limit * SECONDS / LATENCY)
             settings = ReplaySettings(replay_url=url, replay_concurrency=limit)
             seconds, cpu = await replay_steps(settings, request, requests // requests_per_step)
-            print(
-                f"  limit {limit}: {SECONDS / seconds:.0%} of it, {cpu / requests * 1e3:.2f} ms of CPU a request"
-            )
+            print(f"  limit {limit}: {SECONDS / seconds:.0%} of it, {cpu / requests * 1e3:.2f} ms CPU each")
 
 
 def main() -> None:

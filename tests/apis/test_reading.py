@@ -164,9 +164,9 @@ def test_system_text_goes_at_the_end_of_the_prompt_in_a_copy(api):
 
 
 WORDS = st.sampled_from(
-    """role content type text name id tools tool_calls function arguments input output message messages choices
+    """role content type text name id tools tool_calls function arguments input output message messages
     system assistant tool user tool_use tool_result function_call function_call_output usage model status
-    temperature max_tokens instructions source \ud800""".split()  # noqa: SIM905
+    temperature max_tokens instructions choices source \ud800""".split()  # noqa: SIM905
 )
 JUNK = st.recursive(
     WORDS | st.none() | st.integers() | st.floats(),

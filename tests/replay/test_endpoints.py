@@ -118,7 +118,8 @@ async def test_a_redirect_is_not_followed(rig, provider):
 
 async def test_a_private_authority_is_trusted_only_with_its_bundle(rig, tmp_path):
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=a -addext subjectAltName=IP:127.0.0.1"
+    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=a"
+    make += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([needs.program("openssl"), *make.split(), "-out", cert, "-keyout", key], check=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(cert, key)

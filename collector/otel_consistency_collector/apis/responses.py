@@ -14,7 +14,9 @@ CAP_FIELDS = ("max_output_tokens",)
 
 # Calls that the agent itself carries out, and their results.
 _CALLS = names(
-    "function_call custom_tool_call computer_call local_shell_call shell_call apply_patch_call tool_search_call"
+    """
+    function_call custom_tool_call computer_call local_shell_call shell_call apply_patch_call tool_search_call
+    """
 )
 _RESULTS = frozenset(f"{call}_output" for call in _CALLS) | {"tool_search_output"}
 _ARGUMENT_FIELDS = ("arguments", "input", "action", "actions", "operation")
@@ -108,7 +110,9 @@ _BARRED = {"conversation": Skip.SERVER_STATE, "prompt": Skip.SERVER_STATE, "plug
 _AGENTS_OWN_TOOLS = names("function custom namespace computer computer_use_preview local_shell apply_patch")
 _ITEMS = _CALLS | _RESULTS | names("message reasoning compaction additional_tools")
 _PARTS = names(
-    "input_text output_text text refusal reasoning_text input_image input_file input_audio computer_screenshot"
+    """
+    input_text output_text text refusal reasoning_text input_image input_file input_audio computer_screenshot
+    """
 )
 
 

@@ -1,4 +1,4 @@
-"""What the allow-lists of all APIs share. A check raises `Unsafe` at the first thing that it can't vouch for."""
+"""What the allow-lists of all APIs share. A check raises `Unsafe` at whatever it can't vouch for."""
 
 import re
 from collections.abc import Collection, Mapping

@@ -30,7 +30,7 @@ class Received:
 class SimulatedProvider:
     """Speaks Chat Completions (streamed too), Responses and Messages on loopback, under any path prefix.
 
-    `decide` gets the request's body, once for each choice. Like `delay` and `n`, it can be replaced at any time.
+    `decide` gets the request's body, once for each choice. Like `delay` and `n`, it can be swapped later.
     """
 
     def __init__(

@@ -2,8 +2,8 @@
 
 import ipaddress
 import logging
-from collections.abc import Mapping
 from functools import partial
+from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -17,6 +17,7 @@ from .reply import NoReply, Reply
 
 MAX_REPLY_BYTES = 16 * 2**20
 CONNECT_SECONDS = 5
+_SDK_NEEDS = ("user-agent", "authorization", "x-api-key")
 
 
 class Client:
@@ -26,42 +27,30 @@ class Client:
         logging.getLogger("httpx2").setLevel(
             logging.WARNING
         )  # It logs every URL, and a query may hold a key.
-        self._transport = _Transport(endpoint)
-        # With an address and a key of its own, an SDK looks for neither. The real ones go with each request.
-        options: dict[str, Any] = {
-            "base_url": endpoint.settings.url,
-            "api_key": "unused",
-            "max_retries": 0,
-            "timeout": None,
-            "http_client": httpx2.AsyncClient(
-                transport=self._transport, follow_redirects=False, trust_env=False
-            ),
-        }
-        self._sdk: Any
+        sdk: Any = import_module("anthropic" if endpoint.settings.kind == "anthropic" else "openai")
+        http = httpx2.AsyncClient(transport=_Transport(endpoint), follow_redirects=False, trust_env=False)
+        http.headers.clear()
+        # With an address and a key of its own, an SDK looks for neither. The transport sends the real key.
+        options = {"base_url": endpoint.settings.url, "api_key": "unused", "http_client": http}
         if endpoint.settings.kind == "anthropic":
-            import anthropic
-
-            self._sdk = anthropic.AsyncAnthropic(**options, open_telemetry=False)
-            self._failures: Any = anthropic.APIStatusError, anthropic.APIConnectionError
+            client = sdk.AsyncAnthropic(**options, max_retries=0, timeout=None, open_telemetry=False)
         else:
-            import openai
+            client = sdk.AsyncOpenAI(**options, max_retries=0, timeout=None)
+        # Headers that would be dropped later anyway are a third of an SDK's work on each request.
+        unwanted = {name: sdk.Omit() for name in client.default_headers if name.lower() not in _SDK_NEEDS}
+        self._sdk = client.with_options(set_default_headers=unwanted)
+        self._failures = sdk.APIStatusError, sdk.APIConnectionError
 
-            self._sdk = openai.AsyncOpenAI(**options)
-            self._failures = openai.APIStatusError, openai.APIConnectionError
-
-    async def post(self, address: str, headers: Mapping[str, str], content: bytes) -> Reply | NoReply:
+    async def post(self, address: str, content: bytes) -> Reply | NoReply:
         bad_status, no_reply = self._failures
-        self._transport.header_names.update(headers)
         try:
-            response = await self._sdk.post(
-                address, cast_to=httpx2.Response, content=content, options={"headers": headers}
-            )
+            response = await self._sdk.post(address, cast_to=httpx2.Response, content=content)
         except bad_status as error:
             response = error.response
         except no_reply as error:
             cause = error.__cause__
             return NoReply(str(cause), sent=not isinstance(cause, httpx2.ConnectError))
-        return Reply(response.status_code, response.headers, response.content)
+        return Reply(response.status_code, dict(response.headers.items()), response.content)
 
     async def close(self) -> None:
         await self._sdk.close()
@@ -71,8 +60,7 @@ class _Transport(httpx2.AsyncBaseTransport):
     """Sends through aiohttp, whose cost per request does not grow with the number of connections."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        # The SDKs add headers from the environment, which are meant for some other endpoint.
-        self.header_names = {"accept", "user-agent"}
+        self._endpoint = endpoint
         is_secure = urlsplit(endpoint.settings.url).scheme == "https"
         tls = endpoint.tls or (httpx2.create_ssl_context() if is_secure else True)
         self._connector = partial(aiohttp.TCPConnector, limit=0, ssl=tls, keepalive_timeout=4)
@@ -86,7 +74,8 @@ class _Transport(httpx2.AsyncBaseTransport):
             timeout=aiohttp.ClientTimeout(connect=CONNECT_SECONDS),
             proxy=self._proxy,
         )
-        headers = {name: value for name, value in request.headers.items() if name in self.header_names}
+        # The SDKs take other headers from the environment, which are meant for some other endpoint.
+        headers = {"user-agent": request.headers["user-agent"], **self._endpoint.headers(request.url.path)}
         address, content = URL(str(request.url), encoded=True), await request.aread()
         try:
             async with self._session.post(

@@ -13,7 +13,7 @@ from .reply import Answer, Outcome, Refusal, Trouble
 from .results import Replayed, Wait, WaitCause
 
 BUDGET_WAIT = Wait(5, WaitCause.BUDGET)
-# How many rounds may fail in a row, and how many seconds of pause are sat out. Paid candidates are worth more.
+# How many rounds may fail in a row, and how many seconds of pause are sat out. Paid work gets more.
 _SETBACKS, _SETBACKS_ONCE_PAID, _RATE_LIMITS_ONCE_PAID = 3, 4, 10
 _PATIENCE, _PATIENCE_ONCE_PAID = 1.0, 10.0
 _RETRY_SECONDS = 0.1

@@ -19,6 +19,7 @@ _APIS_OF_KIND = {
 }
 _ANTHROPIC_VERSION = "2023-06-01"
 _TRACE_ID_PREFIX = "0c0e5157e9c1"
+_JSON = {"accept": "application/json", "content-type": "application/json"}
 _CACHE_BYPASS = {
     "cache-control": "no-cache, no-store",
     "cf-aig-skip-cache": "true",
@@ -60,10 +61,11 @@ class Endpoint:
             path = path.removesuffix("/v1") + "/v1"
         return url._replace(path=path + apis.path(request.api), query=urlencode(query)).geturl()
 
-    def headers(self, api: Api) -> dict[str, str]:
-        """For one request, with names in lower case."""
-        headers = {"content-type": "application/json", **_CACHE_BYPASS, **self._credentials(api)}
-        if api is Api.MESSAGES:
+    def headers(self, path: str) -> dict[str, str]:
+        """For one request to `path`, with names in lower case."""
+        is_messages = path.endswith(apis.path(Api.MESSAGES))
+        headers = {**_JSON, **_CACHE_BYPASS, **self._credentials(is_messages)}
+        if is_messages:
             headers["anthropic-version"] = _ANTHROPIC_VERSION
         for name, value in self.settings.headers.items():
             headers[name.lower()] = value.get_secret_value().strip()
@@ -73,13 +75,13 @@ class Endpoint:
         headers["traceparent"] = f"00-{_TRACE_ID_PREFIX}{secrets.token_hex(10)}-{secrets.token_hex(8)}-01"
         return headers
 
-    def _credentials(self, api: Api) -> dict[str, str]:
+    def _credentials(self, is_messages: bool) -> dict[str, str]:
         if not self.key:
             return {}
         if self.settings.kind != "openai":
             return {"api-key" if self.settings.kind == "azure" else "x-api-key": self.key}
         bearer = {"authorization": f"Bearer {self.key}"}
-        return {**bearer, "x-api-key": self.key} if api is Api.MESSAGES else bearer
+        return {**bearer, "x-api-key": self.key} if is_messages else bearer
 
 
 def _azure_path(given: str, request: Request, dated: bool) -> str:

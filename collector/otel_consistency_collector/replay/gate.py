@@ -89,7 +89,7 @@ class Gate:
         return None
 
     async def _pace(self) -> bool:
-        """Space requests evenly, as providers enforce a minute's limit by the second. False if a pause began."""
+        """Space requests evenly, as providers enforce limits by the second. False if a pause began."""
         if not self._spacing:
             return True
         cleared = monotonic()

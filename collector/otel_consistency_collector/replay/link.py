@@ -72,7 +72,7 @@ class Link:
         client, endpoint, started = await self.client(), self.endpoint, monotonic()
         try:
             async with asyncio.timeout(endpoint.timeout):
-                reply = await client.post(endpoint.address(request), endpoint.headers(request.api), content)
+                reply = await client.post(endpoint.address(request), content)
         except TimeoutError:
             reply = NoReply(f"timed out after {endpoint.timeout:g} s", sent=True)
         outcome = interpret(request.api, reply)

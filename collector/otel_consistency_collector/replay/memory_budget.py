@@ -6,7 +6,7 @@ from ..model import Usage
 
 
 class MemoryBudget:
-    """A fixed number of tokens, which may be infinite. Whoever reserves must settle before reserving again."""
+    """A fixed number of tokens, which may be infinite. Whoever reserves settles before reserving again."""
 
     def __init__(self, tokens: float) -> None:
         self.capacity = tokens

@@ -92,7 +92,7 @@ class Outgoing:
         return body
 
     def remedy(self, sent: Json, complaint: str, tried: Set[Concession]) -> tuple[Concession, bool] | None:
-        """What to take back after a refusal, and whether the endpoint's complaint leaves no doubt about it."""
+        """What to take back after a refusal, and whether the complaint leaves no doubt about it."""
         is_chat = self.request.api is Api.CHAT
         too_long = bool(_TOO_LONG.search(complaint))
         names_cap = self.capped_by_us and bool(_NAMES_CAP.search(complaint))

@@ -64,7 +64,7 @@ class Replayer:
         independent: bool = False,
         output_tokens: int = 0,
     ) -> Replayed | Skip | Wait:
-        """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's length."""
+        """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's."""
         if unsafe := apis.check(request, self._settings.allowed_fields):
             return unsafe
         is_openai = endpoint.host.endswith(".openai.com")

@@ -20,7 +20,7 @@ LONGEST_RETRY_AFTER = 900
 @dataclass(frozen=True, slots=True)
 class Reply:
     status: int
-    headers: Mapping[str, str]  # Names match in any case.
+    headers: Mapping[str, str]  # Names are in lower case.
     content: bytes
 
 

@@ -51,19 +51,29 @@ class EndpointSettings(Section):
 
     name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$", description="Its name in metrics and logs.")
     url: BaseUrl = Field(description="The base URL, as the provider's own client takes it.")
-    kind: Literal["openai", "azure", "anthropic"] = Field("openai", description="Whose conventions it has.")
-    key_variable: str | None = Field(
-        None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description="The environment variable that holds its key."
+    kind: Literal["openai", "azure", "anthropic"] = Field(
+        default="openai", description="Whose conventions it has."
     )
-    models: Patterns = Field(("*",), description="The models that it serves, with * and ? as wildcards.")
-    services: Patterns = Field(("*",), description="The services whose steps it takes, likewise.")
-    apis: tuple[Api, ...] = Field((), description="The APIs that it serves. Default: those of its kind.")
-    api_version: str | None = Field(None, description="Azure's api-version. Without it, the v1 API is used.")
-    headers: Headers = Field({}, description="Headers for this endpoint alone.")
-    ca_bundle: Path | None = Field(None, description="PEM certificates to trust.")
-    concurrency: int | None = Field(None, ge=1, le=4096, description="The most requests in flight.")
-    per_minute: float | None = Field(None, gt=0, description="The most requests in a minute.")
-    timeout: float | None = Field(None, gt=0, description="Seconds that one request may take.")
+    key_variable: str | None = Field(
+        default=None,
+        pattern=r"^[A-Za-z_][A-Za-z0-9_]*$",
+        description="The environment variable that holds its key.",
+    )
+    models: Patterns = Field(
+        default=("*",), description="The models that it serves, with * and ? as wildcards."
+    )
+    services: Patterns = Field(default=("*",), description="The services whose steps it takes, likewise.")
+    apis: tuple[Api, ...] = Field(
+        default=(), description="The APIs that it serves. Default: those of its kind."
+    )
+    api_version: str | None = Field(
+        default=None, description="Azure's api-version. Without it, the v1 API is used."
+    )
+    headers: Headers = Field(default={}, description="Headers for this endpoint alone.")
+    ca_bundle: Path | None = Field(default=None, description="PEM certificates to trust.")
+    concurrency: int | None = Field(default=None, ge=1, le=4096, description="The most requests in flight.")
+    per_minute: float | None = Field(default=None, gt=0, description="The most requests in a minute.")
+    timeout: float | None = Field(default=None, gt=0, description="Seconds that one request may take.")
 
 
 class ReplaySettings(Section):
