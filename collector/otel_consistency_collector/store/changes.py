@@ -98,7 +98,7 @@ def pack_answers(answers: Sequence[Answer]) -> bytes:
 
 
 def save(tx: Transaction, change: Change, compared: Sequence[ChangedProbe]) -> None:
-    """Add a change, or bring it up to date. A probe that moved and came back stays as it was when it moved."""
+    """Add a change, or bring it up to date. A probe that moved and came back stays as it was."""
     if not change.id:
         CHANGES.insert(tx, change)
     stored = {probe.probe: probe for probe in probes_of(tx, change.id)}

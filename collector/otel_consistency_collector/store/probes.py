@@ -184,7 +184,7 @@ def forget_service(tx: Transaction, service: str) -> int:
 
 
 def expire(tx: Transaction, before: float) -> int:
-    """As `forget`, for the steps that arrived before that time. The watch does this at `probe_max_age_days`."""
+    """As `forget`, for the steps that arrived before that time. The watch calls it too."""
     tx.lock(LOCK)
     return _erase(tx, "captured < {}", [before])
 
