@@ -134,6 +134,16 @@ async def test_a_simple_server_is_not_taken_for_a_cache(rig, provider, change):
         assert isinstance(await one.replay(step(text=text, temperature=0)), Replayed)
 
 
+async def test_a_short_id_shows_a_cache_only_if_the_first_reply_has_it_too(rig, provider):
+    ids = iter(
+        [1, 5, 5, 5, 5, 6, 6, 6, 6, 6]
+    )  # A counter that is read late repeats among concurrent requests.
+    provider.fail(edited(lambda reply: reply.update(id=f"chatcmpl-{next(ids)}")))
+    one = rig()
+    assert isinstance(await one.replay(GREEDY), Replayed)
+    assert await one.replay(step(text="Again", temperature=0)) is Skip.CACHED
+
+
 async def test_different_answers_under_one_id_are_fresh(rig, provider):
     fixed = str(uuid.uuid4())
     provider.decide = cycle("a", "b")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .. import apis
 from ..apis.shapes import table
-from ..model import Budget, Decision, Json, Request, Usage
+from ..model import Api, Budget, Decision, Json, Request, Usage
 from .outgoing import encode
 from .reply import Answer
 
@@ -30,9 +30,8 @@ def input_bound(request: Request) -> int:
     content = encode(request.body)
     tokens = text_bound(content) + _TEMPLATE_TOKENS
     if declared := apis.tools(request):
-        tokens += _TOOL_PROMPT_TOKENS + _BUILT_IN_TOOL_TOKENS * sum(
-            not schema for schema in declared.values()
-        )
+        built_in = sum(not schema for schema in declared.values()) if request.api is Api.MESSAGES else 0
+        tokens += _TOOL_PROMPT_TOKENS + built_in * _BUILT_IN_TOOL_TOKENS
     if b"image" in content or b"url" in content or b"screenshot" in content:
         image_tokens = _MINI_IMAGE_TOKENS if "4o-mini" in request.model else _IMAGE_TOKENS
         for part in _parts(request.body.get(apis.history_field(request.api))):

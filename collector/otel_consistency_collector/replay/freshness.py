@@ -44,12 +44,13 @@ class Freshness:
 
     def are_copies(self, answers: Sequence[Answer]) -> bool:
         """Whether these replies to one request are one reply, from a server whose ids mean something."""
-        ids = [string(answer.body.get("id")) for answer in answers]
-        if len(ids) < 2 or self._id_is_fixed:
+        if len(answers) < 2 or self._id_is_fixed:
             return False
-        last = answers[-1]  # The first may be the miss that filled the cache, under an id of its own.
-        later = answers[1:] if len(answers) > 3 else answers
-        if any(answer.body.get("id") != ids[-1] or answer.choices != last.choices for answer in later):
-            return False
-        is_serial = self._ids_vary and re.search(r"\d", ids[-1]) and not _CLOCK_ID.fullmatch(ids[-1])
-        return bool(is_serial or _RANDOM_ID.search(ids[-1][-64:]))
+        last = answers[-1]
+        last_id = string(last.body.get("id"))
+        copies = [answer.body.get("id") == last_id and answer.choices == last.choices for answer in answers]
+        if _RANDOM_ID.search(last_id[-64:]):
+            # The first may be the miss that filled the cache, under an id of its own.
+            return all(copies[1:] if len(copies) > 2 else copies)
+        is_serial = self._ids_vary and re.search(r"\d", last_id) and not _CLOCK_ID.fullmatch(last_id)
+        return bool(is_serial) and all(copies)

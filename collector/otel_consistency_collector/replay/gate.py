@@ -21,7 +21,7 @@ PAUSES = {
 SPORADIC = (WaitCause.UNREACHABLE, WaitCause.SERVER_ERROR, WaitCause.GARBAGE)
 _IN_A_ROW = 3
 # After a pause one request tries the endpoint, and the next follows only if that one takes this long.
-_TRIAL_SECONDS = 8.0
+_TRIAL_SECONDS = 30.0
 
 
 class Gate:
