@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from opentelemetry import trace
-from opentelemetry.instrumentation.instrumentor import BaseInstrumentor  # type: ignore[attr-defined]
+from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
 from . import _attributes as names
 from . import _spans
@@ -14,7 +14,7 @@ from ._hooks import Patches, clients, frameworks, streams, threads
 from ._settings import read_settings
 
 
-class ConsistencyInstrumentor(BaseInstrumentor):  # type: ignore[misc]
+class ConsistencyInstrumentor(BaseInstrumentor):
     """Records each call of the `openai` and `anthropic` SDKs as a step, whenever they are imported.
 
     `instrument()` takes `tracer_provider`, by default the global one, and `redact`, a function from text

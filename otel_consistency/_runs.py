@@ -11,7 +11,7 @@ from dataclasses import replace
 from types import TracebackType
 from typing import Any, Self, TypeVar, cast
 
-from opentelemetry import trace
+from opentelemetry import context, trace
 
 from . import _attributes as names
 from . import _scope
@@ -31,7 +31,7 @@ class _Block(ABC):
     _span: Span | None = None
 
     def __init__(self) -> None:
-        self._entries: list[tuple[Token[Scope], object]] = []
+        self._entries: list[tuple[Token[Scope], Token[context.Context] | None]] = []
 
     @abstractmethod
     def _fresh(self) -> "_Block":
@@ -45,7 +45,7 @@ class _Block(ABC):
 
     def __enter__(self) -> Self:
         scope = self._open()
-        self._entries.append((_scope.enter(scope), self._span and self._span.attach()))
+        self._entries.append((_scope.enter(scope), self._span.attach() if self._span else None))
         return self
 
     def __exit__(

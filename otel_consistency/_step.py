@@ -31,7 +31,7 @@ _REPLAY_TRACE_PREFIX = 0x0C0E5157E9C1
 
 
 class Step:
-    __slots__ = ("_api", "_capture", "_is_replay", "_key", "_reports_usage", "_request", "span")
+    __slots__ = ("_api", "_capture", "_is_replay", "_plan", "_reports_usage", "_request", "span")
 
     def __init__(
         self, api: Api, body: Json, server: Attributes, scope: Scope, capture: Capture, reports_usage: bool
@@ -48,42 +48,40 @@ class Step:
         }
         if conversation := api.conversation(body):
             attributes.setdefault(names.CONVERSATION_ID, names.tag(conversation))
-        for field in body.keys() & _PARAMETERS.keys():
-            if isinstance(value := body[field], int | float) and abs(value) < 2**63:
+        for field in body:
+            if field in _PARAMETERS and isinstance(value := body[field], (int, float)) and abs(value) < 2**63:
                 name, kind = _PARAMETERS[field]
                 attributes[name] = kind(value)
         self.span = Span(f"chat {model}".rstrip(), trace.SpanKind.CLIENT, attributes, scope)
         self._api, self._capture, self._reports_usage = api, capture, reports_usage
-        self._key = capture.key(api, body, attributes, None if self.span.is_root else self.span.trace_id)
         self._is_replay = self.span.trace_id >> 80 == _REPLAY_TRACE_PREFIX or bool(
             baggage.get_baggage(names.REPLAY)
         )
+        run_key = (
+            attributes.get(names.RUN_ID) or attributes.get(names.CONVERSATION_ID) or self.span.joined_trace_id
+        )
+        self._plan = capture.plan(api, body, run_key)
         self._request = b""
 
     def sent(self, request: Any) -> None:
         """Keeps the very bytes that the SDK built, from its HTTP request."""
-        self._is_replay = self._is_replay or _REPLAY_HEADER in request.headers
-        if self._capture.is_on:
+        if self._plan:
             self._request = request.content
+        self._is_replay = self._is_replay or _REPLAY_HEADER in request.headers
 
     def end(self, response: bytes | None, error: BaseException | None = None) -> None:
         """`response` is as much of the body as arrived, or None where no successful reply began."""
-        attributes: Attributes = {}
-        private: Attributes = {}
-        content = None
+        request, self._request = self._request, b""
+        plan = self._plan if request and not self._is_replay else None
+        reply = Reply({}, {}) if response is None else read_reply(self._api, response, plan is not None)
+        attributes, private, content = reply.attributes, reply.usage if self._reports_usage else {}, None
+        if self._is_replay:
+            attributes[names.REPLAY] = True
+        if error is not None and not reply.is_whole:
+            attributes[names.ERROR_TYPE] = type(error).__qualname__
         try:
-            is_wanted = self._capture.is_on and not self._is_replay
-            reply = Reply() if response is None else read_reply(self._api, response, in_full=is_wanted)
-            attributes = reply.attributes
-            if self._is_replay:
-                attributes[names.REPLAY] = True
-            if error is not None and not reply.is_whole:
-                attributes[names.ERROR_TYPE] = type(error).__qualname__
-            if self._reports_usage:
-                private.update(reply.usage)
-            if is_wanted and self._request and self._capture.keeps(self._key, self._api, reply.document):
-                content, marks = self._capture.prepare(self._request, reply.text())
+            if plan:
+                content, marks = self._capture.take(plan, self._api, request, reply)
                 private.update(marks)
         finally:
-            self._request = b""
             self.span.end(attributes, private, content)

@@ -1,7 +1,7 @@
 """What each API's module provides, and the little that they share."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 Json = dict[str, Any]
 
@@ -10,15 +10,14 @@ AFTER_USER = "after:user"
 AFTER_ASSISTANT = "after:assistant"
 
 
-class Summary(NamedTuple):
-    finish_reasons: list[Any]  # Empty where the reply has not ended.
-    input_tokens: Any
-    output_tokens: Any
+# The reasons for stopping, false where the reply has not ended; the input tokens; the output tokens.
+Summary = tuple[list[Any], Any, Any]
 
 
 class Api(Protocol):
     NAME: str
     HISTORY: str  # The request's field that holds the messages.
+    INLINE_TOOLS: tuple[bytes, ...]  # The types of item by which a history can declare a hosted tool.
 
     def site(self, body: Json) -> str:
         """Where in the agent this request is, read from the end of its history."""
@@ -45,7 +44,7 @@ def field(item: Any, name: str) -> Any:
 
 def listed(value: Any) -> Sequence[Any]:
     """Never iterates over anything else: that would use up the agent's generator."""
-    return value if isinstance(value, list | tuple) else ()
+    return value if isinstance(value, (list, tuple)) else ()
 
 
 def after_tools(names: Iterable[str | None]) -> str:

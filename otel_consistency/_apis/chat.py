@@ -7,6 +7,7 @@ from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools,
 
 NAME = "openai.chat"
 HISTORY = "messages"
+INLINE_TOOLS: tuple[bytes, ...] = ()
 
 # Some servers repeat these in every chunk. All other text arrives in pieces.
 _SENT_WHOLE = {"role", "id", "type", "format"}
@@ -49,7 +50,7 @@ def as_history(response: Json) -> Sequence[Any]:
 def summarise(response: Json) -> Summary:
     usage = response.get("usage") or {}
     reasons = [choice.get("finish_reason") for choice in listed(response.get("choices"))]
-    return Summary(reasons, usage.get("prompt_tokens"), usage.get("completion_tokens"))
+    return reasons, usage.get("prompt_tokens"), usage.get("completion_tokens")
 
 
 def assemble(events: Sequence[Json]) -> Json:

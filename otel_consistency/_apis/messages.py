@@ -9,6 +9,7 @@ from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools,
 
 NAME = "anthropic.messages"
 HISTORY = "messages"
+INLINE_TOOLS: tuple[bytes, ...] = (b"tool_addition",)
 
 _INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
@@ -52,7 +53,7 @@ def summarise(response: Json) -> Summary:
     usage = response.get("usage") or {}
     # Anthropic counts cached input apart; the GenAI conventions count it in.
     input_tokens = sum(usage.get(name) or 0 for name in _INPUT_TOKENS) if usage else None
-    return Summary([response.get("stop_reason")], input_tokens, usage.get("output_tokens"))
+    return [response.get("stop_reason")], input_tokens, usage.get("output_tokens")
 
 
 def assemble(events: Sequence[Json]) -> Json:

@@ -8,6 +8,7 @@ from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools,
 
 NAME = "openai.responses"
 HISTORY = "input"
+INLINE_TOOLS: tuple[bytes, ...] = (b"additional_tools", b"tool_search_output")
 
 # Where the provider holds the history, a result's tool is named only in an earlier response.
 _recent_tools: OrderedDict[str, str] = OrderedDict()
@@ -81,7 +82,7 @@ def summarise(response: Json) -> Summary:
     elif response.get("status") in ("completed", None) and "output" in response:
         reasons = ["tool_calls" if calls else "stop"]
     usage = response.get("usage") or {}
-    return Summary(reasons, usage.get("input_tokens"), usage.get("output_tokens"))
+    return reasons, usage.get("input_tokens"), usage.get("output_tokens")
 
 
 def assemble(events: Sequence[Json]) -> Json:

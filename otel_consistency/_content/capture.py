@@ -5,76 +5,89 @@ import json
 from typing import Any, NamedTuple
 
 from .. import _attributes as names
-from .._apis import Api, Json
+from .._apis import Api, Json, Reply
 from .._apis.api import field, listed
 from .._attributes import Attributes
 from .._export import Content
 from .._faults import warn_once
 from .._settings import Settings
-from .credentials import may_hold_credentials, without_credentials
+from . import credentials
 from .redaction import redacted
 
 _MOST_BYTES_TO_ENDPOINT = 16 * 2**20  # A stock Collector takes 20 MiB.
 _MOST_BYTES_ON_APP_SPAN = 2**20  # The app's exporter counts spans, not bytes, and loses a batch too large.
 
 
-class RunKey(NamedTuple):
-    text: str = ""
-    awaits_reply: bool = False
+class Plan(NamedTuple):
+    """What is noted of a request before it is sent, since the agent may change it afterwards."""
+
+    key: str  # What all the steps of a run have in common, in any process.
+    awaits_reply: bool  # The key is completed by this step's reply.
+    has_credentials: bool
 
 
 class Capture:
     def __init__(self, settings: Settings) -> None:
         self._rate, self._redact = settings.capture_rate, settings.redact
         self._most_bytes = _MOST_BYTES_TO_ENDPOINT if settings.endpoint else _MOST_BYTES_ON_APP_SPAN
-        self.is_on = self._rate > 0
 
-    def key(self, api: Api, body: Json, tags: Attributes, trace_id: int | None) -> RunKey:
-        """What all the steps of a run have in common, in any process."""
-        if self._rate in (0, 1):
-            return RunKey()
-        if known := tags.get(names.RUN_ID) or tags.get(names.CONVERSATION_ID) or trace_id:
-            return RunKey(str(known))
-        # Steps with no id share only their opening. The first tool call's id tells like openings apart.
-        history = body.get(api.HISTORY)
-        messages = listed(history)
-        opening = next((field(m, "content") for m in messages if field(m, "role") == "user"), history)
-        is_first = not any(field(m, "role") == "assistant" or field(m, "call_id") for m in messages)
-        return RunKey(_text(opening) + (api.first_call_id(messages) or ""), awaits_reply=is_first)
+    def plan(self, api: Api, body: Json, run_key: object) -> Plan | None:
+        """None where the step's run is not captured."""
+        if self._rate == 0:
+            return None
+        key, awaits_reply = (str(run_key), False) if run_key or self._rate == 1 else _opening(api, body)
+        if not awaits_reply and not self._keeps(key):
+            return None
+        return Plan(key, awaits_reply, credentials.in_settings(body))
 
-    def keeps(self, key: RunKey, api: Api, response: Json | None) -> bool:
-        if self._rate in (0, 1):
-            return self.is_on
-        text = key.text
-        if key.awaits_reply and response:
-            text += api.first_call_id(api.as_history(response)) or ""
-        # Salted, so that the processor's sample of what arrives is independent of this one.
-        digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8, person=b"capture").digest()
-        return int.from_bytes(digest) < self._rate * 2**64
-
-    def prepare(self, request: bytes, response: bytes) -> tuple[Content | None, Attributes]:
+    def take(self, plan: Plan, api: Api, request: bytes, reply: Reply) -> tuple[Content | None, Attributes]:
         """The content that may leave, and the attributes that say what was done to it."""
+        document, response = reply.document or {}, reply.text()
+        if plan.awaits_reply and not self._keeps(
+            plan.key + (api.first_call_id(api.as_history(document)) or "")
+        ):
+            return None, {}
         if len(request) + len(response) > self._most_bytes:
             return None, {names.OMITTED: "too_large"}
+        is_suspect = plan.has_credentials or any(kind in request for kind in api.INLINE_TOOLS)
         try:
-            content = Content(self._cleaned(request), self._cleaned(response))
+            content = Content(
+                self._cleaned(request, is_suspect),
+                self._cleaned(response, is_suspect or credentials.has_hosted_tools(document)),
+            )
         except Exception as error:
             warn_once(f"redaction failed ({type(error).__name__}), so such steps are sent without content.")
             return None, {names.OMITTED: "redaction_failed"}
         is_exact = content.request is request and content.response is response
         return content, {} if is_exact else {names.REDACTED: True}
 
-    def _cleaned(self, body: bytes) -> bytes:
+    def _keeps(self, key: str) -> bool:
+        if self._rate == 1:
+            return True
+        # Salted, so that the processor's sample of what arrives is independent of this one.
+        digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8, person=b"capture").digest()
+        return int.from_bytes(digest) < self._rate * 2**64
+
+    def _cleaned(self, body: bytes, is_suspect: bool) -> bytes:
         """The same object where nothing had to go. A body is parsed only where something might."""
-        is_suspect = may_hold_credentials(body)
+        is_suspect = is_suspect or credentials.in_addresses(body)
         if not body or not (is_suspect or self._redact):
             return body
         original = document = json.loads(body)
         if is_suspect:
-            document = without_credentials(document)
+            document = credentials.without_credentials(document)
         if self._redact:
             document = redacted(document, self._redact)
         return body if document == original else json.dumps(document, separators=(",", ":")).encode()
+
+
+def _opening(api: Api, body: Json) -> tuple[str, bool]:
+    """Steps with no id share only their opening. The first tool call's id tells like openings apart."""
+    history = body.get(api.HISTORY)
+    messages = listed(history)
+    asked = next((field(m, "content") for m in messages if field(m, "role") == "user"), history)
+    is_first = not any(field(m, "role") == "assistant" or field(m, "call_id") for m in messages)
+    return _text(asked) + (api.first_call_id(messages) or ""), is_first
 
 
 def _text(content: Any) -> str:

@@ -1,16 +1,15 @@
 """Takes out the credentials that travel inside a body: those of hosted tools, gateways and addresses."""
 
 import re
+from functools import lru_cache
 from typing import Any
+
+from .._apis.api import Json, field, listed
 
 _REMOVED = "REDACTED"
 
-# Far cheaper than parsing. Every field that `_SECRET_FIELD` matches in a hosted tool or for a gateway,
-# and every MCP server's address, comes with one of these.
-_SIGNS = re.compile(
-    rb'"(?:(?<=_key")|(?<=piKey")|(?<=token")|(?<=ecret")|(?<=crets")|(?<=ssword")|(?<=eaders")'
-    rb'|(?<=ntials")|(?<=ization")|(?<=r_url")|(?<=ervers")):'
-)
+_BULK = {"messages", "input", "system", "instructions", "tools"}
+_OWN_TOOLS = ("function", "custom", None)  # The agent runs them, so the provider needs no key for them.
 _SECRET_FIELD = re.compile(
     r"(\w+_)?(authorization|headers|api_key|apiKey|access_key|secret_key|secrets?|password|credentials)|\w+_token"
 )
@@ -27,8 +26,21 @@ _SUSPECT_ADDRESS = re.compile(rb"://[^\s\"@=]*[@=]")
 _ORIGIN = re.compile(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)")
 
 
-def may_hold_credentials(body: bytes) -> bool:
-    return bool(_SIGNS.search(body) or _SUSPECT_ADDRESS.search(body))
+def in_settings(request: Json) -> bool:
+    """Whether a request holds any outside its prompt. That part is small, and the SDK has it unserialised."""
+    for name, value in request.items():
+        if name not in _BULK and (_is_secret(name, value) or without_credentials(value) != value):
+            return True
+    return has_hosted_tools(request)
+
+
+def has_hosted_tools(document: Json) -> bool:
+    return any(field(tool, "type") not in _OWN_TOOLS for tool in listed(document.get("tools")))
+
+
+def in_addresses(body: bytes) -> bool:
+    """Whether any address in a body might hold one. Far cheaper than parsing the body."""
+    return _SUSPECT_ADDRESS.search(body) is not None
 
 
 def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
@@ -40,7 +52,7 @@ def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
         return value
     cleaned = {}
     for name, item in value.items():
-        if is_settings and item and _SECRET_FIELD.fullmatch(name) and isinstance(item, str | dict | list):
+        if is_settings and _is_secret(name, item):
             cleaned[name] = _REMOVED
         elif is_settings and _is_server_address(value, name) and isinstance(item, str):
             # Some MCP hosts put the key in the path.
@@ -49,6 +61,15 @@ def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
             is_data = name in _NOT_SETTINGS or (name == "input" and isinstance(item, dict))
             cleaned[name] = without_credentials(item, is_settings=is_settings and not is_data)
     return cleaned
+
+
+def _is_secret(name: str, value: Any) -> bool:
+    return isinstance(value, str | dict | list) and bool(value) and _is_secret_name(name)
+
+
+@lru_cache(maxsize=256)
+def _is_secret_name(name: object) -> bool:
+    return _SECRET_FIELD.fullmatch(str(name)) is not None
 
 
 def _is_server_address(holder: dict[str, Any], name: str) -> bool:

@@ -18,10 +18,9 @@ def redacted(value: Any, hook: Redact, name: str = "", *, is_data: bool = False)
     if isinstance(value, str):
         return value if name in _STRUCTURE and not is_data else _text(value, hook)
     if isinstance(value, list):
-        return [redacted(item, hook, name, is_data=is_data) for item in value]
+        return [redacted(item, hook, is_data=is_data) for item in value]
     if isinstance(value, dict):
         is_data = is_data or name in ("input", "metadata", "variables")
-        is_data = is_data and not (name == "input" and ("role" in value or "call_id" in value))
         cleaned = {key: redacted(item, hook, key, is_data=is_data) for key, item in value.items()}
         if cleaned != value and isinstance(cleaned.get("logprobs"), dict | list):
             cleaned["logprobs"] = None  # They spell the text out again, in pieces that no hook would know.

@@ -110,8 +110,8 @@ class Exporter:
             self._thread.start()
         except RuntimeError:  # No thread to be had just now; the next span tries again.
             self._thread = None
-        if multiprocessing := sys.modules.get("multiprocessing.util"):
-            multiprocessing.Finalize(None, self.close, exitpriority=0)  # Its children skip `atexit`.
+        if (processes := sys.modules.get("multiprocessing")) and processes.parent_process():
+            processes.util.Finalize(None, self.close, exitpriority=0)  # Its children skip `atexit`.
 
     def _work(self) -> None:
         connection = Connection(self._endpoint)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter
+from functools import cache
 
 from opentelemetry import metrics
 
@@ -21,23 +22,24 @@ _FIXES = {
 }
 
 
+@cache
+def _counter() -> metrics.Counter:
+    return metrics.get_meter(names.SCOPE).create_counter(
+        "agent_consistency.exporter.dropped", "{span}", "Spans, or their content, that were not delivered."
+    )
+
+
 class Losses:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._unreported: Counter[tuple[str, str]] = Counter()
         self._next_report = 0.0
-        self._counter = metrics.get_meter(names.SCOPE).create_counter(
-            "agent_consistency.exporter.dropped",
-            "{span}",
-            "Spans, or their content, that were not delivered.",
-        )
 
     def add(self, part: str, reason: str, count: int = 1) -> None:
         """`part` is "span", or "content" where the span went on without it."""
         with self._lock:
             self._unreported[part, reason] += count
-        if time.monotonic() >= self._next_report:
-            self.report()
+        self.report_when_due()
 
     def report_when_due(self) -> None:
         if self._unreported and time.monotonic() >= self._next_report:
@@ -48,6 +50,6 @@ class Losses:
             self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
             losses, self._unreported = self._unreported, Counter()
         for (part, reason), count in losses.items():
-            self._counter.add(count, {"part": part, "reason": reason})
+            _counter().add(count, {"part": part, "reason": reason})
             what = "the content of " if part == "content" else ""
             log.warning("otel-consistency: dropped %s%d span(s): %s.", what, count, _FIXES[reason])

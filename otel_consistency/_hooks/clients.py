@@ -6,9 +6,9 @@ and through it the bytes that were sent. What the agent gets back is never wrapp
 
 from collections.abc import Iterator
 from contextvars import ContextVar
-from functools import lru_cache
 from types import ModuleType, TracebackType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 
@@ -24,6 +24,7 @@ from .patches import Patches, Wrapper
 
 _PROVIDERS = {"Azure": "azure.ai.openai", "Bedrock": "aws.bedrock", "Vertex": "gcp.vertex_ai"}
 
+_servers: WeakKeyDictionary[Any, tuple[object, Attributes]] = WeakKeyDictionary()
 _recording = Contained("record a model call")
 _current: ContextVar["_Call | None"] = ContextVar("otel_consistency.call", default=None)
 
@@ -49,7 +50,7 @@ def install(patches: Patches, capture: Capture) -> None:
         patches.when_imported(f"{sdk}._base_client", patch)
 
 
-def _family(base: type) -> Iterator[type]:
+def _family(base: type[object]) -> Iterator[type]:
     yield base
     for subclass in base.__subclasses__():
         yield from _family(subclass)
@@ -99,26 +100,27 @@ class _Call:
 
 
 def _begin(api: Api, client: Any, options: Any, capture: Capture) -> Step:
-    """Runs before the SDK builds the request from `options`, with the run already known."""
+    """The one place where the run is known and the SDK has not yet built the request from `options`."""
     scope = _scope.current()
     body = options.json_data if isinstance(options.json_data, dict) else {}
     if options.extra_json:
         body = {**body, **options.extra_json}
-    url = client.base_url
-    server = _server(type(client), url.scheme, url.host, url.port)
-    return Step(api, body, server, scope, capture, neighbours.leave_usage_to_us(client))
+    return Step(api, body, _server(client), scope, capture, neighbours.leave_usage_to_us(client))
 
 
-@lru_cache(maxsize=64)
-def _server(client_type: type, scheme: str, host: str, port: int | None) -> Attributes:
+def _server(client: Any) -> Attributes:
     """The host and port alone: the rest of an address may hold a key."""
-    lineage = " ".join(ancestor.__name__ for ancestor in client_type.__mro__)
-    sdk = "anthropic" if "Anthropic" in lineage else "openai"
-    return {
-        names.PROVIDER: next((name for word, name in _PROVIDERS.items() if word in lineage), sdk),
-        names.SERVER_ADDRESS: host,
-        names.SERVER_PORT: port or (443 if scheme == "https" else 80),
-    }
+    url, known = client.base_url, _servers.get(client)
+    if known is None or known[0] is not url:
+        lineage = " ".join(ancestor.__name__ for ancestor in type(client).__mro__)
+        sdk = "anthropic" if "Anthropic" in lineage else "openai"
+        server: Attributes = {
+            names.PROVIDER: next((name for word, name in _PROVIDERS.items() if word in lineage), sdk),
+            names.SERVER_ADDRESS: url.host,
+            names.SERVER_PORT: url.port or (443 if url.scheme == "https" else 80),
+        }
+        known = _servers[client] = (url, server)
+    return known[1]
 
 
 def _conclude(step: Step, response: Any, error: BaseException | None) -> None:

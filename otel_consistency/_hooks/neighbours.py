@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from opentelemetry import trace
-from opentelemetry.instrumentation.instrumentor import BaseInstrumentor  # type: ignore[attr-defined]
+from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
 from .. import _attributes as names
 from .. import _spans
@@ -21,7 +21,7 @@ def leave_usage_to_us(client: Any) -> bool:
 
 def _inside_model_span() -> bool:
     attributes = getattr(trace.get_current_span(), "attributes", None)
-    return bool(attributes) and (
+    return attributes is not None and (
         attributes.get(names.OPERATION) in ("chat", "text_completion", "generate_content")
         or attributes.get("openinference.span.kind") == "LLM"
         or "llm.request.type" in attributes
@@ -38,12 +38,10 @@ def _traces_itself(client: Any) -> bool:
 
 def _is_instrumented_by_another() -> bool:
     """Those that work through a framework's callbacks never make their span the current one."""
-    return any(
-        getattr(kind._instance, "is_instrumented_by_opentelemetry", False)
-        for kind in _model_instrumentors(tuple(BaseInstrumentor.__subclasses__()))
-    )
+    kinds = _model_instrumentors(*BaseInstrumentor.__subclasses__())
+    return bool(kinds) and any(getattr(k._instance, "is_instrumented_by_opentelemetry", False) for k in kinds)
 
 
 @lru_cache(maxsize=1)
-def _model_instrumentors(kinds: tuple[Any, ...]) -> list[Any]:
+def _model_instrumentors(*kinds: Any) -> list[Any]:
     return [kind for kind in kinds if _MODEL_LIBRARIES.search(kind.__module__)]

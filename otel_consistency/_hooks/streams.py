@@ -1,7 +1,9 @@
 """Watches a response's bytes go by, below the SDK's own stream objects, however the agent reads them."""
 
+import os
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import wrapt
@@ -14,6 +16,9 @@ _MOST_BYTES = 64 * 2**20  # Some 200,000 tokens of events. A longer reply is rec
 
 _recording = Contained("record a streamed reply")
 _unfinished: set["_Copy"] = set()
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unfinished.clear)  # They are the parent's to end.
 
 
 def follow(response: Any, end: End) -> None:
@@ -45,13 +50,19 @@ class _Copy:
         except KeyError:
             return
         body, self._chunks, self._room = b"".join(self._chunks), [], 0
-        if self._encoding:
-            with _recording:  # The HTTP library knows every encoding that it asked for.
-                body = self._response_type(
-                    200, headers={"content-encoding": self._encoding}, content=body
-                ).content
         with _recording:
-            self._end(body, error)
+            self._end(self._decoded(body) if self._encoding else body, error)
+
+    def _decoded(self, body: bytes) -> bytes:
+        """By the HTTP library, which knows every encoding that it asked for."""
+        response = self._response_type(
+            200, headers={"content-encoding": self._encoding}, content=iter([body])
+        )
+        decoded = bytearray()
+        with suppress(Exception):  # SDKs stop reading at the last event, before the encoding's own end.
+            for piece in response.iter_bytes():
+                decoded += piece
+        return bytes(decoded)
 
 
 class _Tee(wrapt.ObjectProxy):  # type: ignore[type-arg]

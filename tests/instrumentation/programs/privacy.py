@@ -1,0 +1,2 @@
+def hide(text):
+    return text.replace("Zoë", "[name]")
