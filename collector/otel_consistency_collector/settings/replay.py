@@ -78,26 +78,30 @@ class EndpointSettings(Section):
 
 class ReplaySettings(Section):
     replay_url: BaseUrl | None = Field(
-        None, description="An OpenAI-style base URL, for every model. The key comes from OPENAI_API_KEY."
+        default=None,
+        description="An OpenAI-style base URL, for every model. The key comes from OPENAI_API_KEY.",
     )
-    k: int = Field(5, ge=2, le=128, description="Candidates drawn for each step.")
+    k: int = Field(default=5, ge=2, le=128, description="Candidates drawn for each step.")
     replay_concurrency: int = Field(
-        32, ge=1, le=4096, description="The most requests in flight, by endpoint."
+        default=32, ge=1, le=4096, description="The most requests in flight, by endpoint."
     )
     replay_per_minute: float | None = Field(
-        None, gt=0, description="The most requests in a minute, by endpoint and process."
+        default=None, gt=0, description="The most requests in a minute, by endpoint and process."
     )
-    replay_timeout: float = Field(180, gt=0, description="Seconds that one replay request may take.")
-    replay_headers: Headers = Field({}, description='Headers for replay_url alone: {"x-team": "agents"}.')
-    replay_ca_bundle: Path | None = Field(None, description="PEM certificates to trust for replays.")
+    replay_timeout: float = Field(default=180, gt=0, description="Seconds that one replay request may take.")
+    replay_headers: Headers = Field(
+        default={}, description='Headers for replay_url alone: {"x-team": "agents"}.'
+    )
+    replay_ca_bundle: Path | None = Field(default=None, description="PEM certificates to trust for replays.")
     output_cap: int = Field(
-        1024, ge=16, description="The least output cap, in tokens, sent with a request that has none."
+        default=1024, ge=16, description="The least output cap, in tokens, sent with a request that has none."
     )
     allowed_fields: tuple[str, ...] = Field(
-        (), description="Request fields that are safe to replay, beside the built-in list."
+        default=(), description="Request fields that are safe to replay, beside the built-in list."
     )
     endpoints: tuple[EndpointSettings, ...] = Field(
-        (), description="Replay endpoints by model and service. The first match wins, then replay_url."
+        default=(),
+        description="Replay endpoints by model and service. The first match wins, then replay_url.",
     )
 
     @model_validator(mode="after")
