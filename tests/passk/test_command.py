@@ -67,6 +67,7 @@ FORMS = {
     "counts": "task,successes,trials\na,3,3\nb,2,3\nc,0,3\n",
     "JSON": json.dumps(RECORDS, indent=2),
     "JSON lines": "\n".join(map(json.dumps, RECORDS)),
+    "pasted": f"// results\n```json\n{json.dumps(RECORDS)}\n```\n",
     "wrapped": json.dumps({"model": "m", "tags": ["x"], "output": {"results": RECORDS}}),
     "nested": json.dumps(
         {

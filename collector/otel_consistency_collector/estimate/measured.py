@@ -100,10 +100,6 @@ def model_free_range(measured: dict[int, Measured], k: int) -> Range | None:
 
 
 def _floor(previous: Estimate, current: Estimate, further: int) -> Figure:
-    floor = current
-    if previous.value > 0:
-        rate = current / previous
-        for _ in range(further):
-            floor = floor * rate
+    floor = current * (current / previous) ** further if previous.value > 0 else current
     # With no failure seen, the doubt about the rate compounds although its variance is 0.
     return replace(floor, support=current.support / (further + 1)).figure(0)

@@ -43,6 +43,10 @@ class Estimate:
     def __add__(self, other: "Estimate") -> "Estimate":
         return self - other.times(-1)
 
+    def __pow__(self, power: int) -> "Estimate":
+        slope = power * self.value ** max(power - 1, 0)
+        return Estimate(self.value**power, self.influence * slope, self.support)
+
     def times(self, factor: float) -> "Estimate":
         return Estimate(self.value * factor, self.influence * factor, self.support)
 

@@ -70,9 +70,8 @@ class _Reader:
         self._note_mixed_systems(rows)
         runs: list[RunRecord] = []
         for row in self._in_trial_order(rows):
-            details = self._details(row)
             for won in self._outcomes(row):
-                runs.append(replace(details, outcome=won, started=len(runs)))
+                runs.append(self._run(row, won, len(runs)))
             if len(runs) > MAX_ROWS:
                 raise InputError(f"it has over {MAX_ROWS:,} runs. Keep fewer of them.")
         if not runs:
@@ -167,14 +166,14 @@ class _Reader:
             )
         return [True] * int(won) + [False] * int(runs - won)
 
-    def _details(self, row: Row) -> RunRecord:
+    def _run(self, row: Row, won: bool, order: int) -> RunRecord:
         tier, scenario = (
             row.cells.get(heading, "") if heading and heading != self._columns.task else ""
             for heading in self._groups
         )
         steps = cells.number(row.cells.get(self._steps, "")) if self._steps else None
         run = RunRecord(
-            self._task(row), steps=int(min(max(steps or 0, 0), 1e6)), tier=tier, scenario=scenario
+            self._task(row), won, order, int(min(max(steps or 0, 0), 1e6)), tier=tier, scenario=scenario
         )
         if self._error:
             error = row.cells.get(self._error, "")

@@ -49,6 +49,7 @@ def is_word(cell: str) -> bool:
     return _word(cell) in _WORDS
 
 
+@lru_cache(maxsize=1024)
 def number(cell: str) -> float | None:
     text = _word(cell).replace("−", "-") if len(cell) < 50 else ""
     if not _NUMBER.fullmatch(text):

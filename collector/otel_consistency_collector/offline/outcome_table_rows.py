@@ -18,7 +18,8 @@ MAX_COLUMNS = 2_000
 _MAX_DEPTH = 3
 _SEPARATORS = ",;\t| "
 _TITLE_ROWS = 50
-_JSON_START = re.compile(r'(?:\s*(?:#|//)[^\n]*\n)*\s*(?:\{\s*["}\']|\[\s*(?:[\[\]{]|\Z))')
+_JSON_START = re.compile(r'\s*(?:\{\s*["}\']|\[\s*(?:[\[\]{]|\Z))')
+_COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?:#|//|```).*", re.MULTILINE)
 _RULE = re.compile(r"[-=:+ ]*")
 _TRANSCRIPTS = ("traj", "trajectory", "messages")
 
@@ -47,7 +48,10 @@ def table_of(contents: Contents, named: Collection[str]) -> Table:
     if contents.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
         raise InputError("it is a workbook, archive or Parquet file. Save the table as CSV.")
     text, problems = contents.text, list[Problem]()
-    found = _json_rows(contents, problems) if _JSON_START.match(text) else _csv_rows(text, named)
+    if _JSON_START.match(bare := _COMMENT_OR_FENCE.sub("", text)):
+        found = _json_rows(Contents(contents.name, bare.encode()), problems)
+    else:
+        found = _csv_rows(text, named)
     rows = list(islice(found, MAX_ROWS + 1))
     headings = list(dict.fromkeys(heading for row in rows for heading in row.cells))
     if len(rows) > MAX_ROWS or len(headings) > MAX_COLUMNS:
