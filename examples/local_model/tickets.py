@@ -11,7 +11,7 @@ SITES = ("choose-desk", "choose-action", "choose-order")
 ACTIONS = {
     "payments": ["refund", "invoice"],
     "delivery": ["track", "cancel"],
-    "workshop": ["repair", "replace"],
+    "repairs": ["repair", "replace"],
 }
 
 
@@ -55,26 +55,24 @@ TICKETS = (
     Ticket(
         "loose-brake",
         "Can you repair the loose brake on order 49? Order 22 is okay.",
-        ("workshop", "repair", "49"),
+        ("repairs", "repair", "49"),
     ),
     Ticket(
         "slipping-gears",
         "Order 64 rides well. The gears on order 97 need fixing.",
-        ("workshop", "repair", "97"),
+        ("repairs", "repair", "97"),
     ),
     Ticket(
         "snapped-frame",
         "The frame of order 33 snapped, so replace it. Order 88 is okay.",
-        ("workshop", "replace", "33"),
+        ("repairs", "replace", "33"),
     ),
     Ticket(
         "dead-lamp",
         "Order 51 works. The lamp in order 74 is dead; I want a new one.",
-        ("workshop", "replace", "74"),
+        ("repairs", "replace", "74"),
     ),
-    Ticket(
-        "bent-wheel", "Please fix the bent wheel of order 26, not order 67.", ("workshop", "repair", "26")
-    ),
+    Ticket("bent-wheel", "Please fix the bent wheel of order 26, not order 67.", ("repairs", "repair", "26")),
 )
 
 # A model this small needs worked examples.
@@ -87,20 +85,18 @@ _EXAMPLES = (
     Ticket(
         "", "When will the parcel with order 12 be delivered? Order 13 is here.", ("delivery", "track", "12")
     ),
-    Ticket(
-        "", "Fix the squeaky brake and gears on order 14. Order 15 is okay.", ("workshop", "repair", "14")
-    ),
+    Ticket("", "Fix the squeaky brake and gears on order 14. Order 15 is okay.", ("repairs", "repair", "14")),
     Ticket("", "I want order 16, but cancel order 17 and do not ship it.", ("delivery", "cancel", "17")),
     Ticket("", "Send an invoice or receipt for order 18, not for 19.", ("payments", "invoice", "18")),
     Ticket(
-        "", "Order 20 works. The pedal of order 21 snapped; I want a new one.", ("workshop", "replace", "21")
+        "", "Order 20 works. The pedal of order 21 snapped; I want a new one.", ("repairs", "replace", "21")
     ),
 )
 _FIELDS = ("desk", "action", "order")
 _INSTRUCTIONS = (
-    "You sort a bicycle shop's mail. Say which desk takes it: payments, delivery or workshop.",
-    "You sort a bicycle shop's mail. Say which action the customer wants.",
-    "You sort a bicycle shop's mail. Say which order the action is for.",
+    "Classify the mail. Money, refunds and invoices: payments. Parcels: delivery. Broken parts: repairs.",
+    "Say which action the customer wants.",
+    "Say which order the action is for.",
 )
 
 
