@@ -5,44 +5,48 @@
 PYTHON is an interpreter that has this project, `openai`, `opentelemetry-exporter-otlp-proto-http` and the
 peer, `opentelemetry-instrumentation-genai-openai`. Every set-up runs in it, in a process of its own, and
 exports over OTLP/HTTP to a sink on loopback. The provider is an in-process transport with a fixed reply.
-Each process takes turns with and without its instrumentor, so that both see the same machine.
+The processes take short turns, each with and without its instrumentor, so that all see the same machine.
 """
 
 import argparse
-import importlib
 import itertools
 import json
 import os
+import pkgutil
 import random
 import statistics
-import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from subprocess import PIPE, Popen
 from typing import Any, NamedTuple
 
 
 class SetUp(NamedTuple):
-    is_ours: bool
+    instrumentor: str  # As module:class.
     has_provider: bool  # The app has a TracerProvider, with the stock batching OTLP exporter.
     variables: dict[str, str]
     target: float = 0.0  # As a share of what the peer adds.
 
 
+OURS = "otel_consistency:ConsistencyInstrumentor"
+OFFICIAL = "opentelemetry.instrumentation.genai.openai:OpenAIInstrumentor"
 PEER_CONTENT = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 ENDPOINT = {"OTEL_CONSISTENCY_ENDPOINT": "{sink}"}
 RATE = "OTEL_CONSISTENCY_CAPTURE_RATE"
 GZIP = {"OTEL_CONSISTENCY_ENDPOINT_COMPRESSION": "gzip"}
 PEER = "official, content on"
 SET_UPS = {
-    PEER: SetUp(False, True, {PEER_CONTENT: "SPAN_ONLY"}),
-    "official, content off": SetUp(False, True, {}),
-    "captured, endpoint": SetUp(True, False, ENDPOINT, 1 / 4),
-    "captured, endpoint, gzip": SetUp(True, False, ENDPOINT | GZIP, 1 / 4),
-    "captured, endpoint and app spans": SetUp(True, True, ENDPOINT, 1 / 4),
-    "captured, on app spans": SetUp(True, True, {RATE: "1"}, 1 / 4),
-    "tagged, endpoint": SetUp(True, False, ENDPOINT | {RATE: "0"}, 1 / 8),
-    "tagged, app spans": SetUp(True, True, {}, 1 / 8),
+    PEER: SetUp(OFFICIAL, True, {PEER_CONTENT: "SPAN_ONLY"}),
+    "official, content off": SetUp(OFFICIAL, True, {}),
+    "one empty span": SetUp("__main__:EmptySpan", True, {}),
+    "captured, endpoint": SetUp(OURS, False, ENDPOINT, 1 / 4),
+    "captured, endpoint, gzip": SetUp(OURS, False, ENDPOINT | GZIP, 1 / 4),
+    "captured, endpoint and app spans": SetUp(OURS, True, ENDPOINT, 1 / 4),
+    "captured, on app spans": SetUp(OURS, True, {RATE: "1"}, 1 / 4),
+    "tagged, endpoint": SetUp(OURS, False, ENDPOINT | {RATE: "0"}, 1 / 8),
+    "tagged, app spans": SetUp(OURS, True, {}, 1 / 8),
 }
 
 CALLS_PER_TURN, CALLS_EXPORTED = 4, 400
@@ -92,24 +96,29 @@ def request(seed: int) -> dict[str, Any]:
     }
 
 
-def measure(set_up: SetUp, sink: str, rounds: int) -> dict[str, float]:
+class EmptySpan:
+    """The floor for anything that goes through the app's pipeline."""
+
+    def instrument(self, tracer_provider: Any) -> None:
+        self._owner = pkgutil.resolve_name("openai.resources.chat:Completions")
+        self._create = self._owner.create
+        self._owner.create = tracer_provider.get_tracer("floor").start_as_current_span("chat")(self._create)
+
+    def uninstrument(self) -> None:
+        self._owner.create = self._create
+
+
+def measure(set_up: SetUp, sink: str) -> dict[str, float]:
     import httpx2
     import openai
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-    import otel_consistency
-
     provider = TracerProvider() if set_up.has_provider else None
     if provider:
         provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{sink}/v1/traces")))
-    if set_up.is_ours:
-        instrumentor = otel_consistency.ConsistencyInstrumentor()
-    else:
-        instrumentor = importlib.import_module(
-            "opentelemetry.instrumentation.genai.openai"
-        ).OpenAIInstrumentor()
+    instrumentor = pkgutil.resolve_name(set_up.instrumentor)()
 
     reply, headers = json.dumps(REPLY).encode(), {"content-type": "application/json"}
     transport = httpx2.MockTransport(lambda _: httpx2.Response(200, headers=headers, content=reply))
@@ -126,15 +135,16 @@ def measure(set_up: SetUp, sink: str, rounds: int) -> dict[str, float]:
 
     def flush() -> None:
         assert provider is None or provider.force_flush()
-        assert not set_up.is_ours or instrumentor.flush()
+        assert set_up.instrumentor != OURS or instrumentor.flush()
 
     bare, added = [], []
-    for _ in range(rounds):
+    while input("ready\n") == "turn":
         call(2)
         bare.append(call(CALLS_PER_TURN))
         instrumentor.instrument(tracer_provider=provider)
         call(2)
         added.append(call(CALLS_PER_TURN) - bare[-1])
+        flush()
         instrumentor.uninstrument()
 
     # Exporting is measured over one long stretch, so that batches fill as they do in use.
@@ -151,10 +161,9 @@ def measure(set_up: SetUp, sink: str, rounds: int) -> dict[str, float]:
 
 class Sink(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
-    received = 0
 
     def do_POST(self) -> None:
-        Sink.received += len(self.rfile.read(int(self.headers["content-length"])))
+        self.rfile.read(int(self.headers["content-length"]))
         self.send_response(200)
         self.send_header("content-length", "0")
         self.end_headers()
@@ -171,17 +180,29 @@ def compare(python: str, rounds: int) -> None:
     print(
         f"Request: {len(json.dumps(request(0), separators=(',', ':'))):,} bytes. Times are µs of CPU per call."
     )
-    columns = ("bare", "in call", "exporting", "added", "bytes out", "share", "target")
+    columns = ("bare", "in call", "exporting", "added", "share", "target")
     print(" " * 34 + "".join(f"{column:>10}" for column in columns))
+    children = {}
+    for name, set_up in SET_UPS.items():
+        variables = clean | {key: value.format(sink=sink) for key, value in set_up.variables.items()}
+        command = [python, __file__, python, "--child", name, sink]
+        children[name] = Popen(command, env=variables, stdin=PIPE, stdout=PIPE, text=True, bufsize=1)
+
+    def tell(name: str, word: str) -> str:
+        child = children[name]
+        assert child.stdin and child.stdout
+        child.stdin.write(word)
+        return child.stdout.readline() or sys.exit(f"The set-up {name!r} failed.")
+
+    for word in ["", *["turn\n"] * rounds]:
+        for name in SET_UPS:
+            tell(name, word)
     added = {}
     for name, set_up in SET_UPS.items():
-        Sink.received = 0
-        variables = {key: value.format(sink=sink) for key, value in set_up.variables.items()}
-        command = [python, __file__, python, f"--rounds={rounds}", "--child", name, sink]
-        result = json.loads(subprocess.check_output(command, env=clean | variables))
+        result = json.loads(tell(name, "finish\n"))
+        children[name].wait()
         added[name] = result["in call"] + result["exporting"]
-        sent = Sink.received / (rounds * (CALLS_PER_TURN + 2) + CALLS_EXPORTED + 2)
-        line = f"{name:34}" + "".join(f"{value:10,.0f}" for value in (*result.values(), added[name], sent))
+        line = f"{name:34}" + "".join(f"{value:10,.0f}" for value in (*result.values(), added[name]))
         if set_up.target:
             line += f"{added[name] / added[PEER]:10.1%}{set_up.target:10.1%}"
         print(line, flush=True)
@@ -195,7 +216,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.child:
         name, sink = options.child
-        print(json.dumps(measure(SET_UPS[name], sink, options.rounds)))
+        print(json.dumps(measure(SET_UPS[name], sink)))
     else:
         compare(options.python, options.rounds)
 

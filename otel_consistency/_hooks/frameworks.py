@@ -114,13 +114,18 @@ def _agents_run_streamed(original: Wrapper, runner: Any, /, *args: Any, **kwargs
         return original(runner, *args, **kwargs)
 
 
-@asynccontextmanager
-async def _agent_iter(original: Wrapper, /, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+def _agent_iter(original: Wrapper, agent: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Every way to run a Pydantic AI agent comes through here."""
+    return _agent_run(agent, original(agent, *args, **kwargs))
+
+
+@asynccontextmanager
+async def _agent_run(self: Any, manager: Any) -> AsyncIterator[Any]:
+    """An unnamed agent is named after its caller's variable, past any frame that holds it as `self`."""
     invocation = _Invocation()
     with _scope.within(invocation.scope):
-        async with original(*args, **kwargs) as agent_run:
+        async with manager as agent_run:
             with _reading:
                 invocation.identify(getattr(agent_run, "conversation_id", None))
-                invocation.name(args[0].name)
+                invocation.name(self.name)
             yield agent_run

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import wrapt
@@ -29,8 +29,8 @@ class Patches:
 
     def wrap(self, owner: type, name: str, wrapper: Wrapper) -> None:
         original = vars(owner)[name]
-        # Another library's wrapper may be a descriptor that has to be bound.
-        call = original if inspect.isfunction(original) else functools.partial(_call_bound, original)
+        # Another library's wrapper may only pass for a function, and has to be bound.
+        call = original if type(original) is FunctionType else functools.partial(_call_bound, original)
 
         def method(*args: Any, **kwargs: Any) -> Any:
             return wrapper(call, *args, **kwargs) if self._is_on else call(*args, **kwargs)

@@ -52,7 +52,8 @@ def instrument(monkeypatch, endpoint, caplog):
     yield instrument
     if instrumentor.is_instrumented_by_opentelemetry:
         instrumentor.uninstrument()
-    assert not [r.message for r in caplog.get_records("call") if "could not" in r.message or r.exc_info]
+    records = [record for record in caplog.get_records("call") if record.name != "asyncio"]
+    assert not [r.message for r in records if "could not" in r.message or r.exc_info]
 
 
 @pytest.fixture

@@ -113,7 +113,12 @@ class Responses:
             {"type": "response.created", "response": document | {"status": "in_progress", "output": []}}
         ]
         for index, item in enumerate(document["output"]):
-            events.append({"type": "response.output_item.added", "output_index": index, "item": item})
+            place = {"output_index": index, "item_id": item["id"], "content_index": 0}
+            opened = item | {"content": []} if "content" in item else item
+            events.append({"type": "response.output_item.added", "output_index": index, "item": opened})
+            for part in item.get("content", ()):
+                events.append({"type": "response.content_part.added", "part": part | {"text": ""}, **place})
+                events.append({"type": "response.output_text.delta", "delta": TEXT, "logprobs": [], **place})
             events.append({"type": "response.output_item.done", "output_index": index, "item": item})
         events.append({"type": "response.completed", "response": document})
         return [event(data | {"sequence_number": number}) for number, data in enumerate(events)]

@@ -124,6 +124,13 @@ every_client = pytest.mark.parametrize("is_async", [False, True], ids=["sync", "
 every_api = pytest.mark.parametrize("name", ["chat", "responses", "messages"])
 
 
+async def collect_until(check):
+    for _ in range(10):  # The event loop closes nested async generators one turn at a time.
+        if not check():
+            gc.collect()
+            await asyncio.sleep(0)
+
+
 async def observe(style, *caller):
     c = Caller(*caller)
     try:
@@ -207,6 +214,7 @@ async def test_a_stream_that_breaks_raises_the_same_and_is_no_decision(
     instrument()
     assert await observe(stream, name, is_async, provider.url) == without
     assert "Error" in without[0]
+    await collect_until(steps)  # openai 1.x leaves such a response open.
     [step] = steps()
     assert step["error.type"]
 
@@ -229,10 +237,7 @@ async def test_a_stream_left_early_still_ends_its_span(is_async, name, leaving, 
         await c.get(events.close())
     else:
         del events
-        for _ in range(10):  # The event loop closes nested async generators one turn at a time.
-            if not steps():
-                gc.collect()
-                await asyncio.sleep(0)
+        await collect_until(steps)
     [step] = steps()
     hold.set()
     await c.stack.aclose()

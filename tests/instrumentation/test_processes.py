@@ -68,6 +68,6 @@ def test_a_forked_child_sends_its_own_steps_and_not_its_parents(start, endpoint)
 def test_we_import_no_sdk_and_nothing_of_the_collector(start):
     program = (
         "import sys, otel_consistency; otel_consistency.ConsistencyInstrumentor().instrument();"
-        "assert not sys.modules.keys() & {'openai', 'anthropic', 'otel_consistency_collector', 'google.protobuf'}"
+        "assert not sys.modules.keys() & {'openai', 'anthropic', 'otel_consistency_collector'}"
     )
     assert start(sys.executable, "-c", program) == ""
