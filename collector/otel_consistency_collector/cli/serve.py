@@ -1,6 +1,7 @@
 """`otel-consistency serve`"""
 
 import asyncio
+import gc
 import logging
 import signal
 
@@ -30,6 +31,9 @@ async def _serve(settings: Settings) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(settings) as processor:
         click.echo(_banner(processor))
+        # Parsing requests makes many short-lived objects, and each collection would walk the modules too.
+        gc.freeze()
+        gc.set_threshold(20_000)
         await stop.wait()
         click.echo("Stopping.")
 

@@ -29,6 +29,10 @@ class Transaction(ABC):
         """Returns the number of rows changed."""
 
     @abstractmethod
+    def insert(self, sql: str, *parameters: object) -> int:
+        """Returns the new row's `id`."""
+
+    @abstractmethod
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
     @abstractmethod

@@ -43,8 +43,8 @@ class Writer:
         by_digest = {sha256(part).digest()[:16]: part for part in parts}
         stored = dict(self._tx.among("SELECT digest, id FROM messages WHERE digest IN ({})", by_digest))
         for digest, part in by_digest.items():
-            self._ids[part] = stored.get(digest) or self._tx.value(
-                "INSERT INTO messages (digest, data) VALUES (?, ?) RETURNING id", digest, compress(part)
+            self._ids[part] = stored.get(digest) or self._tx.insert(
+                "INSERT INTO messages (digest, data) VALUES (?, ?)", digest, compress(part)
             )
 
 

@@ -34,6 +34,9 @@ class _Transaction(Transaction):
     def execute(self, sql: str, *parameters: object) -> int:
         return self._connection.execute(_native(sql), parameters).rowcount
 
+    def insert(self, sql: str, *parameters: object) -> int:
+        return int(self.value(sql + " RETURNING id", *parameters))
+
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.cursor().executemany(_native(sql), rows)
 

@@ -28,6 +28,9 @@ class _Transaction(Transaction):
     def execute(self, sql: str, *parameters: object) -> int:
         return self._connection.execute(sql, parameters).rowcount
 
+    def insert(self, sql: str, *parameters: object) -> int:
+        return self._connection.execute(sql, parameters).lastrowid or 0
+
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
 

@@ -23,9 +23,7 @@ class Table(Generic[R]):
         given = [column for column in names if column != "id"]
         self._values = attrgetter(*given)
         self._select = f"SELECT {', '.join(names)} FROM {name} WHERE "
-        self._insert = (
-            f"INSERT INTO {name} ({', '.join(given)}) VALUES ({','.join('?' * len(given))}) RETURNING id"
-        )
+        self._insert = f"INSERT INTO {name} ({', '.join(given)}) VALUES ({','.join('?' * len(given))})"
         self._update = f"UPDATE {name} SET {' = ?, '.join(given)} = ? WHERE id = ?"
 
     def where(self, tx: Transaction, condition: str, *parameters: object) -> list[R]:
@@ -40,7 +38,7 @@ class Table(Generic[R]):
         return next(iter(self.where(tx, "id = ?", id)), None)
 
     def insert(self, tx: Transaction, row: R) -> R:
-        row.id = tx.value(self._insert, *self._values(row))
+        row.id = tx.insert(self._insert, *self._values(row))
         return row
 
     def update(self, tx: Transaction, rows: Iterable[R]) -> None:

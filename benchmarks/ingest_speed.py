@@ -1,0 +1,161 @@
+"""Ingest of tau-bench's steps as OTLP protobuf, a trace for each run, beside Arize Phoenix.
+
+    python -m benchmarks.ingest_speed RUNS.json.gz --phoenix PHOENIX_VENV/bin/python
+
+CPU is the server's, from when it is ready until every span is stored and every run has ended.
+"""
+
+import argparse
+import os
+import sqlite3
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from tests.support import spans, tau_bench
+from tests.support.processes import clean_environment, eventually, free_port, running
+from tests.support.provider import coin, simulated
+from tests.support.service import get, serving
+
+SPANS_PER_BATCH = 100
+FORMS: dict[str, Callable[..., Any]] = {
+    "ours": spans.step,
+    "openinference": partial(spans.openinference_step, flattened=False),
+    "openinference-flattened": spans.openinference_step,
+}
+# Phoenix has no setting that keeps its gRPC port on loopback.
+PHOENIX = """
+import sys, grpc.aio._server as aio
+bind = aio.Server.add_insecure_port
+aio.Server.add_insecure_port = lambda self, address: bind(self, address.replace("[::]", "127.0.0.1"))
+from phoenix.server.main import main
+sys.argv = ["phoenix", "serve"]
+main()
+"""
+
+
+@dataclass(frozen=True)
+class Figures:
+    spans: int
+    cpu_seconds: float
+    peak_bytes: int
+    stored_bytes: int
+
+    @property
+    def speed(self) -> float:
+        return self.spans / self.cpu_seconds
+
+    def __str__(self) -> str:
+        return (
+            f"{self.spans:6} spans  {self.cpu_seconds:6.2f} CPU s  {self.speed:7,.0f} a CPU second  "
+            f"{self.peak_bytes / 1e6:4.0f} MB peak  {self.stored_bytes / self.spans:7,.0f} bytes a span"
+        )
+
+
+def batches(runs: Sequence[Any], form: str, copies: int) -> Iterator[Any]:
+    def made() -> Iterator[Any]:
+        for number in range(copies):
+            for run in runs:
+                trace = os.urandom(16)
+                for step in tau_bench.distinct_copy(run, number)["steps"]:
+                    yield FORMS[form](*step, trace_id=trace, parent_id=trace[:8], agent="airline")
+
+    remaining = made()
+    while batch := list(islice(remaining, SPANS_PER_BATCH)):
+        yield spans.export(batch)
+
+
+def load(
+    pid: int, url: str, requests: Iterator[Any], done: Callable[[int], object]
+) -> tuple[int, float, int]:
+    server, sent = psutil.Process(pid), 0
+    began = sum(server.cpu_times()[:4])
+    for request in requests:
+        while spans.post(url, request) != 200:
+            time.sleep(0.5)
+        sent += len(request.resource_spans[0].scope_spans[0].spans)
+    while not done(sent):
+        time.sleep(0.5)
+    status = Path(f"/proc/{pid}/status").read_text()
+    return sent, sum(server.cpu_times()[:4]) - began, int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+
+def size_of(folder: str) -> int:
+    return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
+
+
+def ours(requests: Iterator[Any], **options: object) -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        with serving(data_dir=folder, run_idle=1, **options) as served:
+
+            def done(sent: int) -> bool:
+                metrics = served.metrics()
+                return bool(metrics.finished == sent and not metrics.sum("open_runs"))
+
+            measured = load(served.process.pid, served.otlp, requests, done)
+        return Figures(*measured, size_of(folder))
+
+
+def phoenix(python: str, requests: Iterator[Any]) -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        port = free_port()
+        variables = clean_environment(
+            PHOENIX_WORKING_DIR=folder,
+            PHOENIX_HOST="127.0.0.1",
+            PHOENIX_PORT=str(port),
+            PHOENIX_GRPC_PORT=str(free_port()),
+            PHOENIX_TELEMETRY_ENABLED="false",
+            PHOENIX_ALLOW_EXTERNAL_RESOURCES="false",
+            PHOENIX_ALLOWED_SANDBOX_PROVIDERS="NONE",
+            PHOENIX_DISABLE_AGENT_ASSISTANT="true",
+            LITELLM_LOCAL_MODEL_COST_MAP="true",
+        )
+
+        def done(sent: int) -> bool:
+            with closing(sqlite3.connect(Path(folder, "phoenix.db"), timeout=60)) as database:
+                return bool(database.execute("SELECT count(*) FROM spans").fetchone()[0] == sent)
+
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with running([python, "-c", PHOENIX], env=variables, **quiet) as process:
+            eventually(lambda: get(f"http://127.0.0.1:{port}/healthz"), seconds=300)
+            time.sleep(10)  # Its start-up goes on after it answers.
+            measured = load(process.pid, f"http://127.0.0.1:{port}", requests, done)
+        return Figures(*measured, size_of(folder))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("--phoenix", help="A Python that has arize-phoenix.")
+    parser.add_argument("--form", choices=FORMS, default="openinference")
+    parser.add_argument("--replay", action="store_true", help="Also replay every step, for the peak memory.")
+    arguments = parser.parse_args()
+    sent = partial(batches, tau_bench.load(arguments.runs), arguments.form)
+    sizes = [request.ByteSize() for request in sent(1)]
+    peer = arguments.phoenix and phoenix(arguments.phoenix, sent(1))
+    for copies in (1, 10):
+        for rate in (1, 0.01):
+            found = ours(sent(copies), sample_rate=rate)
+            print(
+                f"sampling {rate:<4}  {found}"
+                + (f"  {found.speed / peer.speed:4.0f} x Phoenix" if peer else "")
+            )
+        if arguments.replay:
+            with simulated(coin("yes", "no"), record=False) as provider:
+                print(f"with replay    {ours(sent(copies), replay_url=provider.url, k=2, probe_interval=5)}")
+    if peer:
+        print(f"Phoenix        {peer}")
+    print(f"{arguments.form} spans, {sum(sizes) / 1e6:.0f} MB for one copy of the runs")
+
+
+if __name__ == "__main__":
+    main()
