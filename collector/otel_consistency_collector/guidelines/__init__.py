@@ -1,25 +1,36 @@
-"""Guidelines."""
+"""Flagged steps become guidelines, which are verified by replay, reviewed, and handed to the agent.
 
-from collections.abc import Iterable, Sequence
+A job that spends tokens has two halves: a plan, whose text says the cost, and the job itself.
+"""
 
-from aiohttp import web
+from ..estimate.guideline_report import Report
+from ..estimate.guideline_verdict import Verdict
+from ..store.guidelines import Guideline, Status
+from .gauges import readings, trial_readings
+from .generation import Generated, GenerationPlan, generate, plan_generation
+from .retrieval import routes
+from .review import Details, approve, listed, reject, retire, show
+from .verification import VerificationPlan, plan_verification, verify
 
-from ..catalogue import Reading
-from ..model import RunRecord
-from ..runtime import Runtime
-from ..settings import Settings
-from ..store import Transaction
-
-
-def routes(runtime: Runtime) -> list[web.RouteDef]:
-    return []
-
-
-def readings(tx: Transaction, runtime: Runtime) -> Iterable[Reading]:
-    return ()
-
-
-def trial_readings(
-    service: str, agent: str, runs: Sequence[RunRecord], settings: Settings
-) -> Iterable[Reading]:
-    return ()
+__all__ = [
+    "Details",
+    "Generated",
+    "GenerationPlan",
+    "Guideline",
+    "Report",
+    "Status",
+    "Verdict",
+    "VerificationPlan",
+    "approve",
+    "generate",
+    "listed",
+    "plan_generation",
+    "plan_verification",
+    "readings",
+    "reject",
+    "retire",
+    "routes",
+    "show",
+    "trial_readings",
+    "verify",
+]

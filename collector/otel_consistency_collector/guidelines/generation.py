@@ -1,0 +1,190 @@
+"""From flagged steps to guidelines that await review."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..catalogue.guidelines import GENERATIONS
+from ..model import Api, InputError, Mode, Request, Skip
+from ..replay import Endpoint, Replayed, Wait
+from ..runtime import Runtime
+from ..store import Transaction, guidelines
+from ..store.guidelines import LOCK, Guideline, Source, Status, Wording
+from . import drafting, recorded
+from .drafting import Example, Result
+from .embeddings import Matcher, matcher
+from .kinship import conflicts, duplicate_of
+from .recorded import FLAGGED, Case
+from .spending import Cost, ask, check_affordable, expected
+
+MOST_EXAMPLES = 3
+_ANSWER_TOKENS = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """One guideline to be written."""
+
+    examples: Sequence[Example]
+    support: int
+    endpoint: Endpoint
+    request: Request
+
+
+@dataclass(frozen=True, slots=True)
+class GenerationPlan:
+    assignments: Sequence[Assignment]
+    cost: Cost
+
+    def __str__(self) -> str:
+        if not self.assignments:
+            return "No flagged step is waiting for a guideline."
+        steps = sum(assignment.support for assignment in self.assignments)
+        return f"Guidelines to write: {len(self.assignments)}. Flagged steps: {steps}. About {self.cost}."
+
+
+@dataclass(frozen=True, slots=True)
+class Generated:
+    result: Result
+    steps: tuple[int, ...]  # That it was written from.
+    guideline: Guideline | None = None  # The new one, or the one that it was merged into.
+    conflicts: Sequence[Guideline] = ()
+    advice: str = ""  # Where no answer came.
+
+
+async def plan_generation(
+    runtime: Runtime, *, agent: str | None = None, step: int | None = None, most: int = 5
+) -> GenerationPlan:
+    """The largest groups of flagged steps that have no guideline, or with `step`, that step's group."""
+    model = runtime.settings.guideline_model
+    if not model:
+        raise InputError("No model is named to write guidelines. Set --guideline-model.")
+    found, covering = await runtime.store.reading(_waiting, agent, step)
+    groups = await _grouped(found, covering, matcher(runtime))
+    chosen = groups[:1] if step is not None else sorted(groups, key=len, reverse=True)[:most]
+    assignments = []
+    for group in chosen:
+        if examples := await runtime.store.reading(_examples, group):
+            assignments.append(Assignment(examples, len(group), *_addressed(runtime, model, examples)))
+    usages = [(model, expected(runtime, a.request, 1, Mode.FAITHFUL, _ANSWER_TOKENS)) for a in assignments]
+    return GenerationPlan(assignments, Cost.of(runtime, usages))
+
+
+async def generate(runtime: Runtime, plan: GenerationPlan) -> list[Generated]:
+    """A bad answer is counted and skipped."""
+    await check_affordable(runtime, plan.cost)
+    budget = runtime.budget("guidelines")
+    answers = await asyncio.gather(
+        *(ask(runtime, budget, job.endpoint, job.request, k=1) for job in plan.assignments)
+    )
+    done = [await _take(runtime, job, answer) for job, answer in zip(plan.assignments, answers, strict=True)]
+    for generated in done:
+        runtime.meter.count(GENERATIONS, generated.result.value)
+    return done
+
+
+def _waiting(
+    tx: Transaction, agent: str | None, step: int | None
+) -> tuple[list[Case], list[tuple[tuple[str | None, str | None, str], str]]]:
+    """Flagged steps that no guideline was written from, and the places and tasks that one covers."""
+    known = guidelines.where(tx)
+    sources = guidelines.sources(tx, [guideline.id for guideline in known])
+    used = {source.step for own in sources.values() for source in own}
+    found: dict[int, Case] = {}
+    if step is not None:
+        asked = [case for mode in Mode for case in recorded.cases(tx, FLAGGED, mode, step=step)]
+        if not asked:
+            raise InputError(
+                f"Step {step} is not a flagged step whose content is still kept, or its run had guidelines."
+            )
+        found[step], agent = asked[0], asked[0].step.agent
+    for mode in Mode:
+        for case in recorded.cases(tx, FLAGGED, mode, agent=agent):
+            if case.step.id not in used:
+                found.setdefault(case.step.id, case)
+    covering = [
+        ((guideline.service, guideline.agent, source.site), source.task)
+        for guideline in known
+        if guideline.status in (Status.PENDING, Status.APPROVED) and step is None
+        for source in sources[guideline.id]
+    ]
+    return list(found.values()), covering
+
+
+async def _grouped(
+    found: Sequence[Case], covering: Sequence[tuple[object, str]], matching: Matcher
+) -> list[list[Case]]:
+    """A group's steps are at one site, in related tasks, and torn over some of the same tools."""
+    texts = [case.task.text for case in found]
+    related = await matching.similarities(texts, texts) >= matching.threshold
+    covered = await matching.similarities(texts, [task for _, task in covering]) >= matching.threshold
+    groups: dict[int, list[Case]] = {}
+    for index, case in enumerate(found):
+        if any(
+            near and place == case.place for near, (place, _) in zip(covered[index], covering, strict=True)
+        ):
+            continue
+        seeds = (
+            seed
+            for seed, (first, *_) in groups.items()
+            if (first.place, first.mode) == (case.place, case.mode)
+            and (related[index, seed] or first.task.is_same(case.task))
+            and first.choices & case.choices
+        )
+        groups.setdefault(next(seeds, index), []).append(case)
+    return list(groups.values())
+
+
+def _examples(tx: Transaction, group: Sequence[Case]) -> list[Example]:
+    """At most half of the tasks are shown, so that verification has others to try."""
+    tasks = recorded.in_turn(recorded.one_per_task(group), key=lambda case: case.outcome)
+    return [
+        Example(case, request, recorded.precedents(tx, case, group))
+        for case in tasks[: min(MOST_EXAMPLES, max(1, len(tasks) // 2))]
+        if (request := recorded.request_of(tx, case))
+    ]
+
+
+def _addressed(runtime: Runtime, model: str, examples: Sequence[Example]) -> tuple[Endpoint, Request]:
+    for api in (Api.CHAT, Api.MESSAGES):
+        request = drafting.request_for(api, model, examples)
+        if endpoint := runtime.replayer.route(examples[0].case.step.service, request):
+            return endpoint, request
+    raise InputError("guideline_model: no endpoint serves it. Set --replay-url, or add an endpoint.")
+
+
+async def _take(runtime: Runtime, job: Assignment, answer: Replayed | Skip | Wait) -> Generated:
+    steps = tuple(example.case.step.id for example in job.examples)
+    if isinstance(answer, Replayed):
+        wording = await asyncio.to_thread(drafting.read, answer.candidates[0], job.examples)
+        if isinstance(wording, Result):
+            return Generated(wording, steps)
+        return await runtime.store.writing(_keep, job, wording)
+    if answer is Skip.TOO_FEW_CANDIDATES:
+        return Generated(Result.EMPTY, steps, advice="It was blank, filtered, or cut off by `output_cap`.")
+    advice = answer.cause.advice if isinstance(answer, Wait) else answer.advice
+    return Generated(Result.FAILED, steps, advice=advice)
+
+
+def _keep(tx: Transaction, job: Assignment, wording: Wording) -> Generated:
+    tx.lock(LOCK)
+    cases, known = [example.case for example in job.examples], guidelines.where(tx)
+    first = cases[0]
+    new = Guideline(wording, first.step.service, first.step.agent, mode=first.mode, support=job.support)
+    twin = duplicate_of(new, known)
+    kept = twin or guidelines.add(tx, new)
+    if twin:
+        guidelines.add_support(tx, twin.id, job.support)
+    steps = tuple(case.step.id for case in cases)
+    # A run that was deleted while the model wrote must not come back as a source.
+    runs: dict[int, int] = dict(tx.among("SELECT id, run FROM steps WHERE id IN ({})", steps))
+    guidelines.add_sources(
+        tx,
+        (
+            Source(kept.id, c.step.id, runs[c.step.id], c.step.site, c.task.id, c.task.digest, c.task.text)
+            for c in cases
+            if c.step.id in runs
+        ),
+    )
+    (kept,) = guidelines.where(tx, "id = ?", kept.id)
+    return Generated(Result.MERGED if twin else Result.WRITTEN, steps, kept, conflicts(kept, known))

@@ -1,0 +1,64 @@
+"""Ids and personal details, found by their shape. A name in lower case, or in no capitals at all, escapes."""
+
+import re
+from collections.abc import Iterable
+
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_LINK = re.compile(r"https?://[^\s\"'<>]+")
+_TOKEN = re.compile(r"\w+(?:[-./]\w+)*")
+_WORD = re.compile(r"[^\W\d_]+")
+_LONG_NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){6,}")  # A telephone's, a card's or an account's.
+# A word that does not open a sentence. After a title's full stop, a sentence goes on.
+_INNER_WORD = re.compile(r"(?:(?<=[\w,;] )|(?<=M[rs]\. )|(?<=Dr\. )|(?<=Mrs\. ))[^\W\d_]{2,}\b")
+_INTRODUCED = re.compile(r"\b(?:name is|name's|name:) ([^\W\d_]+(?: (?!and\b)[^\W\d_]+)?)", re.IGNORECASE)
+_PERSONAL_FIELD = re.compile(
+    r"""["'](?:\w*(?:first|last|full|user|sur|customer|given|family)_?name|\w*(?:address|street|city)\d?
+    |\w*(?:_id|password|token|secret)|id)["']\s*:\s*["']([^"'\n]{3,80})["']""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def masked(text: str) -> str:
+    """For a task that is kept or compared: what kind of task it is stays, and whose it is goes."""
+    text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
+    text = _PERSONAL_FIELD.sub(lambda field: field[0].replace(field[1], "[id]"), text)
+    text = _INTRODUCED.sub(lambda found: found[0].removesuffix(found[1]) + "[name]", text)
+    text = _INNER_WORD.sub(lambda word: "[name]" if word[0].istitle() else word[0], text)
+    return _TOKEN.sub(lambda token: "[id]" if _digits(token[0]) else token[0], text)
+
+
+def leaks(written: str, private: str, public: str, ids: Iterable[str] = ()) -> bool:
+    """Whether `written` repeats a detail of `private`.
+
+    `public` is what every run sees, such as the system prompt: its "30 days" or "Economy" belong to no one.
+    """
+    if _EMAIL.search(written) or _LONG_NUMBER.search(written):
+        return True
+    known, tokens = _tokens(public), _tokens(written)
+    numbers = {token for token in tokens & _tokens(private) if _digits(token) and len(token) > 1} - known
+    capitalised = _names(written) & set(_WORD.findall(private)) | _names(private) & set(
+        _WORD.findall(written)
+    )
+    names = {name.casefold() for name in capitalised} - known
+    said, common = written.casefold(), public.casefold()
+    phrases = [*_LINK.findall(private), *_PERSONAL_FIELD.findall(private), *_INTRODUCED.findall(private)]
+    phrases += [word for name in _INTRODUCED.findall(private) for word in name.split()]
+    phrases += [id for id in ids if len(id) > 2 and not id.isalpha()]
+    return bool(numbers or names) or any(
+        phrase in said and phrase not in common and re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", said)
+        for phrase in {phrase.casefold().rstrip(".,)") for phrase in phrases}
+    )
+
+
+def _names(text: str) -> set[str]:
+    return {word for word in _INNER_WORD.findall(text) if word.istitle()}
+
+
+def _tokens(text: str) -> set[str]:
+    """Whole, and in parts: "ORD-4412" also gives "4412"."""
+    text = text.casefold()
+    return {*_TOKEN.findall(text), *re.findall(r"[^\W_]+", text), *re.findall(r"\d{3,}", text)}
+
+
+def _digits(token: str) -> bool:
+    return any(map(str.isdigit, token))

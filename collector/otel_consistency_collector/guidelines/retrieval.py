@@ -1,0 +1,150 @@
+"""Which approved guidelines a run gets, and the route at which an agent asks."""
+
+import json
+import logging
+from dataclasses import dataclass
+from hashlib import sha256
+from time import monotonic
+
+from aiohttp import web
+
+from ..catalogue.guidelines import RETRIEVALS
+from ..estimate.guideline_trial import GUIDED, HELD_BACK, SAME, SIMILAR, UNRELATED
+from ..model import InputError, Unavailable
+from ..runtime import Runtime
+from ..store import Transaction, guidelines
+from ..store.guidelines import Guideline, Status
+from ..store.packing import plain
+from .embeddings import matcher
+from .prompt import line, prompt_text
+from .tasks import Task, keys_of, source_tasks
+
+PATH = "/v1/guidelines"
+MOST_BYTES = 2**16
+
+_FIELDS = ("service", "agent", "run_id", "task_id", "task")
+_MOST_IN_FLIGHT = 64
+_SECONDS_BETWEEN_LOGS = 60
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    guidelines: list[Guideline]  # By id, so that runs with the same ones share a cached prompt.
+    relation: str
+
+
+class Retriever:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._matcher = matcher(runtime)
+
+    async def retrieve(self, service: str, agent: str, task: Task) -> Retrieved:
+        """The store is read every time, so a guideline that is retired is gone at once, on all replicas."""
+        approved = await self._runtime.store.reading(_approved, service, agent)
+        keys = [keys_of(guideline, tasks) for guideline, tasks in approved]
+        flat = [key for own in keys for key in own]
+        cosines = iter((await self._matcher.similarities([task.text], flat))[0] if flat else ())
+        ranked = []
+        for (guideline, tasks), own in zip(approved, keys, strict=True):
+            closeness = max([next(cosines) for _ in own])
+            is_same = any(task.is_same(source) for source in tasks)
+            if is_same or closeness >= self._matcher.threshold:
+                ranked.append((is_same, closeness, guideline))
+        ranked.sort(key=lambda found: found[:2], reverse=True)
+        distinct: dict[str, Guideline] = {}
+        for *_, guideline in ranked:
+            distinct.setdefault(line(guideline.wording), guideline)
+        best = list(distinct.values())[: self._runtime.settings.guideline_cap]
+        relation = UNRELATED if not ranked else SAME if ranked[0][0] else SIMILAR
+        return Retrieved(sorted(best, key=lambda guideline: guideline.id), relation)
+
+
+def _approved(tx: Transaction, service: str, agent: str) -> list[tuple[Guideline, list[Task]]]:
+    found = guidelines.for_agent(tx, service, agent, Status.APPROVED)
+    sources = guidelines.sources(tx, [guideline.id for guideline in found])
+    return [(one, source_tasks(one, [s for s in sources[one.id] if s.reviewed])) for one in found]
+
+
+def arm_of(run_id: str, holdback: float) -> str:
+    """By the run's id, so that every process and replica agrees. The prefix sets it apart from sampling."""
+    digest = sha256(f"guideline arm {run_id}".encode(errors="replace")).digest()
+    return HELD_BACK if int.from_bytes(digest[:6]) / 2**48 < holdback else GUIDED
+
+
+class _Route:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._retriever = Retriever(runtime)
+        self._labels: dict[tuple[str, str], tuple[str, str]] = {}
+        self._in_flight = 0
+        self._quiet_until = 0.0
+
+    async def post(self, request: web.Request) -> web.Response:
+        if request.content_type != "application/json":
+            return _error(415, "Send Content-Type: application/json.")
+        body = bytearray()
+        async for chunk in request.content.iter_any():
+            body += chunk
+            if len(body) > MOST_BYTES:
+                return _error(413, f"Send at most {MOST_BYTES} bytes.")
+        asked = _parse(bytes(body))
+        if asked is None:
+            return _error(
+                400, "Send a JSON object of strings: run_id and task, and service, agent and task_id."
+            )
+        self._in_flight += 1
+        try:
+            return await self._answer(**asked)
+        except (InputError, Unavailable) as error:
+            if monotonic() >= self._quiet_until:
+                self._quiet_until = monotonic() + _SECONDS_BETWEEN_LOGS
+                _log.warning("Runs go on without guidelines. %s", error)
+            return _error(503, "Guidelines can't be looked up now. The collector's log has the cause.")
+        finally:
+            self._in_flight -= 1
+
+    async def _answer(self, service: str, agent: str, run_id: str, task_id: str, task: str) -> web.Response:
+        runtime, result = self._runtime, "failed"
+        service, agent = plain(service), plain(agent)
+        labels = await self._labels_of(service, agent)
+        try:
+            if self._in_flight > _MOST_IN_FLIGHT:
+                raise Unavailable("Too many are being looked up at once. Check the embeddings.")
+            # Both arms take the same work and time, so a run that gives up waiting is lost to both alike.
+            found = await self._retriever.retrieve(service, agent, Task.of(task_id, task))
+            arm = arm_of(run_id, runtime.settings.guideline_holdback)
+            given = found.guidelines if arm == GUIDED else []
+            result = "injected" if given else "held_back" if found.guidelines else "nothing_related"
+        finally:
+            runtime.meter.count(RETRIEVALS, *labels, result)
+        text = prompt_text(guideline.wording for guideline in given)
+        ids = [guideline.id for guideline in given]
+        return web.json_response({"text": text, "ids": ids, "arm": arm, "relation": found.relation})
+
+    async def _labels_of(self, *owner: str) -> tuple[str, str]:
+        """Remembered, since admitting a label takes the store's write lock, which ingest may hold."""
+        service, agent = owner
+        if labels := self._labels.get((service, agent)):
+            return labels
+        labels = await self._runtime.store.writing(self._runtime.labels.agent, service, agent)
+        if len(self._labels) < 1000:
+            self._labels[service, agent] = labels
+        return labels
+
+
+def routes(runtime: Runtime) -> list[web.RouteDef]:
+    return [web.post(PATH, _Route(runtime).post)]
+
+
+def _parse(body: bytes) -> dict[str, str] | None:
+    try:
+        document = json.loads(body)
+        asked = {name: document.get(name, "") for name in _FIELDS}
+    except (ValueError, RecursionError, AttributeError):
+        return None
+    return asked if all(isinstance(value, str) for value in asked.values()) and asked["run_id"] else None
+
+
+def _error(status: int, message: str) -> web.Response:
+    return web.json_response({"message": message}, status=status)

@@ -1,0 +1,74 @@
+"""What a reviewer sees and decides. A request that can't be met raises InputError."""
+
+from dataclasses import dataclass
+
+from ..estimate.guideline_report import Report
+from ..estimate.guideline_verdict import Verdict
+from ..model import InputError
+from ..store import Transaction, guidelines
+from ..store.guidelines import LOCK, Guideline, Source, Status
+from .kinship import conflicts
+from .prompt import prompt_text
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    guideline: Guideline
+    injected: str  # Exactly what an agent would get.
+    sources: list[Source]
+    report: Report | None
+    conflicts: list[Guideline]
+
+
+def listed(tx: Transaction, status: Status | None = None, agent: str | None = None) -> list[Guideline]:
+    """Oldest first. With `agent`, those that it could get."""
+    found = guidelines.where(tx, "status = ?", status.value) if status else guidelines.where(tx)
+    return [guideline for guideline in found if agent is None or guideline.agent in (None, agent)]
+
+
+def find(tx: Transaction, id: int) -> Guideline:
+    found = guidelines.where(tx, "id = ?", id) if 0 < id < 2**63 else []
+    if not found:
+        raise InputError(f"There is no guideline {id}. `otel-consistency guidelines list` shows the ids.")
+    return found[0]
+
+
+def show(tx: Transaction, id: int) -> Details:
+    guideline = find(tx, id)
+    report = guidelines.report(tx, id)
+    return Details(
+        guideline,
+        prompt_text([guideline.wording]),
+        guidelines.sources(tx, [id])[id],
+        Report.from_json(report) if report else None,
+        conflicts(guideline, guidelines.where(tx)),
+    )
+
+
+def approve(tx: Transaction, id: int, *, override: bool = False) -> Guideline:
+    """One that has not passed verification needs `override`, which is recorded."""
+    tx.lock(LOCK)
+    verdict = find(tx, id).verdict
+    if verdict != Verdict.PASSED and not override:
+        state = f"did not pass verification ({verdict})" if verdict else "has not been verified"
+        raise InputError(f"Guideline {id} {state}. Verify it, or approve it anyway with --override.")
+    guidelines.set_status(tx, id, Status.APPROVED, overridden=verdict != Verdict.PASSED)
+    return find(tx, id)
+
+
+def reject(tx: Transaction, id: int) -> Guideline:
+    """Turn it down. If it was approved, no new run gets it."""
+    tx.lock(LOCK)
+    find(tx, id)
+    guidelines.set_status(tx, id, Status.REJECTED)
+    return find(tx, id)
+
+
+def retire(tx: Transaction, id: int) -> Guideline:
+    """Take an approved one out of use. Runs that are under way keep it."""
+    tx.lock(LOCK)
+    guideline = find(tx, id)
+    if guideline.status not in (Status.APPROVED, Status.RETIRED):
+        raise InputError(f"Guideline {id} is {guideline.status}, so it is not in use. Reject it instead.")
+    guidelines.set_status(tx, id, Status.RETIRED, overridden=guideline.overridden)
+    return find(tx, id)

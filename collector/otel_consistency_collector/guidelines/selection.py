@@ -1,0 +1,83 @@
+"""Chooses the steps on which a guideline is verified."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..estimate.guideline_evidence import Role
+from ..model import Decision, Request
+from ..replay import Endpoint
+from ..runtime import Runtime
+from ..store import Transaction, guidelines
+from ..store.guidelines import Guideline, Source
+from . import recorded
+from .embeddings import matcher
+from .recorded import FLAGGED, STEADY, Case, in_turn, one_per_task
+from .tasks import keys_of, source_tasks
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    case: Case
+    role: Role
+    request: Request
+    endpoint: Endpoint
+    precedents: Sequence[tuple[Decision, bool]]
+
+
+async def subjects_for(runtime: Runtime, guideline: Guideline) -> list[Subject]:
+    sources, flagged, steady = await runtime.store.reading(_pool, guideline)
+    tasks, matching = source_tasks(guideline, sources), matcher(runtime)
+    pool = [*flagged, *steady]
+    closeness = await matching.similarities([case.task.text for case in pool], keys_of(guideline, tasks))
+    own = {case.step.id for case in pool if any(case.task.is_same(task) for task in tasks)}
+    near = own | {
+        c.step.id for c, row in zip(pool, closeness, strict=True) if row.max() >= matching.threshold
+    }
+
+    written_from, sites = {source.step for source in sources}, {source.site for source in sources}
+    flagged = [case for case in flagged if case.step.id in near and (not sites or case.step.site in sites)]
+    # The very steps come first. Once they expire, other runs of their tasks stand in.
+    flagged.sort(key=lambda case: (case.step.id not in written_from, case.outcome is None))
+    most = runtime.settings.guideline_steps
+    from_source = one_per_task(case for case in flagged if case.step.id in own | written_from)[: most // 2]
+    similar = one_per_task(case for case in flagged if case.step.id not in own | written_from)
+
+    # A run gets the guideline at every step, so related tasks are where harm is likeliest. A step of a
+    # task that is flagged at the same site in another run only looked steady.
+    unsteady = {(case.task_key, case.place) for case in flagged}
+    distinct = {(case.task_key, case.place): case for case in reversed(steady)}
+    calm = [case for key, case in reversed(distinct.items()) if key not in unsteady]
+    calm = in_turn(calm, key=lambda case: (case.place, case.candidates[0]))
+    calm.sort(key=lambda case: case.step.id not in near)
+    calm = in_turn(in_turn(calm, key=lambda case: case.place), key=lambda case: case.step.id in near)
+
+    chosen = [
+        *((case, Role.SOURCE) for case in from_source),
+        *((case, Role.SIMILAR) for case in similar[: most - len(from_source)]),
+        *((case, Role.STEADY) for case in calm[:most]),
+    ]
+    return await runtime.store.reading(_loaded, runtime, chosen, pool)
+
+
+def _pool(tx: Transaction, guideline: Guideline) -> tuple[list[Source], list[Case], list[Case]]:
+    sources = guidelines.sources(tx, [guideline.id])[guideline.id]
+    flagged, steady = (
+        recorded.cases(tx, kind, guideline.mode, service=guideline.service, agent=guideline.agent)
+        for kind in (FLAGGED, STEADY)
+    )
+    for older in {source.step for source in sources} - {case.step.id for case in flagged}:
+        flagged += recorded.cases(tx, FLAGGED, guideline.mode, step=older)
+    return sources, flagged, steady
+
+
+def _loaded(
+    tx: Transaction, runtime: Runtime, chosen: Sequence[tuple[Case, Role]], pool: Sequence[Case]
+) -> list[Subject]:
+    subjects = []
+    for case, role in chosen:
+        request = recorded.request_of(tx, case)
+        if request and (endpoint := runtime.replayer.route(case.step.service, request)):
+            peers = (peer for peer in pool if peer.place[:2] == case.place[:2])
+            precedents = [] if role is Role.STEADY else recorded.precedents(tx, case, peers)
+            subjects.append(Subject(case, role, request, endpoint, precedents))
+    return subjects

@@ -1,0 +1,165 @@
+"""Guidelines, and the steps that they were written from."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, astuple, dataclass, replace
+from enum import StrEnum
+
+from ..model import Json, Mode
+from .engine import Row, Transaction
+from .packing import pack, unpack
+
+LOCK = "guidelines"  # Held by whoever decides on a change from what is there.
+CATEGORIES = ("strategy", "recovery", "optimization")
+
+
+class Status(StrEnum):
+    PENDING = "pending"  # Awaiting review.
+    APPROVED = "approved"  # The only ones that reach an agent.
+    REJECTED = "rejected"
+    RETIRED = "retired"
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """Untrusted text. It never changes, so a verdict and an approval stay true of it."""
+
+    content: str
+    category: str = CATEGORIES[0]
+    trigger: str = ""
+    rationale: str = ""
+    implementation_steps: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Guideline:
+    wording: Wording
+    service: str | None = None  # None is every service.
+    agent: str | None = None  # None is every agent; "" is an agent without a name.
+    status: Status = Status.PENDING
+    mode: Mode = Mode.FAITHFUL  # In which its steps were flagged, and in which it is verified.
+    support: int = 1  # Flagged steps that it stands for.
+    created: float = 0
+    reviewed: float | None = None
+    overridden: bool = False  # It was approved without a pass.
+    verdict: str = ""  # Of its latest verification.
+    entity: Json | None = None  # As it was imported, so that an export loses nothing.
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    guideline: int
+    step: int
+    run: int
+    site: str
+    task_id: str
+    task_digest: str  # Of the task's text as it was.
+    task: str  # That text, without ids and personal details.
+    reviewed: bool = False  # It was there at the approval. Later ones don't widen what was approved.
+
+
+_COLUMNS = "wording, service, agent, status, mode, support, created, reviewed, overridden, verdict, entity"
+_SOURCE_COLUMNS = "guideline, step, run, site, task_id, task_digest, task, reviewed"
+
+
+def add(tx: Transaction, new: Guideline) -> Guideline:
+    id = tx.value(
+        f"INSERT INTO guidelines ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        pack(asdict(new.wording)),
+        new.service,
+        new.agent,
+        new.status.value,
+        new.mode.value,
+        new.support,
+        tx.now,
+        new.reviewed,
+        new.overridden,
+        new.verdict,
+        new.entity and pack(new.entity),
+    )
+    return replace(new, id=id, created=tx.now)
+
+
+def where(tx: Transaction, condition: str = "TRUE", *parameters: object) -> list[Guideline]:
+    rows = tx.all(f"SELECT {_COLUMNS}, id FROM guidelines WHERE {condition} ORDER BY id", *parameters)
+    return [_guideline(row) for row in rows]
+
+
+def _guideline(row: Row) -> Guideline:
+    packed, service, agent, status, mode, support, created, reviewed, overridden, verdict, entity, id = row
+    words = unpack(packed)
+    return Guideline(
+        Wording(**words | {"implementation_steps": tuple(words["implementation_steps"])}),
+        service,
+        agent,
+        Status(status),
+        Mode(mode),
+        support,
+        created,
+        reviewed,
+        bool(overridden),
+        verdict,
+        entity and unpack(entity),
+        id,
+    )
+
+
+def for_agent(tx: Transaction, service: str, agent: str, status: Status) -> list[Guideline]:
+    condition = "status = ? AND (agent IS NULL OR agent = ?) AND (service IS NULL OR service = ?)"
+    return where(tx, condition, status.value, agent, service)
+
+
+def counts(tx: Transaction) -> dict[Status, int]:
+    found: dict[str, int] = dict(tx.all("SELECT status, count(*) FROM guidelines GROUP BY status"))
+    return {status: found.get(status.value, 0) for status in Status}
+
+
+def set_status(tx: Transaction, id: int, status: Status, *, overridden: bool = False) -> None:
+    update = "UPDATE guidelines SET status = ?, reviewed = ?, overridden = ? WHERE id = ?"
+    tx.execute(update, status.value, tx.now, overridden, id)
+    tx.execute("UPDATE guideline_sources SET reviewed = TRUE WHERE guideline = ?", id)
+
+
+def add_support(tx: Transaction, id: int, steps: int) -> None:
+    tx.execute("UPDATE guidelines SET support = support + ? WHERE id = ?", steps, id)
+
+
+def set_report(tx: Transaction, id: int, verdict: str, report: Json) -> None:
+    tx.execute("UPDATE guidelines SET verdict = ?, report = ? WHERE id = ?", verdict, pack(report), id)
+
+
+def report(tx: Transaction, id: int) -> Json | None:
+    packed = tx.value("SELECT report FROM guidelines WHERE id = ?", id)
+    return unpack(packed) if packed else None
+
+
+def add_sources(tx: Transaction, new: Iterable[Source]) -> None:
+    insert = f"INSERT INTO guideline_sources ({_SOURCE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+    tx.many(insert + " ON CONFLICT DO NOTHING", [astuple(source) for source in new])
+
+
+def sources(tx: Transaction, ids: Collection[int]) -> dict[int, list[Source]]:
+    """For each of these guidelines, its sources, oldest first."""
+    found: dict[int, list[Source]] = {id: [] for id in ids}
+    select = f"SELECT {_SOURCE_COLUMNS} FROM guideline_sources WHERE guideline IN ({{}}) ORDER BY step"
+    for guideline, step, run, site, task_id, digest, task, reviewed in tx.among(select, ids):
+        found[guideline].append(Source(guideline, step, run, site, task_id, digest, task, bool(reviewed)))
+    return found
+
+
+def forget(tx: Transaction, run_ids: Collection[int]) -> None:
+    """Remove the text and ids taken from these runs (by `runs.id`). A guideline then has only its trigger."""
+    # By step too, since a run may have been joined to another since.
+    steps = "SELECT id FROM steps WHERE run IN ({})"
+    tx.among(f"DELETE FROM guideline_sources WHERE step IN ({steps})", run_ids)
+    tx.among("DELETE FROM guideline_sources WHERE run IN ({})", run_ids)
+
+
+def delete_agent(tx: Transaction, agent: str, service: str | None = None) -> int:
+    """Remove an agent's own guidelines, in one service or all. Returns how many there were."""
+    condition, values = ("agent = ?", [agent])
+    if service is not None:
+        condition, values = "agent = ? AND service = ?", [agent, service]
+    owned = f"SELECT id FROM guidelines WHERE {condition}"
+    tx.execute(f"DELETE FROM guideline_sources WHERE guideline IN ({owned})", *values)
+    return tx.execute(f"DELETE FROM guidelines WHERE {condition}", *values)
