@@ -39,7 +39,7 @@ def check_exposure(settings: AccessSettings) -> None:
 
 def token_matches(offered: str, token: SecretStr) -> bool:
     """Compares in constant time."""
-    return hmac.compare_digest(offered.encode(errors="replace"), token.get_secret_value().encode())
+    return hmac.compare_digest(offered.encode(errors="surrogatepass"), token.get_secret_value().encode())
 
 
 def bearer_matches(authorization: str | None, token: SecretStr | None) -> bool:

@@ -16,15 +16,16 @@ _NAMESPACES = frozenset(
     {"agent_consistency", "gen_ai", "llm", "ai", "openai", "anthropic", "openlit", "traceloop", "pydantic_ai"}
     | {"input", "output", "tool", "embedding", "retrieval", "reranker", "decision", "metadata", "mcp"}
     | {"logfire", "langfuse", "langsmith", "mlflow", "braintrust", "crewai", "request_data", "response_data"}
-    | {"model_request_parameters", "final_result", "all_messages_events", "events", "system_instructions"}
-    | {"tool_arguments", "tool_response"}
+    | {"model_request_parameters", "final_result", "all_messages_events", "events"}
+    | {"system_instructions", "tool_arguments", "tool_response"}
 )
 _HARMLESS = re.compile(
     r"""
     agent_consistency\.(decision|site|api|outcome|replay|redacted|capture\.omitted|task\.id
-        |run\.(id|tier|scenario)|guidelines\.(arm|relation)|(request|response)\.(length|partial))
-    | gen_ai\.(system|is_streaming|(operation|provider|workflow|prompt)\.name|agent\.(name|id|version|call\.id)
-        |conversation\.id|output\.type|data_source\.id|tool\.(name|type|call\.id)|sdk\.version|evaluation\.name
+        |run\.(id|tier|scenario)|guidelines\.(arm|relation)|response\.partial)
+    | gen_ai\.(system|is_streaming|(operation|provider|workflow|prompt)\.name
+        |agent\.(name|id|version|call\.id)|conversation\.id|output\.type|data_source\.id
+        |tool\.(name|type|call\.id)|sdk\.version|evaluation\.name
         |(usage|aggregated_usage|server|client|execute_tool)\.[\w.]+
         |request\.(model|temperature|top_[pk]|max_tokens|seed|stream|choice\.count|reasoning[._](effort|level)
             |(frequency|presence)_penalty|encoding_formats)

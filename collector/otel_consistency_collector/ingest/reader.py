@@ -105,7 +105,7 @@ class Reader:
                 run_tags,
                 failed,
                 tool,
-                dialect and self._call(span, dialect, run_tags, is_replay, may_wait and not failed),
+                self._call(span, dialect, run_tags, is_replay, may_wait and not failed) if dialect else None,
             )
             observations.append(observation)
         return observations
@@ -114,7 +114,7 @@ class Reader:
         waits = may_wait and not is_replay and dialect.awaits_events(span)
         return Call(
             model=dialect.model(span),
-            source=label(f"{span.origin.service}/{span.origin.scope}"),
+            source=f"{span.origin.service}/{span.origin.scope}",
             read=partial(self._read, span, dialect),
             site=span.attributes.label("agent_consistency.site"),
             response_id=dialect.response_id(span),

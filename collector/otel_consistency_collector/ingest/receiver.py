@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 import grpc
 from aiohttp import web
@@ -61,6 +62,7 @@ class Receiver:
         try:
             await self._start_http()
             await self._start_grpc()
+            self._check_for_a_loop()
         except BaseException:
             await self.stop()
             raise
@@ -100,6 +102,14 @@ class Receiver:
             raise _cannot_listen("--otlp-grpc", address, "it is in use, or not this machine's") from None
         await server.start()
         self._grpc, self.grpc_address = server, HostPort(address.host, port)
+
+    def _check_for_a_loop(self) -> None:
+        url = urlsplit(self._settings.forward_endpoint or "")
+        ports = (self.http_address.port, self.grpc_address.port)
+        if url.port in ports and access.is_loopback(url.hostname or ""):
+            raise InputError(
+                "--forward-endpoint is this process's own listener. Give the next hop's address."
+            )
 
     def _handle(self, signal: Signal, body: bytes, is_json: bool) -> Message:
         if signal is METRICS:

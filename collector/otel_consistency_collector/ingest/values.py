@@ -4,7 +4,7 @@ import base64
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any
 
@@ -18,6 +18,8 @@ MAX_NESTING = 100
 MAX_LABEL_CHARACTERS = 200
 
 _ORJSON_NESTING = 254  # What it will write.
+_LAST_TOKEN = re.compile(r"[\w\\.+-]{0,12}(\.\.\..{0,40})?")  # With an ellipsis, if the cutter left one.
+_STRING_TAG = 0x0A
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -50,12 +52,8 @@ class Attributes:
         """The first of `keys` that says something, as text that is safe to store. Never raises."""
         raw = self.raw
         for key in keys:
-            if key in raw:
-                try:
-                    if text := label(decode(raw[key])):
-                        return text
-                except Hole:
-                    continue
+            if key in raw and (text := _label_of(raw[key])):
+                return text
         return ""
 
     def flag(self, key: str) -> bool:
@@ -117,6 +115,17 @@ def encode(value: str | bool) -> bytes:
     return wrapped.SerializeToString()
 
 
+def _label_of(raw: bytes) -> str:
+    # A short string is a tag byte, a length and the text. Each span has several, so skip protobuf for them.
+    if len(raw) > 2 and raw[0] == _STRING_TAG and raw[1] == len(raw) - 2 < 128:
+        text = raw[2:].decode(errors="replace")
+        return text if text.isprintable() else label(text)
+    try:
+        return label(decode(raw))
+    except Hole:
+        return ""
+
+
 def label(value: object) -> str:
     """Any scalar as bounded text. Long values that differ stay different."""
     if not isinstance(value, str):
@@ -142,6 +151,8 @@ def parse(text: str) -> Any:
         value = orjson.loads(text)
     except orjson.JSONDecodeError:
         return _parse_slowly(text)
+    if len(text) < 2000 and text.count("[") + text.count("{") <= MAX_NESTING:
+        return value
     # Writing is the quickest way to find a value's depth: pad it so that orjson's limit becomes ours.
     padded = value
     for _ in range(_ORJSON_NESTING - MAX_NESTING):
@@ -164,24 +175,22 @@ def _parse_slowly(text: str) -> Any:
     except ValueError:
         raise Hole(Skip.MALFORMED) from None
     level = [value]
-    for _ in range(MAX_NESTING + 1):
-        containers = [item for item in level if isinstance(item, dict | list)]
-        if not containers:
-            return value
-        level = [
-            child for item in containers for child in (item.values() if isinstance(item, dict) else item)
-        ]
-    raise Hole(Skip.TOO_LARGE)
+    for _ in range(MAX_NESTING):
+        level = [child for item in level for child in _children(item)]
+    if any(isinstance(item, dict | list) for item in level):
+        raise Hole(Skip.TOO_LARGE)
+    return value
+
+
+def _children(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
 def _was_cut(text: str, error: json.JSONDecodeError) -> bool:
     """What is cut fails in a string or at its last token, such as half of `false` or of an escape."""
     if error.msg == "Extra data" or not text.lstrip().startswith(("{", "[")):
         return False
-    rest = text[error.pos :]
-    return error.msg.startswith("Unterminated") or bool(
-        re.fullmatch(r"[\w\\.+-]{0,12}(\.\.\..{0,40})?", rest)
-    )
+    return error.msg.startswith("Unterminated") or bool(_LAST_TOKEN.fullmatch(text, error.pos))
 
 
 def _finite(number: str) -> float:

@@ -47,4 +47,6 @@ class IngestSettings(Section):
             url = urlsplit(endpoint)
             if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
                 raise ValueError("write it as a URL, such as http://collector:4318")
+            if url.username is not None:
+                raise ValueError("put credentials in forward_headers, not in the address")
         return endpoint

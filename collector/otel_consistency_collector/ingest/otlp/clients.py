@@ -1,4 +1,4 @@
-"""One attempt at an export, over either transport. Which failures may be retried is the specification's list."""
+"""One attempt at an export, over either transport. The specification lists what may be retried."""
 
 import gzip
 from collections.abc import Mapping

@@ -6,7 +6,7 @@ from functools import partial
 import grpc
 
 from .intake import Intake
-from .refusal import Refusal
+from .refusal import Cause, Refusal
 from .signals import SIGNALS, Signal
 
 _Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -27,6 +27,8 @@ def server(intake: Intake) -> grpc.aio.Server:
     options = [
         ("grpc.max_receive_message_length", intake.max_bytes),
         ("grpc.per_message_decompression", 0),  # We inflate, within the limit.
+        ("grpc.http2.bdp_probe", 0),  # Or gRPC widens its window and buffers the requests that wait.
+        ("grpc.http2.lookahead_bytes", 2**19),
         ("grpc.so_reuseport", 0),  # Or a second process would quietly take half the spans.
     ]
     return grpc.aio.server(handlers=services, options=options)
@@ -46,8 +48,8 @@ async def _export(intake: Intake, signal: Signal, _: object, context: _Context) 
 
 async def _body(intake: Intake, context: _Context) -> AsyncIterator[bytes]:
     message = await context.read()
-    if not isinstance(message, bytes):
-        return
+    if not isinstance(message, bytes):  # gRPC itself has refused it, and says no more.
+        raise Refusal(Cause.TOO_LARGE, "The request is too large.")
     if message.startswith(_COMPRESSED):
         async for piece in intake.inflated(_slices(message)):
             yield piece

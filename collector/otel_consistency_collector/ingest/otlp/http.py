@@ -8,11 +8,10 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from google.protobuf.json_format import MessageToJson
 from google.protobuf.message import Message
-from google.rpc import code_pb2
-from google.rpc.status_pb2 import Status
+from grpc import StatusCode
 
 from .intake import Intake
-from .refusal import RETRY_SECONDS, Cause, Refusal
+from .refusal import RETRY_SECONDS, Cause, Refusal, status_of
 from .signals import SIGNALS, Signal
 
 JSON = "application/json"
@@ -33,8 +32,8 @@ def application(intake: Intake) -> web.Application:
                 raise Refusal(Cause.BROWSER, "Web pages may not post here. Send through a Collector.")
             intake.authenticate(request.headers.get("Authorization"))
             if error := request.match_info.http_exception:
-                status = Status(code=code_pb2.UNIMPLEMENTED, message="POST OTLP to /v1/traces or /v1/logs.")
-                return _reply(request, status, error.status)
+                wrong_way = status_of(StatusCode.UNIMPLEMENTED, "POST OTLP to /v1/traces or /v1/logs.")
+                return _reply(request, wrong_way, error.status)
             return await handler(request)
         except Refusal as refusal:
             intake.count(refusal)

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
+from io import BytesIO
 
 from google.protobuf.message import Message
 from pydantic import SecretStr
@@ -51,7 +52,7 @@ class Intake:
         if size > self.max_bytes:
             raise Refusal(
                 Cause.TOO_LARGE,
-                f"The request is over {self.max_bytes} bytes. Send smaller batches, or raise --max-batch-bytes.",
+                f"The request is over {self.max_bytes} bytes. Send less at once, or raise --max-batch-bytes.",
             )
 
     def count(self, refusal: Refusal) -> None:
@@ -77,21 +78,18 @@ class Intake:
             await asyncio.to_thread(workers.shutdown, cancel_futures=True)
 
     async def _read(self, chunks: AsyncIterator[bytes], large_lane: AsyncExitStack | None) -> bytes:
-        parts, size = [], 0
         try:
             async with asyncio.timeout(UPLOAD_SECONDS):
-                async for chunk in chunks:
-                    parts.append(chunk)
-                    size += len(chunk)
-                    self.check_size(size)
-                    if size > SMALL_BYTES and large_lane is not None:
-                        await _enter(self._large, large_lane)
-                        large_lane = None
-            return b"".join(parts)
+                with BytesIO() as body:  # Unlike joining chunks, it needs no second copy.
+                    async for chunk in chunks:
+                        body.write(chunk)
+                        self.check_size(body.tell())
+                        if body.tell() > SMALL_BYTES and large_lane is not None:
+                            await _enter(self._large, large_lane)
+                            large_lane = None
+                    return body.getvalue()
         except TimeoutError:
             raise Refusal(Cause.UNAVAILABLE, "The body took too long to arrive.") from None
-        finally:
-            parts.clear()  # A refusal's traceback would keep them alive.
 
     def _work(self, signal: Signal, body: bytes, is_json: bool) -> Message:
         try:
@@ -108,7 +106,7 @@ class Intake:
             ) from None
 
     async def inflated(self, chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-        """Gzip or zlib, a slice at a time, so that a bomb is refused at the limit and not at its full size."""
+        """Gzip or zlib, a slice at a time, so that a bomb is refused as it reaches the limit."""
         inflater, size = _Inflater(), 0
         async for chunk in chunks:
             size += len(chunk)

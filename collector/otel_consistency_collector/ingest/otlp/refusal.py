@@ -1,9 +1,11 @@
 """Why a request is refused whole, with the statuses that the specification gives each cause."""
 
 from enum import Enum
+from typing import cast
 
-from google.rpc.error_details_pb2 import RetryInfo
-from google.rpc.status_pb2 import Status
+from google.protobuf.message import Message
+from google.rpc.error_details_pb2 import RetryInfo  # type: ignore[import-untyped]
+from google.rpc.status_pb2 import Status  # type: ignore[import-untyped]
 from grpc import StatusCode
 
 RETRY_SECONDS = 1  # Python's exporter gives up at once if this is more than what is left of its timeout.
@@ -31,8 +33,13 @@ class Refusal(Exception):
         super().__init__(message)
         self.cause = cause
 
-    def status(self) -> Status:
-        status = Status(code=self.cause.grpc_status.value[0], message=str(self))
-        if self.cause is Cause.UNAVAILABLE:
-            status.details.add().Pack(RetryInfo(retry_delay={"seconds": RETRY_SECONDS}))
-        return status
+    def status(self) -> Message:
+        return status_of(self.cause.grpc_status, str(self))
+
+
+def status_of(code: StatusCode, message: str) -> Message:
+    """A `google.rpc.Status`, which is the body of every error over HTTP too."""
+    status = Status(code=code.value[0], message=message)
+    if code is StatusCode.UNAVAILABLE:
+        status.details.add().Pack(RetryInfo(retry_delay={"seconds": RETRY_SECONDS}))
+    return cast(Message, status)

@@ -44,5 +44,7 @@ def decision(answer: list[Part] | None, finish_reason: str, streamed: bool) -> D
     if not answer or reason in _NO_DECISION or (streamed and not reason):
         return None
     text = "".join(part.text for part in answer if isinstance(part, Text))
-    calls = tuple(ToolCall(part.name, part.arguments_text) for part in answer if isinstance(part, ToolUse))
+    calls = tuple(
+        ToolCall(str(part.name), part.arguments_text) for part in answer if isinstance(part, ToolUse)
+    )
     return Decision(text, calls, reason == "refusal", reason in _CUT_OFF) if text or calls else None

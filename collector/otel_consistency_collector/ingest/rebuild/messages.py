@@ -45,7 +45,8 @@ def _tool(tool: Json) -> Json:
 def _messages(history: list[Message]) -> list[Json]:
     """The results of one reply's calls share a message."""
     turns: list[Message] = []
-    for are_results, run in groupby(history, lambda message: message.role == "tool"):
+    for are_results, group in groupby(history, lambda message: message.role == "tool"):
+        run = list(group)
         turns += (
             [Message("user", [part for message in run for part in message.parts])] if are_results else run
         )

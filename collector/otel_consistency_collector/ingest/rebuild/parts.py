@@ -82,7 +82,7 @@ def text(value: Any) -> Text:
 def tool_result(call_id: str | None, content: Any, is_error: bool = False) -> ToolResult:
     """A list is content blocks if it looks like them, and otherwise a value that the tool returned."""
     is_blocks = isinstance(content, list) and bool(content) and all(map(_is_block, content))
-    parts = parts_of(content) if is_blocks else [text("" if content is None else content)]
+    parts: list[Part] = parts_of(content) if is_blocks else [text("" if content is None else content)]
     return ToolResult(call_id or "", parts, is_error)
 
 

@@ -86,10 +86,10 @@ def answer(span: Span, reply: Any) -> list[Part] | None:
         if recorded := numbered(span.attributes.tree("llm.output_messages.")):
             return _message({"role": "assistant", **recorded[0]["message"]}).parts
         match reply:
-            case (
-                {"choices": [{"message": message}, *_]} | ({"role": _} as message) | [{"role": _} as message]
-            ):
+            case {"choices": [{"message": message}, *_]}:
                 return parts.chat_message({"role": "assistant", **message}).parts
+            case ({"role": _} as message) | [{"role": _} as message]:
+                return parts.chat_message(message).parts
             case str():
                 return [parts.text(reply)]
     return None

@@ -10,6 +10,8 @@ from ...span import Span
 from ...values import Hole
 from . import flattened
 
+_RESPONSE_FIELDS = {"choices", "output", "stop_reason", "type", "error"}
+
 
 def is_request(given: Any) -> bool:
     if not isinstance(given, dict) or not isinstance(given.get("model"), str):
@@ -47,13 +49,7 @@ def _holds_a_repr(message: Any) -> bool:
 
 def _decision(span: Span, request: Request, reply: Any) -> Decision | None:
     streamed = bool(request.body.get("stream"))
-    if not isinstance(reply, dict) or not reply.keys() & {
-        "choices",
-        "output",
-        "stop_reason",
-        "type",
-        "error",
-    }:
+    if not isinstance(reply, dict) or not reply.keys() & _RESPONSE_FIELDS:
         return decision(flattened.answer(span, reply), span.attributes.label("llm.finish_reason"), streamed)
     if streamed and request.api is not Api.RESPONSES:
         ending = (reply.get("choices") or [reply])[0]
