@@ -89,9 +89,10 @@ class Gate:
         return None
 
     async def _pace(self) -> bool:
-        """Space requests evenly, as providers enforce limits by the second. False if a pause began."""
-        if not self._spacing:
-            return True
+        """Space requests evenly, as providers enforce limits by the second. False if a pause began.
+
+        With no limit they still leave one by one, so that none waits while a whole burst is prepared.
+        """
         cleared = monotonic()
         async with self._turn:
             if self._paused_at < cleared:
