@@ -13,6 +13,7 @@ LAYOUTS = {
     "no line ends": lambda values: "".join(map(json.dumps, values)),
     "pretty documents": lambda values: "\n".join(json.dumps(value, indent=2) for value in values),
     "array": json.dumps,
+    "pasted": lambda values: f"```json\n// Exported today\n{json.dumps(values, indent=1)}\n```",
     "pretty array": lambda values: json.dumps(values, indent=2),
     "array with tabs": lambda values: json.dumps(values, indent="\t"),
     "array with an item on each line": lambda values: "[\n" + ",\n".join(map(json.dumps, values)) + "\n]",
@@ -47,7 +48,7 @@ def test_a_bad_record_costs_only_itself(layout, before, after):
 
 @given(objects, st.sampled_from(sorted(LAYOUTS)), st.integers(1, 20))
 def test_records_before_a_cut_off_end_survive(values, layout, lost):
-    text = LAYOUTS[layout]([*values, {"last": [{"a": 1}, {"b": "x" * 10}]}]).rstrip("\r\n\t ]")
+    text = LAYOUTS[layout]([*values, {"last": [{"a": 1}, {"b": "x" * 10}]}]).rstrip("\r\n\t ]`")
     found, problems = read(text[:-lost])
     assert found == values
     assert len(problems) == 1
@@ -71,6 +72,11 @@ def test_an_array_that_is_never_closed_is_reported():
     values, (problem,) = read('[{"a": 1}, {"a": 2}')
     assert len(values) == 2
     assert "never closed" in problem.cause
+
+
+def test_a_title_above_an_array_costs_only_itself():
+    values, (problem,) = read('Results\n[{"a": 1}, {"a": 2}]')
+    assert (len(values), problem.line) == (2, 1)
 
 
 def test_items_know_their_array():

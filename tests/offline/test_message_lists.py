@@ -51,10 +51,18 @@ CALL = PLAIN[1]["tool_calls"][0]
 STYLES = {
     "annotated": [USER | {"rating": 5}, PLAIN[1] | {"thinking": "Hm"}, RESULT | {"name": "refund"}, DONE],
     "no id on the result": [USER, PLAIN[1], {"role": "tool", "content": "ok"}, DONE],
-    "calls as content": [USER, {"role": "assistant", "content": [CALL | {"type": "function_call"}]}, RESULT, DONE],
+    "calls as content": [
+        USER,
+        {"role": "assistant", "content": [CALL | {"type": "function_call"}]},
+        RESULT,
+        DONE,
+    ],
     "anthropic": [
         USER,
-        {"role": "assistant", "content": [{"type": "tool_use", "id": "c1", "name": "refund", "input": {"amount": 100}}]},
+        {
+            "role": "assistant",
+            "content": [{"type": "tool_use", "id": "c1", "name": "refund", "input": {"amount": 100}}],
+        },
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c1", "content": "ok"}]},
         {"role": "assistant", "content": [{"type": "text", "text": "Done."}]},
     ],
@@ -65,7 +73,7 @@ STYLES = {
         {"type": "function_call_output", "call_id": "c1", "output": "ok"},
         {"role": "assistant", "content": [{"type": "output_text", "text": "Done."}]},
     ],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -136,9 +144,22 @@ def test_a_tool_error_and_the_repeat_of_its_call_are_noted():
     assert (facts.had_error, facts.tool_errors, facts.repeated_call) == (True, 1, True)
 
 
-WORDS = """messages traj steps context_messages llm_params raw_response raw_response_type system tools model role
-content tool_calls function name arguments type text tool_use tool_result function_call function_call_output
-assistant user tool reward temperature max_tokens tool_call_id trial"""
+@pytest.mark.parametrize("spell", [int, float, str])
+def test_numbers_may_be_spelled_in_any_way(spell):
+    saved = conversation(task_id=spell(7), trial=spell(2), reward=spell(1), temperature=spell(0))
+    (run,) = read(saved).runs
+    assert (run.id, run.facts.outcome, run.steps[0].request.body["temperature"]) == ("7/2", True, 0)
+
+
+def test_redaction_applies_to_message_lists_too():
+    (run,) = read_runs([], [conversation(1)], Settings(redact_patterns=[r"\bme\b"])).runs
+    assert run.steps[0].request.body["messages"][1]["content"] == "Refund [REDACTED]."
+    assert run.steps[0].fidelity is Fidelity.REDACTED
+
+
+WORDS = """messages traj steps context_messages llm_params raw_response raw_response_type system tools model
+role content tool_calls function name arguments type text tool_use tool_result function_call
+function_call_output assistant user tool reward temperature max_tokens tool_call_id trial"""
 words = st.sampled_from(WORDS.split())
 junk = st.recursive(
     words | st.none() | st.floats() | st.integers(),

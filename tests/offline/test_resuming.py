@@ -9,9 +9,10 @@ from collections import Counter
 import pytest
 
 from otel_consistency_collector import Unavailable, analyze
-from otel_consistency_collector.model import Skip
+from otel_consistency_collector.model import Mode, Skip
 from otel_consistency_collector.offline import journal, patience
 from otel_consistency_collector.offline.journal import Journal
+from otel_consistency_collector.replay import Wait, WaitCause
 from tests.support.processes import eventually, free_port, running
 from tests.support.provider import error, hang, raw, simulated
 from tests.support.recordings import COMMAND, conversation, invoke, splits_at, step_of, write_lines
@@ -111,11 +112,34 @@ def test_only_the_same_work_is_resumed(provider, changed, resumed):
 
 
 def test_a_dead_endpoint_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(patience, "_SECONDS_IF_NEVER_ANSWERED", 0)
+    monkeypatch.setattr(patience, "_SECONDS_IF_NEVER_REACHED", 0)
     path = write_lines(tmp_path / "runs", conversation(100))
     result = invoke("analyze", path, "--replay-url", f"http://127.0.0.1:{free_port()}/v1", "--json")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "unreachable. No reply came. Check the URL" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("cause", "answered", "attempt_seconds", "gives_up_at"),
+    [
+        (WaitCause.AUTH, 5, 1, 1),
+        (WaitCause.UNREACHABLE, 0, 1, 5),
+        (WaitCause.UNREACHABLE, 5, 1, 21),
+        (WaitCause.UNREACHABLE, 5, 540, 540),
+        (WaitCause.SERVER_ERROR, 0, 1, 21),
+        (WaitCause.RATE_LIMIT, 5, 1, 301),
+    ],
+)
+def test_patience_is_bounded(monkeypatch, cause, answered, attempt_seconds, gives_up_at):
+    now = 0
+    monkeypatch.setattr(patience, "monotonic", lambda: now)
+    waiting = patience.Patience("default", owed=100, answered=answered)
+    with pytest.raises(Unavailable):
+        for _ in range(1000):
+            now += attempt_seconds
+            assert waiting.failed((0, 0, Mode.FAITHFUL), Wait(1, cause), now - attempt_seconds) is None
+            now += 1
+    assert now == gives_up_at
 
 
 def test_one_step_that_always_fails_costs_only_itself(provider, monkeypatch):

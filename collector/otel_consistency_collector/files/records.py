@@ -14,7 +14,8 @@ MAX_PROBLEMS_IN_A_ROW = 1000
 
 _TOO_DEEP = f"it is nested over {MAX_NESTING} levels deep. Flatten or remove the record."
 # Joined files leave byte order marks in the middle; DOS editors and crashes leave ^Z and NUL at the end.
-_BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\x00\x1a]*")
+# People leave comment lines, and the fences of the Markdown that they copied from.
+_BETWEEN_RECORDS = re.compile(r"(?:^[ \t]*(?://|#|```).*|[\s,\ufeff\x00\x1a])*+", re.MULTILINE)
 _INDENT = re.compile(r"[ \t]*")
 _STRING_OR_MARK = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
 _decode = json.JSONDecoder().raw_decode  # Unlike orjson, it takes lone surrogates, which models do write.
@@ -57,10 +58,11 @@ class _Scanner:
         self._line, self._line_start, self._line_text = 1, 0, self._rest_of_line(0)
 
     def records(self) -> Iterator[Record | Problem]:
-        unpack = self._next() == "["
-        arrays = 0
+        arrays, opening = 0, ""
         while character := self._next():
-            if unpack and character == "[":
+            if not opening and character in "[{":
+                opening = character
+            if opening == character == "[":
                 arrays += 1
                 yield from self._items(arrays)
             else:

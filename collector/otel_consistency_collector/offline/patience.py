@@ -8,8 +8,8 @@ from ..replay import Wait, WaitCause
 from .plan import Place
 
 _TRIES = 3
-_SECONDS_IF_NEVER_ANSWERED = 3.0
-_SECONDS_OF_OUTAGE = 30.0
+_SECONDS_IF_NEVER_REACHED = 3.0  # Most likely the URL is wrong.
+_SECONDS_OF_OUTAGE = 20.0
 _SECONDS_OF_RATE_LIMIT = 300.0
 
 
@@ -18,21 +18,25 @@ class Patience:
 
     def __init__(self, name: str, *, owed: int, answered: int) -> None:
         self._name, self._owed, self._answered = name, owed, answered
+        self._last_answer = monotonic()
         self._failing_since: float | None = None
         self._failures: Counter[Place] = Counter()
 
     def answered(self) -> None:
         self._answered += 1
         self._owed -= 1
-        self._failing_since = None
+        self._last_answer, self._failing_since = monotonic(), None
 
-    def failed(self, place: Place, wait: Wait) -> Skip | None:
+    def failed(self, place: Place, wait: Wait, started: float) -> Skip | None:
         """None means try again after the wait. Raises Unavailable where that would be in vain."""
         cause = wait.cause
         if cause is WaitCause.BUDGET:  # A command's budget never refills.
             return Skip.BUDGET
         if self._failing_since is None:
-            self._failing_since = monotonic()
+            # Time spent on requests that timed out counts. A moment spent loading the client does not.
+            silent_since = max(started, self._last_answer)
+            timed_out = cause is WaitCause.UNREACHABLE and monotonic() - silent_since > _SECONDS_OF_OUTAGE
+            self._failing_since = silent_since if timed_out else monotonic()
         if cause in (WaitCause.SERVER_ERROR, WaitCause.GARBAGE):
             self._failures[place] += 1
             if self._failures[place] >= _TRIES and self._owed <= self._answered:  # The fault is this step's.
@@ -46,4 +50,5 @@ class Patience:
             return -1
         if cause is WaitCause.RATE_LIMIT:
             return _SECONDS_OF_RATE_LIMIT
-        return _SECONDS_OF_OUTAGE if self._answered else _SECONDS_IF_NEVER_ANSWERED
+        never_reached = cause is WaitCause.UNREACHABLE and not self._answered
+        return _SECONDS_IF_NEVER_REACHED if never_reached else _SECONDS_OF_OUTAGE

@@ -125,7 +125,7 @@ class Replaying:
             output_tokens=job.output_tokens,
         )
         if isinstance(outcome, Wait):
-            return patience.failed(job.place, outcome) or outcome
+            return patience.failed(job.place, outcome, started) or outcome
         if isinstance(outcome, Skip):
             if outcome is Skip.TOO_FEW_CANDIDATES:  # Paid for. The others are free, or may have been cured.
                 self._journal.put(_key(job), {"skip": outcome.value})

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...files import Problem, Record, Source, read_contents, records_of
-from ...model import Json
+from ...model import Content, Json
 from ...settings import Settings
-from ..recorded import Recording, Run
+from ..recorded import Recording, Run, Step
 from ..terminal import counted
 from .conversations import Conversations
 
@@ -76,7 +77,7 @@ class _Reading:
             else:
                 conversations.add(record)
         runs = conversations.runs()
-        self._runs += runs
+        self._runs += map(self._redacted, runs) if self._settings.redact_patterns else runs
         if empty:
             self._notices.append(f"{name} is empty.")
         if derived := conversations.derived_tools:
@@ -93,6 +94,18 @@ class _Reading:
                 f"No temperature is given in {name}, so the endpoint's default applies. "
                 "If the agent set one, give `--temperature`."
             )
+
+    def _redacted(self, run: Run) -> Run:
+        from ...ingest.redaction import Redactor  # As slow to import as `telemetry`.
+
+        redactor = Redactor(self._settings.redact_patterns)
+
+        def clean(step: Step) -> Step:
+            assert step.request and step.fidelity  # A message list always gives both.
+            content = redactor.content(Content(step.request, step.live, step.fidelity))
+            return replace(step, request=content.request, live=content.decision, fidelity=content.fidelity)
+
+        return replace(run, steps=tuple(map(clean, run.steps)))
 
     def recording(self) -> Recording:
         traced = self.telemetry.runs() if "telemetry" in vars(self) else []

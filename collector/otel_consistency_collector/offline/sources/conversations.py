@@ -7,6 +7,7 @@ from ... import apis
 from ...files import Problem, Record
 from ...model import InputError, Json, RunRecord, Skip
 from ..recorded import Run
+from .fields import number_field, outcome_of, run_id_of, text_field
 from .messages import chat_messages, chat_tools, is_message, raw_reply, was_cut_off, with_call_items_joined
 from .tool_schemas import derive_tools
 from .transcript import Transcript
@@ -71,7 +72,7 @@ class Conversations:
         except InputError as error:
             self._problems.append(record.problem(str(error)))
         else:
-            self._runs.append((_run_id(record, saved), saved, parts))
+            self._runs.append((run_id_of(record, saved), saved, parts))
 
     def _transcripts(self, record: Record, saved: Any) -> Iterator[Transcript]:
         if not isinstance(saved, dict):
@@ -105,7 +106,11 @@ class Conversations:
 
     def _parameters(self, saved: Json) -> Json:
         parameters = {name: saved[name] for name in _PARAMETERS if saved.get(name) is not None}
-        if (model := _text(saved, "model")) not in ("", "unknown"):
+        if isinstance(saved.get("temperature"), str):
+            parameters["temperature"] = number_field(saved, "temperature")
+            if parameters["temperature"] is None:
+                raise InputError("its `temperature` is not a number.")
+        if (model := text_field(saved, "model")) not in ("", "unknown"):
             parameters["model"] = model
         if saved.get("tools") is not None:
             parameters["tools"] = chat_tools(saved["tools"])
@@ -148,36 +153,13 @@ def _is_run(value: Any) -> bool:
 
 def _run(run_id: str, saved: Json, parts: list[Transcript]) -> Run:
     errors, repeated = parts[-1].tool_errors()
-    trial = saved.get("trial")
     facts = RunRecord(
-        task_id=_text(saved, "task_id"),
-        outcome=_outcome(saved),
-        started=trial if type(trial) is int and abs(trial) < 2**53 else 0,
+        task_id=text_field(saved, "task_id"),
+        outcome=outcome_of(saved),
+        started=number_field(saved, "trial") or 0,
         had_error=errors > 0,
         tool_errors=errors,
         repeated_call=repeated,
     )
     steps = tuple(step for part in parts for step in part.steps())
-    return Run(run_id, steps, facts, agent=_text(saved, "agent", "agent_name"))
-
-
-def _text(saved: Json, *names: str) -> str:
-    return next((str(saved[name]) for name in names if type(saved.get(name)) in (str, int)), "")
-
-
-def _run_id(record: Record, saved: Json) -> str:
-    if given := _text(saved, "run_id", "id", "trace_id", "session_id", "name"):
-        return given
-    if (task := _text(saved, "task_id")) and (trial := _text(saved, "trial")):
-        return f"{task}/{trial}"
-    return f"{record.file}#{record.item}" if record.item else f"{record.file}:{record.line}"
-
-
-def _outcome(saved: Json) -> bool | None:
-    for name in ("success", "outcome", "reward"):
-        value = saved.get(name)
-        if isinstance(value, int | float) and value == value:  # NaN is no outcome.
-            return value >= 1 - 1e-6  # As tau-bench judges a reward.
-        if value in ("success", "failure"):
-            return bool(value == "success")
-    return None
+    return Run(run_id, steps, facts, agent=text_field(saved, "agent", "agent_name"))

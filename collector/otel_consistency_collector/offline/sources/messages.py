@@ -61,7 +61,7 @@ def chat_messages(saved: Any) -> list[Json]:
         raise InputError("it is not an object with a `role`")
     if "role" not in saved:
         return [_result(saved)] if saved["type"] == "function_call_output" else []
-    role = str(saved["role"]).lower()
+    role = str(saved["role"]).strip().lower()
     role = _OTHER_ROLE_NAMES.get(role, role)
     if role not in _FIELDS:
         raise InputError(f"its `role` is none of {', '.join(_FIELDS)}")
