@@ -177,9 +177,7 @@ def compare(python: str, rounds: int) -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     sink = f"http://127.0.0.1:{server.server_port}"
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("OTEL_", "OPENAI_"))}
-    print(
-        f"Request: {len(json.dumps(request(0), separators=(',', ':'))):,} bytes. Times are µs of CPU per call."
-    )
+    print(f"Request: {len(json.dumps(request(0), separators=(',', ':'))):,} bytes. µs of CPU per call:")
     columns = ("bare", "in call", "exporting", "added", "share", "target")
     print(" " * 34 + "".join(f"{column:>10}" for column in columns))
     children = {}

@@ -16,13 +16,14 @@ _SECRET_FIELD = re.compile(
 # Schemas name such fields without holding them, and a tool call's input is the decision itself.
 _NOT_SETTINGS = {"parameters", "input_schema", "output_schema", "schema", "json_schema", "logprobs"}
 
-_USER_INFO = r"(?<=://)[^\s/?#@\"\\:]*:[^\s/?#\"\\]+(?=@)"
+# A user and password, or a name so long that it is a token.
+_USER_INFO = r"(?<=://)(?:[^\s/?#@\"\\:]*:[^\s/?#\"\\]+|[\w.-]{20,})(?=@)"
 _SECRET_PARAMETER = (
     r"(?i:[?&](?:[\w.-]*(?:api[_-]?key|[_-]token|secret|password|signature|credential)|key|token|sig)=)"
 )
 _IN_ADDRESS = re.compile(rf"{_USER_INFO}|({_SECRET_PARAMETER})[^\s&#\"'\\)<>]+")
 _ADDRESS = re.compile(r"://[^\s\"<>]+")
-_SUSPECT_ADDRESS = re.compile(rb"://[^\s\"@=]*[@=]")
+_ADDRESS_TO_FIRST_SIGN = re.compile(rb"://[^\s\"@=]*([@=]?)")  # Always matches, so no byte is read twice.
 _ORIGIN = re.compile(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)")
 
 
@@ -40,7 +41,7 @@ def has_hosted_tools(document: Json) -> bool:
 
 def in_addresses(body: bytes) -> bool:
     """Whether any address in a body might hold one. Far cheaper than parsing the body."""
-    return _SUSPECT_ADDRESS.search(body) is not None
+    return any(_ADDRESS_TO_FIRST_SIGN.findall(body))
 
 
 def without_credentials(value: Any, *, is_settings: bool = True) -> Any:

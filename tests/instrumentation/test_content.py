@@ -125,6 +125,7 @@ INLINE = {"type": "tool_addition", "tool": {"definition": {"type": "mcp_toolset"
         ("messages", {"messages": [{"role": "system", "content": [INLINE]}]}),
         ("chat", {"search_settings": {"wolfram_settings": {"authorization": "SECRET"}}}),
         ("chat", {"api_key": "SECRET"}),
+        ("chat", {"messages": [{"role": "tool", "content": f"https://{'SECRET' * 4}@git.example/a.git"}]}),
         ("chat", {"messages": [{"role": "tool", "content": "No answer from https://u:SECRET@mcp.example/"}]}),
         ("chat", {"messages": [{"role": "user", "content": "See https://a.example/?page=1&api_key=SECRET"}]}),
     ],
@@ -167,6 +168,15 @@ def test_what_only_looks_like_a_credential_is_left_exact(ask, provider, instrume
     )
     [step] = steps()
     assert (step[REQUEST].encode(), REDACTED in step) == (provider.requests[0].body, False)
+
+
+@pytest.mark.parametrize("piece", ["://", "://a:", "://a?b", "?a"])
+def test_a_prompt_made_of_addresses_is_scanned_in_one_pass(piece, ask, instrument, steps):
+    instrument()
+    text = f"://a= ://{piece * 300_000}"  # Scanning again from each would outlast the test's time limit.
+    ask(text[6:])
+    ask(text)
+    assert steps()[1].request["messages"][0]["content"] == text
 
 
 def hide(text):
