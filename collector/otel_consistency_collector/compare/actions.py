@@ -86,7 +86,8 @@ def _written(text: str) -> list[Action]:
     if named := _NAMED.fullmatch(text):
         keywords = _keywords(text) if named[3] else None
         return [Action(named[1], keywords or (named[2] or named[3] or named[4] or "").strip())]
-    return [Action(" ".join(text.split()).rstrip("."), "")] if text else []
+    name, _, argument = text.partition("\n")
+    return [Action(name.strip(" .`"), argument.strip())] if text else []
 
 
 def as_action(value: object) -> Action | None:

@@ -57,7 +57,11 @@ class Answers:
         self._numbers = {answer: number for number, answer in enumerate(self._distinct)}
         if self._live:
             self._numbers.setdefault(self._live, len(self._numbers))
-        self._trees: list[Node] = [reader.read(answer) for answer in self._numbers if len(self._numbers) > 1]
+        self._trees: list[Node] = []
+        for answer in self._numbers if len(self._numbers) > 1 else ():
+            tree = reader.read(answer)
+            # Equal trees become one, so that their prose and code are parsed once.
+            self._trees.append(next((known for known in self._trees[:CORE] if known == tree), tree))
         self._matcher = Matcher({})
         self._verdicts: dict[tuple[int, int], Verdict] = {}
 

@@ -13,7 +13,8 @@ from .code.python import parse
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 64
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False)
-_STRAY_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,\s*(?=[\]}])', re.DOTALL)
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_STRAY_COMMA = re.compile(rf"({_STRING})|,\s*+(?=[\]}}])")
 
 
 class NotJson(ValueError):
@@ -54,16 +55,19 @@ def _python_literal(text: str) -> object:
 def literal(expression: ast.expr) -> object:
     """Only literals are read: nothing is run."""
     try:
-        return json.loads(json.dumps(ast.literal_eval(expression)))
+        return json.loads(json.dumps(ast.literal_eval(expression), allow_nan=False))
     except (ValueError, TypeError, RecursionError, ArithmeticError):
         raise NotJson from None
 
 
-def beginning(text: str) -> object:
-    """The members of a cut-off document that were written in full."""
+def beginning(text: str) -> tuple[object, int]:
+    """The members of a cut-off document that were written in full, and how many levels were left open."""
+    text = text[:MAX_CHARACTERS]
+    outline = re.sub(_STRING, "", text)
+    still_open = sum(map(outline.count, "[{")) - sum(map(outline.count, "]}"))
     try:
         # A number at the very end may have lost digits.
-        return from_json(text[:MAX_CHARACTERS].rstrip("0123456789.-+"), allow_partial=True)
+        return from_json(text.rstrip("0123456789.-+"), allow_partial=True), still_open
     except (ValueError, TypeError):
         raise NotJson from None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
-from os.path import commonprefix
 
 from .code import Part, lexical_parts
 from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Text, Unknown
@@ -22,7 +21,7 @@ class Matcher:
         self._rulings = rulings
 
     def match(self, left: Node, right: Node, path: str = "") -> Verdict:
-        if left == right:
+        if left is right or left == right:
             return SAME
         match left, right:
             case Record(), Record():
@@ -162,10 +161,16 @@ def _distance(verdict: Verdict, path: str) -> tuple[Match, bool, int, float]:
 
 
 def _programs(left: Sequence[Part], right: Sequence[Part], path: str) -> Verdict:
-    for ours, theirs in zip_longest(left, right, fillvalue=Part("", ABSENT)):
-        if ours.key != theirs.key:
-            return different(path, *_where_they_part(str(ours.source), str(theirs.source)))
-    return SAME
+    ours, theirs = [part.key for part in left], [part.key for part in right]
+    if ours == theirs:
+        return SAME
+    at = next(at for at, (one, other) in enumerate(zip_longest(ours, theirs)) if one != other)
+    surplus = len(ours) - len(theirs)
+    if surplus > 0 and ours[at + surplus :] == theirs[at:]:
+        return different(path, str(left[at].source), ABSENT)
+    if surplus < 0 and theirs[at - surplus :] == ours[at:]:
+        return different(path, ABSENT, str(right[at].source))
+    return different(path, *_where_they_part(str(left[at].source), str(right[at].source)))
 
 
 def _begun_programs(left: Source, right: Source, path: str, cut: tuple[bool, bool]) -> Verdict:
@@ -208,7 +213,13 @@ def _as_text(node: Node) -> Text:
 
 def _where_they_part(left: str, right: str) -> tuple[str, str]:
     """Long values are shown from just before their first difference."""
-    start = len(commonprefix([left, right])) - 20
+    start, step = 0, 1 << 16
+    while step:
+        if start + step <= len(left) and left[start : start + step] == right[start : start + step]:
+            start += step
+        else:
+            step >>= 4
+    start -= 20
     return (
         (left, right) if start < 30 else ("…" + left[start : start + 200], "…" + right[start : start + 200])
     )

@@ -11,7 +11,7 @@ from .prose import Register, Statement
 
 @dataclass(slots=True)
 class Exact:
-    value: Decimal | str | bool | None
+    value: Decimal | str
 
 
 @dataclass(slots=True)

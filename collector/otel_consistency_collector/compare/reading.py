@@ -49,7 +49,7 @@ class Reader:
             return Unknown() if cut else prose(text, Register.NOTE)
         if found[0].name == FINISH and isinstance(answer := found[0].argument, str):
             return self._content(answer, cut)
-        if cut and found[-1].argument == "" and text.endswith(found[-1].name):
+        if cut and (not found[-1].name or (found[-1].argument == "" and text.endswith(found[-1].name))):
             return Unknown()  # Not even the name is sure to be whole.
         read = [self._action(action, cut and at == len(found)) for at, action in enumerate(found, start=1)]
         return Calls(read, native=False, unfinished=cut)
@@ -97,7 +97,8 @@ def _document(text: str, reader: ValueReader, path: str, cut: bool, *, strict: b
             return reader.read(value, path)
     if cut:
         with suppress(NotJson, TooDeep, RecursionError):
-            return reader.read(documents.beginning(text), path, unfinished=True)
+            value, still_open = documents.beginning(text)
+            return reader.read(value, path, still_open=still_open)
     return _ended(Text(documents.verbatim(text), None), cut)
 
 

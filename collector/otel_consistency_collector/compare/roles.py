@@ -25,20 +25,27 @@ class Role(Enum):
 
 # By the last word of the field's name.
 _NAMES = {
-    Role.EXACT: """id uuid key token password name path file filename dir directory url uri address street city
-        email phone pattern regex glob selector xpath status type category label str string old new location""",
-    Role.UNORDERED: """ids tags labels categories recipients to cc bcc attendees participants members assignees
-        reviewers emails roles permissions scopes fields include exclude keywords topics flags filters""",
+    Role.EXACT: """
+        id uuid key token password name path file filename dir directory url uri address street city email
+        phone pattern regex glob selector xpath status type category label str string old new location
+    """,
+    Role.UNORDERED: """
+        ids tags labels categories recipients to cc bcc attendees participants members assignees reviewers
+        emails roles permissions scopes fields include exclude keywords topics flags filters
+    """,
     Role.QUERY: "query queries q search question term terms keyword topic",
     Role.NOTE: "summary description title subject details memo instructions task prompt feedback",
     Role.MESSAGE: "message text body content answer reply response",
-    Role.EXPLANATION: """reason reasons reasoning rationale explanation justification thought thoughts thinking
-        analysis why note notes comment comments evidence reflection critique observation confidence""",
+    Role.EXPLANATION: """
+        reason reasons reasoning rationale explanation justification thought thoughts thinking analysis why
+        note notes comment comments evidence reflection critique observation confidence
+    """,
     Role.CODE: "code script source program snippet expression expr formula python javascript",
     Role.SHELL: "command cmd bash shell",
     Role.SQL: "sql",
 }
 _ROLE_OF_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
+_ALWAYS_EXPLAINING = {"reasoning", "rationale", "explanation", "thought", "thinking", "confidence"}
 _RULES = {
     "exact": Role.EXACT,
     "unordered": Role.UNORDERED,
@@ -50,8 +57,9 @@ _RULES = {
 
 @lru_cache(maxsize=4096)
 def _role_of_name(name: str) -> Role:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
-    return _ROLE_OF_NAME.get(words[-1].lower(), Role.UNKNOWN) if words else Role.UNKNOWN
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)] or [""]
+    otherwise = Role.UNKNOWN if _ALWAYS_EXPLAINING.isdisjoint(words) else Role.EXPLANATION
+    return _ROLE_OF_NAME.get(words[-1], otherwise)
 
 
 def guessed_role(name: str) -> Role:

@@ -1,5 +1,6 @@
 """Reads tool arguments and JSON answers into a tree."""
 
+import json
 import re
 from decimal import Decimal
 from typing import Any
@@ -22,6 +23,7 @@ _REGISTERS = {
 _LANGUAGES = {Role.CODE: "", Role.SHELL: "sh", Role.SQL: "sql"}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
 _ARITHMETIC = re.compile(r"(?=.*(?:[*+(]| [-/] ))[\d(][\d\s.+*/()%-]*[\d)]")
+_QUERY_SYNTAX = re.compile(r"[a-z]:[^\s/]|(?<!\S)-[A-Za-z]|[={|]|\b(?:AND|OR|NOT)\b")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]{4}")
 
 
@@ -39,39 +41,42 @@ class ValueReader:
     def __init__(self, rules: Rules, schema: Json | None = None, *, answer: bool = False) -> None:
         self._rules, self._schema, self._answer = rules, schema or {}, answer
 
-    def read(self, value: object, path: str, *, unfinished: bool = False) -> Node:
-        return self._node(value, path, Role.UNKNOWN, self._schema, 0, unfinished)
+    def read(self, value: object, path: str, *, still_open: int = 0) -> Node:
+        """`still_open` counts the levels, from the top, that a token limit left unfinished."""
+        return self._node(value, path, Role.UNKNOWN, self._schema, 0, still_open)
 
-    def _node(self, value: object, path: str, role: Role, schema: Any, depth: int, unfinished: bool) -> Node:
+    def _node(self, value: object, path: str, role: Role, schema: Any, depth: int, still_open: int) -> Node:
         if depth > documents.MAX_DEPTH:
             raise TooDeep
-        schema = self._resolved(schema)
+        schema = self._resolved(schema) if schema else {}
         match value:
             case str():
                 return _string(value, Role.EXACT if "enum" in schema else role)
             case dict():
-                return self._record(value, path, schema, depth, unfinished)
+                return self._record(value, path, schema, depth, still_open)
             case list():
                 last, each = len(value) - 1, schema.get("items")
                 items = [
-                    self._node(item, path, role, each, depth + 1, unfinished and at == last)
+                    self._node(item, path, role, each, depth + 1, still_open - 1 if at == last else 0)
                     for at, item in enumerate(value)
                 ]
-                return Items(items, role is not Role.UNORDERED and not schema.get("uniqueItems"), unfinished)
+                return Items(
+                    items, role is not Role.UNORDERED and not schema.get("uniqueItems"), still_open > 0
+                )
             case bool() | None:
-                return Exact(value)
+                return Exact(json.dumps(value))  # As text, since Python holds that True equals 1.
             case _:
                 number = Decimal(str(value))
                 return Exact(number if number.is_finite() else str(value))
 
-    def _record(self, value: Json, path: str, schema: Json, depth: int, unfinished: bool) -> Record:
+    def _record(self, value: Json, path: str, schema: Json, depth: int, still_open: int) -> Record:
         properties = schema.get("properties")
         properties = properties if isinstance(properties, dict) else {}
-        last = next(reversed(value), None) if unfinished else None
-        if not unfinished:
+        unfinished, last = still_open > 0, next(reversed(value), None)
+        if properties and not unfinished:
             resolved = {name: self._resolved(each) for name, each in properties.items() if name not in value}
             value = {name: each["default"] for name, each in resolved.items() if "default" in each} | value
-        explained = self._answer and any(guessed_role(name) is not Role.EXPLANATION for name in value)
+        explained = self._answer and (unfinished or set(map(guessed_role, value)) != {Role.EXPLANATION})
         fields: dict[str, Node] = {}
         for name, member in value.items():
             within = f"{path}.{name[:80]}" if path else name[:80]
@@ -79,14 +84,21 @@ class ValueReader:
             if rule is Role.IGNORED or member is None:  # Null says the same as leaving the field out.
                 continue
             guess = guessed_role(name)
-            if rule is None and guess is Role.EXPLANATION and (explained or (self._answer and unfinished)):
-                fields[name] = Aside(member if _is_label(member) and name != "confidence" else None)
+            if (
+                explained
+                and rule is None
+                and guess is Role.EXPLANATION
+                and not isinstance(member, dict | bool)
+            ):
+                fields[name] = Aside(member if _is_label(member) and "reason" in name.lower() else None)
                 continue
             if rule is Role.EXACT and isinstance(member, str):
                 fields[name] = Exact(member)
                 continue
             chosen = rule if isinstance(rule, Role) else guess
-            node = self._node(member, within, chosen, properties.get(name), depth + 1, name == last)
+            node = self._node(
+                member, within, chosen, properties.get(name), depth + 1, still_open - 1 if name == last else 0
+            )
             fields[name] = (
                 node if rule is None or isinstance(rule, Role) else Custom(_plain(member), rule, node)
             )
@@ -95,7 +107,7 @@ class ValueReader:
     def _resolved(self, schema: Any) -> Json:
         """Follows a local reference, and sees through "this or null"."""
         for _ in range(4):
-            if not isinstance(schema, dict):
+            if not isinstance(schema, dict) or not schema:
                 return {}
             if isinstance(reference := schema.get("$ref"), str):
                 target: Any = self._schema
@@ -127,6 +139,8 @@ def _string(text: str, role: Role) -> Node:
         return Source(_unfenced(text), "sql" if is_sql else _LANGUAGES[role])
     if _ARITHMETIC.fullmatch(text[:400]):
         return Source(text, "")
+    if role is Role.QUERY and _QUERY_SYNTAX.search(text) and unfenced_kind(text.strip()) is Kind.PROSE:
+        return Source(text, "query")
     spaces = text.count(" ", 0, 400)
     if spaces and (kind := unfenced_kind(text.strip())) is not Kind.PROSE:
         if kind is Kind.JSON:

@@ -19,9 +19,7 @@ def shown(node: Node | None, depth: int = 3) -> str:
         case Exact(value=Decimal() as number):
             plain = f"{number:f}" if abs(number.adjusted()) < 40 else str(number)
             return plain.rstrip("0").rstrip(".") if "." in plain and "E" not in plain else plain
-        case Exact(value=value):
-            return value if isinstance(value, str) else "null" if value is None else str(value).lower()
-        case Text(text=text) | Source(text=text) | Aside(label=str(text)):
+        case Exact(value=str(text)) | Text(text=text) | Source(text=text) | Aside(label=str(text)):
             return text[: 2 * _WIDTH]
         case Custom(default=inner) | Begun(start=inner):
             return shown(inner, depth)

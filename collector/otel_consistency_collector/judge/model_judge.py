@@ -11,7 +11,7 @@ from pydantic import SecretStr
 
 from ..catalogue import Meter
 from ..compare import TextPair
-from ..model import Budget
+from ..model import Budget, Skip
 from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..settings import ReplaySettings, Settings
 from ..settings.replay import EndpointSettings
@@ -19,6 +19,7 @@ from .question import MAX_CHARACTERS, question, ruling
 
 _REMEMBERED = 20_000  # Rulings. A probe gives the same answers pass after pass.
 _REST_SECONDS = 30  # After a failure, so that a judge that is down doesn't slow every step.
+_OUT_OF_TOKENS = (WaitCause.BUDGET, Skip.TOO_COSTLY)  # No fault of the judge.
 _log = logging.getLogger(__name__)
 
 
@@ -56,16 +57,17 @@ class ModelJudge:
                 )
         except TimeoutError:
             reply = Wait(_REST_SECONDS, WaitCause.UNREACHABLE)
-        if isinstance(reply, Wait):
-            if reply.cause is not WaitCause.BUDGET:
-                self._rest(reply.cause)
+        if not isinstance(reply, Replayed):
+            cause = reply.cause if isinstance(reply, Wait) else reply
+            if cause not in _OUT_OF_TOKENS:
+                self._rest(cause)
             return None
-        self._known[key] = same = ruling(reply.candidates[0]) if isinstance(reply, Replayed) else None
+        self._known[key] = same = ruling(reply.candidates[0])
         if len(self._known) > _REMEMBERED:
             self._known.popitem(last=False)
         return same
 
-    def _rest(self, cause: WaitCause) -> None:
+    def _rest(self, cause: WaitCause | Skip) -> None:
         if time.monotonic() >= self._rest_until:
             _log.warning(
                 "The judge gave no ruling (%s). The default comparison stands alone for %d s. "

@@ -36,7 +36,7 @@ def python_parts(text: str) -> list[Part] | None:
         writer.block(module.body, 0)
     except (RecursionError, ValueError):
         return None
-    return writer.parts
+    return writer.parts or None  # Imports alone are compared as they are written.
 
 
 class _Writer:

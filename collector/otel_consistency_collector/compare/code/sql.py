@@ -96,7 +96,8 @@ class _Writer:
         return str(node).lower()
 
     def _operation(self, node: "exp.Expr", sorting: bool) -> str:
-        if node.key in _COMMUTING:
+        assigns = node.parent is not None and node.parent.key in ("update", "onconflict", "set", "setitem")
+        if node.key in _COMMUTING and not assigns:
             return f"{node.key}({','.join(sorted(self._write(each, sorting) for each in _operands(node)))})"
         if node.key in _MIRRORED:
             operands = (
@@ -113,7 +114,7 @@ class _Writer:
 
 
 def _operands(node: "exp.Expr") -> list["exp.Expr"]:
-    operands = []
+    operands: list[exp.Expr] = []
     for side in (node.this.unnest(), node.expression.unnest()):
         operands += _operands(side) if side.key == node.key and node.key in _CHAINING else [side]
     return operands

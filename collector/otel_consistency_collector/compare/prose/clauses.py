@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from .facts import Sort, Token, tokens
 from .language import english, world
-from .words import english_term, foreign_term, implies_negative, is_common
+from .words import english_term, foreign_term, implies_negative, is_common, stem
 
 _NEGATING_MARK = re.compile(world.NEGATING_MARKS)
-_LABEL = re.compile(r"([^:]{1,40}):(?: |$)")
+LABEL = re.compile(r"([^:]{1,40}):(?: |$)")
 _QUALIFIERS = (Sort.CURRENCY, Sort.YEAR)  # These belong to the token before them.
 _CODE_LENGTH = 5  # A word this long in capitals is an id. Shorter ones are abbreviations.
 _ID = english_term("id")  # In "order id 7" it is "order" that says what 7 is.
@@ -26,7 +27,7 @@ class Clause:
     terms: set[str] = field(default_factory=set)
     negated: list[str] = field(default_factory=list)  # The terms next to a negation, nearest first.
     negative: bool = False
-    hedged: bool = False  # It holds a word that may stand for a negation.
+    hedges: set[str] = field(default_factory=set)  # Words that may stand for a negation, such as "lacks".
 
 
 class Fact(NamedTuple):
@@ -39,6 +40,34 @@ class Fact(NamedTuple):
     clause: Clause
 
 
+class _Word(NamedTuple):
+    """All that a token is, apart from where it stands."""
+
+    term: str
+    sort: Sort | None  # Of the fact that it is, if any.
+    is_name: bool  # So long as its place doesn't call for a capital.
+    negates: bool
+    hedge: str
+    governs: int  # How many terms it relates, as "from" or "without" do.
+
+
+def _describe(token: Token, is_english: bool) -> _Word:
+    value, shown = token.value, token.shown
+    if token.sort is not Sort.WORD:
+        return _Word(value, token.sort, False, False, "", 0)
+    if not is_english:
+        return _Word(foreign_term(value), None, False, value in world.NEGATORS, "", 0)
+    term = english_term(value)
+    is_name = shown[0].isupper() and not is_common(term)
+    sort = Sort.ID if is_name and len(shown) >= _CODE_LENGTH and shown.isupper() else None
+    hedge = stem(value) if implies_negative(value) else ""
+    governs = 2 if value in english.SIDES else int(value in ("from", "to"))
+    return _Word(term, sort, is_name, value in english.NEGATORS, hedge, governs)
+
+
+_describe_word = lru_cache(maxsize=20_000)(_describe)
+
+
 class ClauseReader:
     """Reads a text's clauses in order, and gathers what they hold."""
 
@@ -48,12 +77,10 @@ class ClauseReader:
         self.routes: set[tuple[str, str]] = set()  # "From this to that".
         self.bounds: dict[tuple[str, str], str] = {}  # A term and its side, as in "under 18", to its clause.
         self._english = is_english
-        self._term = english_term if is_english else foreign_term
-        self._negators = english.NEGATORS if is_english else world.NEGATORS
         self._slot = self._origin = ""
 
     def terms(self, text: str) -> set[str]:
-        return {self._term_of(token) for token in tokens(text) if token.sort not in _QUALIFIERS} - {""}
+        return {word.term for _, word in self._words(text) if word.term and word.sort not in _QUALIFIERS}
 
     def start_sentence(self, *, listed: bool) -> None:
         """The items of a list stay under the words that introduced it."""
@@ -61,50 +88,53 @@ class ClauseReader:
         self._slot = self._slot if listed else ""
 
     def read(self, text: str, *, listed: bool, asserted: bool, opens: bool) -> Clause:
-        label = _LABEL.match(text) if opens else None
+        label = LABEL.match(text) if opens else None
         clause = Clause(text, listed, asserted, label[1].lower() if label else "")
         # Capitals mark a name only where layout doesn't call for them.
-        first_name = len(label[1].split()) if label else int(opens)
-        has_names = self._english and not text.startswith("|") and not text.isupper()
-        reach, last_term, preposition = 0, "", ""
-        for position, token in enumerate(tokens(text)):
-            sort, term = token.sort, self._term_of(token)
-            if sort is Sort.WORD:
-                if token.value in self._negators:
-                    clause.negative, reach = True, _NEGATION_REACH
-                elif self._english and implies_negative(token.value):
-                    clause.hedged = True
-                if token.shown[0].isupper() and has_names and not is_common(term):
-                    is_code = len(token.shown) >= _CODE_LENGTH and token.shown.isupper()
-                    sort = Sort.ID if is_code else Sort.NAME if position >= first_name else sort
-            if sort is not Sort.WORD:
+        styled = text.startswith("|") or text.isupper()
+        first_name = len(text) if styled else len(label[1].split()) if label else int(opens)
+        reach = governed = 0
+        preposition = last_term = ""
+        for position, (token, (term, sort, is_name, negates, hedge, governs)) in enumerate(self._words(text)):
+            if is_name and not sort and position >= first_name:
+                sort = Sort.NAME
+            if sort:
                 after = clause.words[-1] if clause.words else ""
                 self.facts.append(Fact(sort, term, token.shown, token.figure, self._slot, after, clause))
-            if sort in _QUALIFIERS:
-                continue
+                if sort in _QUALIFIERS:
+                    continue
             clause.words.append(term or token.value)
-            if token.value in english.SIDES or token.value in ("from", "to"):
-                preposition = token.value
-            elif term:
+            if negates:
+                clause.negative, reach = True, _NEGATION_REACH
+            elif hedge:
+                clause.hedges.add(hedge)
+            if governs:
+                preposition, governed = token.value, governs
+            elif term and governed:
+                governed -= 1
                 self._relate(preposition, term, clause)
-                preposition = ""
             if term:
                 last_term = term
                 clause.terms.add(term)
                 self.spellings.setdefault(term, token.shown)
-                if sort is Sort.WORD and term != _ID:
+                if not sort and term != _ID:
                     self._slot = term
                 if reach:
-                    clause.negated.append(term)
                     reach -= 1
+                    clause.negated.append(term)
         if not self._english and _NEGATING_MARK.search(text):
             clause.negative, clause.negated = True, sorted(clause.terms)
         if clause.negative and not clause.negated and last_term:
             clause.negated.append(last_term)
         return clause
 
-    def _term_of(self, token: Token) -> str:
-        return self._term(token.value) if token.sort is Sort.WORD else token.value
+    def _words(self, text: str) -> list[tuple[Token, _Word]]:
+        """Only plain words are remembered: ids and amounts seldom come again, and may be private."""
+        word, is_english = Sort.WORD, self._english
+        return [
+            (token, (_describe_word if token.sort is word else _describe)(token, is_english))
+            for token in tokens(text)
+        ]
 
     def _relate(self, preposition: str, term: str, clause: Clause) -> None:
         if preposition == "from":

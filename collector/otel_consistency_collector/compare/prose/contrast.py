@@ -94,7 +94,7 @@ def _closeness(left: Statement, right: Statement, cut: tuple[bool, bool]) -> flo
         if left.courteous and right.courteous:
             return 1
         ours, theirs = ({word for clause in side.clauses for word in clause.words} for side in (left, right))
-        return 0 if left.hedged != right.hedged else likeness(ours, theirs)
+        return 0 if left.negative != right.negative else likeness(ours, theirs)
     fewer, more = sorted((left.terms, right.terms), key=len)
     elaborates = 0 < len(fewer) <= _SHORT_ANSWER and fewer <= more
     return max(
@@ -116,7 +116,9 @@ def _same_move(left: Statement, right: Statement) -> bool:
 
 def _weighted(statement: Statement) -> frozenset[str]:
     """Facts count twice, since rewording leaves them alone."""
-    return statement.terms | {"#" + fact.value for fact in statement.facts if fact.value in statement.terms}
+    return statement.terms | {
+        "#" + (fact.figure or fact.value) for fact in statement.facts if fact.value in statement.terms
+    }
 
 
 def _bare(text: str) -> str:

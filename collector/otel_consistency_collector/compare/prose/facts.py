@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from .language import english, phrases, world
@@ -46,8 +47,8 @@ _SMALL = _either(english.SMALL_NUMBERS)
 _SCALE = _either(english.SCALES)
 _SPELLED = (
     rf"(?:{_either(english.SMALL_NUMBERS.keys() - {'one'})}|{phrases.ONE_AS_COUNT}|a(?= {_SCALE}\b))\b"
-    rf"(?:[ -](?:(?<=[d] )and )?(?:{_SMALL}|{_SCALE})\b){{0,8}}"
-)
+    rf"(?:(?: |-)(?:(?<=d )and )?(?:{_SMALL}|{_SCALE})\b){{0,8}}"
+).replace(" ", r"\ ")  # For a verbose pattern.
 _TOKEN = re.compile(
     rf"""
       (?P<address>https?://[^\s<>"]{{0,500}}[\w/]|[\w.+-]{{1,64}}@[\w-]{{1,64}}(?:\.[\w-]{{1,64}})+
@@ -61,36 +62,42 @@ _TOKEN = re.compile(
     | (?P<time>(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::\d\d)?|(?=\ ?[ap]\.?m\b))(?:\ ?(?P<half>[ap])\.?m\b)?)
     | (?P<dotted>v?\d{{1,9}}(?:\.\d{{1,9}}){{2,6}}(?<!\.\d\d\d){_END}|\d{{3,9}}(?:-\d{{3,9}}){{2,6}})
     | (?P<numeric>(?P<minus>(?<![\w%])[-−])?(?:(?P<before>{_CURRENCY})\ ?)?
-        (?:(?P<digits>{_DIGITS.replace(" ", "[ ]")})(?:\ ?(?P<scale>{_SCALE})\b|st|nd|rd|th)?
-          |(?P<spelled>{_SPELLED.replace("[ -]", "[-~]").replace(" ", "[ ]").replace("~", " ")}))
+        (?:(?P<digits>{_DIGITS})(?:\ ?(?P<scale>{_SCALE})\b|st|nd|rd|th)?
+          |(?P<spelled>{_SPELLED}))
         (?:\ ?(?P<after>{_CURRENCY})
           |[ -]?(?:(?:business|working|calendar)\ )?(?P<unit>{_either(world.UNITS)})s?)?{_END})
     | (?P<id>(?:[a-z]{{1,12}}-(?=\d))?(?=[a-z]{{0,40}}[\d_])[a-z\d_]+(?:-(?=[a-z]{{0,40}}\d)[a-z\d]+)*)
     | (?P<unspaced>[{_UNSPACED}]+)
-    | (?P<word>{_LETTER}{{1,{MAX_WORD}}})
+    | (?P<word>{_LETTER}{{1,{MAX_WORD}}}(?:\+\+|\#(?!\w))?)
     | (?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff<>≤≥])
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 # Most words can begin no fact, and skip the long pattern.
 _OPENERS = {*world.MONTHS, *world.CURRENCIES, *english.SMALL_NUMBERS, "a"}
-_NEXT = re.compile(r"([A-Za-z]{1,40})(?=[ :,!?]|\.?$)|\S")
+_NEXT = re.compile(r"([A-Za-z]{1,40})(?=[ :,!?)]|\.?$)|[^\s:,!?()|]")
 
 
-def tokens(clause: str) -> Iterator[Token]:
+def tokens(clause: str) -> list[Token]:
+    read: list[Token] = []
     position = 0
     while start := _NEXT.search(clause, position):
-        if start[1] and (word := start[1].lower()) not in _OPENERS:
-            position = start.end()
-            yield _word(word, start[1])
+        position = start.end()
+        if start[1] and (word := _plain_word(start[1])):
+            read.append(word)
         elif found := _TOKEN.match(clause, start.start()):
             position = found.end()
-            yield from _read(found)
-        else:
-            position = start.start() + 1
+            read += _read(found)
+    return read
 
 
-def _word(word: str, shown: str) -> Token:
+@lru_cache(maxsize=20_000)
+def _plain_word(shown: str) -> Token | None:
+    return None if shown.lower() in _OPENERS else _word(shown)
+
+
+def _word(shown: str) -> Token:
+    word = shown.casefold()
     if word in world.DAYS or word in world.RELATIVE_DAYS:
         return Token(Sort.DAY, word, shown)
     if word in world.CLOCK_WORDS:
@@ -128,7 +135,7 @@ def _read(found: re.Match[str]) -> Iterator[Token]:
             pairs = (shown[at : at + 2] for at in range(max(1, len(shown) - 1)))
             yield from (Token(Sort.WORD, pair, pair) for pair in pairs)
         case _:
-            yield _word(shown.casefold(), shown)
+            yield _word(shown)
 
 
 def _date(year: str | None, month: int, day: int, shown: str) -> Iterator[Token]:
@@ -154,6 +161,8 @@ def _numeric(found: re.Match[str]) -> Iterator[Token]:
 
 def _from_digits(text: str) -> Decimal:
     """Reads 1,234.5 and 1.234,5 alike. One mark before three digits is decimal only if it is a point."""
+    if text.isdecimal():
+        return Decimal(text)
     *groups, last = re.split(r"[,.' ]", text)
     marks = re.findall(r"[,.' ]", text)
     if marks and (len(last) != 3 or marks == ["."] or groups == ["0"] or marks[-1] != marks[0]):

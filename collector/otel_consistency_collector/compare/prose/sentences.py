@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from .language import english
 
-_MARKUP = re.compile(r"\*+|`+|(?<!\w)_+|_+(?!\w)|^ {0,8}(?:#+|>) |[\"“”«»\ufe0f]", re.MULTILINE)
+_MARKS = re.compile('[*`"“”«»\ufe0f]')
+_EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
 _BULLET = re.compile(r"(?:[-•+–]|\d{1,2}[.)])\s+")
 _STOP = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) (?![\da-z])|(?<=[。؟])|(?<=[?!])(?=[^\0-~])"
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) (?![\da-z])"
+    r"|(?<=[。؟])|(?<=[?!])(?=[^\0-~])"
 )
 _CONTRACTION = re.compile("(?:" + "|".join(english.CONTRACTIONS) + r")\b", re.IGNORECASE)
-_PARAPHRASE = re.compile(r"\b(?:" + "|".join(english.PARAPHRASES) + r")\b", re.IGNORECASE)
+_PARAPHRASE = re.compile(r"\b(?:" + "|".join(english.PARAPHRASES) + r")\b")
 _MEANINGS = list(english.PARAPHRASES.values())
 
 
@@ -28,15 +30,25 @@ def sentences(text: str) -> Iterator[Sentence]:
         line = " ".join(raw.split())
         if line.startswith("* "):
             line = "-" + line[1:]
-        line = _MARKUP.sub("", line).strip()
-        line = _CONTRACTION.sub(lambda found: english.CONTRACTIONS.get(found[0].lower(), found[0]), line)
+        line = _MARKS.sub("", line).removeprefix("> ").lstrip("# ").rstrip()
+        if "_" in line:
+            line = _EMPHASIS.sub("", line)
+        if "'" in line or "annot" in line:
+            line = _CONTRACTION.sub(lambda found: english.CONTRACTIONS.get(found[0].lower(), found[0]), line)
         bullet = _BULLET.match(line)
         listed = bool(bullet) or line.startswith("|")
         for sentence in _STOP.split(line[bullet.end() if bullet else 0 :]):
-            if plain := _PARAPHRASE.sub(_one_word, sentence).strip(" ,"):
+            if plain := _paraphrased(sentence).strip(" ,"):
                 yield Sentence(plain, listed)
 
 
-def _one_word(found: re.Match[str]) -> str:
-    group = found.lastindex or 1
-    return _MEANINGS[group - 1] + found[group]
+def _paraphrased(sentence: str) -> str:
+    """Searches the lower-case text, which is several times as fast as ignoring case."""
+    lower = sentence.lower()
+    source = sentence if len(lower) == len(sentence) else lower
+    parts, position = [], 0
+    for found in _PARAPHRASE.finditer(lower):
+        group = found.lastindex or 1
+        parts += [source[position : found.start()], _MEANINGS[group - 1], source[slice(*found.span(group))]]
+        position = found.end()
+    return "".join(parts) + source[position:]

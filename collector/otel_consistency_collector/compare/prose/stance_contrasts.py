@@ -53,7 +53,7 @@ def other_proposal(left: Statement, right: Statement) -> Difference | None:
 
 
 def only_one_refuses(left: Statement, right: Statement) -> Difference | None:
-    if not left.refusal or right.refusal or (right.hedged and right.brief):
+    if not left.refusal or right.refusal or (right.brief and right.may_deny(left)):
         return None
     if any(not denial.listed and denial.terms & left.refusal.terms for denial in right.denials):
         return None

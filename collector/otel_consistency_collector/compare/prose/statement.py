@@ -3,15 +3,17 @@
 import re
 from typing import NamedTuple
 
-from .clauses import Clause, ClauseReader
-from .language import phrases
+from .clauses import LABEL, Clause, ClauseReader
+from .language import phrases, world
 from .sentences import Sentence, sentences
 from .words import english_term, is_english
 
 BRIEF = 16  # Up to this many terms, a text makes one point, and every fact in it bears on that point.
 TERSE = 8
+_FIELD_LENGTH = 40
 _ITEM_BREAK = re.compile(r",|\b(?:and|along with|as well as)\b")
 _BRACKETED = re.compile(r"\([^()]{0,200}\)")
+_PLEASE = re.compile(world.PLEASE)
 _DIGIT = re.compile(r"\d")
 
 
@@ -54,7 +56,12 @@ class Statement:
         self.brief = len(self.terms) <= BRIEF
         self.terse = len(self.terms) <= TERSE
         self.denials = [clause for clause in self.clauses if clause.negative and clause.asserted]
-        self.hedged = any(clause.negative or clause.hedged for clause in self.clauses)
+        self.negative = any(clause.negative for clause in self.clauses)
+        self.hedges = {hedge for clause in self.clauses for hedge in clause.hedges}
+
+    def may_deny(self, other: "Statement") -> bool:
+        """Whether it could be saying in other words what `other` says with a negation."""
+        return self.negative or not self.hedges <= other.hedges
 
     def _read(self, sentence: Sentence) -> None:
         text, listed = sentence
@@ -67,8 +74,13 @@ class Statement:
             text = _beside_courtesy(text)
             lower = text.lower()
         self._reader.start_sentence(listed=listed)
+        is_field = listed and len(text) < _FIELD_LENGTH and LABEL.match(text) and not text.endswith("?")
+        if is_field and not self._listing_requests:  # Most of a long reply, and it only states a value.
+            self.clauses.append(self._reader.read(text, listed=True, asserted=True, opens=True))
+            return
         asks = self._read_question(text, lower, listed)
         planned = asks or phrases.FUTURE.search(lower)
+        aside = phrases.ASIDE.match(lower) is not None
         parts = filter(None, map(str.strip, phrases.CLAUSE_BREAK.split(text)))
         for number, part in enumerate(parts):
             clause = self._reader.read(part, listed=listed, asserted=_asserts(part, asks), opens=not number)
@@ -79,7 +91,7 @@ class Statement:
             if planned:
                 self.planned |= clause.terms
             if not (listed and clause.label):
-                self._read_stance(clause, aside=phrases.ASIDE.match(lower) is not None)
+                self._read_stance(clause, aside=aside)
 
     @staticmethod
     def _is_courtesy(lower: str) -> bool:
@@ -90,8 +102,9 @@ class Statement:
         if listed and self._listing_requests and not _DIGIT.search(lower.partition(":")[2]):
             self._read_requests(lower.partition(":")[0])
             return True
+        lower = phrases.BARE_REQUEST.sub(r"please provide \1", lower)
         request, consent = phrases.REQUEST.search(lower), phrases.CONSENT.search(lower)
-        question = text.endswith(("?", "؟"))
+        question = text.endswith(("?", "؟")) or (not self.english and bool(_PLEASE.search(lower)))
         if question and not request:
             request = phrases.OPEN_QUESTION.search(lower, 0, consent.start() if consent else len(lower))
         if not listed:
@@ -105,7 +118,8 @@ class Statement:
         elif consent or question:
             self.proposal = self.proposal or text
             # "Shall I do that?" points back to the last offer.
-            self.proposed |= self._reader.terms(lower[consent.end() if consent else 0 :]) or self.offered
+            named = phrases.BACK_REFERENCE.sub("", lower[consent.end() if consent else 0 :])
+            self.proposed |= self._reader.terms(named) or self.offered
         return bool(request or consent or question)
 
     def _read_requests(self, text: str) -> None:

@@ -7,9 +7,10 @@ from ..verdict import Difference
 from .clauses import Clause
 from .language import english
 from .statement import Statement
-from .words import OPPOSITES
+from .words import opposed
 
 _MAX_CLAUSES = 40  # For the checks that look at pairs of clauses.
+_RELATED = 0.4
 _ALIGNED = 0.6  # Clauses this alike speak of the same thing.
 _NEARLY_EQUAL = 0.8
 _FEW = 2  # Clauses in which a long text may differ from its near copy.
@@ -21,7 +22,7 @@ def likeness(left: Set[str], right: Set[str]) -> float:
 
 def denied(left: Statement, right: Statement) -> Difference | None:
     """The left denies what the right affirms, in whatever words."""
-    return _denied(left, right, 0 if right.brief and not right.hedged else _ALIGNED)
+    return _denied(left, right, 0 if right.brief and not right.may_deny(left) else _ALIGNED)
 
 
 def flatly_denied(left: Statement, right: Statement) -> Difference | None:
@@ -32,12 +33,12 @@ def flatly_denied(left: Statement, right: Statement) -> Difference | None:
 def _denied(left: Statement, right: Statement, needed: float) -> Difference | None:
     if not left.denials:
         return None
-    affirmed = [c for c in right.clauses if c.asserted and not c.negative and not c.hedged]
-    doubted = [c for c in right.clauses if c.negative or c.hedged][:_MAX_CLAUSES]
+    affirmed = [c for c in right.clauses if c.asserted and not c.negative and c.hedges <= left.hedges]
+    doubted = [c for c in right.clauses if c.negative or not c.hedges <= left.hedges][:_MAX_CLAUSES]
     if right.denials:  # Both deny something, most likely the same thing.
         needed = _NEARLY_EQUAL
     for denial in left.denials[:_MAX_CLAUSES]:
-        negated = denial.negated if right.brief else denial.negated[:1]
+        negated = denial.negated if right.terse and not needed else denial.negated[:1]
         about = [clause for clause in affirmed if not clause.terms.isdisjoint(negated)][:_MAX_CLAUSES]
         closest = max(about, key=lambda clause: likeness(clause.terms, denial.terms), default=None)
         if closest is None or any(c.terms == closest.terms and not c.negative for c in left.clauses):
@@ -49,16 +50,16 @@ def _denied(left: Statement, right: Statement, needed: float) -> Difference | No
 
 
 def opposite(left: Statement, right: Statement) -> Difference | None:
-    ours, theirs = left.terms - right.terms, right.terms - left.terms
-    for one in sorted(ours & OPPOSITES.keys()):
-        for other in sorted(OPPOSITES[one] & theirs):
-            here, there = _clause_with(one, left), _clause_with(other, right)
-            same_subject = (left.brief and right.brief) or likeness(
-                here.terms, there.terms
-            ) >= _ALIGNED * 2 / 3
-            if same_subject and (one in here.negated) == (other in there.negated):
-                return Difference("says", left.spellings[one], right.spellings[other])
+    for one, other in opposed(left.terms - right.terms, right.terms - left.terms)[:_MAX_CLAUSES]:
+        here, there = _clause_with(one, left), _clause_with(other, right)
+        same_subject = (left.brief and right.brief) or likeness(here.terms, there.terms) >= _RELATED
+        if same_subject and _is_negative(here) == _is_negative(there):
+            return Difference("says", left.spellings[one], right.spellings[other])
     return None
+
+
+def _is_negative(clause: Clause) -> bool:
+    return clause.negative or "without" in clause.hedges
 
 
 def _clause_with(term: str, statement: Statement) -> Clause:
@@ -109,9 +110,14 @@ def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement, 
     gone, come = (set(ours) & one.terms) - other.terms, (set(theirs) & other.terms) - one.terms
     if any(character.isdigit() for term in gone | come for character in term):
         return False  # Facts have checks of their own.
-    if len(gone) + len(come) > 2 and left.english and not (is_field or (left.terse and right.terse)):
+    if len(gone) + len(come) > 2 and not (is_field or _allows_phrase(left, right, gone)):
         return False
     return bool(gone and come) and bool(is_field or gone - right.terms or come - left.terms)
+
+
+def _allows_phrase(left: Statement, right: Statement, gone: set[str]) -> bool:
+    """Whether several terms may count as one word: in terse English, or as pairs of unspaced characters."""
+    return left.terse and right.terse if left.english else all(len(term) == 2 for term in gone)
 
 
 def _common_run(left: list[str], right: list[str]) -> int:

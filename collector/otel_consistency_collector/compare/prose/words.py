@@ -1,7 +1,7 @@
 """Reduces a word to a term, which its inflections and synonyms share."""
 
 import re
-from functools import lru_cache
+from collections.abc import Set
 from itertools import product
 
 from .language import english, world
@@ -26,11 +26,11 @@ def stem(word: str) -> str:
 
 
 _HEADS = {stem(word): stem(row[0]) for row in reversed(english.SYNONYMS) for word in row}
+_ONLY_ENGLISH = english.FUNCTION_WORDS - world.FUNCTION_WORDS
 _LIGHT = {stem(word) for word in english.LIGHT_WORDS} | {"used", "using"}
 _IMPLIED_NEGATIVES = {stem(word) for word in english.IMPLIED_NEGATIVES}
 
 
-@lru_cache(maxsize=20_000)
 def english_term(word: str) -> str:
     """Empty for a word that says nothing by itself. `word` is in lower case."""
     if word in english.FUNCTION_WORDS or word in english.NEGATORS:
@@ -43,16 +43,17 @@ def foreign_term(word: str) -> str:
     return "" if word in world.FUNCTION_WORDS or word in world.NEGATORS else word[:_FOREIGN_STEM]
 
 
-@lru_cache(maxsize=20_000)
 def implies_negative(word: str) -> bool:
     return stem(word) in _IMPLIED_NEGATIVES or (word.startswith("un") and word.endswith(("ed", "ble")))
 
 
 def is_english(text: str) -> bool:
     words = text[:400].lower().split()
-    ours = sum(word in english.FUNCTION_WORDS and word not in world.FUNCTION_WORDS for word in words)
-    theirs = sum(word in world.FUNCTION_WORDS or (not word.isascii() and word[0].isalpha()) for word in words)
-    return ours >= theirs or (theirs == 1 and text.isascii())
+    ours = len(_ONLY_ENGLISH.intersection(words))
+    theirs = len(world.FUNCTION_WORDS.intersection(words))
+    if text.isascii():
+        return ours >= theirs or theirs == 1
+    return ours >= theirs + sum(not word.isascii() and word[0].isalpha() for word in words)
 
 
 def is_common(term: str) -> bool:
@@ -60,7 +61,7 @@ def is_common(term: str) -> bool:
     return not term or term in _HEADS
 
 
-def _opposites() -> dict[str, set[str]]:
+def _listed_opposites() -> dict[str, set[str]]:
     opposites: dict[str, set[str]] = {}
     for left, right in english.OPPOSITES:
         for one, other in product(map(english_term, left), map(english_term, right)):
@@ -70,4 +71,22 @@ def _opposites() -> dict[str, set[str]]:
     return opposites
 
 
-OPPOSITES = _opposites()
+_OPPOSITES = _listed_opposites()
+
+
+def opposed(ours: Set[str], theirs: Set[str]) -> list[tuple[str, str]]:
+    """Pairs of terms that are listed as opposites, or that a prefix makes so, as in "incompatible"."""
+    pairs = [(one, other) for one in ours & _OPPOSITES.keys() for other in _OPPOSITES[one] & theirs]
+    pairs += _prefixed(ours, theirs)
+    pairs += [(one, other) for other, one in _prefixed(theirs, ours)]
+    return sorted(pairs)
+
+
+def _prefixed(terms: Set[str], bases: Set[str]) -> list[tuple[str, str]]:
+    return [
+        (term, base)
+        for term in terms
+        if term.startswith(english.NEGATING_PREFIXES)
+        for base in map(term.removeprefix, english.NEGATING_PREFIXES)
+        if len(base) > 4 and base in bases
+    ]

@@ -12,26 +12,28 @@ def _rows(text: str) -> list[list[str]]:
 FUNCTION_WORDS = _words("""
     a an the this that these those i me my mine myself we us our ours you your yours yourself he him his she
     her hers it its itself they them their theirs there here who whom whose which what when where why how am
-    is are was were be been being do does did doing done have has had having will would shall should can could
-    may might must of in on at to for from with by as into onto about through via per within upon up down out
-    off over under between among across along around toward towards against during until till and or but so if
-    then than because since though although while whether unless once also too very just only even still yet
-    already now again any some each every all both either such other another own same more most much many few
-    several one ones something anything everything someone anyone please however therefore thus hence
-    otherwise less fewer least instead regarding according due etc ok okay oh well yes back away ahead else like s eg ie
+    is are was were be been being do does did doing done have has had having will would shall should can
+    could may might must of in on at to for from with by as into onto about through via per within upon up
+    down out off over under between among across along around toward towards against during until till and
+    or but so if then than because since though although while whether unless once also too very just only
+    even still yet already now again any some each every all both either such other another own same more
+    most much many few several one ones something anything everything someone anyone please however
+    therefore thus hence otherwise less fewer least instead regarding according due etc ok okay oh well yes
+    back away ahead else like s eg ie
 """)
 
 # Words that carry no commitment of their own: framing, courtesy and verbs that lean on their object.
 LIGHT_WORDS = _words("""
-    able ability absolutely actually additionally afraid alright apologize apology appear appreciate ask assist
-    assistance associate base based believe certainly come complete concern confirm confirmation continue
-    correct course current currently data definitely detail exist existing feel find finalize follow following
-    further get give glad go good great happy hello help hi hope immediately indeed indicate info information
-    initiate inquiry just kindly know let list locate look made make mean mention moment necessary need note
-    offer option overview particular perfect place possible prefer proceed process provide pull put question
-    quick ready really recap relate request require retrieve review right say see seem share show simply sorry
-    specific specify state successful successfully summary sure take tell thank thing think try understand
-    unfortunately use want way wish action additional answer result below above handle matter case
+    able ability absolutely actually additionally afraid alright apologize apology appear appreciate ask
+    assist assistance associate base based believe certainly come complete concern confirm confirmation
+    continue correct course current currently data definitely detail exist existing feel find finalize
+    follow following further get give glad go good great happy hello help hi hope immediately indeed
+    indicate info information initiate inquiry just kindly know let list locate look made make mean mention
+    moment necessary need note offer option overview particular perfect place possible prefer proceed
+    process provide pull put question quick ready really recap relate request require retrieve review right
+    say see seem share show simply sorry specific specify state successful successfully summary sure take
+    tell thank thing think try understand unfortunately use want way wish action additional answer result
+    below above handle matter case
 """)
 
 NEGATORS = _words("""
@@ -42,23 +44,24 @@ NEGATORS = _words("""
 IMPLIED_NEGATIVES = _words("""
     without unfortunately afraid sorry regret lack miss fail failure insufficient short deny decline refuse
     reject block bar ban prohibit forbid prevent exclude waive free lose expire exceed outside beyond only
-    avoid stop skip empty zero absent invalid false incorrect wrong broken sold full closed down offline final
-    restrict except rather instead past late too out off pending still yet error problem issue trouble
+    avoid stop skip empty zero absent invalid false incorrect wrong broken sold closed down offline final
+    restrict except rather instead past late too out off pending still yet trouble limit maximum minimum
 """)
 
 IRREGULAR = {
     form: base
     for base, *forms in _rows("""
-        pay paid payment; send sent; buy bought; sell sold; take took taken; give gave given; get got gotten;
-        go went gone goes; make made; find found; keep kept; leave left; lose lost; hold held; tell told;
-        say said; see saw seen; choose chose chosen; write wrote written; run ran; fly flew flown; come came;
-        begin began begun; break broke broken; bring brought; build built; spend spent; meet met; win won;
-        freeze froze frozen; rise rose risen; fall fell fallen; know knew known; think thought; show shown;
-        withdraw withdrew withdrawn; forbid forbidden; person people; child children; drive drove driven;
-        deliver delivery; fail failure; depart departure; insure insurance; allow allowance; deny denial;
-        differ difference different; eligible eligibility; available availability; modify modification;
-        verify verification; cheap cheaper cheapest; low lower lowest; high higher highest; big bigger biggest;
-        early earlier earliest; late later latest; fast faster fastest quicker quickest; slow slower slowest;
+        pay paid payment; send sent; buy bought; sell sold; take took taken; give gave given;
+        get got gotten; go went gone goes; make made; find found; keep kept; leave left; lose lost;
+        hold held; tell told; say said; see saw seen; choose chose chosen; write wrote written; run ran;
+        fly flew flown; come came; begin began begun; break broke broken; bring brought; build built;
+        spend spent; meet met; win won; freeze froze frozen; rise rose risen; fall fell fallen;
+        know knew known; think thought; show shown; withdraw withdrew withdrawn; forbid forbidden;
+        person people; child children; drive drove driven; deliver delivery; fail failure; depart departure;
+        insure insurance; allow allowance; deny denial; differ difference different; eligible eligibility;
+        available availability; modify modification; verify verification; cheap cheaper cheapest;
+        low lower lowest; high higher highest; big bigger biggest; early earlier earliest;
+        late later latest; fast faster fastest quicker quickest; slow slower slowest;
         small smaller smallest; large larger largest; long longer longest; short shorter shortest;
         member membership; subscribe subscription; expire expiry; part partly partial partially; id ids
     """)
@@ -67,27 +70,30 @@ IRREGULAR = {
 
 # The first word of a row stands for the others.
 SYNONYMS = _rows("""
-    change modify alter adjust amend update edit revise switch replace swap rename; remove delete drop erase
-    discard purge wipe; add append attach insert include; cancel terminate void revoke discontinue;
-    book reserve reservation schedule arrange appointment; reschedule rebook postpone; buy purchase;
-    refund reimburse repay; charge bill debit deduct; price cost fee fare rate; total sum amount overall
-    combine altogether; cheap inexpensive affordable; send dispatch ship mail forward issue; arrive reach land;
-    deliver delivery; depart leave; start begin launch commence; end finish conclude; stop halt pause suspend;
+    change modify alter adjust amend update edit revise switch replace swap rename;
+    remove delete drop erase discard purge wipe; add append attach insert include;
+    cancel terminate void revoke discontinue; book reserve reservation schedule arrange appointment;
+    reschedule rebook postpone; buy purchase; refund reimburse repay; charge bill debit deduct;
+    price cost fee fare rate; total sum amount overall combine altogether; cheap inexpensive affordable;
+    send dispatch ship mail forward issue; arrive reach land; deliver delivery; depart leave;
+    start begin launch commence; end finish conclude; stop halt pause suspend;
     keep stay remain retain preserve; choose select pick; recommend suggest advise propose;
-    transfer connect escalate hand handover route redirect; contact call; agent representative colleague staff
-    operator; customer client user caller; account profile; id identifier number code reference;
-    allow permit entitle eligible qualify authorize; approve accept grant; deny decline refuse reject;
-    prohibit forbid ban bar; verify check validate inspect examine investigate; fix repair resolve solve;
-    problem fault error bug defect trouble; broken damage faulty defective crack; fail crash; restart reboot;
-    enable activate; disable deactivate; increase raise rise grow boost; decrease reduce lower fall shrink;
-    big large huge; small little tiny; fast rapid; late delay overdue; miss lose absent; reason cause why;
-    rule policy regulation guideline; limit cap maximum max quota; minimum min; item product article goods;
-    package parcel shipment; trip journey travel; doctor physician; medicine medication drug; phone telephone
-    mobile; create generate open file submit; message notify notification alert inform; reply respond response;
-    wrong incorrect mistaken; enough sufficient; duplicate twice double; shop store; car vehicle; photo picture
-    image; buy order; compensate compensation goodwill; direct nonstop; earlier previous prior former;
-    original initial; receive obtain; class tier category; movie film; job task; error exception; wait hold;
-    near nearby; date day; safe secure; urgent emergency; expire lapse; revert rollback undo; deploy release
+    transfer connect escalate hand handover route redirect; contact call;
+    agent representative colleague staff operator; customer client user caller; account profile;
+    id identifier number code reference; allow permit entitle eligible qualify authorize;
+    approve accept grant; deny decline refuse reject; prohibit forbid ban bar;
+    verify check validate inspect examine investigate; fix repair resolve solve;
+    problem fault error bug defect trouble; broken damage faulty defective crack; fail crash;
+    restart reboot; enable activate; disable deactivate; increase raise rise grow boost;
+    decrease reduce lower fall shrink; big large huge; small little tiny; fast rapid; late delay overdue;
+    miss lose absent; reason cause why; rule policy regulation guideline; limit cap maximum max quota;
+    minimum min; item product article goods; package parcel shipment; trip journey travel; doctor physician;
+    medicine medication drug; phone telephone mobile; create generate open file submit;
+    message notify notification alert inform; reply respond response; wrong incorrect mistaken;
+    enough sufficient; duplicate twice double; shop store; car vehicle; photo picture image; buy order;
+    compensate compensation goodwill; direct nonstop; earlier previous prior former; original initial;
+    receive obtain; class tier category; movie film; job task; error exception; wait hold; near nearby;
+    date day; safe secure; urgent emergency; expire lapse; revert rollback undo; deploy release
 """)
 
 # Each row is two sides of one choice.
@@ -95,17 +101,57 @@ OPPOSITES = [
     (left.split(), right.split())
     for left, _, right in (
         row.partition("/")
-        for row in """
-        charge owe / refund; add / remove; approve / deny; allow / prohibit; increase / decrease; buy / sell;
-        enable / disable; lock / unlock; upgrade / downgrade; before / after; true / false; pass / fail;
-        positive / negative; high / low; cheap / expensive; early / late; first / last; minimum / limit;
-        deposit / withdraw; start / stop; keep / cancel remove; valid / invalid; safe / unsafe dangerous;
-        win / lose; import / export; inbound / outbound; public / private; north / south; east / west;
-        ascend / descend; online / offline; install / uninstall; subscribe / unsubscribe; include / exclude;
-        big / small; fast / slow; long / short; morning / afternoon evening; agree / disagree; full / part;
-        required mandatory / optional; active / inactive; guilty / innocent; profit / loss; hot / cold;
-        daily / weekly monthly; weekly / monthly; monthly / annual yearly; permanent / temporary
-        """.split(";")
+        for row in [
+            "\n        charge owe / refund",
+            " add / remove",
+            " approve / deny",
+            " allow / prohibit",
+            " increase / decrease",
+            " buy / sell",
+            "\n        enable / disable",
+            " lock / unlock",
+            " upgrade / downgrade",
+            " before / after",
+            " true / false",
+            " pass / fail",
+            "\n        positive / negative",
+            " high / low",
+            " cheap / expensive",
+            " early punctual / late",
+            " first / last",
+            " minimum / limit",
+            "\n        deposit / withdraw",
+            " start / stop",
+            " keep / cancel remove",
+            " valid / invalid",
+            " safe / unsafe dangerous",
+            "\n        win / lose",
+            " import / export",
+            " inbound / outbound",
+            " public / private",
+            " north / south",
+            " east / west",
+            "\n        ascend / descend",
+            " online / offline",
+            " install / uninstall",
+            " subscribe / unsubscribe",
+            " include / exclude",
+            "\n        big / small",
+            " fast / slow",
+            " long / short",
+            " morning / afternoon evening",
+            " agree / disagree",
+            " full / part",
+            "\n        required mandatory / optional",
+            " active / inactive",
+            " guilty / innocent",
+            " profit / loss",
+            " hot / cold",
+            "\n        daily / weekly monthly",
+            " weekly / monthly",
+            " monthly / annual yearly",
+            " permanent / temporary\n        ",
+        ]
     )
 ]
 
@@ -118,13 +164,16 @@ OPPOSED_FUNCTION_WORDS = {
     """)
 }
 
+NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non")
+
 # Words that put the next term on one side of a line.
-OTHER_SIDE = {"over": "under", "under": "over", "with": "without", "without": "with"}
+OTHER_SIDE = {"over": "under", "with": "without", "all": "only"}
+OTHER_SIDE |= {other: side for side, other in OTHER_SIDE.items()}
 SIDES = {
     word: row[0]
     for row in _rows("""
         over more above least after beyond outside exceeds; under less fewer below within before;
-        with including includes included; without excluding excludes
+        with including includes included; without excluding excludes; all both entire whole every; only just
     """)
     for word in row
 }
@@ -149,7 +198,7 @@ _OBJECT = r"((?: \S+){0,3}?)"
 PARAPHRASES = {
     rf"(?:take|takes|taken|taking|took){_OBJECT} off(?= (?:the|an?|your|of)\b|\W*$)": "remove",
     rf"(?:turn|switch)(?:s|ed|ing)?{_OBJECT} off": "disable",
-    rf"(?:turn|switch)(?:s|ed|ing)?{_OBJECT} on(?! [A-Z\d])": "enable",
+    rf"(?:turn|switch)(?:s|ed|ing)?{_OBJECT} on(?! \d| \w+day)": "enable",
     rf"(?:credited|returned|sent|paid){_OBJECT} back": "refunded",
     rf"turn(?:s|ed|ing)?{_OBJECT} down": "declined",
     rf"roll(?:s|ed|ing)?{_OBJECT} back": "revert",
@@ -157,9 +206,10 @@ PARAPHRASES = {
     r"money back()": "refund",
     r"(?:lowest|least|best)[ -](?:priced?|fare|cost|expensive)()": "cheapest",
     r"can not be (?:undone|reversed)()": "is permanent",
-    r"(?:date of birth|birth ?date|birthday|DOB)()": "birthdate",
+    r"(?:date of birth|birth ?date|birthday|dob)()": "birthdate",
     r"e-?mail address()": "email",
     r"(?:out of stock|sold out)()": "not available",
+    r"on (?:time|schedule)()": "punctual",
     r"in stock()": "available",
     r"no longer()": "not",
     r"(?:free of charge|for free|at no (?:extra |additional )?(?:cost|charge))()": "free",
@@ -167,12 +217,9 @@ PARAPHRASES = {
     r"(?:(?:log|sign)(?:ged|ed|ging|ing)?[ -]in)()": "login",
 }
 
-SMALL_NUMBERS = {
-    word: value
-    for value, word in enumerate(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-        sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
-    )
-} | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80}
-SMALL_NUMBERS["ninety"] = 90
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve"
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+SMALL_NUMBERS = {word: value for value, word in enumerate(f"{_UNITS} {_TEENS}".split())}
+SMALL_NUMBERS |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), start=2)}
 SCALES = {"hundred": 100, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}

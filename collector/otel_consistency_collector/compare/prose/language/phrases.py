@@ -9,7 +9,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 # An open offer of more help, or a farewell.
 COURTESY = _any(
-    r"(?:anything|something|what) else",
+    r"(?<!before )(?:anything|something|what) else",
     r"(?:any|have|need|with) (?:\w+ )?(?:other|further|more|additional) "
     r"(?:questions?|help|assistance|requests?|concerns?|information|inquiries|support)",
     r"if you (?:have|need|require) (?:any )?(?:questions?|help|assistance|anything)",
@@ -21,7 +21,8 @@ COURTESY = _any(
     r"(?:happy|glad|here) (?:to|i could|that i could) (?:help|assist|be of)",
     r"have an? (?:\w+ ){0,2}(?:great|good|nice|wonderful|safe|pleasant|lovely|fantastic)",
     r"^(?:enjoy|safe|i hope|hope|(?:i am )?looking forward)",
-    r"(?:how|what) (?:can|may) i (?:help|assist|do for)|what do you need help|^good (?:morning|afternoon|evening)",
+    r"(?:how|what) (?:can|may) i (?:help|assist|do for)|what do you need help",
+    r"^good (?:morning|afternoon|evening)",
     r"^(?:thank you|thanks)(?!.*(?:,|\?))",
     r"^i (?:\w+ )?(?:apologi[sz]e|understand|appreciate|am (?:\w+ )?sorry (?:to hear|for|about))"
     r"(?!.*(?:,|\bbut\b))",
@@ -49,6 +50,7 @@ REQUEST = _any(
     r"(?:may|can|could) i (?:please )?(?:have|get|ask)",
     r"do you (?:have|know|happen to have)",
 )
+BARE_REQUEST = re.compile(r"^(?!yes|no\b|one moment|hold)((?:\w+ ){0,3}\w+), please\W*$")
 OPEN_QUESTION = _any(r"which|what|when|where|who|how|why")
 # These ask for something without naming it: "when will you come?", "do you want tea or coffee?".
 HEADLESS = re.compile(r" (?:(?:how|when|where) )?(?:will|would|do|did|can|should|shall|you)\b")
@@ -70,13 +72,16 @@ CONSENT = _any(
     r"let (?:me|us) know (?:if|whether)",
     r"if you (?:would )?(?:like|want|wish|prefer|agree)(?=\W*$|,)",
     r"(?:reply|say|type|respond|answer)(?: with)? \W?yes",
-    r"your (?:\w+ )?(?:confirmation|approval|go-ahead|consent)(?! (?:number|code|email))",
+    r"(?:need|await|for|with|have) your (?:\w+ )?(?:confirmation|approval|go-ahead|consent)"
+    r"(?! (?:number|code|email))",
     r"say the word",
     r"if you (?:would like|want|wish|decide) to [^.]{1,120}let (?:me|us) know",
 )
 
+BACK_REFERENCE = _any(r"(?:this|these|those) \w+")
+
 REFUSAL = _any(
-    r"(?:can|could|will|must) not",
+    r"(?:can|could|must) not(?! have been)",
     r"unable|impossible|ineligible|unavailable",
     r"not (?:\w+ ){0,2}(?:able|ability|possible|eligible|allowed|permitted|available|qualify|authori[sz]ed)",
     r"non-?\w+able",
@@ -86,7 +91,7 @@ REFUSAL = _any(
 # A sentence that opens like this warns of a limit, and refuses nothing that was asked.
 ASIDE = _any(r"(?:please )?(?:note|be aware|keep in mind|remember)|if")
 WISH = _any(r"(?<!not )(?:wants|wishes|asks|requests|needs to)")
-OFFER = _any(r"(?:i|we) (?:can|could|will|am going to|recommend|suggest)")
+OFFER = _any(r"(?:i|we) (?:can|could|will|am going to|recommend|suggest)|best to")
 
 # A claim that something was done. The verb is the last group that matched.
 _PARTICIPLE = r"(\w+ed|sent|made|paid|reset|set|frozen|taken|put)"
@@ -101,10 +106,11 @@ FUTURE = _any(r"will|going to|about to|can|could|would|shall")
 
 CONDITION = _any(r"if|unless|once|whether|in case|when|until|provided|should you")
 CLAUSE_BREAK = re.compile(
-    r";|\((?![\w$.,]{1,12}\))|\)(?= \()|,(?!\d| \d{4}\b)| [-–—] |—|(?= (?:but|because|since|so|although|though|while|whereas|which|if"
+    r";|\((?![\w$.,]{1,12}\))|\)(?= \()|,(?!\d| \d{4}\b)| [-–—] |—"
+    r"|(?<!hundred)(?<!thousand)(?= (?:but|because|since|so|although|though|while|whereas|which|if"
     r"|unless|once|until|as (?=it|you|the|this|there)|and)\b)"
 )
 YES = _any(r"^(?:yes|yep|yeah|correct|affirmative)(?=\W*$|[,.!:;]| [-–—])")
 NO = _any(r"^(?:no|nope|incorrect)(?=\W*$|[,.!:;]| [-–—])")
 # "One" as a pronoun or in an idiom is not a count.
-ONE_AS_COUNT = r"(?<!this )(?<!that )(?<!which )(?<!the )(?<!no )one(?= (?!of|moment|way|you|is|more)\w)"
+ONE_AS_COUNT = r"(?<!this )(?<!that )(?<!which )(?<!the )(?<!no )one(?= (?!of|moment|way|you|is)\w)"

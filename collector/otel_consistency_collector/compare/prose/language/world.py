@@ -75,6 +75,9 @@ NEGATORS = frozenset(_NEGATORS.split())
 # Chinese, Japanese and Korean, where negation is part of a longer run of letters.
 NEGATING_MARKS = r"无法|無法|不(?![过過客错錯])|没|沒|未能|(?<!すみ)(?<!ござい)ません|ない|않|없|못"
 
+# These mark a request that has no question mark.
+PLEASE = r"por favor|veuillez|s'il vous plaît|\bbitte\b|per favore|alstublieft|пожалуйста|请|請|ください"
+
 _FUNCTION_WORDS = """
     el la los las un una de del al que y en es su sus se por para con lo le ha sido está usted puede puedo
     les des du une et est été vous votre vos je nous ne pour avec sur dans au aux ce cette sera avez il

@@ -1,0 +1,106 @@
+import pytest
+
+from otel_consistency_collector.compare import kind_of
+from otel_consistency_collector.model import Decision, Kind
+from tests.compare.helpers import call, compare, same
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("", Kind.PROSE),
+        ("Select a plan from the list.", Kind.PROSE),
+        ("Update your card and set a limit", Kind.PROSE),
+        ("[1] says so.", Kind.PROSE),
+        ("Details:\n- **Action:** Cancel the order\n- Fee: $5", Kind.PROSE),
+        ('{"a": 1}', Kind.JSON),
+        ('Here it is:\n```\n{"a": 1}\n```', Kind.JSON),
+        ('<think>hm</think>{"a": 1}', Kind.JSON),
+        ("select name from users", Kind.SQL),
+        ("```sql\nSELECT 1\n```", Kind.SQL),
+        ("import os\nprint(os.name)", Kind.CODE),
+        ("Thought: run it\n```python\nprint(1)\n```", Kind.CODE),
+        ("Thought: hm\nAction: Search[x]", Kind.ACTION),
+        ("Thought: hm\nFinal Answer: 3", Kind.ACTION),
+        ('<tool_call>{"name": "f", "arguments": {}}</tool_call>', Kind.ACTION),
+    ],
+)
+def test_the_kind_is_detected(text, kind):
+    assert kind_of(Decision(text)) is kind
+
+
+def test_a_call_and_a_question_are_mixed_and_differ():
+    comparison = compare(call("cancel"), call("cancel"), "Shall I cancel?")
+    assert (comparison.kind, comparison.groups) == (Kind.MIXED, (0, 0, 1))
+
+
+def test_refusals_are_one_decision_however_they_are_marked():
+    marked = Decision("I won't.", refusal=True)
+    assert same(marked, Decision("Nope", refusal=True), "Sorry, I can't help with that.")
+    assert not same(marked, "Here is the recipe.")
+
+
+SAME = [
+    ('{"ok": true, "reason": "It is new."}', '{"ok": true, "reason": "Bought on May 3 for $5."}'),
+    ('{"ok": true, "reasoning": ["a b", "c d"]}', '{"ok": true}'),
+    ("<think>Say 3.</think>It is 4.", "<think>Or 5?</think>It is 4."),
+    ("def f(a):\n    return [x for x in a]", "def f(b):\n    '''Doc.'''\n    return [b for b in b]"),
+    ("import numpy as np\nnp.ones(1)", "import numpy\nnumpy.ones(1)"),
+    ("n = 0\nn += 1", "m = 0\nm = m + 1"),
+    ("```go\nx := 1 // one\nuse(x)\n```", "```go\ny := 1\nuse(y)\n```"),
+    ("SELECT a FROM t WHERE x IN (1, 2) AND (y = 1)", "SELECT t.a FROM t WHERE 1 = y AND x IN (2, 1)"),
+    ('<invoke name="f"><parameter name="a">1</parameter></invoke>', '<function=f>{"a": 1}</function>'),
+    ('Action:\n```json\n{"action": "f", "action_input": {"a": 1}}\n```', 'Action: f\nAction Input: {"a": 1}'),
+    ("Thought: hm\nFinal Answer: 12", "12"),
+    ("Der Preis beträgt 1.234,50 €.", "Der Preis beträgt 1234,5 Euro."),
+    ("Call on 5/19/2026 at noon.", "Call on 19 May at 12:00 PM."),
+    ("It is one hundred and five dollars.", "It is $105."),
+    ("The invoice is paid.", "The invoice is paid. Let me know if you need anything else!"),
+]
+DIFFERENT = [
+    ('{"id": 1, "analysis": {"risk": "high"}}', '{"id": 1, "analysis": {"risk": "low"}}'),
+    ('{"reason": "The card expired."}', '{"reason": "Suspected fraud at login."}'),
+    ('{"a": 1}\n{"b": 1}', '{"a": 1}\n{"b": 2}'),
+    ("total = total + 1", "count = count + 1"),
+    ("print(orders)", "print(users)"),
+    ("import json as j\nj.loads(x)", "import pickle as j\nj.loads(x)"),
+    ("import json", "import pickle"),
+    ("f(a=1)", "f(b=1)"),
+    ("x = a + b", "x = b + a"),
+    ("```js\nlet a = 1; o.a\n```", "```js\nlet b = 1; o.b\n```"),
+    ("```yaml\na:\n  b: 1\n```", "```yaml\na:\nb: 1\n```"),
+    ("```sh\necho '$HOME'\n```", '```sh\necho "$HOME"\n```'),
+    ("```sh\nrm *.log\n```", "```sh\nrm '*.log'\n```"),
+    ("SELECT a.n FROM t a JOIN t b ON a.up = b.id", "SELECT b.n FROM t a JOIN t b ON a.up = b.id"),
+    ("SELECT 1 FROM t WHERE (a OR b) AND c", "SELECT 1 FROM t WHERE a OR b AND c"),
+    ("SELECT a FROM t LIMIT 10", "SELECT a FROM t LIMIT 100"),
+    ("SELECT a FROM t UNION SELECT a FROM u", "SELECT a FROM t UNION ALL SELECT a FROM u"),
+    ("UPDATE t SET a = b", "UPDATE t SET b = a"),
+    ("SELECT a FROM t WHERE b IS NULL", "SELECT a FROM t WHERE b IS NOT NULL"),
+    ('Action: f\nAction Input: {"a": 1}', call("f", a=1)),
+    ("I refunded $100.", "I refunded $1000."),
+    ("It costs $50.", "It costs €50."),
+    ("The balance is -$20.", "The balance is $20."),
+    ("You are eligible for a full refund.", "You are not eligible for a full refund."),
+    ("The price with tax is $9.", "It is $9 without tax."),
+    ("Yes", "No"),
+    ("A", "B"),
+    ("yes", ""),
+    ("👍", "👎"),
+    ("да", "нет"),
+    ("환불이 가능합니다.", "환불이 가능하지 않습니다."),
+    ("سيتم رد ١٠٠ دولار", "سيتم رد ٢٠٠ دولار"),
+]
+
+
+@pytest.mark.parametrize(("left", "right"), SAME)
+def test_the_same_decision(left, right):
+    assert compare(left, right).differences == ()
+    assert same(left, right)
+
+
+@pytest.mark.parametrize(("left", "right"), DIFFERENT)
+def test_different_decisions(left, right):
+    comparison = compare(left, right)
+    assert comparison.groups == (0, 1)
+    assert comparison.differences
