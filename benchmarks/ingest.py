@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from otel_consistency_collector.model import Content, Json
 from otel_consistency_collector.settings import IngestSettings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.support import spans
+spans: Any = import_module("tests.support.spans")
 
 SPANS = 200
 ROUNDS = 9
@@ -62,7 +63,7 @@ def read_all(reader: Reader, payload: bytes) -> None:
 
 
 def main() -> None:
-    reader, body = Reader(IngestSettings()), request_body()
+    reader, body = Reader(IngestSettings.model_validate({})), request_body()
     builders: dict[str, Any] = {"ours": spans.step, "OpenInference": spans.openinference_step}
     print("µs per span      KB attributes  unread   read  forward   JSON")
     for name, build in builders.items():

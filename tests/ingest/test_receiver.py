@@ -17,7 +17,11 @@ import pytest
 from aiohttp import web
 from google.protobuf.json_format import MessageToDict
 from google.rpc.status_pb2 import Status
+from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter as GrpcExporter
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter as HttpExporter
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from otel_consistency_collector.ingest import decode_json
 from otel_consistency_collector.ingest.otlp import intake
@@ -102,6 +106,21 @@ async def test_every_encoding_is_taken():
     assert [batch.observations[0].call.read().request.body for batch in receiver.batches] == [BODY] * 7
     assert +receiver.counts == {("spans_received_total",): 7}
     assert ("batches_rejected_total", "too_large") in receiver.counts
+
+
+async def test_the_sdks_own_exporters_are_taken_with_a_token(monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "Authorization=Bearer%20sesame")
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip")
+    async with receiving(ingest_token="sesame") as receiver:
+        provider = TracerProvider(shutdown_on_exit=False)
+        provider.add_span_processor(SimpleSpanProcessor(GrpcExporter(f"http://{receiver.grpc_address}")))
+        provider.add_span_processor(
+            SimpleSpanProcessor(HttpExporter(f"http://{receiver.http_address}/v1/traces"))
+        )
+        made = provider.get_tracer("app").start_span("work", attributes={"agent_consistency.run.id": "r"})
+        await asyncio.to_thread(made.end)
+        provider.shutdown()
+    assert [batch.observations[0].tags.run_id for batch in receiver.batches] == ["r", "r"]
 
 
 async def test_logs_are_taken_and_metrics_and_empty_requests_succeed():

@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -120,10 +121,17 @@ def _label_of(raw: bytes) -> str:
     if len(raw) > 2 and raw[0] == _STRING_TAG and raw[1] == len(raw) - 2 < 128:
         text = raw[2:].decode(errors="replace")
         return text if text.isprintable() else label(text)
+    return _cached_label(raw) if len(raw) < 8 else _decoded_label(raw)
+
+
+def _decoded_label(raw: bytes) -> str:
     try:
         return label(decode(raw))
     except Hole:
         return ""
+
+
+_cached_label = lru_cache(4096)(_decoded_label)  # For counts and flags, which recur.
 
 
 def label(value: object) -> str:
