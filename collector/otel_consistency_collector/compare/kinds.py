@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..model import Decision, Kind
+from .documents import MAX_CHARACTERS
 
 _HEAD = 400  # Unfenced code is known by how it starts.
 _THINKING = re.compile(r"\s*<(think|thinking|reasoning|scratchpad)>")
@@ -44,7 +45,7 @@ class Block(NamedTuple):
 def kind_of(decision: Decision) -> Kind:
     if decision.tool_calls:
         return Kind.TOOL_CALL
-    text = without_thinking(decision.text)
+    text = without_thinking(decision.text)[:MAX_CHARACTERS]
     return Kind.PROSE if decision.refusal else Kind.ACTION if is_action(text) else blocks(text)[0].kind
 
 

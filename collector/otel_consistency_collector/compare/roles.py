@@ -34,11 +34,11 @@ _NAMES = {
         emails roles permissions scopes fields include exclude keywords topics flags filters
     """,
     Role.QUERY: "query queries q search question term terms keyword topic",
-    Role.NOTE: "summary description title subject details memo instructions task prompt feedback",
+    Role.NOTE: "summary description title subject details memo instructions task prompt",
     Role.MESSAGE: "message text body content answer reply response",
     Role.EXPLANATION: """
         reason reasons reasoning rationale explanation justification thought thoughts thinking analysis why
-        note notes comment comments evidence reflection critique observation confidence
+        note notes comment comments evidence reflection critique feedback observation confidence
     """,
     Role.CODE: "code script source program snippet expression expr formula python javascript",
     Role.SHELL: "command cmd bash shell",

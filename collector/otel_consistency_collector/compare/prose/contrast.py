@@ -25,6 +25,7 @@ _MUTUAL: tuple[Check, ...] = (
     facts.reversed_route,
     facts.swapped_values,
     stances.other_answer,
+    stances.other_reason,
     words.opposite,
     words.other_side,
     words.replaced_word,

@@ -1,7 +1,9 @@
 """Ways in which two statements take different stands. Each check gives the first difference that it finds."""
 
 from ..verdict import Difference
+from .clauses import Clause
 from .facts import Sort
+from .language import phrases
 from .statement import Request, Statement
 
 
@@ -22,6 +24,10 @@ def only_one_asks(left: Statement, right: Statement) -> Difference | None:
 def other_request(left: Statement, right: Statement) -> Difference | None:
     """The left wants to be told something that the right doesn't."""
     if left.question and not right.question and not left.proposal:
+        # A proposal that offers a choice among the same things asks the same.
+        named = left.requests and all(request.terms & right.asked for request in left.requests)
+        if named and " or " in right.proposal:
+            return None
         return Difference("asks", left.question, right.proposal)
     for request in left.requests:
         if not _is_shared(request, left, right):
@@ -58,6 +64,20 @@ def only_one_refuses(left: Statement, right: Statement) -> Difference | None:
     if any(not denial.listed and denial.terms & left.refusal.terms for denial in right.denials):
         return None
     return Difference("refuses", left.refusal.text, "nothing")
+
+
+def other_reason(left: Statement, right: Statement) -> Difference | None:
+    """Each gives a reason of which the other has not one word."""
+    if left.brief and right.brief:
+        ours, theirs = _reason(left), _reason(right)
+        if ours and theirs and ours.terms.isdisjoint(right.terms) and theirs.terms.isdisjoint(left.terms):
+            return Difference("reason", ours.text, theirs.text)
+    return None
+
+
+def _reason(statement: Statement) -> Clause | None:
+    reasons = (clause for clause in statement.clauses if phrases.CAUSE.match(clause.text.lower()))
+    return next((clause for clause in reasons if len(clause.terms) > 1), None)
 
 
 def only_one_acted(left: Statement, right: Statement) -> Difference | None:

@@ -118,7 +118,7 @@ class Statement:
         elif consent or question:
             self.proposal = self.proposal or text
             # "Shall I do that?" points back to the last offer.
-            named = phrases.BACK_REFERENCE.sub("", lower[consent.end() if consent else 0 :])
+            named = phrases.BACK_REFERENCE.sub("", lower[consent.end() if consent else 0 :].split(", and")[0])
             self.proposed |= self._reader.terms(named) or self.offered
         return bool(request or consent or question)
 

@@ -7,7 +7,7 @@ from ..verdict import Difference
 from .clauses import Clause
 from .language import english
 from .statement import Statement
-from .words import opposed
+from .words import is_common, opposed
 
 _MAX_CLAUSES = 40  # For the checks that look at pairs of clauses.
 _RELATED = 0.4
@@ -112,6 +112,8 @@ def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement, 
         return False  # Facts have checks of their own.
     if len(gone) + len(come) > 2 and not (is_field or _allows_phrase(left, right, gone)):
         return False
+    if not (is_field or (left.terse and right.terse)) and all(map(is_common, gone | come)):
+        return False  # At length, one everyday word for another is mostly style.
     return bool(gone and come) and bool(is_field or gone - right.terms or come - left.terms)
 
 

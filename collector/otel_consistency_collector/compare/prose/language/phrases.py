@@ -53,13 +53,13 @@ REQUEST = _any(
 BARE_REQUEST = re.compile(r"^(?!yes|no\b|one moment|hold)((?:\w+ ){0,3}\w+), please\W*$")
 OPEN_QUESTION = _any(r"which|what|when|where|who|how|why")
 # These ask for something without naming it: "when will you come?", "do you want tea or coffee?".
-HEADLESS = re.compile(r" (?:(?:how|when|where) )?(?:will|would|do|did|can|should|shall|you)\b")
+HEADLESS = re.compile(r" (?:(?:how|when|where) )?(?:will|would|do|does|did|can|should|shall|you)\b")
 CHOICE = _any(r"(?:would|do) you (?:like|want|prefer) (?!to |me )[^,]{1,80} or")
 # Where what is asked for ends, and its purpose or description begins.
 REQUEST_END = _any(
     r"so|in order|before|because|that|you (?:would|want|wish|are|were|have|prefer|used?|need)",
     r"(?:would|do|did|are|should|shall|can) (?:you|i|we)",
-    r"to|for|from|on|with|such as|associated|linked|if|as well",
+    r"i|we|to|for|from|on|with|such as|associated|linked|if|as well",
 )
 
 # A request for a go-ahead.
@@ -104,10 +104,11 @@ DONE = _any(
 LOOKING = _any(r"retrieved|located|checked|reviewed|looked|noticed|identified|verified|searched|need")
 FUTURE = _any(r"will|going to|about to|can|could|would|shall")
 
+CAUSE = _any(r"because|since|due to|as")
 CONDITION = _any(r"if|unless|once|whether|in case|when|until|provided|should you")
 CLAUSE_BREAK = re.compile(
     r";|\((?![\w$.,]{1,12}\))|\)(?= \()|,(?!\d| \d{4}\b)| [-–—] |—"
-    r"|(?<!hundred)(?<!thousand)(?= (?:but|because|since|so|although|though|while|whereas|which|if"
+    r"|(?<!hundred)(?<!thousand)(?= (?:but|because|due to|since|so|although|though|while|whereas|which|if"
     r"|unless|once|until|as (?=it|you|the|this|there)|and)\b)"
 )
 YES = _any(r"^(?:yes|yep|yeah|correct|affirmative)(?=\W*$|[,.!:;]| [-–—])")
