@@ -84,10 +84,10 @@ def test_a_span_of_our_own_replay_is_never_replayed(store):
 @pytest.mark.parametrize("capture", ["official-openai-events", "openai-v2-legacy-events"])
 @pytest.mark.parametrize("rate", [0, 1])
 def test_log_events_meet_their_spans_in_either_order(store, capture, order, rate):
-    [folder] = (needs.ROOT / "tests/ingest").glob(f"*/{capture}")
+    recorded = json.loads((needs.ROOT / f"tests/ingest/captures/runs/{capture}.json").read_text())
     pipeline = Pipeline(store, sample_rate=rate)
     for signal in order:
-        request = decode_json(json.loads((folder / f"{signal}.json").read_text()))
+        request = decode_json(recorded[signal])
         pipeline.take(getattr(pipeline.reader, signal)(request))
     assert seen(pipeline) == 3
     assert pipeline.rows("fragments") == 0

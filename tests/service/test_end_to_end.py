@@ -17,11 +17,12 @@ AGENT = f"""
 from openai import OpenAI
 
 client = OpenAI()
-tools = [{{"type": "function", "function": {{"name": name}}}} for name in ("find_order", "refund", "escalate")]
+names = "find_order", "refund", "escalate"
+tools = [{{"type": "function", "function": {{"name": name}}}} for name in names]
 for order in range({RUNS}):
     messages = [{{"role": "user", "content": f"Order {{order}} came broken."}}]
     reply = client.chat.completions.create(model="m", messages=messages, tools=tools).choices[0].message
-    messages += [reply, {{"role": "tool", "tool_call_id": reply.tool_calls[0].id, "content": "delivered"}}]
+    messages += [reply, {{"role": "tool", "tool_call_id": reply.tool_calls[0].id, "content": "sent"}}]
     client.chat.completions.create(model="m", messages=messages, tools=tools)
 """
 FLIP_RATE = """

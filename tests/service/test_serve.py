@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import urllib.error
 import urllib.request
@@ -106,10 +107,17 @@ def test_steps_wait_out_a_provider_that_is_down(tmp_path):
 def test_a_step_that_only_ever_gets_errors_is_skipped_and_is_no_flip(tmp_path):
     with simulated() as provider, serving(replay_url=provider.url, data_dir=tmp_path) as served:
         provider.fail(error(200), when=lambda received: "poison" in str(received.body))
-        served.send(*chat("poison", 1), *chat("fine", 2))
-        metrics = served.finished(3, seconds=120)
-    assert metrics.sum("steps_scored_total") == 2 and metrics.sum("steps_flagged_total") == 0
-    assert metrics.sum("steps_skipped_total") == 1
+        served.send(*chat("poison", 1))
+
+        def skipped_among_others(now):
+            served.send(*chat(os.urandom(4).hex(), 1))
+            return now.sum("steps_skipped_total")
+
+        metrics = served.until(skipped_among_others, seconds=120)
+    assert metrics.sum("steps_scored_total") > 0 and metrics.sum("steps_flagged_total") == 0
+    assert (
+        metrics.sum("steps_skipped_total") == metrics.sum("steps_skipped_total", reason="replay_failed") == 1
+    )
 
 
 def test_a_full_queue_asks_the_sender_to_retry(tmp_path):

@@ -31,7 +31,7 @@ async def _serve(settings: Settings) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(settings) as processor:
         click.echo(_banner(processor))
-        # Parsing requests makes many short-lived objects, and each collection would walk the modules too.
+        # Parsing makes many short-lived objects, and each collection would walk the modules too.
         gc.freeze()
         gc.set_threshold(20_000)
         await stop.wait()
@@ -46,8 +46,9 @@ def _banner(processor: Processor) -> str:
     if settings.prices:
         dearest = max(max(price.input, price.output) for price in settings.prices.values())
         budget += f" (at the dearest price, {daily * dearest / 1e6:,.2f} a day)"
+    hosts = ", ".join(dict.fromkeys(endpoint.host for endpoint in endpoints))
     replay = (
-        f"{', '.join(e.name for e in endpoints)}; k={settings.k}, up to {settings.sample_rate * 100:g}% of runs"
+        f"k={settings.k}, for up to {settings.sample_rate * 100:g}% of runs, at {hosts}"
         if endpoints
         else "no endpoint, so steps are counted but not scored. Set --replay-url and OPENAI_API_KEY."
     )

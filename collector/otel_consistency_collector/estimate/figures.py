@@ -90,6 +90,12 @@ class _Figures:
         }
         return {method.value: reason for method, reason in reasons.items() if reason}
 
+    def _measured_below(self, k: int) -> list[float]:
+        """Pass^k falls with k, so an estimate must not stand above what the same tasks gave at a lower k."""
+        every_task = self._measured[1].tasks
+        lower = (found for j, found in self._measured.items() if j < k and found.tasks == every_task)
+        return [found.all_pass.value for found in lower if found.all_pass]
+
     def _at(self, k: int) -> AtK:
         bounds, measured, methods = model_free_range(self._measured, k), self._measured.get(k), []
         if measured and measured.all_pass:
@@ -97,7 +103,8 @@ class _Figures:
         if k > 1 and bounds and (replayed := self._replayed):
             mean = self._measured[1].mean
             if estimate := replayed.estimated(k):
-                estimate = replace(estimate, value=min(max(estimate.value, bounds.low), bounds.high))
+                value = min(max(estimate.value, bounds.low), bounds.high, *self._measured_below(k))
+                estimate = replace(estimate, value=value)
                 methods.append(_pass_hat(Method.ESTIMATED, estimate, mean, replayed.tasks))
             if strict := replayed.strict(k):
                 methods.append(_pass_hat(Method.STRICT, strict, mean, replayed.tasks))

@@ -1,12 +1,17 @@
 """The way from an accepted batch to the replay queue."""
 
 import asyncio
+import logging
 
+from ..catalogue.operations import SPANS_REJECTED
 from ..ingest import Reader
+from ..ingest.reader import Rejection
 from ..model import Batch, Mode, Request, Unavailable
 from ..runtime import Runtime
 from ..sample import Intake, Settler
 from ..sample.settling import RUNS_PER_ROUND, Load
+
+_log = logging.getLogger(__name__)
 
 
 class Admission:
@@ -27,9 +32,21 @@ class Admission:
             raise Unavailable(
                 f"{load.waiting_steps} steps are waiting. Check the endpoint, or raise max_queue."
             )
-        if batch.observations or batch.fragments:
+        self._take(batch)
+
+    def _take(self, batch: Batch) -> None:
+        """A span that trips a fault of ours is found by halving, so that it costs no other span."""
+        try:
             with self._runtime.store.write() as tx:
-                self._intake.take(tx, batch, load.rate)
+                self._intake.take(tx, batch, self.load.rate)
+        except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            seen, fragments = batch.observations, batch.fragments
+            if max(len(seen), len(fragments)) > 1:
+                self._take(Batch(seen[: len(seen) // 2], fragments[: len(fragments) // 2]))
+                self._take(Batch(seen[len(seen) // 2 :], fragments[len(fragments) // 2 :]))
+            else:
+                _log.exception("A span could not be taken in. Please report this.")
+                self._runtime.meter.count(SPANS_REJECTED, Rejection.UNDECODABLE.value)
 
     async def settle(self) -> None:
         """End every run that has gone quiet."""

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from ..model import Unavailable
-from ..replay import Wait, WaitCause
+from ..replay import WaitCause
 from ..runtime import Runtime, keep_doing
 from ..store import queue
 from ..store.queue import Job
@@ -14,9 +14,9 @@ from .scoring import Scorer
 
 _log = logging.getLogger(__name__)
 
-_MOST_FAILURES = 4
+_MOST_FAILURES = 3
 _GRACE_SECONDS = 8  # For replays in flight at a shutdown: they are paid for.
-_HEALTHY_SECONDS = 60
+_MAY_BE_THE_STEPS_FAULT = (WaitCause.SERVER_ERROR, WaitCause.GARBAGE, WaitCause.UNREACHABLE)
 
 
 class Lane:
@@ -28,7 +28,8 @@ class Lane:
         self._working: dict[Job, asyncio.Task[None]] = {}
         self._room = asyncio.Event()
         self._paused_until = 0.0
-        self._last_success = -float("inf")
+        self._scored = 0
+        self._scored_at_failure: dict[int, int] = {}  # By job.
 
     async def run(self) -> None:
         renewal = asyncio.create_task(keep_doing(self._renew, every=queue.LEASE_SECONDS / 4))
@@ -66,23 +67,30 @@ class Lane:
             raise
         except Exception:
             _log.exception("Replay of step %d failed.", job.step)
-            wait = Wait(1, WaitCause.GARBAGE)
+            await self._fail(job)
+            return
         if wait is None:
-            self._last_success = time.monotonic()
-        elif not self._is_own_failure(wait):
-            self._paused_until = time.monotonic() + wait.seconds
-            # A step that brings the endpoint down must not stay at the head of the queue.
-            delay = 3 * wait.seconds if wait.cause is WaitCause.SERVER_ERROR else 0
-            await self._store.writing(queue.hand_back, [job], delay)
-        elif job.failures + 1 < _MOST_FAILURES:
-            await self._store.writing(queue.hand_back, [job], wait.seconds * 2**job.failures, failed=True)
+            self._scored += 1
+            self._scored_at_failure.pop(job.id, None)
+        elif wait.tried and wait.cause in _MAY_BE_THE_STEPS_FAULT:
+            # The step is to blame only if others were scored since it last failed. An outage is waited out.
+            alone = self._scored_at_failure.get(job.id, self._scored) < self._scored
+            self._scored_at_failure[job.id] = self._scored
+            if alone:
+                await self._fail(job)
+            else:
+                # It steps aside, or a step that upsets the endpoint would stay at the head of the queue.
+                await self._store.writing(queue.hand_back, [job], 1 + 2 * wait.seconds)
         else:
-            await self._scorer.give_up(job)
+            self._paused_until = time.monotonic() + wait.seconds
+            await self._store.writing(queue.hand_back, [job])
 
-    def _is_own_failure(self, wait: Wait) -> bool:
-        """An outage is no fault of the step, which waits it out. Garbage is paid for, so it always counts."""
-        others_work = time.monotonic() - self._last_success < _HEALTHY_SECONDS
-        return wait.cause is WaitCause.GARBAGE or (wait.cause is WaitCause.SERVER_ERROR and others_work)
+    async def _fail(self, job: Job) -> None:
+        if job.failures + 1 < _MOST_FAILURES:
+            await self._store.writing(queue.hand_back, [job], 2**job.failures, failed=True)
+        else:
+            self._scored_at_failure.pop(job.id, None)
+            await self._scorer.give_up(job)
 
     async def _renew(self) -> None:
         if self._working:

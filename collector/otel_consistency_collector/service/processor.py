@@ -19,7 +19,8 @@ from ..runtime import Runtime, keep_doing, open_runtime
 from ..settings import Settings
 from ..settings.section import HostPort
 from ..store import duties
-from . import housekeeping, monitoring, outcomes
+from ..upkeep import Retention
+from . import monitoring, outcomes
 from .admission import Admission
 from .gauges import Gauges
 from .lanes import lanes
@@ -43,7 +44,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         stack.push_async_callback(_resign, runtime)
         results = await stack.enter_async_context(Results(settings, runtime.meter))
         admission, exemplars = Admission(runtime), Exemplars()
-        gauges = Gauges(runtime, admission)
+        gauges, retention = Gauges(runtime, admission), Retention(runtime)
 
         receiver = Receiver(settings, admission.accept, runtime.meter)
         receiver.app.add_routes([*outcomes.routes(runtime), *guidelines.routes(runtime)])
@@ -63,7 +64,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             keep_doing(gauges.estimate, every=1, at_least_every=15),
             keep_doing(partial(asyncio.to_thread, runtime.meter.flush, runtime.store), every=1),
             results.run(partial(runtime.store.reading, gauges.snapshot)),
-            housekeeping.run(runtime),
+            keep_doing(retention.enforce, every=retention.interval),
             watch.run(runtime),
             *(lane.run() for lane in lanes(runtime, Scorer(runtime, exemplars, results))),
         ]

@@ -10,8 +10,7 @@ from ..catalogue import steps as metrics
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..model import Comparison, Content, Fidelity, Mode, Skip, Unavailable
-from ..replay import Replayed, Wait
-from ..replay.outgoing import STRESS_TEMPERATURE
+from ..replay import STRESS_TEMPERATURE, Replayed, Wait
 from ..runtime import Runtime
 from ..sample.books import Books
 from ..sample.rate import calibrate

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -51,7 +51,19 @@ class Transaction(ABC):
 
     @abstractmethod
     def size(self) -> int:
-        """Bytes that the data takes."""
+        """Bytes that the tables take, with any room that the engine keeps in them."""
+
+    def live_size(self) -> int:
+        """Bytes that the present rows take. Unlike `size`, it falls when rows are deleted."""
+        return self.size()
+
+    @abstractmethod
+    def dump(self, table: str) -> Iterator[Row]:
+        """Every row, without holding them all."""
+
+    @abstractmethod
+    def load(self, table: str, rows: Iterator[Row]) -> None:
+        """Fill an empty table from the `dump` of either engine."""
 
     def one(self, sql: str, *parameters: object) -> Row | None:
         rows = self.all(sql, *parameters)

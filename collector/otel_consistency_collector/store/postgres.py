@@ -13,6 +13,7 @@ from .engine import Row, Store, Transaction
 
 _WAIT_SECONDS = 5
 _CONNECTIONS = 8
+_INDEX_BYTES = 100  # For a row, roughly.
 # A replica that freezes or vanishes inside a transaction must not hold its locks for long.
 _SESSION = "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'"
 
@@ -63,6 +64,30 @@ class _Transaction(Transaction):
                 "WHERE schemaname = current_schema()"
             )
         )
+
+    def live_size(self) -> int:
+        """An estimate. The files don't shrink, and their room is used again after the server's vacuum."""
+        counts = self.all(
+            "SELECT relname, n_live_tup FROM pg_stat_user_tables WHERE schemaname = current_schema()"
+        )
+        width = "SELECT coalesce(avg(pg_column_size(sample.*)), 0) FROM (SELECT * FROM {} LIMIT 2000) sample"
+        return int(sum(rows * (self.value(width.format(table)) + _INDEX_BYTES) for table, rows in counts))
+
+    def dump(self, table: str) -> Iterator[Row]:
+        with self._connection.cursor(name="dump") as cursor:
+            yield from cursor.execute(f"SELECT * FROM {table}")
+
+    def load(self, table: str, rows: Iterator[Row]) -> None:
+        # COPY reads SQLite's 0 and 1 as booleans, which INSERT would refuse.
+        with self._connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+        serial = (
+            "SELECT pg_get_serial_sequence(table_name, column_name) FROM information_schema.columns "
+            "WHERE table_schema = current_schema() AND table_name = ? AND column_name = 'id'"
+        )
+        if sequence := self.value(serial, table):
+            self.execute(f"SELECT setval(?, max(id)) FROM {table}", sequence)
 
 
 def _configure(connection: psycopg.Connection[Row]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ..model import RunRecord, StepRecord
+from . import runs
 from .engine import Row, Transaction
 
 MOST_RUNS = 50_000  # For one agent. Past that, its figures cover its latest runs.
@@ -24,16 +25,9 @@ WHERE run IN ({}) AND mode = 'faithful'
 
 
 def agents(tx: Transaction, since: float) -> list[tuple[str, str]]:
-    """Each service and agent with a run in the window. It hops along the index, since runs are many."""
-    found: list[tuple[str, str]] = []
-    after = "SELECT service, agent FROM runs WHERE (service, agent) > (?, ?) ORDER BY service, agent LIMIT 1"
+    """Each service and agent with a run in the window."""
     active = "SELECT 1 FROM runs WHERE service = ? AND agent = ? AND touched >= ? LIMIT 1"
-    row = tx.one(after, "", "\U0010ffff")
-    while row:
-        if row[0] and tx.one(active, *row, since):
-            found.append(row)
-        row = tx.one(after, *row)
-    return found
+    return [owner for owner in runs.owners(tx) if owner[0] and tx.one(active, *owner, since)]
 
 
 def of_agent(tx: Transaction, service: str, agent: str, since: float) -> list[RunRecord]:

@@ -1,5 +1,6 @@
 """One row for each run, sampled or not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .engine import Transaction
@@ -50,6 +51,17 @@ class Run:
 
 
 RUNS = Table("runs", Run)
+
+
+def owners(tx: Transaction) -> Iterator[tuple[str, str]]:
+    """Each service and agent that has runs. It hops along the index, since runs are many."""
+    first = "SELECT service, agent FROM runs WHERE {} ORDER BY service, agent LIMIT 1"
+    owner = tx.one(first.format("TRUE"))
+    while owner:
+        yield owner
+        service, agent = owner
+        same_service = tx.one(first.format("service = ? AND agent > ?"), service, agent)
+        owner = same_service or tx.one(first.format("service > ?"), service)
 
 
 def record_outcome(tx: Transaction, name: str, success: bool) -> bool:

@@ -59,6 +59,13 @@ class _Transaction(Transaction):
         pages = self.value("PRAGMA page_count") - self.value("PRAGMA freelist_count")
         return int(pages * self.value("PRAGMA page_size"))
 
+    def dump(self, table: str) -> Iterator[Row]:
+        return self._connection.execute(f"SELECT * FROM {table}")
+
+    def load(self, table: str, rows: Iterator[Row]) -> None:
+        columns = len(self.all(f"PRAGMA table_info({table})"))
+        self.many(f"INSERT INTO {table} VALUES ({','.join('?' * columns)})", rows)
+
 
 class SqliteStore(Store):
     def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:

@@ -1,0 +1,112 @@
+"""`otel-consistency store`"""
+
+import asyncio
+import json
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from ..catalogue import steps as metrics
+from ..model import InputError
+from ..runtime import open_runtime
+from ..settings import Settings, StoreSettings
+from ..store import counters, open_store
+from ..store.packing import plain
+from ..store.steps import WAITING
+from ..upkeep import Selection, copy_store, delete
+from .options import with_settings
+
+
+@click.group("store")
+def command() -> None:
+    """Look at, delete from, back up, restore or move the store."""
+
+
+@command.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@with_settings(StoreSettings)
+def status(settings: Settings, as_json: bool) -> None:
+    """Show the store's format and size, and the books of all replicas together."""
+    with closing(open_store(settings, create=False)) as store, store.read() as tx:
+        counts = counters.read(tx)
+
+        def total(name: str) -> int:
+            return int(sum(n for (found, _), n in counts.items() if found == name))
+
+        stressed = sum(
+            n
+            for (name, labels), n in counts.items()
+            if name == metrics.SCORED.name and labels[-2] == "stress"
+        )
+        figures = {
+            "format": tx.value("SELECT version FROM store_format"),
+            "bytes": tx.size(),
+            "runs": tx.value("SELECT count(*) FROM runs"),
+            "steps_seen": total(metrics.SEEN.name),
+            "steps_scored": total(metrics.SCORED.name) - int(stressed),
+            "steps_skipped": total(metrics.SKIPPED.name),
+            "steps_waiting": tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"),
+        }
+    lines = (f"{name.replace('_', ' '):<14} {value:>14,}" for name, value in figures.items())
+    click.echo(json.dumps(figures) if as_json else "\n".join(lines))
+
+
+@command.command("delete")
+@click.option("--run", "run_ids", multiple=True, metavar="ID", help="A run id.")
+@click.option("--conversation", "conversations", multiple=True, metavar="ID", help="A conversation id.")
+@click.option("--agent", "agents", multiple=True, metavar="NAME", help="An agent, with its guidelines.")
+@click.option("--trace", "traces", multiple=True, metavar="HEX", help="A trace, for a run with no id.")
+@with_settings(StoreSettings)
+def delete_(settings: Settings, traces: tuple[str, ...], **names: tuple[str, ...]) -> None:
+    """Delete runs for good, with their probes. Each option may be repeated. `serve` may be running."""
+    try:
+        trace_ids = tuple(map(bytes.fromhex, traces))
+    except ValueError:
+        raise InputError("--trace: a trace id is 32 hexadecimal digits.") from None
+    selection = Selection(
+        **{name: tuple(map(plain, given)) for name, given in names.items()}, traces=trace_ids
+    )
+    if selection == Selection():
+        raise InputError("Say what to delete, with --run, --conversation, --agent or --trace.")
+
+    async def work() -> int:
+        async with open_runtime(settings) as runtime:
+            return await delete(runtime, selection)
+
+    if not (count := asyncio.run(work())):
+        raise click.ClickException("Nothing in the store matches, so nothing was deleted.")
+    click.echo(f"Deleted {count:,}.")
+
+
+@command.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@with_settings(StoreSettings)
+def backup(settings: Settings, folder: Path) -> None:
+    """Copy the store into a new FOLDER, as SQLite. `serve` may be running."""
+    _copy(settings, StoreSettings(data_dir=folder))
+
+
+@command.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@with_settings(StoreSettings)
+def restore(settings: Settings, folder: Path) -> None:
+    """Copy the back-up in FOLDER into an empty store."""
+    _copy(StoreSettings(data_dir=folder), settings)
+
+
+@command.command()
+@with_settings(StoreSettings)
+def move(settings: Settings) -> None:
+    """Copy the SQLite store in --data-dir into the empty PostgreSQL at --database-url.
+
+    Stop `serve` first. The SQLite store stays, for you to remove.
+    """
+    if not settings.database_url:
+        raise InputError("Give the PostgreSQL to move to, with --database-url.")
+    _copy(StoreSettings(data_dir=settings.data_dir), settings)
+
+
+def _copy(source: StoreSettings, target: StoreSettings) -> None:
+    with closing(open_store(source, create=False)) as old, closing(open_store(target)) as new:
+        click.echo(f"Copied {copy_store(old, new):,} runs.")
