@@ -40,7 +40,9 @@ def main() -> None:
     parser.add_argument("--judge-url")
     parser.add_argument("--judge-model")
     arguments = parser.parse_args()
-    settings = Settings(judge_url=arguments.judge_url, judge_model=arguments.judge_model)
+    settings = Settings.model_validate(
+        {"judge_url": arguments.judge_url, "judge_model": arguments.judge_model}
+    )
     for path in arguments.files:
         asyncio.run(measure(path, settings, show_errors=arguments.errors))
 

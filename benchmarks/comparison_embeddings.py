@@ -26,12 +26,11 @@ def load_similarity() -> Similarity:
     options.intra_op_num_threads = 1
     session = runtime.InferenceSession(download(MODEL, "onnx/model.onnx"), options)
     tokenizer = import_module("tokenizers").Tokenizer.from_file(download(MODEL, "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)
 
     @cache
     def embed(text: str) -> np.ndarray:
-        ids = np.array([tokenizer.encode(text).ids])
+        encoded = tokenizer.encode(text)
+        ids = np.array([encoded.ids[: sum(encoded.attention_mask)]])  # Without padding.
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = session.run(None, inputs)[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean))
@@ -40,7 +39,7 @@ def load_similarity() -> Similarity:
 
 
 def f1(cases: Sequence[Case], similarity: Similarity, split_below: float, join_above: float) -> float:
-    settings = CompareSettings()
+    settings = CompareSettings.model_validate({})
     comparer = Comparer(settings)
     hits = errors = 0
     for case in cases:

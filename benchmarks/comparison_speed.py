@@ -37,7 +37,7 @@ def five(candidates: list[Decision]) -> list[Decision]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=sorted(CASES.glob("*.yaml")))
-    comparer = Comparer(CompareSettings())
+    comparer = Comparer(CompareSettings.model_validate({}))
     for path in parser.parse_args().files:
         times: dict[str, list[float]] = defaultdict(list)
         for case in read_cases(path):

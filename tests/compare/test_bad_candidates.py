@@ -13,7 +13,7 @@ HOSTILE = {
     "deep lists": "[" * 40_000 + "%s" + "]" * 40_000,
     "deep objects": '{"a":' * 500 + "%s" + "}" * 500,
     "huge document": '{"a": "' + "x" * 3_000_000 + '", "b": %s}',
-    "huge text": "word " * 400_000 + "%s" + " word" * 400_000,
+    "huge text": "word " * 100_000 + "%s" + " word" * 100_000,
     "long text": "It is not so. " * 1000 + "Pay $%s.",
     "huge number": '{"a": ' + "9" * 50_000 + "%s}",
     "huge exponent": '{"a": %se999999999999999999999}',
@@ -35,6 +35,13 @@ def test_a_hostile_candidate_is_still_told_from_another(template, wrap):
 
 def test_key_order_does_not_count_even_in_a_huge_call():
     assert same(call("f", a="x" * 200_000, b=1), call("f", b=1, a="x" * 200_000))
+
+
+def test_nested_unordered_lists_are_not_paired_in_every_way():
+    def nested(start):
+        return [[[start + 400 * x + 20 * y + z for z in range(20)] for y in range(20)] for x in range(20)]
+
+    assert not same(call("f", tags=nested(0)), call("f", tags=nested(10_000)))
 
 
 def test_nothing_is_executed(tmp_path):

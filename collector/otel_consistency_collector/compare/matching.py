@@ -1,24 +1,22 @@
 """Compares two trees."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
 
-from .code import Part, lexical_parts
 from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Text, Unknown
+from .programs import match_begun_programs, match_programs
 from .prose import Register, contrast
 from .reading import REFUSAL
-from .verdict import SAME, Match, TextPair, Verdict, combine, different
-from .wording import ABSENT, shown
+from .verdict import AS_FAR_AS_WRITTEN, SAME, Match, TextPair, Verdict, combine, different
+from .wording import ABSENT, shown, where_they_part
 
-_MAX_UNORDERED = 24  # Past this many unequal members, lists are paired in sorted order, not by likeness.
-_MAYBE = Verdict(Match.SAME, 0.5)  # Nothing that was written differs.
+_PAIRINGS = 600  # Unordered lists, nested or not, that need more tries are paired in sorted order instead.
 
 
 class Matcher:
     """`rulings` holds a judge's word on pairs of texts: True for the same decision."""
 
-    def __init__(self, rulings: Mapping[TextPair, bool]) -> None:
-        self._rulings = rulings
+    def __init__(self, rulings: Mapping[TextPair, bool], pairings: int = _PAIRINGS) -> None:
+        self._rulings, self._pairings = rulings, pairings
 
     def match(self, left: Node, right: Node, path: str = "") -> Verdict:
         if left is right or left == right:
@@ -29,7 +27,7 @@ class Matcher:
             case Text(), Text():
                 return self._texts(left, right, path, (False, False))
             case (Unknown(), _) | (_, Unknown()):
-                return _MAYBE
+                return AS_FAR_AS_WRITTEN
             case Calls(), Calls() if left.native == right.native:
                 return self._calls(left, right)
             case Call(), Call() if left.name == right.name:
@@ -37,7 +35,7 @@ class Matcher:
             case Items(), Items():
                 return self._items(left, right, path)
             case Source(), Source():
-                return _programs(
+                return match_programs(
                     left.parts, right.parts, path or ("sql" if left.language == "sql" else "code")
                 )
             case Aside(), Aside() if left.label is None or right.label is None:
@@ -59,7 +57,7 @@ class Matcher:
             if ours and theirs:
                 yield self.match(ours, theirs, within)
             elif (right if ours else left).unfinished:
-                yield _MAYBE
+                yield AS_FAR_AS_WRITTEN
             elif not isinstance(ours or theirs, Aside):
                 yield different(within, shown(ours), shown(theirs))
 
@@ -83,11 +81,12 @@ class Matcher:
     def _unordered(self, left: list[Node], right: list[Node], path: str, cut: tuple[bool, bool]) -> Verdict:
         """Pairs the members that are most alike. What is left over must have been cut from the other side."""
         ours, theirs = _unshared(left, right)
-        if max(len(ours), len(theirs)) > _MAX_UNORDERED:
+        if len(ours) * len(theirs) > self._pairings:
             places = [(at, at) for at in range(min(len(ours), len(theirs)))]
         else:
             places = [(x, y) for x in range(len(ours)) for y in range(len(theirs))]
-        verdicts = {(x, y): self.match(ours[x], theirs[y], path) for x, y in places}
+        inner = Matcher(self._rulings, self._pairings // max(1, len(places)))
+        verdicts = {(x, y): inner.match(ours[x], theirs[y], path) for x, y in places}
         paired: list[Verdict] = []
         free_ours, free_theirs = set(range(len(ours))), set(range(len(theirs)))
         for x, y in sorted(places, key=lambda at: _distance(verdicts[at], path)):
@@ -104,7 +103,7 @@ class Matcher:
     def _texts(self, left: Text, right: Text, path: str, cut: tuple[bool, bool]) -> Verdict:
         registers = [side.register for side in (left, right) if side.register]
         if not registers or any(not side.register and len(side.text) > 200 for side in (left, right)):
-            return different(path or "decision", *_where_they_part(left.text, right.text))
+            return different(path or "decision", *where_they_part(left.text, right.text))
         verdict = contrast(left.statement, right.statement, max(registers, key=lambda each: each.value), cut)
         if path:
             differences = (each._replace(path=f"{path}, {each.path}") for each in verdict.differences)
@@ -116,7 +115,7 @@ class Matcher:
             return verdict
         if ruling:
             return Verdict(Match.SAME, verdict.closeness)
-        return different(f"{path}, judged" if path else "judged", *_where_they_part(left.text, right.text))
+        return different(f"{path}, judged" if path else "judged", *where_they_part(left.text, right.text))
 
     def _custom(self, left: Node, right: Node, path: str) -> Verdict:
         if isinstance(left, Custom) and isinstance(right, Custom):
@@ -135,9 +134,9 @@ class Matcher:
             case Text(), Text():
                 return self._texts(ours, theirs, path, cut)
             case Source(), Source():
-                return _begun_programs(ours, theirs, path or "code", cut)
+                return match_begun_programs(ours, theirs, path or "code", cut)
         if any(isinstance(side, Begun) and _is_preamble(side.start) for side in (left, right)):
-            return _MAYBE
+            return AS_FAR_AS_WRITTEN
         return different(path or "decision", shown(ours), shown(theirs))
 
 
@@ -160,37 +159,6 @@ def _distance(verdict: Verdict, path: str) -> tuple[Match, bool, int, float]:
     return verdict.match, wholly, len(verdict.differences), -verdict.closeness
 
 
-def _programs(left: Sequence[Part], right: Sequence[Part], path: str) -> Verdict:
-    ours, theirs = [part.key for part in left], [part.key for part in right]
-    if ours == theirs:
-        return SAME
-    at = next(at for at, (one, other) in enumerate(zip_longest(ours, theirs)) if one != other)
-    surplus = len(ours) - len(theirs)
-    if surplus > 0 and ours[at + surplus :] == theirs[at:]:
-        return different(path, str(left[at].source), ABSENT)
-    if surplus < 0 and theirs[at - surplus :] == ours[at:]:
-        return different(path, ABSENT, str(right[at].source))
-    return different(path, *_where_they_part(str(left[at].source), str(right[at].source)))
-
-
-def _begun_programs(left: Source, right: Source, path: str, cut: tuple[bool, bool]) -> Verdict:
-    """Compares as far as both go, by tokens or by whole lines: a cut program seldom parses."""
-    sides = list(zip((left, right), cut, strict=True))
-    by_token = [
-        lexical_parts(side.text, side.language or "py")[: -1 if ends else None] for side, ends in sides
-    ]
-    by_line = [
-        Source(side.text.rpartition("\n")[0], side.language).parts if ends else side.parts
-        for side, ends in sides
-    ]
-    verdicts = []
-    for ours, theirs in (by_token, by_line):
-        length = min(len(parts) for parts, ends in zip((ours, theirs), cut, strict=True) if ends)
-        if length or ours is by_token[0]:
-            verdicts.append(_programs(ours[:length], theirs[:length], path))
-    return _MAYBE if SAME in verdicts else verdicts[0]
-
-
 def _continues(left: str, right: str, cut: tuple[bool, bool]) -> bool:
     return (cut[0] and right.startswith(left)) or (cut[1] and left.startswith(right))
 
@@ -209,17 +177,3 @@ def _refuses(node: Node) -> bool:
 
 def _as_text(node: Node) -> Text:
     return node if isinstance(node, Text) else Text(shown(node), None)
-
-
-def _where_they_part(left: str, right: str) -> tuple[str, str]:
-    """Long values are shown from just before their first difference."""
-    start, step = 0, 1 << 16
-    while step:
-        if start + step <= len(left) and left[start : start + step] == right[start : start + step]:
-            start += step
-        else:
-            step >>= 4
-    start -= 20
-    return (
-        (left, right) if start < 30 else ("…" + left[start : start + 200], "…" + right[start : start + 200])
-    )

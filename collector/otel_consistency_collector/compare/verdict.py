@@ -45,6 +45,7 @@ class Verdict(NamedTuple):
 
 
 SAME = Verdict(Match.SAME)
+AS_FAR_AS_WRITTEN = Verdict(Match.SAME, 0.5)  # A token limit hid the rest.
 MAX_DIFFERENCES = 10
 
 

@@ -37,6 +37,20 @@ def shown(node: Node | None, depth: int = 3) -> str:
     return "…"
 
 
+def where_they_part(left: str, right: str) -> tuple[str, str]:
+    """Long values are shown from just before their first difference."""
+    start, step = 0, 1 << 16
+    while step:
+        if start + step <= len(left) and left[start : start + step] == right[start : start + step]:
+            start += step
+        else:
+            step >>= 4
+    start -= 20
+    return (
+        (left, right) if start < 30 else ("…" + left[start : start + 200], "…" + right[start : start + 200])
+    )
+
+
 def differences(sizes: Sequence[int], verdicts: Sequence[Verdict]) -> tuple[str, ...]:
     """`verdicts` compares the first group, which is the largest, with each of the others."""
     lines: dict[tuple[str, str], dict[int, str]] = {}

@@ -45,7 +45,8 @@ IMPLIED_NEGATIVES = _words("""
     without unfortunately afraid sorry regret lack miss fail failure insufficient short deny decline refuse
     reject block bar ban prohibit forbid prevent exclude waive free lose expire exceed outside beyond only
     avoid stop skip empty zero absent invalid false incorrect wrong broken sold closed down offline final
-    restrict except rather instead past late too out off pending still yet trouble problem limit maximum minimum
+    restrict except rather instead past late too out off pending still yet trouble problem limit maximum
+    minimum
 """)
 
 IRREGULAR = {
