@@ -23,8 +23,8 @@ _SUSPECTS_ALLOWED = 0.25  # One run can fail for reasons of its own, so one such
 class Verdict(StrEnum):
     """Where several apply, the first is given."""
 
-    HARMFUL = "harmful"
     STEADILY_WRONG = "steadily_wrong"
+    HARMFUL = "harmful"
     NO_EFFECT = "no_effect"
     INCONCLUSIVE = "inconclusive"
     PASSED = "passed"
@@ -50,7 +50,10 @@ def judge(steps: Sequence[StepEvidence]) -> Judgement:
     steady = [step for step in steps if step.role is Role.STEADY]
     findings = [*shortages([step.role for step in steps])]
     if flagged:
-        findings += [*_effect(flagged), *_direction(flagged)]
+        findings += _effect(flagged)
+        # Until it is shown to steady the steps, where they seem to lean is noise.
+        if gain(flagged, Arm.WITHOUT, _Z_TO_PASS).low > 0:
+            findings += _direction(flagged)
     if steady:
         findings += _harm(steady)
     findings.sort(key=lambda finding: list(Verdict).index(finding.verdict))

@@ -33,7 +33,7 @@ class LocalEmbeddings:
         wanted = {given.name for given in session.get_inputs()}
         vectors = []
         for text in texts:  # One at a time needs no padding, and little memory.
-            ids = tokenizer.encode(text).ids
+            ids = list(tokenizer.encode(text).ids)
             ids = np.array([ids[:-1][: _MOST_TOKENS - 1] + ids[-1:]], np.int64)
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
             output = session.run(None, {name: inputs[name] for name in wanted})[0][0]
@@ -57,7 +57,7 @@ class LocalEmbeddings:
 
 @cache
 def _load(name: str) -> tuple[Any, Any]:
-    import onnxruntime
+    import onnxruntime  # type: ignore[import-untyped]
     from tokenizers import Tokenizer
 
     onnxruntime.disable_telemetry_events()
@@ -70,7 +70,9 @@ def _load(name: str) -> tuple[Any, Any]:
 
         words, weights = (hf_hub_download(name, file) for file in ("tokenizer.json", "onnx/model.onnx"))
     tokenizer = Tokenizer.from_file(words)
-    tokenizer.no_padding()
+    tokenizer.padding = None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return tokenizer.compile(), onnxruntime.InferenceSession(
+        weights, options, providers=["CPUExecutionProvider"]
+    )

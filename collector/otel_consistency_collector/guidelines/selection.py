@@ -48,8 +48,8 @@ async def subjects_for(runtime: Runtime, guideline: Guideline) -> list[Subject]:
     distinct = {(case.task_key, case.place): case for case in reversed(steady)}
     calm = [case for key, case in reversed(distinct.items()) if key not in unsteady]
     calm = in_turn(calm, key=lambda case: (case.place, case.candidates[0]))
-    calm.sort(key=lambda case: case.step.id not in near)
-    calm = in_turn(in_turn(calm, key=lambda case: case.place), key=lambda case: case.step.id in near)
+    calm = in_turn(calm, key=lambda case: (case.place, case.step.id in near))
+    calm = in_turn(calm, key=lambda case: case.step.id in near)
 
     chosen = [
         *((case, Role.SOURCE) for case in from_source),
