@@ -78,6 +78,12 @@ def open_of(tx: Transaction, endpoint: str, model: str) -> Change | None:
     )
 
 
+def latest_of(tx: Transaction, endpoint: str, model: str) -> Change | None:
+    return next(
+        iter(CHANGES.where(tx, "endpoint = ? AND model = ? ORDER BY id DESC LIMIT 1", endpoint, model)), None
+    )
+
+
 def probes_of(tx: Transaction, change: int) -> list[ChangedProbe]:
     """Those that moved come first."""
     return CHANGED_PROBES.where(tx, "change = ? ORDER BY moved DESC, probe", change)

@@ -1,14 +1,11 @@
-"""The provider watch."""
+"""The provider watch, and the record of changes on the agent's own side.
 
-from collections.abc import Iterable
+`schedule` drives it. `offers`, `choosing` and `upkeep` keep the probes. In `passes`, `drawing` gets their
+answers, `answers` sorts them and `findings` tests them. `own_side` and `traits` find releases.
+`migration` is the `compare` command.
+"""
 
-from ..catalogue import Reading
-from ..runtime import Runtime
-from ..store import Transaction
+from .gauges import readings
+from .schedule import run
 
-
-async def run(runtime: Runtime) -> None: ...
-
-
-def readings(tx: Transaction, runtime: Runtime) -> Iterable[Reading]:
-    return ()
+__all__ = ["readings", "run"]

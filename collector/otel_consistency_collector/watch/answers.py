@@ -1,0 +1,76 @@
+"""Sorts a probe's answers into classes, without regard to when each came.
+
+Sameness of prose is not transitive, so classes grown in order of arrival would make late answers look new.
+Here the order is by count and then by digest, and the first few that match no earlier one lead a class each.
+An answer is compared with leaders only, and once, so a pass costs a few comparisons for each probe.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from ..compare import Comparer
+from ..model import Decision, Json
+from ..store.packing import encode
+
+_LEADERS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Sorted:
+    """For each answer, in the order given."""
+
+    classes: list[
+        int
+    ]  # For the test. Answers that match no leader share a class if they call the same tools.
+    decisions: list[int]  # For flip rates. Those answers agree only where they are equal.
+    examples: list[Decision | None]  # For each class: its leader, if it has one.
+
+
+class Sorter:
+    """Serves one probe, and remembers its comparisons from one pass to the next."""
+
+    def __init__(self, comparer: Comparer, tools: Mapping[str, Json]) -> None:
+        self._comparer = comparer
+        self._tools = tools
+        self._same: dict[bytes, dict[bytes, bool]] = {}
+
+    def sort(self, answers: Sequence[Decision]) -> Sorted:
+        counts = Counter(answers)
+        digests = {answer: blake2b(encode(answer.to_json()), digest_size=8).digest() for answer in counts}
+        left = sorted(counts, key=lambda answer: (-counts[answer], digests[answer]))
+        examples: list[Decision | None] = []
+        class_of: dict[Decision, int] = {}
+        remembered, self._same = self._same, {}
+        while left and len(examples) < _LEADERS:
+            leader, *others = left
+            known = remembered.get(digests[leader], {})
+            same = self._same[digests[leader]] = {
+                digests[other]: known[digests[other]]
+                if digests[other] in known
+                else self._match(leader, other)
+                for other in others
+            }
+            left = [other for other in others if not same[digests[other]]]
+            members = [leader, *(other for other in others if same[digests[other]])]
+            class_of |= dict.fromkeys(members, len(examples))
+            examples.append(leader)
+        decision_of = class_of | {answer: number for number, answer in enumerate(left, _LEADERS)}
+        shapes: dict[object, int] = {}
+        for answer in left:
+            shape = (answer.refusal, frozenset(call.name for call in answer.tool_calls))
+            class_of[answer] = shapes.setdefault(shape, _LEADERS + len(shapes))
+        return Sorted(
+            [class_of[answer] for answer in answers],
+            [decision_of[answer] for answer in answers],
+            examples + [None] * len(shapes),
+        )
+
+    def _match(self, one: Decision, other: Decision) -> bool:
+        return self._comparer.compare((one, other), tools=self._tools).stability == 1
+
+
+def essence(decision: Decision) -> Decision:
+    """The words beside a tool call are no part of the decision, and would make every answer distinct."""
+    return Decision("", decision.tool_calls, False, decision.cut_off) if decision.tool_calls else decision

@@ -1,0 +1,93 @@
+"""The provider watch without a server: scored steps go in, and the test says when a pass runs."""
+
+import os
+from contextlib import asynccontextmanager
+
+from otel_consistency_collector import watch
+from otel_consistency_collector.model import Comparison, Kind
+from otel_consistency_collector.runtime import open_runtime
+from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import changes, probes, scores
+from otel_consistency_collector.store.scores import Score
+from otel_consistency_collector.store.steps import STEPS
+from otel_consistency_collector.watch import upkeep
+from otel_consistency_collector.watch.offers import Offers
+from otel_consistency_collector.watch.passes import Prober
+from tests.support import spans
+from tests.support.pipeline import Pipeline
+
+
+def question(number, model="m", padding=""):
+    return {"model": model, "messages": [{"role": "user", "content": f"{padding}question {number}"}]}
+
+
+def number_of(body):
+    return int(body["messages"][-1]["content"].split()[-1])
+
+
+class Rig:
+    def __init__(self, runtime):
+        self.runtime, self.store = runtime, runtime.store
+        self.pipeline = Pipeline(self.store)
+        self._probers = {}
+
+    def score(self, bodies, candidates):
+        """Store a run for each body, scored as if `candidates` had come back."""
+        self.pipeline.send(
+            *(spans.step(body, spans.reply("ok"), run_id=os.urandom(6).hex()) for body in bodies)
+        )
+        self.pipeline.settle()
+        distinct = list(dict.fromkeys(candidates))
+        comparison = Comparison(tuple(map(distinct.index, candidates)), Kind.TOOL_CALL)
+        figures = comparison.stability, comparison.flagged(0.85), False, " ".join(map(str, comparison.groups))
+        with self.store.write() as tx:
+            for step in STEPS.where(tx, "id NOT IN (SELECT step FROM scores) ORDER BY id"):
+                score = Score(0, step.id, "faithful", tx.now, "default", *figures, None, "", "")
+                scores.add(tx, score, candidates, comparison)
+
+    def tend(self):
+        with self.store.write() as tx:
+            for id in upkeep.tend(tx, self.runtime, Offers().find(tx, 0)):
+                self._probers.setdefault(id, Prober(self.runtime, id))
+
+    async def passes(self, count=1):
+        for _ in range(count):
+            for prober in self._probers.values():
+                await prober.run_pass()
+
+    async def passes_to_alarm(self, most):
+        for count in range(1, most + 1):
+            await self.passes()
+            if self.gauge("provider_changed"):
+                return count
+        return None
+
+    def read(self, function, *arguments):
+        with self.store.read() as tx:
+            return function(tx, *arguments)
+
+    def write(self, function, *arguments, **options):
+        with self.store.write() as tx:
+            return function(tx, *arguments, **options)
+
+    def gauge(self, name, *labels):
+        found = self.read(lambda tx: list(watch.readings(tx, self.runtime)))
+        values = [r.value for r in found if r.metric.short_name == name and set(labels) <= set(r.labels)]
+        return sum(values) if values else None
+
+    @property
+    def probes(self):
+        return self.read(probes.PROBES.where, "TRUE ORDER BY id")
+
+    @property
+    def changes(self):
+        return self.read(changes.listed)
+
+
+@asynccontextmanager
+async def rigged(provider, **options):
+    settings = Settings(
+        **{"replay_url": provider.url, "tokens_per_hour": 1e9, "probe_interval": 0.01, **options}
+    )
+    async with open_runtime(settings, create=True) as runtime:
+        yield Rig(runtime)
