@@ -125,10 +125,10 @@ every_api = pytest.mark.parametrize("name", ["chat", "responses", "messages"])
 
 
 async def collect_until(check):
-    for _ in range(10):  # The event loop closes nested async generators one turn at a time.
+    for _ in range(10):  # The event loop closes nested async generators one at a time.
         if not check():
             gc.collect()
-            await asyncio.sleep(0)
+            await asyncio.sleep(0.01)
 
 
 async def observe(style, *caller):
