@@ -10,6 +10,7 @@ from aiohttp import web
 
 from .. import apis
 from ..model import Api, Decision, Json, Usage
+from ..settings.section import HostPort
 from .provider_replies import chat_chunks, reply
 
 _MAX_BODY_BYTES = 64 * 2**20
@@ -28,7 +29,7 @@ class Received:
 
 
 class SimulatedProvider:
-    """Speaks Chat Completions (streamed too), Responses and Messages on loopback, under any path prefix.
+    """Speaks Chat Completions (streamed too), Responses and Messages, under any path prefix.
 
     `decide` gets the request's body, once for each choice. Like `delay` and `n`, it can be swapped later.
     """
@@ -39,12 +40,14 @@ class SimulatedProvider:
         *,
         delay: float = 0,
         n: Literal["honour", "refuse", "ignore"] = "honour",
+        host: str = "127.0.0.1",
         port: int = 0,
         record: bool = True,
     ) -> None:
         self.decide = decide
         self.delay = delay
         self.n = n
+        self.host = host
         self.port = port
         self.requests: list[Received] = []
         self.billed = Usage()  # At four characters to a token.
@@ -58,7 +61,7 @@ class SimulatedProvider:
     @property
     def origin(self) -> str:
         """The base URL for an Anthropic or Azure client."""
-        return f"http://127.0.0.1:{self.port}"
+        return f"http://{HostPort('127.0.0.1' if self.host == '0.0.0.0' else self.host, self.port)}"
 
     async def start(self) -> None:
         """After `stop`, this listens on the same port again."""
@@ -67,7 +70,7 @@ class SimulatedProvider:
         app.router.add_get("/{path:.*}", self._introduce)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
+        await web.TCPSite(self._runner, self.host, self.port, backlog=1024).start()
         self.port = self._runner.addresses[0][1]
 
     async def stop(self) -> None:

@@ -1,0 +1,98 @@
+"""Sets up the parts for each way of running the demo. None of the user's `serve` settings reach them."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from tempfile import TemporaryDirectory
+
+from rich.console import Console
+
+from ..service import Processor, running
+from ..settings import Settings
+from ..settings.section import HostPort
+from .model import WRITER_MODEL, SimulatedModel
+from .provider import SimulatedProvider
+from .shop import TICKETS
+from .story import ROUNDS, Story
+from .traffic import Traffic
+
+REAL_TICKETS, REAL_ROUNDS, REAL_TOKENS = 3, 2, 200_000
+CHANGE_AFTER_SECONDS = 600
+
+_ANY_PORT = "127.0.0.1:0"
+
+
+@dataclass(frozen=True)
+class Stage:
+    console: Console
+    http: HostPort
+    stay: bool
+
+    async def simulated(self) -> None:
+        self.console.print(
+            "The provider is simulated: no model runs. The agent, OTLP and the processor are real."
+        )
+        model = SimulatedModel()
+        options = {
+            "tokens_per_hour": 1e9,
+            "prices": {"simulated": {"input": 2.5, "output": 10}},
+            "probes": 16,
+            "probe_interval": 0.25,
+            "guideline_model": WRITER_MODEL,
+            "guideline_holdback": 0.5,
+            "pass_objective": 0.8,
+        }
+        async with (
+            SimulatedProvider(model, record=False) as provider,
+            self._processor(provider.url, options) as processor,
+        ):
+            traffic = Traffic(f"http://{processor.otlp_http}", provider.url)
+            story = Story(processor.runtime, traffic, self.console)
+            await story.find_the_flips(len(TICKETS), ROUNDS, "--web-search")
+            await story.try_a_guideline()
+            await story.change_the_provider(model)
+            if self._staying(processor):
+                await traffic.send("--pause=0.5", "--web-search", version="1.1", guided=True)
+
+    async def real(self, url: str, model: str) -> None:
+        self.console.print(f"The model is real. Replays will take at most about {REAL_TOKENS:,} tokens.")
+        options = {"tokens_per_hour": REAL_TOKENS / 24, "probe_interval": 0, "replay_concurrency": 5}
+        async with self._processor(url, options) as processor:
+            traffic = Traffic(
+                f"http://{processor.otlp_http}", str(processor.runtime.settings.replay_url), model
+            )
+            traffic = replace(traffic, key=os.environ.get("OPENAI_API_KEY") or traffic.key)
+            await Story(processor.runtime, traffic, self.console).find_the_flips(REAL_TICKETS, REAL_ROUNDS)
+            if self._staying(processor):
+                await asyncio.Event().wait()
+
+    @asynccontextmanager
+    async def _processor(self, url: str, options: dict[str, object]) -> AsyncIterator[Processor]:
+        with TemporaryDirectory() as folder:
+            listeners = {"http": self.http, "otlp_http": _ANY_PORT, "otlp_grpc": _ANY_PORT}
+            common = {"data_dir": folder, "replay_url": url, "run_idle": 0.3}
+            async with running(Settings.model_validate(listeners | common | options)) as processor:
+                yield processor
+
+    def _staying(self, processor: Processor) -> bool:
+        if self.stay:
+            self.console.print(
+                f"\nBrowse it at http://{processor.http}/ (metrics at /metrics). Ctrl-C ends it."
+            )
+        else:
+            self.console.print("\nTo browse all this in the inspector: otel-consistency demo --stay")
+        return self.stay
+
+
+async def agent_only(console: Console, otlp_url: str, address: HostPort) -> None:
+    """Traffic for a processor that runs elsewhere, and the simulated provider for it to replay to."""
+    model = SimulatedModel()
+    async with SimulatedProvider(model, host=address.host, port=address.port, record=False) as provider:
+        console.print(
+            f"A simulated provider is at {provider.url}. It will change in {CHANGE_AFTER_SECONDS} seconds."
+        )
+        asyncio.get_running_loop().call_later(CHANGE_AFTER_SECONDS, setattr, model, "changed", True)
+        token = os.environ.get("OTEL_CONSISTENCY_INGEST_TOKEN", "")
+        await Traffic(otlp_url, provider.url, ingest_token=token).send("--pause=1", "--web-search")

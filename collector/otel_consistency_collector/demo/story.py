@@ -1,0 +1,147 @@
+"""The demo's scenes. Every figure in them is read from the real processor's store."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.text import Text
+
+from .. import guidelines
+from ..estimate import Figure, summary
+from ..model import RunRecord, Unavailable
+from ..offline.terminal import printable
+from ..runtime import Runtime
+from ..store import Transaction, changes, probes, records
+from ..store.steps import WAITING
+from . import tables
+from .model import SimulatedModel
+from .shop import TICKETS
+from .traffic import SERVICE, Traffic
+
+ROUNDS = 3
+_PATIENCE_SECONDS = 120  # Without any progress.
+
+
+class Story:
+    def __init__(self, runtime: Runtime, traffic: Traffic, console: Console) -> None:
+        self._runtime = runtime
+        self._traffic = traffic
+        self._console = console
+
+    async def find_the_flips(self, tickets: int = len(TICKETS), rounds: int = ROUNDS, *options: str) -> None:
+        k = self._runtime.settings.k
+        self._scene(
+            f"An agent handles {tickets} tickets, {rounds} times each. Each step is replayed {k} times."
+        )
+        await self._play(tickets, rounds, *options)
+        await self._runtime.store.reading(tables.print_sites, self._console)
+        if not await self._runtime.store.reading(lambda tx: tx.value("SELECT count(*) FROM scores")):
+            raise Unavailable("No step could be scored. The reasons are above.")
+        found = summary(await self._runs(), [rounds])
+        if found.mean_at_k and (measured := found.at(rounds).headline):
+            self._say(
+                f"{found.mean_at_k.value:.0%} of runs succeed. "
+                f"{measured.pass_hat_k.value:.0%} of tickets succeed every time (Pass^{rounds})."
+            )
+        self._scene("The least stable step")
+        await self._runtime.store.reading(tables.print_split, self._console)
+
+    async def try_a_guideline(self) -> None:
+        self._scene(
+            "A guideline is written from the flagged steps, and verified by replay. The gain is simulated."
+        )
+        runtime = self._runtime
+        with self._bar("Verifying", None):
+            [written] = await guidelines.generate(runtime, await guidelines.plan_generation(runtime, most=1))
+            if not (guideline := written.guideline):
+                raise Unavailable(f"No guideline was written ({written.result}). {written.advice}")
+            report = await guidelines.verify(
+                runtime, await guidelines.plan_verification(runtime, guideline.id)
+            )
+        self._say(f'"{guideline.wording.content}"')
+        self._say(f"Verdict: {report.verdict}. {report.reasons[0]}")
+        if report.verdict is not guidelines.Verdict.PASSED:
+            return
+        await runtime.store.writing(guidelines.approve, guideline.id)
+        self._say(
+            "The demo approves it, as you would. Release 1.1 injects it, with half of the runs held back."
+        )
+        await self._play(len(TICKETS), ROUNDS + 1, version="1.1", guided=True)
+        runs = [run for run in await self._runs() if run.relation in ("same", "similar")]
+        arms = tables.table("Related tickets", "Runs", "Flip rate", "Success")
+        for arm in ("held_back", "guided"):
+            found = summary([run for run in runs if run.arm == arm], [1])
+            arms.add_row(
+                arm.replace("_", " "), str(found.runs), _shown(found.flip_rate), _shown(found.mean_at_k)
+            )
+        self._console.print(arms)
+
+    async def change_the_provider(self, model: SimulatedModel) -> None:
+        self._scene(
+            "The simulated provider changes, with no word of it. Probes are compared with their own past."
+        )
+        total = self._runtime.settings.probes
+        await self._wait(
+            "Probes with a baseline", lambda tx: (sum(s.usable for s in probes.states(tx)), total)
+        )
+        model.changed, before = True, await self._runtime.store.reading(_passes)
+        await self._wait("Watching", lambda tx: (len(changes.listed(tx)), 1))
+        change, passes = await self._runtime.store.reading(lambda tx: (changes.listed(tx)[0], _passes(tx)))
+        self._say(f"Detected within {passes - before} passes. agent_consistency_provider_changed is now 1.")
+        if change.flip_before is not None and change.flip_after is not None:
+            self._say(f"The probes' flip rate went from {change.flip_before:.2f} to {change.flip_after:.2f}.")
+
+    async def _play(
+        self, tickets: int, rounds: int, *options: str, version: str = "1.0", guided: bool = False
+    ) -> None:
+        with self._bar("Runs", tickets * rounds) as update:
+            await self._traffic.send(
+                *(f"--tickets={tickets}", f"--rounds={rounds}", *options),
+                version=version,
+                guided=guided,
+                on_run=partial(update, advance=1),
+            )
+        finished = f"SELECT count(*) FILTER (WHERE NOT {WAITING}), count(*) FROM steps"
+        await self._wait("Steps replayed", lambda tx: tx.all(finished)[0])
+
+    async def _wait(self, what: str, progress: Callable[[Transaction], tuple[int, ...]]) -> None:
+        """Until `progress`, which gives a count and its goal, has reached it."""
+        clock, best = asyncio.get_running_loop().time, -1
+        with self._bar(what, None) as update:
+            while True:
+                done, total = await self._runtime.store.reading(progress)
+                update(completed=done, total=total)
+                if done >= total:
+                    return
+                if done > best:
+                    best, deadline = done, clock() + _PATIENCE_SECONDS
+                if clock() > deadline:
+                    raise Unavailable(f"{what}: stuck at {done} of {total}. The warnings above say why.")
+                await asyncio.sleep(0.1)
+
+    @contextmanager
+    def _bar(self, what: str, total: int | None) -> Iterator[Callable[..., None]]:
+        columns = TextColumn("  {task.description}"), BarColumn(), MofNCompleteColumn()
+        shown = self._console.is_terminal
+        with Progress(*columns, console=self._console, transient=True, disable=not shown) as progress:
+            yield partial(progress.update, progress.add_task(what, total=total))
+
+    async def _runs(self) -> list[RunRecord]:
+        return await self._runtime.store.reading(records.of_agent, SERVICE, "support", 0)
+
+    def _scene(self, title: str) -> None:
+        self._console.print(Text(f"\n{title}", "bold"))
+
+    def _say(self, text: str) -> None:
+        self._console.print(Text(f"  {printable(text)}"))
+
+
+def _passes(tx: Transaction) -> int:
+    return sum(state.watch.passes for state in probes.states(tx))
+
+
+def _shown(figure: Figure | None) -> str:
+    return f"{figure.value:.2f}" if figure else "-"

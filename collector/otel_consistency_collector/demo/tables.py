@@ -1,0 +1,58 @@
+"""Prints what the processor found in the demo's traffic."""
+
+from collections import Counter
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..model import Decision, Skip
+from ..offline.terminal import counted, printable
+from ..store import Transaction, scores, steps
+from ..store.scores import SCORES
+
+_SITES = """
+SELECT site, count(*), count(*) FILTER (WHERE flagged), 1 - avg(stability)
+FROM scores JOIN steps ON steps.id = scores.step GROUP BY site ORDER BY 4 DESC, site
+"""
+
+
+def table(*headings: str) -> Table:
+    """The first column is text, and the rest are figures."""
+    made = Table(box=None, padding=(0, 1, 0, 2))
+    for number, heading in enumerate(headings):
+        made.add_column(heading, justify="right" if number else "left")
+    return made
+
+
+def print_sites(tx: Transaction, console: Console) -> None:
+    sites = table("Site", "Steps", "Flagged", "Flip rate")
+    for site, scored, flagged, flip_rate in tx.all(_SITES):
+        sites.add_row(Text(printable(site)), str(scored), str(flagged), f"{flip_rate:.2f}")
+    console.print(sites)
+    for reason, count in tx.all("SELECT skip, count(*) FROM steps WHERE skip <> '' GROUP BY skip"):
+        console.print(Text(f"  {counted(count, 'step')} skipped. {Skip(reason).advice}", "dim"))
+
+
+def print_split(tx: Transaction, console: Console) -> None:
+    worst = SCORES.where(tx, "flagged ORDER BY stability, id LIMIT 1")
+    if not worst:
+        console.print("  No step was split.")
+        return
+    step, split = steps.STEPS.get(tx, worst[0].step), scores.split(tx, worst[0])
+    content = step and steps.content(tx, step)
+    assert step and split and content  # Nothing expires this soon.
+    candidates, comparison = split
+    console.print(Text(f"  At {printable(step.site)}, stability {worst[0].stability:.1f}"))
+    console.print(Text(f"  Ticket: {printable(content.request.body['messages'][1]['content'])}"))
+    for group, count in Counter(comparison.groups).most_common():
+        live = "  (what the agent did)" if group == comparison.live_group else ""
+        said = _said(candidates[comparison.groups.index(group)])
+        console.print(Text.assemble(f"    {count} of {len(candidates)}  ", (said, "cyan"), live))
+    for difference in comparison.differences[:3]:
+        console.print(Text(f"  Differs in {printable(difference)}"))
+
+
+def _said(decision: Decision) -> str:
+    calls = " ".join(f"{call.name}({call.arguments})" for call in decision.tool_calls)
+    return printable(calls or decision.text, 120)
