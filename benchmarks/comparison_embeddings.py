@@ -1,6 +1,6 @@
 """Whether sentence embeddings would improve the comparison of prose. They are given a judge's powers.
 
-Needs onnxruntime, tokenizers and huggingface_hub, and downloads Xenova/all-MiniLM-L6-v2.
+Needs onnxruntime, tokenizers 0.21 and huggingface_hub, and downloads Xenova/all-MiniLM-L6-v2.
 """
 
 import argparse

@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import time
+import timeit
 from collections import defaultdict
 from itertools import cycle, islice
 from pathlib import Path
@@ -13,15 +14,15 @@ from otel_consistency_collector.compare import Comparer, kind_of
 from otel_consistency_collector.model import Decision, Kind
 from otel_consistency_collector.settings import CompareSettings
 
-REPEATS = 20
+REPEATS = 40
 
 
 def milliseconds(comparer: Comparer, candidates: list[Decision]) -> float:
-    comparer.compare(candidates)  # Imports and word caches warm up. No result is cached between calls.
-    start = time.process_time()
-    for _ in range(REPEATS):
-        comparer.compare(candidates)
-    return (time.process_time() - start) / REPEATS * 1000
+    """The best of several runs, which leaves out imports and other programs. No result is cached."""
+    runs = timeit.repeat(
+        lambda: comparer.compare(candidates), timer=time.process_time, repeat=REPEATS, number=1
+    )
+    return min(runs) * 1000
 
 
 def five(candidates: list[Decision]) -> list[Decision]:

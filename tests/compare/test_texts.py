@@ -83,6 +83,7 @@ DIFFERENT = [
     ("The balance is -$20.", "The balance is $20."),
     ("You are eligible for a full refund.", "You are not eligible for a full refund."),
     ("The price with tax is $9.", "It is $9 without tax."),
+    ("It is 2*3.", "It is 23."),
     ("Yes", "No"),
     ("A", "B"),
     ("yes", ""),

@@ -1,6 +1,5 @@
 """Two texts are the same decision when nothing in them conflicts and they speak of the same things."""
 
-import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 
@@ -60,7 +59,7 @@ def contrast(
     """`cut` says which sides a token limit ended. What such a side lacks is no difference."""
     if left.text > right.text:  # One order, so that the verdict can't depend on it.
         return contrast(right, left, register, (cut[1], cut[0])).mirrored()
-    if _bare(left.text) == _bare(right.text):
+    if left.bare == right.bare:
         return SAME
     if difference := facts.conflicting_value(left, right):
         return Verdict(Match.DIFFERENT, 0, (difference,))
@@ -99,7 +98,8 @@ def _closeness(left: Statement, right: Statement, cut: tuple[bool, bool]) -> flo
     fewer, more = sorted((left.terms, right.terms), key=len)
     elaborates = 0 < len(fewer) <= _SHORT_ANSWER and fewer <= more
     return max(
-        likeness(_weighted(left), _weighted(right)), 0.5 if elaborates or _same_move(left, right) else 0
+        likeness(left.weighted_terms, right.weighted_terms),
+        0.5 if elaborates or _same_move(left, right) else 0,
     )
 
 
@@ -113,14 +113,3 @@ def _same_move(left: Statement, right: Statement) -> bool:
     return (
         left.terse and right.terse and any(x.terms & y.terms for x in left.requests for y in right.requests)
     )
-
-
-def _weighted(statement: Statement) -> frozenset[str]:
-    """Facts count twice, since rewording leaves them alone."""
-    return statement.terms | {
-        "#" + (fact.figure or fact.value) for fact in statement.facts if fact.value in statement.terms
-    }
-
-
-def _bare(text: str) -> str:
-    return " ".join(re.sub(r"[*`\"]", "", text).casefold().split()).rstrip(".!")

@@ -101,6 +101,8 @@ def swapped_values(left: Statement, right: Statement) -> Difference | None:
         if ours[x].sort is not ours[y].sort:
             continue
         our_x, our_y = _set_apart(ours[x], ours[y])
+        if our_x.isdisjoint(theirs[y].clause.terms) and theirs[y].slot not in our_x:
+            continue
         their_x, their_y = _set_apart(theirs[x], theirs[y])
         crossed = len(our_x & their_y), len(our_y & their_x)
         if all(crossed) and sum(crossed) > len(our_x & their_x) + len(our_y & their_y):

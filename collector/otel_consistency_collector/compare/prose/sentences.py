@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .language import english
 
-_MARKS = re.compile('[*`"“”«»\ufe0f]')
+_MARKS = re.compile(r'[`"“”«»\ufe0f]|\*(?!(?<=\d\*)\d)')
 _EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
 _BULLET = re.compile(r"(?:[-•+–]|\d{1,2}[.)])\s+")
 _STOP = re.compile(

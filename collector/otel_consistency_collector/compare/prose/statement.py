@@ -14,6 +14,7 @@ _FIELD_LENGTH = 40
 _ITEM_BREAK = re.compile(r",|\b(?:and|along with|as well as)\b")
 _BRACKETED = re.compile(r"\([^()]{0,200}\)")
 _PLEASE = re.compile(world.PLEASE)
+_STYLING = re.compile(r'[`"]|\*(?!(?<=\d\*)\d)')  # A star between digits multiplies.
 _DIGIT = re.compile(r"\d")
 
 
@@ -25,6 +26,7 @@ class Request(NamedTuple):
 class Statement:
     def __init__(self, text: str) -> None:
         self.text = text
+        self.bare = " ".join(_STYLING.sub("", text).casefold().split()).rstrip(".!")
         self.english = is_english(text)
         self.clauses: list[Clause] = []
         self.answer = ""  # A leading yes or no.
@@ -53,6 +55,10 @@ class Statement:
         self.routes, self.bounds = self._reader.routes, self._reader.bounds
         self.terms = frozenset(self.spellings)
         self.values = self.terms | {fact.value for fact in self.facts}
+        # Facts count twice, since rewording leaves them alone.
+        self.weighted_terms = self.terms | {
+            "#" + (fact.figure or fact.value) for fact in self.facts if fact.value in self.terms
+        }
         self.brief = len(self.terms) <= BRIEF
         self.terse = len(self.terms) <= TERSE
         self.denials = [clause for clause in self.clauses if clause.negative and clause.asserted]
