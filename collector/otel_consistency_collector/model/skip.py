@@ -10,6 +10,7 @@ class Skip(StrEnum):
     OWN_REPLAY = "own_replay"
     # The telemetry
     NO_CONTENT = "no_content"
+    WITHHELD = "withheld"
     TRUNCATED = "truncated"
     DROPPED_ATTRIBUTES = "dropped_attributes"
     MISSING_TOOLS = "missing_tools"
@@ -46,6 +47,8 @@ _ADVICE = {
     Skip.OWN_REPLAY: "A gateway traced one of our replays. Nothing needs doing.",
     Skip.NO_CONTENT: "The span holds no request. Set `OTEL_CONSISTENCY_ENDPOINT` in the agent, "
     "or turn on content capture in its instrumentation.",
+    Skip.WITHHELD: "The agent sent the step without its content, since its export queue was full or its "
+    "redaction hook failed. The agent's log says which.",
     Skip.TRUNCATED: "The request was cut on its way. Raise or unset `OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT`.",
     Skip.DROPPED_ATTRIBUTES: "The span lost attributes. Raise `OTEL_ATTRIBUTE_COUNT_LIMIT` in the agent.",
     Skip.MISSING_TOOLS: "The step uses tools that the span does not define. "

@@ -32,8 +32,8 @@ def _read(span: Span) -> Content:
 
 
 def _why_absent(span: Span) -> Skip:
-    if span.attributes.label(_PREFIX + "capture.omitted") == "too_large":
-        return Skip.TOO_LARGE
+    if omitted := span.attributes.label(_PREFIX + "capture.omitted"):
+        return Skip.TOO_LARGE if omitted == "too_large" else Skip.WITHHELD
     was_captured = any(_PREFIX + name in span.attributes for name in ("request.length", "response"))
     return Skip.DROPPED_ATTRIBUTES if was_captured else Skip.NO_CONTENT
 
