@@ -1,0 +1,5 @@
+from . import files
+
+for path, text in files().items():
+    path.write_text(text, encoding="utf-8")
+    print(path)

@@ -1,0 +1,62 @@
+"""The reliability dashboard's row on guidelines: do they help?"""
+
+from otel_consistency_collector.catalogue import guidelines as metrics
+
+from . import advice, links
+from .panels import COUNT, Column, Line, Panel, chart, listing
+from .promql import AGENT, bound, gauge, per_hour
+
+
+def row() -> list[Panel]:
+    review = links.inspector("Review the guidelines", "/guidelines")
+    arm = f"{AGENT}, relation, arm"
+    return [
+        chart(
+            "Change in Mean@k from guidelines",
+            "Guided runs minus runs held back, on same and similar tasks, with the 95% interval dashed. "
+            "Guidelines help where all three lines are above 0, and do harm where all are below.",
+            Line(gauge(metrics.MEAN_CHANGE, relation="related"), "{{service_name}}/{{agent}}"),
+            Line(gauge(metrics.MEAN_CHANGE_INTERVAL, relation="related"), "{{bound}} {{agent}}", dashed=True),
+            empty=advice.TRIAL,
+            width=10,
+        ).data_links([review]),
+        listing(
+            "Both arms, by relation to the source task",
+            "Low and High are the 95% interval of Mean@k. Unrelated tasks get no guideline in either arm, "
+            "so their difference shows what chance alone does.",
+            arm,
+            Column("Mean@k", gauge(metrics.MEAN)),
+            Column("Low", bound(metrics.MEAN_INTERVAL, "lower")),
+            Column("High", bound(metrics.MEAN_INTERVAL, "upper")),
+            Column("Flip rate", gauge(metrics.FLIP)),
+            Column("Runs", gauge(metrics.RUNS), COUNT),
+            empty=advice.GUIDELINES,
+            width=14,
+            link=review,
+        ),
+        chart(
+            "Pass^$k by arm",
+            "Measured where tasks ran k times within the arm, else estimated.",
+            Line(gauge(metrics.PASS_HAT), "{{agent}} {{relation}} {{arm}}, {{method}}"),
+            empty="Needs guideline injection, outcomes, and tasks seen twice in an arm",
+            width=10,
+        ),
+        chart(
+            "Retrievals per hour",
+            "Runs that asked for guidelines, by what they got.",
+            Line(per_hour(metrics.RETRIEVALS, "result"), "{{result}}"),
+            empty=advice.GUIDELINES,
+            unit=COUNT,
+            width=7,
+            stacked=True,
+        ),
+        chart(
+            "Guidelines in the store",
+            "For all agents. Pending ones await your review, and only approved ones reach an agent.",
+            Line(gauge(metrics.GUIDELINES), "{{status}}"),
+            empty="Run otel-consistency guidelines generate",
+            unit=COUNT,
+            width=7,
+            stacked=True,
+        ).data_links([review]),
+    ]

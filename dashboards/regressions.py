@@ -1,0 +1,173 @@
+"""When the flip rate rises, was it the provider, a release or the traffic?"""
+
+from grafana_foundation_sdk.models.dashboard import Dashboard, ValueMap, ValueMappingResult
+
+from otel_consistency_collector.catalogue import steps, watch
+
+from . import advice, links
+from .board import board
+from .panels import AGO, COUNT, Column, Line, Panel, chart, listing, tile
+from .promql import (
+    AGENT,
+    RANGE,
+    SITE,
+    WATCH,
+    WHOLE_RANGE,
+    diverged,
+    flagged,
+    flip_rate,
+    gauge,
+    increase,
+    of_total,
+    scored,
+)
+
+_WHERE = "{{agent}} {{site}}"
+_PROBED = "{{model}} at {{endpoint}}"
+_SITES = f"{AGENT}, site"
+_STATES = (("Learning", "blue"), ("Steady", "green"), ("Changed", "red"), ("Changed, flips more", "dark-red"))
+
+
+def build() -> Dashboard:
+    rows = {
+        "Red mark: the provider. Live rise at a blue mark: a release. Live rise alone: the traffic.": _cause(),
+        "Where": _sites(),
+        "Other signs": _signs(),
+    }
+    return board("Regressions", str(__doc__), rows)
+
+
+def _cause() -> list[Panel]:
+    changes = links.inspector("See the changes", "/changes")
+    changed = gauge(watch.PROVIDER_CHANGED)
+    state = f"({changed} > 0) + 1 + {gauge(watch.CHANGE_RAISED_FLIPS)} or ({gauge(watch.PROBES)} > bool 0)"
+    states = {str(index): ValueMappingResult(text, colour) for index, (text, colour) in enumerate(_STATES)}
+    return [
+        tile(
+            "Provider",
+            "Whether the probes still answer as they did. Learning: no probe has a baseline yet, so a "
+            "change would go unseen. A change stays until you accept it.",
+            state,
+            _PROBED,
+            empty=advice.PROBES,
+            unit="none",
+            width=8,
+        )
+        .mappings([ValueMap(states)])
+        .data_links([changes]),
+        tile(
+            "Last provider change began",
+            "Accepted or not. Marked in red on every chart.",
+            f"1000 * {gauge(watch.CHANGE_BEGAN)}",
+            _PROBED,
+            empty="None found. The watch needs --probe-interval above 0",
+            unit=AGO,
+            width=8,
+        ).data_links([changes]),
+        tile(
+            "Last deployment",
+            "The latest change of service.version, system prompt or tool set. Marked in blue on every chart.",
+            f"1000 * {gauge(watch.RELEASED, AGENT)}",
+            "{{service_name}}/{{agent}}",
+            empty="None seen. Set service.version in the agent",
+            unit=AGO,
+            width=8,
+        ).data_links([changes]),
+        chart(
+            "Live flip rate: today's traffic",
+            "The chance that two reruns of a live step disagree. It moves with the provider, with your "
+            "releases, and with what users ask.",
+            Line(flip_rate(f"{AGENT}, model"), "{{service_name}}/{{agent}} on {{model}}"),
+            empty=advice.REPLAY,
+        ).data_links([links.of_series("See the steps", "/steps", f"{AGENT}, model")]),
+        chart(
+            "Probes' flip rate: the same requests every time",
+            "Only the provider can move this. Half of the probes are near-ties, so compare it with its "
+            "baseline and not with the live rate. A provider that switches from always A to always B leaves "
+            "it flat, and still gets a red mark.",
+            Line(gauge(watch.PROBE_FLIP, WATCH, period="recent"), _PROBED),
+            Line(gauge(watch.PROBE_FLIP, WATCH, period="baseline"), "Baseline of {{model}}", dashed=True),
+            empty=advice.BASELINE,
+        ).data_links([changes]),
+    ]
+
+
+def _sites() -> list[Panel]:
+    see_steps = links.of_series("See the site's steps", "/steps", _SITES)
+    # Chosen once for the whole range, so that lines don't come and go. Ranked by flips, which a lone step can't top.
+    worst = f" and topk(8, {scored(_SITES, WHOLE_RANGE)} * {flip_rate(_SITES, WHOLE_RANGE)})"
+    enough = f" and {scored(SITE)} >= 5"
+    return [
+        chart(
+            "Flip rate by site",
+            "The eight sites with the most flips in the dashboard's range. A release tends to move a few "
+            "sites, and a provider many. Click a line to see its steps.",
+            Line(flip_rate(_SITES) + worst, _WHERE),
+            empty=advice.REPLAY,
+        ).data_links([see_steps]),
+        listing(
+            "Sites that have risen",
+            "The flip rate in the last window against that over the dashboard's range, for sites with five "
+            "scored steps or more in the window. Few steps make large rises by chance.",
+            SITE,
+            Column("Rise", f"{flip_rate(SITE)} - {flip_rate(SITE, RANGE)}{enough}"),
+            Column("Now", flip_rate(SITE) + enough),
+            Column("Steps", f"round({scored(SITE)} >= 5)", COUNT),
+            empty=advice.REPLAY,
+            worst_first=True,
+            link=links.of_row("See the site's steps", "/steps", SITE),
+        ),
+        chart(
+            "Flagged steps by site",
+            "The share of scored steps with stability under --flag-below, at the same sites.",
+            Line(flagged(_SITES) + worst, _WHERE),
+            empty=advice.REPLAY,
+            width=8,
+        ).data_links([see_steps]),
+        chart(
+            "Scored steps behind each point",
+            "At the same sites. Under about 30, a rate is mostly noise: lengthen the window.",
+            Line(scored(_SITES) + worst, _WHERE),
+            empty=advice.REPLAY,
+            unit=COUNT,
+            width=8,
+        ).data_links([see_steps]),
+        chart(
+            "Share of traffic",
+            "Of all steps seen, at the same sites. If these shift while each site's flip rate holds, the "
+            "traffic has changed.",
+            Line(of_total(increase(steps.SEEN, _SITES), increase(steps.SEEN)) + worst, _WHERE),
+            empty=advice.REPLAY,
+            width=8,
+            stacked=True,
+        ),
+    ]
+
+
+def _signs() -> list[Panel]:
+    return [
+        chart(
+            "Diverged steps",
+            "The share of exact steps whose live decision no replay repeated. Chance causes some. A jump "
+            "means that replays reach another model than the agent does, or that it changed in between.",
+            Line(diverged("model"), "{{model}}"),
+            empty="Needs exact requests: use the otel_consistency instrumentor",
+            width=8,
+        ),
+        chart(
+            "Flip rate by kind and fidelity",
+            "Prose flips more than tool calls, and a rebuilt request may differ from what was sent. A new "
+            "line points to a change in the agent or its instrumentation.",
+            Line(flip_rate("kind, fidelity"), "{{kind}}, {{fidelity}}"),
+            empty=advice.REPLAY,
+            width=8,
+        ),
+        chart(
+            "Flip rate by mode",
+            "Stress replays raise the temperature to expose near-ties that are quiet today. They need "
+            "--stress, and count in no other panel.",
+            Line(flip_rate("mode", mode=""), "{{mode}}"),
+            empty=advice.REPLAY,
+            width=8,
+        ),
+    ]
