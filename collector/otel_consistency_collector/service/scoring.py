@@ -38,8 +38,8 @@ class Scorer:
         self._runtime = runtime
         self._exemplars = exemplars
         self._results = results
-        self._budget = runtime.budget("steps")
-        self._patient_budget = PatientBudget(self._budget)
+        self._budget = PatientBudget(runtime.budget("steps"))
+        self._judges_budget = runtime.budget("judge")
 
     async def score(self, job: Job) -> Wait | None:
         """The job is finished, unless this says to wait."""
@@ -70,14 +70,14 @@ class Scorer:
             endpoint,
             content.request,
             k=runtime.settings.k,
-            budget=self._patient_budget,
+            budget=self._budget,
             mode=job.mode,
             output_tokens=step.output_tokens,
         )
         if not isinstance(replayed, Replayed):
             return replayed
         comparison = await runtime.judge.compare(
-            replayed.candidates, tools=apis.tools(content.request), live=content.decision, budget=self._budget
+            replayed.candidates, tools=apis.tools(content.request), live=content.decision, budget=self._judges_budget
         )
         return _Result(step, content, endpoint.name, replayed, comparison)
 

@@ -8,7 +8,7 @@ from ..settings import StoreSettings
 from .engine import Store, Transaction
 from .sqlite import FILE_NAME, SqliteStore
 
-# The files in folder N turn format N - 1 into format N. A released folder never changes.
+# The files in folder N, core.sql first, turn format N - 1 into format N. A released folder never changes.
 FORMATS = Path(__file__).with_name("formats")
 
 
@@ -47,7 +47,8 @@ def migrate(store: Store, formats: Path = FORMATS) -> None:
     with store.write() as tx:
         tx.lock("format")  # Replicas start together.
         for version in range(_format_of(tx, latest) + 1, latest + 1):
-            for file in sorted((formats / str(version)).glob("*.sql")):
+            files = (formats / str(version)).glob("*.sql")
+            for file in sorted(files, key=lambda file: (file.stem != "core", file.stem)):
                 tx.script(file.read_text())
         tx.execute("UPDATE store_format SET version = ?", latest)
 
