@@ -1,0 +1,87 @@
+"""`otel-consistency doctor`"""
+
+import asyncio
+import json
+import logging
+import math
+from collections import Counter
+from dataclasses import asdict
+
+import click
+
+from ..doctor import Finding, Status, examine
+from ..offline.terminal import counted, printable
+from ..settings import Settings
+from .options import with_settings
+
+_COLOURS = {Status.OK: "green", Status.WARN: "yellow", Status.FAIL: "red"}
+_LONGEST_TEXT = 1000
+
+
+def _a_number(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("give a number.")
+    return value
+
+
+@click.command("doctor")
+@click.option(
+    "--listen",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    callback=_a_number,
+    metavar="SECONDS",
+    help="Take spans in place of `serve` for this long, and judge those. They are not kept.",
+)
+@click.option(
+    "--model", "models", multiple=True, help="A model to test endpoints with.  [default: those seen]"
+)
+@click.option(
+    "--steps-per-day",
+    type=click.FloatRange(1, 1e12),
+    callback=_a_number,
+    metavar="N",
+    help="Model calls in a day, for the cost.  [default: as seen]",
+)
+@click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@with_settings(Settings)
+def command(
+    settings: Settings,
+    listen: float | None,
+    models: tuple[str, ...],
+    steps_per_day: float | None,
+    strict: bool,
+    as_json: bool,
+) -> None:
+    """Check a set-up end to end: spans, replay endpoints and cost.
+
+    Give it the options and variables of `serve`, which need not be running. It sends each endpoint a few tiny
+    prompts of its own. The exit status is 1 if a check fails.
+    """
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    findings = asyncio.run(
+        examine(
+            settings,
+            models=models,
+            listen=listen or 0,
+            steps_per_day=steps_per_day,
+            announce=lambda text: click.echo(text, err=True),
+        )
+    )
+    statuses = Counter(finding.status for finding in findings)
+    passed = not statuses[Status.FAIL] and not (strict and statuses[Status.WARN])
+    if as_json:
+        click.echo(json.dumps({"ok": passed, "findings": list(map(asdict, findings))}, indent=2))
+    else:
+        for finding in findings:
+            click.echo(_lines(finding))
+        click.echo(
+            f"\n{counted(statuses[Status.FAIL], 'failure')}, {counted(statuses[Status.WARN], 'warning')}."
+        )
+    raise click.exceptions.Exit(0 if passed else 1)
+
+
+def _lines(finding: Finding) -> str:
+    status = click.style(f"{finding.status.upper():<5}", fg=_COLOURS[finding.status])
+    lines = f"{status}{finding.check:<9}{printable(finding.message, _LONGEST_TEXT)}"
+    return f"{lines}\n{'':<14}Fix: {printable(finding.fix, _LONGEST_TEXT)}" if finding.fix else lines

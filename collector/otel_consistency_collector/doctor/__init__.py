@@ -1,0 +1,9 @@
+"""`doctor`: checks a set-up from the agent's spans to the bill.
+
+`server`, `traffic` and `listening` gather facts. `spans`, `endpoints` and `cost` judge them.
+"""
+
+from .checkup import examine
+from .finding import Finding, Status
+
+__all__ = ["Finding", "Status", "examine"]

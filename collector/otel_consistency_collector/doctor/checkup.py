@@ -1,0 +1,98 @@
+"""Runs the checks in order. One that can't be made says so, and the rest go on."""
+
+import asyncio
+import math
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+
+from ..catalogue import operations
+from ..model import Budget, InputError, Unavailable
+from ..replay import MemoryBudget, Replayer
+from ..settings import ReplaySettings, Settings
+from ..store import Store, open_store
+from ..store.budget import StoredBudget
+from ..store.labels import Labels
+from ..store.sqlite import FILE_NAME
+from . import listening, server, spans, traffic
+from .cost import Forecast
+from .counts import Counts
+from .endpoints import EndpointCheck
+from .finding import Finding, Status
+
+
+async def examine(
+    settings: Settings,
+    *,
+    models: Sequence[str] = (),
+    listen: float = 0,
+    steps_per_day: float | None = None,
+    announce: Callable[[str], None] = lambda text: None,
+) -> list[Finding]:
+    """With `listen`, spans are judged as they arrive in that many seconds, and not from the past."""
+    findings = list(server.start_up(settings))
+    page: Counts | None = None
+    if not listen:
+        page, visited = await asyncio.to_thread(server.visit, settings)
+        settings, differences = _as_served(settings, page)
+        findings += [*visited, *differences]
+    async with AsyncExitStack() as stack:
+        store = _open(settings, findings)
+        if store:
+            stack.callback(store.close)
+        seen = traffic.of_counts(page) if page else None
+        if listen:
+            seen = await listening.listen(settings, listen, announce)
+        elif store:
+            seen = await store.reading(traffic.of_store)
+        findings += spans.findings(seen, settings) if seen else [spans.unknown()]
+
+        try:
+            replayer = await stack.enter_async_context(Replayer(settings))
+        except InputError as error:
+            findings.append(Finding("endpoint", Status.FAIL, "The endpoints can't be used.", str(error)))
+            replayer = Replayer(ReplaySettings())
+        else:
+            check = EndpointCheck(replayer, _budget(settings, store), settings.k)
+            findings += await check.findings(seen, models) if replayer.endpoints else [_no_endpoint(page)]
+        return [*findings, *Forecast(settings, replayer).findings(seen, steps_per_day)]
+
+
+def _as_served(settings: Settings, page: Counts | None) -> tuple[Settings, list[Finding]]:
+    """The running server's budget wins. Reserving under a smaller one would drain its bucket."""
+    rate = page.gauge(operations.BUDGET_RATE) if page else None
+    if rate is None or math.isclose(rate, settings.tokens_per_hour):
+        return settings, []
+    message = f"The server's budget of {rate:,.0f} tokens an hour differs from these options, and is used."
+    fix = "Give `doctor` the options, variables or --config that `serve` has."
+    return settings.model_copy(update={"tokens_per_hour": rate}), [
+        Finding("options", Status.WARN, message, fix)
+    ]
+
+
+def _open(settings: Settings, findings: list[Finding]) -> Store | None:
+    if not settings.database_url and not (settings.data_dir / FILE_NAME).exists():
+        return None
+    try:
+        return open_store(settings, create=False)
+    except (InputError, Unavailable) as error:
+        fix = "Check --data-dir or --database-url, and that the database is up."
+        findings.append(Finding("store", Status.FAIL, f"The store can't be used. {error}", fix))
+        return None
+
+
+def _budget(settings: Settings, store: Store | None) -> Budget:
+    if store is None:
+        return MemoryBudget(24 * settings.tokens_per_hour)
+    replica = settings.replica_name or f"{socket.gethostname()}:{settings.http.port}"
+    return StoredBudget(
+        store, settings, "doctor", Labels(settings.max_label_values), replica if store.shared else ""
+    )
+
+
+def _no_endpoint(page: Counts | None) -> Finding:
+    if page and page.gauge(operations.ENDPOINTS):
+        fix = "Give `doctor` the --replay-url or --config, and the key, that `serve` has."
+        return Finding("endpoint", Status.WARN, "The server's replay endpoints were not checked.", fix)
+    fix = "Set --replay-url and OPENAI_API_KEY, or list `endpoints` in the config file."
+    return Finding("endpoint", Status.FAIL, "No replay endpoint is set, so nothing is scored.", fix)

@@ -1,0 +1,175 @@
+"""What a day will cost, and what share of runs the budget can pay for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .. import apis
+from ..catalogue import operations, steps
+from ..model import Mode
+from ..replay import STRESS_TEMPERATURE, Replayer
+from ..replay.outgoing import encode
+from ..settings import Settings
+from ..store.budget import PROBE_SHARE
+from .finding import Finding, Status, counted, duration
+from .traffic import DAY, Sample, Traffic
+
+_SHORTEST_WINDOW = 30  # Seconds. Less traffic than that gives no rate at all.
+_ROUGH_WINDOW = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    tokens: float = 0
+    money: float | None = 0  # None where a model has no price.
+
+    def __add__(self, other: "Cost") -> "Cost":
+        money = None if self.money is None or other.money is None else self.money + other.money
+        return Cost(self.tokens + other.tokens, money)
+
+    def __mul__(self, times: float) -> "Cost":
+        return Cost(self.tokens * times, None if self.money is None else self.money * times)
+
+    def __str__(self) -> str:
+        tokens = counted(self.tokens, "token")
+        if self.money is None or not self.tokens:
+            return tokens
+        return f"{tokens} ({self.money:,.{2 if self.money >= 0.1 else 4}f} in money)"
+
+
+@dataclass
+class Forecast:
+    settings: Settings
+    replayer: Replayer  # It knows by now which endpoints honour `n`.
+
+    def findings(self, traffic: Traffic | None, steps_per_day: float | None) -> Iterator[Finding]:
+        yield self._ceiling()
+        costs = self._costs(traffic) if traffic else None
+        if traffic is None or costs is None:
+            fix = "Let the agent send steps with content, then run `doctor` again."
+            yield Finding(
+                "cost", Status.WARN, "No step could be priced, so the ceiling is all that is known.", fix
+            )
+            return
+        step, probes = costs
+        message = f"Replaying 1,000 steps takes about {step * 1000}, and probes {probes} a day."
+        data = {
+            "tokens_per_step": step.tokens,
+            "money_per_step": step.money,
+            "probe_tokens_per_day": probes.tokens,
+        }
+        yield Finding("cost", Status.OK, message, data=data)
+        if unpriced := sorted({s.request.model for s in self._routed(traffic)} - self.settings.prices.keys()):
+            message = f"No price is set for {', '.join(unpriced[:5])}, so costs are in tokens alone."
+            fix = 'Give money for a million tokens: --prices \'{"MODEL": {"input": 2.5, "output": 10}}\''
+            yield Finding("cost", Status.OK, message, fix, {"unpriced_models": unpriced})
+        yield from self._day(traffic, step, probes, steps_per_day)
+
+    def _ceiling(self) -> Finding:
+        tokens, prices = 24 * self.settings.tokens_per_hour, self.settings.prices.values()
+        dearest = max((max(price.input, price.output) for price in prices), default=None)
+        money = None if dearest is None else tokens * dearest / 1e6
+        data = {"budget_tokens_per_day": tokens, "budget_money_per_day": money}
+        if not tokens:
+            return Finding("cost", Status.FAIL, "The budget is 0.", "Raise --tokens-per-hour.", data)
+        message = (
+            f"The budget allows {Cost(tokens, money)} a day. After a quiet day, one day can take twice that."
+        )
+        return Finding("cost", Status.OK, message, data=data)
+
+    def _day(self, traffic: Traffic, step: Cost, probes: Cost, given: float | None) -> Iterator[Finding]:
+        settings, seconds = self.settings, traffic.seconds or 0
+        if given is None and seconds < _SHORTEST_WINDOW:
+            message = "The steps seen don't show how many come in a day."
+            yield Finding(
+                "cost", Status.WARN, message, "Pass --steps-per-day N, or run `doctor` again later."
+            )
+            return
+        count = traffic.steps / seconds * DAY if given is None else given
+        basis = (
+            ""
+            if given is not None
+            else f", going by {'only ' * (seconds < _ROUGH_WINDOW)}{duration(seconds)}"
+        )
+        budget, everything = 24 * settings.tokens_per_hour, step * count
+        for_probes = probes * min(1, PROBE_SHARE * budget / probes.tokens) if probes.tokens else probes
+        affordable = min(1, (budget - for_probes.tokens) / everything.tokens)
+        rate = min(settings.sample_rate, affordable)
+        day = everything * rate + for_probes
+        message = (
+            f"At {counted(count, 'step')} a day{basis}, a day costs about {day}, probes included. "
+            f"The budget pays for replaying {100 * affordable:.3g}% of runs."
+        )
+        data = {"steps_per_day": count, "tokens_per_day": day.tokens, "money_per_day": day.money}
+        data |= {"affordable_sample_rate": affordable, "sample_rate": rate}
+        needed = (
+            max(everything.tokens * settings.sample_rate + probes.tokens, probes.tokens / PROBE_SHARE) / 24
+        )
+        raise_budget = f"raise --tokens-per-hour to {needed:.0f}"
+        if affordable < settings.sample_rate:
+            fix = f"Sampling falls to that by itself. For {100 * settings.sample_rate:g}%, {raise_budget}."
+            yield Finding("cost", Status.WARN, message, fix, data | {"tokens_per_hour_needed": needed})
+        else:
+            yield Finding("cost", Status.OK, message, data=data)
+        if for_probes.tokens < probes.tokens:
+            message = f"Probes may take {PROBE_SHARE:.0%} of the budget, which is too little for all of them."
+            yield Finding(
+                "cost", Status.WARN, message, f"Lower --probes, raise --probe-interval, or {raise_budget}."
+            )
+
+    def _costs(self, traffic: Traffic) -> tuple[Cost, Cost] | None:
+        """Of an average step, those that are skipped included, and of a day's probes."""
+        samples = self._routed(traffic)
+        if not samples:
+            return self._spent(traffic)
+        step = sum(map(self._replay, samples), Cost()) * (1 / (traffic.read.total() - traffic.expired))
+        watches: dict[tuple[object, str], list[Cost]] = defaultdict(list)
+        for sample in samples:
+            endpoint = self.replayer.route(sample.service, sample.request)
+            watches[endpoint, sample.request.model].append(self._draw(sample, 1, Mode.FAITHFUL))
+        one_each = sum((sum(costs, Cost()) * (1 / len(costs)) for costs in watches.values()), Cost())
+        return step, one_each * self._probe_draws
+
+    def _spent(self, traffic: Traffic) -> tuple[Cost, Cost] | None:
+        """With no requests at hand, what the server has paid so far. A probe is priced as a step."""
+        counts = traffic.counts
+        scored = counts.by(steps.SCORED, "model", mode=Mode.FAITHFUL)
+        tokens = counts.by(operations.REPLAY_TOKENS, "model", purpose="steps")
+        if not (scored and tokens and traffic.read):
+            return None
+        scorable = max(0, 1 - traffic.skips.total() / traffic.read.total())
+        step = Cost(tokens.total() / scored.total() * scorable, None)
+        one_each = Cost(sum(tokens[model] / count for model, count in scored.items()), None)
+        return (step, one_each * self._probe_draws) if step.tokens else None
+
+    def _routed(self, traffic: Traffic) -> list[Sample]:
+        """With no endpoint yet, the forecast is for one that takes everything."""
+        route = self.replayer.route
+        return [s for s in traffic.samples if not self.replayer.endpoints or route(s.service, s.request)]
+
+    @property
+    def _probe_draws(self) -> float:
+        interval = self.settings.probe_interval
+        return self.settings.probes * DAY / interval if interval else 0
+
+    def _replay(self, sample: Sample) -> Cost:
+        cost, temperature = (
+            self._draw(sample, self.settings.k, Mode.FAITHFUL),
+            apis.temperature(sample.request),
+        )
+        if self.settings.stress and temperature is not None and temperature < STRESS_TEMPERATURE:
+            cost += self._draw(sample, self.settings.k, Mode.STRESS)
+        return cost
+
+    def _draw(self, sample: Sample, k: int, mode: Mode) -> Cost:
+        request = sample.request
+        tokens, output = (
+            self.replayer.expected_tokens(
+                request, k=k, mode=mode, request_bytes=size, output_tokens=sample.output_tokens
+            )
+            for size in (len(encode(request.body)), 0)
+        )
+        price = self.settings.prices.get(request.model)
+        return Cost(
+            tokens, ((tokens - output) * price.input + output * price.output) / 1e6 if price else None
+        )

@@ -1,0 +1,142 @@
+"""Does each endpoint answer, honour `n`, and give fresh replies? The prompts are our own, and tiny."""
+
+import asyncio
+import secrets
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+
+from .. import apis
+from ..catalogue import steps as metrics
+from ..model import Api, Budget, Request, Skip
+from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
+from .finding import Finding, Status, counted
+from .traffic import Sample, Traffic
+
+MODELS_PER_ENDPOINT = 3
+PATIENCE_SECONDS = 60
+STAND_IN = "otel-consistency-doctor"  # Where no model is known. Many servers answer under any name.
+
+_COPIES = 3  # The first may be the miss that fills a cache.
+_PASSING = (WaitCause.BUDGET, WaitCause.RATE_LIMIT)
+
+
+@dataclass(frozen=True, slots=True)
+class _Target:
+    api: Api
+    model: str
+    sure: bool  # Whether the endpoint is meant to serve it, so that a refusal is a fault.
+
+
+@dataclass
+class EndpointCheck:
+    replayer: Replayer
+    budget: Budget
+    k: int
+
+    async def findings(self, traffic: Traffic | None, models: Sequence[str]) -> list[Finding]:
+        """`models` are those that the user named."""
+        samples = traffic.samples if traffic else []
+        seen = traffic.counts.by(metrics.SEEN, "model").most_common() if traffic and not samples else []
+        names = models or [model for (model,), _ in seen if model not in ("unknown", "other")]
+        trials = [
+            self._try(endpoint, target)
+            for endpoint in self.replayer.endpoints
+            for target in self._targets(endpoint, [] if models else samples, names)
+        ]
+        found = [finding for trial in await asyncio.gather(*trials) for finding in trial]
+        return [*found, *self._unrouted(samples)]
+
+    def _targets(self, endpoint: Endpoint, samples: Sequence[Sample], names: Sequence[str]) -> list[_Target]:
+        """What the agents ask it for most, else the names that fit its patterns."""
+        asked = Counter(
+            _Target(sample.request.api, sample.request.model, sure=True)
+            for sample in samples
+            if self.replayer.route(sample.service, sample.request) is endpoint
+        )
+        own, alone = endpoint.settings, len(self.replayer.endpoints) == 1
+        api = next(iter(own.apis), Api.MESSAGES if own.kind == "anthropic" else Api.CHAT)
+        listed = [pattern for pattern in own.models if not set(pattern) & set("*?[")]
+        fitting = [
+            _Target(api, name, sure=alone or name in listed)
+            for name in dict.fromkeys([*names, *listed])
+            if any(fnmatchcase(name, pattern) for pattern in own.models)
+        ]
+        targets = [target for target, _ in asked.most_common()] or fitting
+        return targets[:MODELS_PER_ENDPOINT] or [_Target(api, STAND_IN, sure=False)]
+
+    def _unrouted(self, samples: Sequence[Sample]) -> Iterator[Finding]:
+        lost = Counter(s.request.model for s in samples if not self.replayer.route(s.service, s.request))
+        for model, count in lost.most_common(MODELS_PER_ENDPOINT):
+            message = f"No endpoint takes {counted(count, 'recent step')} of the model {model}."
+            yield Finding("endpoint", Status.FAIL, message, Skip.NO_ENDPOINT.advice, {"model": model})
+
+    async def _try(self, endpoint: Endpoint, target: _Target) -> list[Finding]:
+        api, model = target.api, target.model
+        name = endpoint.name if model == STAND_IN else f"{endpoint.name}, {model}"
+        about = {"endpoint": endpoint.name, "model": None if model == STAND_IN else model, "api": api.value}
+
+        def finding(check: str, status: Status, message: str, fix: str = "", **data: object) -> Finding:
+            return Finding(check, status, f"{name}: {message}", fix, about | data)
+
+        ask = partial(self._ask, endpoint, api, model)
+        # Its verdict on caching does not count: one prompt can't tell a cache from a server with a fixed id.
+        first = await ask(k=self.k if api is Api.CHAT else 1, independent=False)
+        if not isinstance(first, Replayed) and first is not Skip.CACHED:
+            return [finding("endpoint", *_trouble(first, target))]
+        found = [finding("endpoint", Status.OK, f"{endpoint.host} answers.")]
+        if api is Api.CHAT and self.replayer.avoids_n(endpoint, model):
+            message = f"n is refused or ignored, so each step's prompt is sent, and paid for, {self.k} times."
+            fix = "Scores are still right. To pay less, lower --k or turn on the provider's prompt caching."
+            found.append(finding("n", Status.WARN, message, fix, honours_n=False))
+        elif api is Api.CHAT:
+            found.append(finding("n", Status.OK, f"n={self.k} is honoured.", honours_n=True))
+
+        second = await ask(k=_COPIES, independent=True)
+        if second is Skip.CACHED:
+            fix = "Turn the response cache off for the replay key. Until then, steps are skipped as cached."
+            found.append(finding("cache", Status.FAIL, "a response cache answered.", fix, caches=True))
+        elif isinstance(second, Replayed):
+            alike = len(set(second.candidates)) == 1
+            message = (
+                "replies are fresh." if not alike else "replies were alike, but bore no sign of being stored."
+            )
+            found.append(finding("cache", Status.OK, message, caches=False))
+        else:
+            status, message, fix = _trouble(second, target)
+            found.append(finding("cache", status, f"on a second try, {message}", fix))
+        return found
+
+    async def _ask(
+        self, endpoint: Endpoint, api: Api, model: str, *, k: int, independent: bool
+    ) -> Replayed | Skip | Wait:
+        # The number keeps an earlier check's reply from being found in a cache.
+        prompt = {
+            "role": "user",
+            "content": f"Test {secrets.randbelow(10**9)}. Reply with four random words.",
+        }
+        request = Request(api, {"model": model, apis.history_field(api): [prompt]})
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                return await self.replayer.replay(
+                    endpoint, request, k=k, budget=self.budget, independent=independent
+                )
+        except TimeoutError:
+            return Wait(0, WaitCause.UNREACHABLE)
+
+
+def _trouble(result: Skip | Wait, target: _Target) -> tuple[Status, str, str]:
+    if result is Skip.REFUSED and not target.sure:
+        fix = (
+            "Pass --model with one that it serves. If that is refused too, check that the URL is a base URL."
+        )
+        return Status.WARN, "it refused a model that was only a guess.", fix
+    if result is Skip.REFUSED:
+        fix = "Check that the URL is the API's base URL, and that the endpoint serves this model."
+        return Status.FAIL, "it refused a plain request.", fix
+    if isinstance(result, Skip):
+        return Status.FAIL, f"a test request ended as {result}.", result.advice
+    status = Status.WARN if result.cause in _PASSING else Status.FAIL
+    return status, f"a test request got no answer ({result.cause}).", result.cause.advice

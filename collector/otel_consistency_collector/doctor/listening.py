@@ -1,0 +1,61 @@
+"""Stands in for `serve` for a while: takes spans as it would, into a store that is thrown away."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .. import apis
+from ..ingest import Reader, Receiver
+from ..model import Batch, Content, Request, Skip
+from ..sample import Intake
+from ..settings import Settings, StoreSettings
+from ..store import open_store
+from ..store.counters import Tally
+from ..store.labels import Labels
+from . import traffic
+from .traffic import Traffic
+
+_MOST_FIELDS = 20
+
+
+async def listen(settings: Settings, seconds: float, announce: Callable[[str], None]) -> Traffic:
+    """Nothing is replayed. Raises InputError where a listener's address is taken."""
+    settings = settings.model_copy(update={"sample_rate": 1})
+    intake = Intake(settings, Reader(settings), Labels(settings.max_label_values), price=lambda *_: 0)
+    meter, fields = Tally(), set[str]()
+    with (
+        TemporaryDirectory(prefix="otel-consistency-doctor-") as folder,
+        closing(open_store(StoreSettings(data_dir=Path(folder), database_url=None))) as store,
+    ):
+
+        def accept(batch: Batch) -> None:
+            with store.write() as tx:
+                intake.take(tx, batch, rate=1)
+            # A request that is unsafe is never stored, so only now can its fields be named.
+            for seen in batch.observations:
+                if seen.call and len(fields) < _MOST_FIELDS and isinstance(read := seen.call.read(), Content):
+                    fields.update(unsafe_fields(read.request, settings.allowed_fields))
+
+        receiver = Receiver(settings, accept, meter)
+        await receiver.start()
+        try:
+            addresses = f"{receiver.http_address} (HTTP) and {receiver.grpc_address} (gRPC)"
+            announce(f"Listening at {addresses} for {seconds:g} s.")
+            await asyncio.sleep(seconds)
+        finally:
+            await receiver.stop()
+        meter.flush(store)
+        heard = await store.reading(traffic.of_store)
+    heard.seconds, heard.unsafe_fields, heard.skip_ages = seconds, fields, {}
+    return heard
+
+
+def unsafe_fields(request: Request, allowed: Collection[str]) -> list[str]:
+    """The top-level fields that `allowed_fields` would have to list. None, where that would not do."""
+    names = set(request.body)
+    if apis.check(request, allowed) is not Skip.UNSAFE_FIELD or apis.check(request, names):
+        return []
+    suspects = sorted(names.difference(allowed))[: 10 * _MOST_FIELDS]
+    return [name for name in suspects if apis.check(request, names - {name})][:_MOST_FIELDS]

@@ -1,0 +1,82 @@
+"""What has arrived lately. A store tells the most; a server's counters tell less, and since they began."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..catalogue import steps as metrics
+from ..model import Request, Skip
+from ..store import Transaction, steps
+from ..store.steps import STEPS
+from .counts import Counts
+
+DAY = 86_400
+STEPS_READ = 500
+SAMPLING = (Skip.NOT_SAMPLED, Skip.BUDGET, Skip.OWN_REPLAY)  # These say nothing of the step itself.
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    service: str
+    request: Request
+    output_tokens: int
+
+
+@dataclass(slots=True)
+class Traffic:
+    counts: Counts
+    steps: int = 0
+    seconds: float | None = None  # In which those steps arrived.
+    age: float | None = None  # Seconds since the last did.
+    read: Counter[str] = field(default_factory=Counter)  # Sampled steps that were looked at, by service.
+    skips: Counter[tuple[str, Skip]] = field(default_factory=Counter)  # Of those, by service and reason.
+    skip_ages: dict[tuple[str, Skip], float] = field(default_factory=dict)  # Seconds since the last of each.
+    fidelities: Counter[tuple[str, str]] = field(default_factory=Counter)  # By service and fidelity.
+    samples: list[Sample] = field(default_factory=list)  # Those that could be replayed.
+    expired: int = 0  # Those that could, but whose content is gone.
+    unsafe_fields: set[str] = field(default_factory=set)
+
+
+def of_store(tx: Transaction) -> Traffic:
+    """The day up to the last step."""
+    traffic = Traffic(Counts.of_store(tx))
+    last = tx.value("SELECT max(touched) FROM runs WHERE steps > 0")
+    if last is None:
+        return traffic
+    count, first = tx.all(
+        "SELECT sum(steps), min(touched) FROM runs WHERE steps > 0 AND touched > ?", last - DAY
+    )[0]
+    older = tx.one("SELECT 1 FROM runs WHERE steps > 0 AND touched <= ? LIMIT 1", last - DAY)
+    traffic.steps, traffic.seconds, traffic.age = (
+        int(count),
+        DAY if older else last - first,
+        max(0, tx.now - last),
+    )
+    for step in STEPS.where(tx, "arrived > ? ORDER BY id DESC LIMIT ?", last - DAY, STEPS_READ):
+        traffic.read[step.service] += 1
+        if step.fidelity:
+            traffic.fidelities[step.service, step.fidelity] += 1
+        if step.skip:
+            traffic.skips[step.service, Skip(step.skip)] += 1
+            traffic.skip_ages.setdefault((step.service, Skip(step.skip)), max(0, tx.now - step.arrived))
+        if content := steps.content(tx, step):
+            traffic.samples.append(Sample(step.service, content.request, step.output_tokens))
+        elif not step.skip:
+            traffic.expired += 1
+    return traffic
+
+
+def of_counts(counts: Counts) -> Traffic:
+    traffic = Traffic(counts, counts.total(metrics.SEEN))
+    for (service,), count in counts.by(metrics.SEEN, "service_name").items():
+        traffic.read[service] = count
+    for (service, reason), count in counts.by(metrics.SKIPPED, "service_name", "reason").items():
+        if reason in SAMPLING:
+            traffic.read[service] -= count
+        elif reason in tuple(Skip):  # The server may be of a newer release.
+            traffic.skips[service, Skip(reason)] = count
+    traffic.read = +traffic.read
+    for (service, fidelity), count in counts.by(
+        metrics.SCORED, "service_name", "fidelity", mode="faithful"
+    ).items():
+        traffic.fidelities[service, fidelity] = count
+    return traffic
