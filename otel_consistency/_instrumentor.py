@@ -7,7 +7,7 @@ from opentelemetry import trace
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
 from . import _attributes as names
-from . import _spans
+from . import _guidelines, _guidelines_injection, _spans
 from ._content import Capture
 from ._export import Exporter
 from ._hooks import Patches, clients, frameworks, streams, threads
@@ -18,7 +18,9 @@ class ConsistencyInstrumentor(BaseInstrumentor):
     """Records each call of the `openai` and `anthropic` SDKs as a step, whenever they are imported.
 
     `instrument()` takes `tracer_provider`, by default the global one, and `redact`, a function from text
-    to text that every piece of a captured request and response passes through.
+    to text that every piece of a captured request and response passes through. With
+    `inject_guidelines=True`, each run's task is sent to the endpoint, and its system prompt gets the
+    approved guidelines.
     """
 
     _patches: Patches
@@ -40,11 +42,15 @@ class ConsistencyInstrumentor(BaseInstrumentor):
         _spans.outlets = _spans.Outlets(trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter)
         self._patches = Patches()
         clients.install(self._patches, Capture(settings))
+        _guidelines.guide = _guidelines.Guide(settings, provider)
+        if kwargs.get("inject_guidelines", settings.inject_guidelines):
+            _guidelines_injection.install(self._patches, _guidelines.guide)
         frameworks.install(self._patches)
         threads.install(self._patches)
 
     def _uninstrument(self, **kwargs: Any) -> None:
         self._patches.undo()
+        _guidelines.guide = None
         exporter, _spans.outlets = _spans.outlets.exporter, _spans.DEFAULT_OUTLETS
         if exporter:
             exporter.close()

@@ -18,6 +18,9 @@ HEADERS = "OTEL_CONSISTENCY_ENDPOINT_HEADERS"  # name=value,name=value; values a
 CERTIFICATE = "OTEL_CONSISTENCY_ENDPOINT_CERTIFICATE"  # A PEM file of the authorities to trust.
 COMPRESSION = "OTEL_CONSISTENCY_ENDPOINT_COMPRESSION"  # gzip or none. By default gzip, except on loopback.
 REDACT_HOOK = "OTEL_CONSISTENCY_REDACT_HOOK"  # module:function, from text to text.
+INJECT_GUIDELINES = "OTEL_CONSISTENCY_INJECT_GUIDELINES"  # true or false. By default false.
+GUIDELINES_ENDPOINT = "OTEL_CONSISTENCY_GUIDELINES_ENDPOINT"  # Of `serve`, where ENDPOINT is a Collector's.
+GUIDELINES_WAIT = "OTEL_CONSISTENCY_GUIDELINES_WAIT"  # Seconds that a run waits for them. By default 0.5.
 
 Redact = Callable[[str], str]
 
@@ -44,6 +47,9 @@ class Settings:
     endpoint: Endpoint | None = None
     capture_rate: float = 0.0
     redact: Redact | None = None
+    inject_guidelines: bool = False
+    guidelines_endpoint: Endpoint | None = None
+    guidelines_wait: float = 0.0
 
 
 def read_settings(redact: Redact | None) -> Settings:
@@ -51,8 +57,15 @@ def read_settings(redact: Redact | None) -> Settings:
     try:
         if _variable(ENDPOINT) and _variable("OTEL_SDK_DISABLED").lower() == "true":
             raise _BadSetting(f"OTEL_SDK_DISABLED is true, so {ENDPOINT} is not used")
-        endpoint = _endpoint()
-        return Settings(endpoint, _capture_rate(default=1.0 if endpoint else 0.0), redact or _named_hook())
+        endpoint = _endpoint(ENDPOINT)
+        return Settings(
+            endpoint,
+            _capture_rate(default=1.0 if endpoint else 0.0),
+            redact or _named_hook(),
+            _inject_guidelines(),
+            _endpoint(GUIDELINES_ENDPOINT) or endpoint,
+            _guidelines_wait(),
+        )
     except _BadSetting as problem:
         log.error("otel-consistency: %s. No request is captured until that is put right.", problem)
         return Settings(endpoint)
@@ -62,14 +75,30 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _capture_rate(default: float) -> float:
+def _number(name: str, default: float) -> float:
     try:
-        rate = float(_variable(CAPTURE_RATE) or default)
+        return float(_variable(name) or default)
     except ValueError:
-        rate = math.nan
-    if not 0 <= rate <= 1:
+        return math.nan
+
+
+def _capture_rate(default: float) -> float:
+    if not 0 <= (rate := _number(CAPTURE_RATE, default)) <= 1:
         raise _BadSetting(f"{CAPTURE_RATE} must be a number from 0 to 1, such as 0.1")
     return rate
+
+
+def _inject_guidelines() -> bool:
+    choice = _variable(INJECT_GUIDELINES).lower() or "false"
+    if choice not in ("true", "1", "false", "0"):
+        raise _BadSetting(f"{INJECT_GUIDELINES} must be true or false")
+    return choice in ("true", "1")
+
+
+def _guidelines_wait() -> float:
+    if not 0 < (seconds := _number(GUIDELINES_WAIT, 0.5)) <= 10:
+        raise _BadSetting(f"{GUIDELINES_WAIT} must be seconds, above 0 and up to 10, such as 0.5")
+    return seconds
 
 
 def _named_hook() -> Redact | None:
@@ -89,8 +118,8 @@ def _named_hook() -> Redact | None:
     return redact
 
 
-def _endpoint() -> Endpoint | None:
-    address = _variable(ENDPOINT)
+def _endpoint(name: str) -> Endpoint | None:
+    address = _variable(name)
     if not address:
         return None
     try:
@@ -99,9 +128,9 @@ def _endpoint() -> Endpoint | None:
         if url.scheme not in ("http", "https") or not url.hostname or not re.fullmatch(r"[!-~]+", address):
             raise ValueError
     except (KeyError, ValueError):
-        raise _BadSetting(f"{ENDPOINT} must be an HTTP address, such as http://localhost:4318") from None
+        raise _BadSetting(f"{name} must be an HTTP address, such as http://localhost:4318") from None
     if url.username is not None:
-        raise _BadSetting(f"{ENDPOINT} must hold no user name or password; use {INGEST_TOKEN} or {HEADERS}")
+        raise _BadSetting(f"{name} must hold no user name or password; use {INGEST_TOKEN} or {HEADERS}")
     path = url.path.rstrip("/").removesuffix(_TRACES_PATH) + _TRACES_PATH
     path += f"?{url.query}" if url.query else ""
     return Endpoint(url.hostname, port, path, _headers(), _tls(url), _gzip(url.hostname))

@@ -26,8 +26,12 @@ _PARAMETERS: dict[str, tuple[str, type]] = {
 }
 
 # The marks of one of our own replays, as an instrumented gateway sees them.
-_REPLAY_HEADER = "x-otel-consistency-replay"
+REPLAY_HEADER = "x-otel-consistency-replay"
 _REPLAY_TRACE_PREFIX = 0x0C0E5157E9C1
+
+
+def is_in_replay(trace_id: int) -> bool:
+    return trace_id >> 80 == _REPLAY_TRACE_PREFIX or bool(baggage.get_baggage(names.REPLAY))
 
 
 class Step:
@@ -54,9 +58,7 @@ class Step:
                 attributes[name] = kind(value)
         self.span = Span(f"chat {model}".rstrip(), trace.SpanKind.CLIENT, attributes, scope)
         self._api, self._capture, self._reports_usage = api, capture, reports_usage
-        self._is_replay = self.span.trace_id >> 80 == _REPLAY_TRACE_PREFIX or bool(
-            baggage.get_baggage(names.REPLAY)
-        )
+        self._is_replay = is_in_replay(self.span.trace_id)
         run_key = (
             attributes.get(names.RUN_ID) or attributes.get(names.CONVERSATION_ID) or self.span.joined_trace_id
         )
@@ -67,7 +69,7 @@ class Step:
         """Keeps the very bytes that the SDK built, from its HTTP request."""
         if self._plan:
             self._request = request.content
-        self._is_replay = self._is_replay or _REPLAY_HEADER in request.headers
+        self._is_replay = self._is_replay or REPLAY_HEADER in request.headers
 
     def end(self, response: bytes | None, error: BaseException | None = None) -> None:
         """`response` is as much of the body as arrived, or None where no successful reply began."""

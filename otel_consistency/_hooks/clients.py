@@ -22,6 +22,8 @@ from .._step import Step
 from . import neighbours, streams
 from .patches import Patches, Wrapper
 
+MODULES = ("openai._base_client", "anthropic._base_client")
+
 _PROVIDERS = {"Azure": "azure.ai.openai", "Bedrock": "aws.bedrock", "Vertex": "gcp.vertex_ai"}
 
 _servers: WeakKeyDictionary[Any, tuple[object, Attributes]] = WeakKeyDictionary()
@@ -39,15 +41,20 @@ def install(patches: Patches, capture: Capture) -> None:
             return await original(client, *args, **kwargs)
 
     def patch(module: ModuleType) -> None:
-        for base, wrapper in ((module.SyncAPIClient, request), (module.AsyncAPIClient, request_async)):
+        for base in (module.SyncAPIClient, module.AsyncAPIClient):
             patches.wrap(base, "_process_response", _process_response)
-            # A library that came first may have copied the method to a subclass, past the base's.
-            for owner in _family(base):
-                if "request" in vars(owner):
-                    patches.wrap(owner, "request", wrapper)
+        wrap_requests(patches, module, request, request_async)
 
-    for sdk in ("openai", "anthropic"):
-        patches.when_imported(f"{sdk}._base_client", patch)
+    for name in MODULES:
+        patches.when_imported(name, patch)
+
+
+def wrap_requests(patches: Patches, module: ModuleType, request: Wrapper, request_async: Wrapper) -> None:
+    for base, wrapper in ((module.SyncAPIClient, request), (module.AsyncAPIClient, request_async)):
+        # A library that came first may have copied the method to a subclass, past the base's.
+        for owner in _family(base):
+            if "request" in vars(owner):
+                patches.wrap(owner, "request", wrapper)
 
 
 def _family(base: type[object]) -> Iterator[type]:

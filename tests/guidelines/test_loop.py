@@ -106,11 +106,12 @@ async def test_bad_answers_are_counted_and_skipped_and_a_repeat_is_merged(served
         ]:
             world.draft = answer
             assert [found.result for found in await generated(runtime)] == [result]
-        provider.fail(error(400), times=1)
+        provider.fail(error(400), times=2)
         assert [found.result for found in await generated(runtime)] == [Result.FAILED]
         assert await runtime.store.reading(guidelines.listed) == []
 
         world.draft = json.dumps(DRAFT)
+        provider.fail(error(400), when=lambda received: "response_format" in received.body)
         (first,) = await generated(runtime)
         await runtime.store.writing(guidelines.reject, first.guideline.id)
         (second,) = await generated(runtime)

@@ -36,6 +36,18 @@ Answer with one JSON object and nothing else:
 "rationale": "why it helps", "category": "strategy, recovery or optimization", \
 "implementation_steps": ["at most {MOST_IMPLEMENTATION_STEPS} short steps"]}}"""
 
+_PROPERTIES = {
+    **{name: {"type": "string"} for name in LONGEST},
+    "category": {"type": "string", "enum": list(CATEGORIES)},
+    "implementation_steps": {"type": "array", "items": {"type": "string"}},
+}
+_SCHEMA = {
+    "type": "object",
+    "properties": _PROPERTIES,
+    "required": [*_PROPERTIES],
+    "additionalProperties": False,
+}
+
 
 class Result(StrEnum):
     WRITTEN = "written"
@@ -66,6 +78,12 @@ def request_for(api: Api, model: str, examples: Sequence[Example]) -> Request:
     if api is Api.MESSAGES:
         body["max_tokens"] = _ANTHROPIC_CAP
     return apis.with_system_text(Request(api, body), INSTRUCTIONS)
+
+
+def with_schema(request: Request) -> Request:
+    """A small model keeps to the shape only if the endpoint makes it. Not every endpoint can."""
+    shape = {"type": "json_schema", "json_schema": {"name": "guideline", "strict": True, "schema": _SCHEMA}}
+    return Request(request.api, request.body | {"response_format": shape})
 
 
 def _shown(example: Example) -> Json:

@@ -73,14 +73,20 @@ async def plan_generation(
 async def generate(runtime: Runtime, plan: GenerationPlan) -> list[Generated]:
     """A bad answer is counted and skipped."""
     await check_affordable(runtime, plan.cost)
-    budget = runtime.budget("guidelines")
-    answers = await asyncio.gather(
-        *(ask(runtime, budget, job.endpoint, job.request, k=1) for job in plan.assignments)
-    )
-    done = [await _take(runtime, job, answer) for job, answer in zip(plan.assignments, answers, strict=True)]
-    for generated in done:
-        runtime.meter.count(GENERATIONS, generated.result.value)
+    done = []
+    for job in plan.assignments:
+        done.append(await _take(runtime, job, await _answer(runtime, job)))
+        runtime.meter.count(GENERATIONS, done[-1].result.value)
     return done
+
+
+async def _answer(runtime: Runtime, job: Assignment) -> Replayed | Skip | Wait:
+    budget = runtime.budget("guidelines")
+    if job.request.api is Api.CHAT:
+        answer = await ask(runtime, budget, job.endpoint, drafting.with_schema(job.request), k=1)
+        if answer is not Skip.REFUSED:
+            return answer
+    return await ask(runtime, budget, job.endpoint, job.request, k=1)
 
 
 def _waiting(

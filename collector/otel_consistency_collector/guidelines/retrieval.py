@@ -21,9 +21,11 @@ from .tasks import Task, keys_of, source_tasks
 
 PATH = "/v1/guidelines"
 MOST_BYTES = 2**16
+LONGEST_TEXT = 12_000  # Characters that one run can get.
 
 _FIELDS = ("service", "agent", "run_id", "task_id", "task")
 _MOST_IN_FLIGHT = 64
+_AGENTS_REMEMBERED = 1000
 _SECONDS_BETWEEN_LOGS = 60
 _log = logging.getLogger(__name__)
 
@@ -56,6 +58,8 @@ class Retriever:
         for *_, guideline in ranked:
             distinct.setdefault(line(guideline.wording), guideline)
         best = list(distinct.values())[: self._runtime.settings.guideline_cap]
+        while len(prompt_text(guideline.wording for guideline in best)) > LONGEST_TEXT:
+            best.pop()
         relation = UNRELATED if not ranked else SAME if ranked[0][0] else SIMILAR
         return Retrieved(sorted(best, key=lambda guideline: guideline.id), relation)
 
@@ -120,15 +124,15 @@ class _Route:
             runtime.meter.count(RETRIEVALS, *labels, result)
         text = prompt_text(guideline.wording for guideline in given)
         ids = [guideline.id for guideline in given]
-        return web.json_response({"text": text, "ids": ids, "arm": arm, "relation": found.relation})
+        answer = {"text": text, "ids": ids, "arm": arm, "relation": found.relation}
+        return web.json_response(text=json.dumps(answer, ensure_ascii=False))
 
-    async def _labels_of(self, *owner: str) -> tuple[str, str]:
+    async def _labels_of(self, service: str, agent: str) -> tuple[str, str]:
         """Remembered, since admitting a label takes the store's write lock, which ingest may hold."""
-        service, agent = owner
         if labels := self._labels.get((service, agent)):
             return labels
         labels = await self._runtime.store.writing(self._runtime.labels.agent, service, agent)
-        if len(self._labels) < 1000:
+        if len(self._labels) < _AGENTS_REMEMBERED:
             self._labels[service, agent] = labels
         return labels
 

@@ -1,0 +1,102 @@
+"""Adds a run's guidelines to its requests. Only installed when the user turns injection on."""
+
+import copy
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.instrumentation.utils import is_instrumentation_enabled
+
+from . import _scope
+from ._apis import BY_PATH, Api, Json
+from ._faults import Contained
+from ._guidelines import Guidance, Guide
+from ._guidelines_lookup import Advice
+from ._guidelines_request import with_text
+from ._hooks import Patches, clients
+from ._hooks.patches import Wrapper
+from ._step import REPLAY_HEADER, is_in_replay
+
+_injecting = Contained("add guidelines to a request")
+
+Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
+
+def install(patches: Patches, guide: Guide) -> None:
+    """After `clients.install`, so that a step is recorded as it is sent, guidelines included."""
+
+    def request(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if not (call := _call(guide, (args, kwargs))):
+            return original(client, *args, **kwargs)
+        (args, kwargs), tagged = call.given(call.guidance.lookup.wait())
+        with tagged:
+            return original(client, *args, **kwargs)
+
+    async def request_async(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if not (call := _call(guide, (args, kwargs))):
+            return await original(client, *args, **kwargs)
+        (args, kwargs), tagged = call.given(await call.guidance.lookup.wait_async())
+        with tagged:
+            return await original(client, *args, **kwargs)
+
+    def patch(module: ModuleType) -> None:
+        clients.wrap_requests(patches, module, request, request_async)
+
+    for name in clients.MODULES:
+        patches.when_imported(name, patch)
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    arguments: Arguments
+    options: Any
+    api: Api
+    body: Json
+    guidance: Guidance
+
+    def given(self, advice: Advice) -> tuple[Arguments, _scope.within]:
+        """The arguments to go on with, and a scope that tags the step with its arm."""
+        arguments, scope = self.arguments, _scope.current()
+        if advice.text and not self.guidance.by_hand:
+            with _injecting:
+                arguments = self._with(advice.text)
+        return arguments, _scope.within(replace(scope, tags=scope.tags | advice.tags))
+
+    def _with(self, text: str) -> Arguments:
+        changed, extra = with_text(self.api, self.body, text), self.options.extra_json
+        if all(self.body.get(name) == value for name, value in changed.items()):
+            return self.arguments  # A subclass's `request` has been here already.
+        options = copy.copy(self.options)
+        options.json_data = {**options.json_data, **changed}
+        if extra:  # It would overwrite a field of the same name.
+            options.extra_json = {name: changed.get(name, value) for name, value in extra.items()}
+        args, kwargs = self.arguments
+        return (
+            ((args[0], options, *args[2:]), kwargs)
+            if len(args) > 1
+            else (args, kwargs | {"options": options})
+        )
+
+
+def _call(guide: Guide, arguments: Arguments) -> _Call | None:
+    args, kwargs = arguments
+    with _injecting:
+        options = args[1] if len(args) > 1 else kwargs["options"]
+        api = BY_PATH.get(options.url.partition("?")[0])
+        if (
+            api
+            and options.method.lower() == "post"
+            and is_instrumentation_enabled()
+            and not _is_replay(options)
+        ):
+            body = {**(options.json_data or {}), **(options.extra_json or {})}
+            if body and (guidance := guide.for_request(api, body, _scope.current().tags)):
+                return _Call(arguments, options, api, body, guidance)
+    return None
+
+
+def _is_replay(options: Any) -> bool:
+    """A gateway must pass our replays on as they are."""
+    is_marked = any(name.lower() == REPLAY_HEADER for name in options.headers or ())
+    return is_marked or is_in_replay(trace.get_current_span().get_span_context().trace_id)
