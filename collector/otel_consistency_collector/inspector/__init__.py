@@ -1,8 +1,9 @@
-"""The inspector."""
+"""The inspector: pages and a JSON API over the store, and the same pages as one file.
 
-from aiohttp import web
+`routes` lists all that can be asked. A request passes `guard`, is read into one of `queries`, and is answered
+with one of `views`, which `serving` sends as JSON or hands to `rendering`.
+"""
 
-from ..runtime import Runtime
+from .serving import install
 
-
-def install(app: web.Application, runtime: Runtime) -> None: ...
+__all__ = ["install"]

@@ -1,0 +1,117 @@
+"""Figures over all of a window's steps. On a large store they take longer than a page may, so they are kept."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, Protocol, TypeVar
+
+from ..estimate import Reliability, reliability
+from ..runtime import Runtime
+from ..settings import Settings
+from ..store import Store, Transaction, browsing, records
+from ..store.browsing import OutcomeSums, ScoreSums
+from .queries import WINDOWS
+
+SMALL = 5000  # Steps and runs. Figures over no more than this are made afresh for every request.
+_AGENT_SIZE = 500  # What a report costs, in steps, however few it covers.
+_FRESH_SECONDS = 15
+_MOST_POINTS = 48
+_PERIODS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14_400, 21_600, 43_200, 86_400)
+
+
+@dataclass(frozen=True, slots=True)
+class Sums:
+    as_of: float
+    period: int  # Seconds. It suits the time that has data, which may be far less than the window.
+    scores: list[ScoreSums]
+    outcomes: list[OutcomeSums]
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reports:
+    as_of: float
+    by_agent: dict[tuple[str, str], Reliability]
+    size: int
+
+
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+T = TypeVar("T", bound=_Sized)
+
+
+class Kept(Generic[T]):
+    def __init__(self, store: Store, make: Callable[[Transaction], T]) -> None:
+        self._store, self._make = store, make
+        self._value: T | None = None
+        self._stale_at = 0.0
+        self._renewal: asyncio.Task[T] | None = None
+
+    async def get(self) -> T:
+        """A large value is returned as it is, and renewed for the next caller."""
+        if self._value is None:
+            return await asyncio.shield(self.renew())
+        if self._value.size <= SMALL:
+            return await self._remake()
+        if time.monotonic() > self._stale_at:
+            self.renew(after=0.5)  # Once this page is out, so as not to slow it.
+        return self._value
+
+    def renew(self, after: float = 0) -> asyncio.Task[T]:
+        if self._renewal is None or self._renewal.done():
+            self._renewal = asyncio.create_task(self._remake(after))
+            # Where nobody waits, a store that is away is reported by the page's other queries.
+            self._renewal.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return self._renewal
+
+    def stop(self) -> None:
+        if self._renewal:
+            self._renewal.cancel()
+
+    async def _remake(self, after: float = 0) -> T:
+        await asyncio.sleep(after)
+        began = time.monotonic()
+        self._value = value = await self._store.reading(self._make)
+        self._stale_at = began + max(_FRESH_SECONDS, 20 * (time.monotonic() - began))
+        return value
+
+
+class Figures:
+    def __init__(self, runtime: Runtime) -> None:
+        store = runtime.store
+        self.reports = Kept(store, partial(_reports, runtime.settings))
+        self.sums = {window: Kept(store, partial(_sums, seconds)) for window, seconds in WINDOWS.items()}
+
+    async def renew(self) -> None:
+        await self.reports.renew()
+        for sums in self.sums.values():
+            await sums.renew()
+
+    def stop(self) -> None:
+        self.reports.stop()
+        for sums in self.sums.values():
+            sums.stop()
+
+
+def _sums(seconds: int, tx: Transaction) -> Sums:
+    since = tx.now - seconds
+    span = tx.now - (browsing.earliest(tx, since) or tx.now)
+    period = next(period for period in _PERIODS if period * _MOST_POINTS >= span)
+    scores, outcomes = browsing.score_sums(tx, since, period), browsing.outcome_sums(tx, since, period)
+    size = sum(row.scored for row in scores) + sum(row.runs for row in outcomes)
+    return Sums(tx.now, period, scores, outcomes, size)
+
+
+def _reports(settings: Settings, tx: Transaction) -> Reports:
+    since = tx.now - settings.reliability_window_days * 86_400
+    by_agent, size = {}, 0
+    for owner in records.agents(tx, since)[: settings.max_label_values]:
+        if runs := records.of_agent(tx, *owner, since):
+            by_agent[owner] = reliability(runs, settings.reported_ks, target=settings.completion_target)
+            size += _AGENT_SIZE + sum(1 + len(run.scored) for run in runs)
+    return Reports(tx.now, by_agent, size)

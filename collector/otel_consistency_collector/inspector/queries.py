@@ -1,0 +1,141 @@
+"""What a request may ask, from its path, query or body. A bad value is refused here, and reaches no SQL."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from ..model import InputError, Mode
+from ..store.browsing import Show
+from ..store.guidelines import Status
+from ..store.packing import plain
+
+Window = Literal["1h", "24h", "7d", "30d"]
+WINDOWS: dict[Window, int] = {"1h": 3600, "24h": 86_400, "7d": 7 * 86_400, "30d": 30 * 86_400}
+
+_EVERYTHING = (".*", "All", "$__all")  # As Grafana fills in a variable.
+
+
+class NotFound(LookupError):
+    """The message says what was looked for, and why it may be missing."""
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("it must not hold a NUL character")
+    return text
+
+
+Text = Annotated[str, Field(max_length=1000), AfterValidator(_storable)]
+Name = Annotated[
+    Text,
+    AfterValidator(lambda name: "" if name in _EVERYTHING else name),
+    Field(description="A name, or its metric label. Empty, `.*`, `All` and `$__all` mean any."),
+]
+Id = Annotated[int, Field(ge=1, le=2**63 - 1)]
+Page = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class Query(BaseModel):
+    """Other parameters are ignored, since a dashboard adds its own to a link."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @classmethod
+    def read(cls, given: Mapping[str, object]) -> Self:
+        try:  # A form sends its empty fields too.
+            return cls.model_validate({name: value for name, value in given.items() if value != ""})
+        except ValidationError as invalid:
+            problems = (
+                f"{plain('.'.join(map(str, error['loc'])), 40)}: {error['msg'].removeprefix('Value error, ')}."
+                for error in invalid.errors()[:5]
+            )
+            raise InputError(" ".join(problems)) from None
+
+
+class OfAgent(Query):
+    service: Name = ""
+    agent: Name = ""
+
+    @property
+    def names(self) -> dict[str, str]:
+        return self.model_dump(include={"service", "agent", "model", "site"})
+
+
+class OverviewQuery(OfAgent):
+    model: Name = ""
+    mode: Mode = Mode.FAITHFUL
+    window: Window = "7d"
+    page: Page = 1
+
+
+class StepsQuery(OverviewQuery):
+    site: Name = ""
+    show: Show = "flagged"
+
+
+class RunsQuery(OfAgent):
+    run_id: Text = Field("", description="A run id or conversation id, as the agent set it.")
+    page: Page = 1
+
+
+class ById(Query):
+    id: Id
+
+
+class PagedById(ById):
+    page: Page = 1
+
+
+class TraceQuery(Query):
+    trace_id: str = Field(pattern="^[0-9a-fA-F]{32}$")
+    span: str = Field("", pattern="^[0-9a-fA-F]{16}$", description="Narrows the trace to one step.")
+
+
+class Search(Query):
+    q: Text = ""
+
+
+class StatusQuery(Query):
+    status: Status | None = None
+
+
+class GuidelinesQuery(StatusQuery):
+    agent: Name = ""
+    page: Page = 1
+
+
+class JobQuery(Query):
+    id: str = Field(pattern="^[0-9a-f]{16}$")
+
+
+class Order(Query):
+    """The arguments of an action. A misspelt `dry_run` must not be taken as leave to spend."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class OrderById(Order):
+    id: Id
+
+
+class Approval(OrderById):
+    override: bool = Field(False, description="Approve it although it has not passed verification.")
+
+
+class Verification(OrderById):
+    dry_run: bool = Field(False, description="Say what it would cost, and stop.")
+
+
+class Generation(Order):
+    agent: Text | None = Field(None, description="Only from this agent's steps.")
+    step: Id | None = Field(None, description="From this step and its like.")
+    most: int = Field(5, ge=1, le=100, description="How many to write.")
+    dry_run: bool = Field(False, description="Say what it would cost, and stop.")
+
+
+class Upload(Order):
+    file: bytes
+    agent: Annotated[Text, Field(max_length=200)] | None = Field(
+        None, description="Whom they are for. Default: an entry's agent_id, else every agent."
+    )

@@ -1,0 +1,101 @@
+"""From a view to HTML. Everything is escaped, and characters that hide or reorder text are spelled out."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from ..estimate import Summary
+from ..export.pass_k_chart import DARK_CSS, pass_k_chart
+from ..store.labels import UNKNOWN
+from .queries import WINDOWS, Query, StepsQuery
+from .trend_chart import trend_chart
+
+# Controls, direction marks, characters of no width, lone surrogates and tags. The two joiners spell words.
+_UNSEEN = re.compile(
+    "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
+)
+_DEFAULTS = StepsQuery().model_dump()
+
+
+def link(path: str, base: Mapping[str, object] | None = None, **changes: object) -> str:
+    wanted = {**(base or {}), **changes}.items()
+    given = {name: value for name, value in wanted if value and value != _DEFAULTS.get(name)}
+    return f"{path}?{urlencode(given, errors='replace')}" if given else path
+
+
+def page(template: str, *, query: Query | None = None, **values: object) -> str:
+    """`values` may replace `layout` and `link`, and set `live` to False, for a page that no server backs."""
+    scope = query.model_dump(exclude={"id", "trace_id", "page"}) if query else {}
+    found = _environment().get_template(f"{template}.html")
+    html = found.render({"template": template, "query": query, "scope": scope, **values})
+    return _UNSEEN.sub(lambda char: f"⟨U+{ord(char[0]):04X}⟩", html)
+
+
+@cache
+def asset(name: str) -> str:
+    text = (files(__package__) / "static" / name).read_text("utf-8")
+    return text + DARK_CSS if name.endswith(".css") else text
+
+
+def prepare() -> None:
+    """Compile the templates, so that the first visitor does not wait for it."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(str(__package__)),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "percent": _percent,
+        "number": "{:,}".format,
+        "counted": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
+        "when": _when,
+        "duration": _duration,
+        "named": lambda name: name or UNKNOWN,
+        "clip": lambda text, most: text if len(text) <= most else text[:most] + "…",
+        "words": lambda name: name.replace("_", " "),
+        "ticks": _ticks,
+        "pass_k_chart": _pass_k_chart,
+        "trend_chart": trend_chart,
+    }
+    environment.globals |= {"layout": "layout.html", "link": link, "live": True, "windows": list(WINDOWS)}
+    return environment
+
+
+def _percent(ratio: float | None) -> str:
+    if ratio is None:
+        return "–"
+    return "<0.1%" if 0 < ratio < 0.0005 else f"{ratio:.1%}"
+
+
+def _when(seconds: float | None) -> str:
+    return "–" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next((u for u in ((86_400, "d"), (3600, "h"), (60, "min")) if seconds >= u[0]), (1, "s"))
+    return f"{seconds / size:.3g} {unit}"
+
+
+def _ticks(advice: str) -> Markup:
+    """Shows what is between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(advice))))
+
+
+def _pass_k_chart(report: Summary) -> Markup:
+    return Markup(pass_k_chart(report, with_style=False))  # It holds no text from the user.

@@ -1,0 +1,60 @@
+"""All that the inspector answers. Each route is a page at its path, and JSON at `/api` and its path."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal, get_type_hints
+
+from . import reviewing
+from .desk import Desk
+from .queries import Query
+from .views import changes, guidelines, overview, reliability, runs, steps
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    method: Literal["GET", "POST"]
+    path: str
+    answer: Callable[[Desk, Any], Awaitable[Any]]  # Its annotations say what is asked and what comes back.
+    summary: str
+    template: str = ""  # With neither this nor `then`, the route is in the API alone.
+    then: str = ""  # Where a browser goes after the action, with the id of the answer filled in.
+
+    @property
+    def api_path(self) -> str:
+        return "/api/overview" if self.path == "/" else f"/api{self.path}"
+
+    @property
+    def query(self) -> type[Query]:
+        query: type[Query] = list(get_type_hints(self.answer).values())[1]
+        return query
+
+    @property
+    def view(self) -> Any:
+        return get_type_hints(self.answer)["return"]
+
+
+_GUIDELINE, _JOB = "/guidelines/{id}", "/jobs/{id}"
+
+ROUTES = (
+    Route("GET", "/", overview.overview, "Sites, worst first, with the trend and skips", "overview"),
+    Route("GET", "/reliability", reliability.reliability, "Pass^k against k, by agent", "reliability"),
+    Route("GET", "/steps", steps.step_list, "Scored steps, worst first", "steps"),
+    Route("GET", "/steps/{id}", steps.step_detail, "A step, with its candidates in their groups", "step"),
+    Route("GET", "/steps/{id}/request", steps.step_request, "A step's whole request, as recorded"),
+    Route("GET", "/runs", runs.run_list, "Sampled runs, latest first", "runs"),
+    Route("GET", "/runs/{id}", runs.run_detail, "A run and its steps", "run"),
+    Route("GET", "/traces/{trace_id}", runs.trace, "The steps and runs of a trace", "trace"),
+    Route("GET", "/changes", changes.change_list, "Probes, provider changes and releases", "changes"),
+    Route("GET", "/changes/{id}", changes.change_detail, "Each probe, before and after a change", "change"),
+    Route("POST", "/changes/{id}/accept", changes.accept, "Take a new baseline", then="/changes/{id}"),
+    Route("GET", "/guidelines", guidelines.guideline_list, "Guidelines", "guidelines"),
+    Route("GET", "/guidelines/export", guidelines.export, "Guidelines as ALTK-Evolve's entities"),
+    Route("POST", "/guidelines/import", reviewing.import_file, "Add ALTK-Evolve's entities", "imported"),
+    Route("POST", "/guidelines/generate", reviewing.generate, "Have a model write guidelines", then=_JOB),
+    Route("GET", _GUIDELINE, guidelines.guideline_detail, "A guideline and its report", "guideline"),
+    Route("POST", f"{_GUIDELINE}/verify", reviewing.verify, "Test it by replay", then=_JOB),
+    Route("POST", f"{_GUIDELINE}/approve", reviewing.approve, "Let it reach agents", then=_GUIDELINE),
+    Route("POST", f"{_GUIDELINE}/reject", reviewing.reject, "Turn it down", then=_GUIDELINE),
+    Route("POST", f"{_GUIDELINE}/retire", reviewing.retire, "Take it out of use", then=_GUIDELINE),
+    Route("GET", _JOB, reviewing.job, "A generation or verification", "job"),
+)

@@ -1,0 +1,224 @@
+"""The inspector's side of the `--http` listener."""
+
+import asyncio
+import dataclasses
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from ..access import token_matches
+from ..model import InputError, Unavailable
+from ..runtime import Runtime, keep_doing
+from . import arguments, guard, openapi, rendering
+from .arguments import is_api
+from .desk import Desk
+from .figures import Figures
+from .jobs import Jobs
+from .queries import NotFound, Query, Search
+from .routes import ROUTES, Route
+from .views.runs import RunList, Trace
+
+_ASSETS = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
+_OPEN = ("/sign-in", *_ASSETS)  # They need no token.
+_TRACE_ID = re.compile(r"(?:00-)?([0-9a-f]{32})(?:-([0-9a-f]{16})-[0-9a-f]{2})?", re.IGNORECASE)
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+_RENEW_SECONDS = 300
+
+
+def install(app: web.Application, runtime: Runtime) -> None:
+    """The routes that `app` has already stay open to anyone."""
+    site = _Site(runtime, public={resource.canonical for resource in app.router.resources()})
+    app.middlewares.append(site.guarded)
+    app.cleanup_ctx.append(site.in_background)
+    for route in ROUTES:
+        add = app.router.add_get if route.method == "GET" else app.router.add_post
+        add(route.api_path, partial(site.data, route, route.query))
+        if route.template or route.then:
+            add(route.path, partial(site.page, route, route.query))
+    app.router.add_get("/api/openapi.json", _description)
+    app.router.add_get("/find", _find)
+    app.router.add_post("/sign-in", site.sign_in)
+    app.router.add_get("/sign-in", _home)
+    app.router.add_post("/sign-out", _sign_out)
+    for path in _ASSETS:
+        app.router.add_get(path, _asset)
+
+
+class _Site:
+    def __init__(self, runtime: Runtime, public: set[str]) -> None:
+        self._settings = runtime.settings
+        self._desk = Desk(runtime, Figures(runtime), Jobs())
+        self._public = public
+
+    async def in_background(self, _: web.Application) -> AsyncIterator[None]:
+        async def prepare() -> None:
+            await asyncio.to_thread(rendering.prepare)
+            await keep_doing(self._desk.figures.renew, every=_RENEW_SECONDS, at_least_every=3600)
+
+        task = asyncio.create_task(prepare())
+        yield
+        task.cancel()
+        self._desk.figures.stop()
+        await self._desk.jobs.stop()
+        with suppress(asyncio.CancelledError):
+            await task
+
+    @web.middleware
+    async def guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path in self._public:
+            return await handler(request)
+        response = self._refusal(request)
+        if response is None:
+            response = await self._answer(request, handler)
+        response.headers.update(guard.HEADERS)
+        return response
+
+    def _refusal(self, request: web.Request) -> web.Response | None:
+        if not guard.is_known_host(request.headers.get("Host", ""), self._settings):
+            message = "This Host is not known. If the name is yours, add it to --allowed-hosts."
+            return (
+                _json({"message": message}, 403)
+                if is_api(request)
+                else web.Response(status=403, text=message)
+            )
+        if request.method not in ("GET", "HEAD") and guard.is_from_another_site(request):
+            return self._problem(
+                request, 403, "Another site may not act here. Use the inspector's own pages."
+            )
+        if request.path in _OPEN or guard.may_read(request, self._settings.read_token):
+            return None
+        if is_api(request):
+            return _challenge(
+                _json({"message": "Send the read token as `Authorization: Bearer TOKEN`."}, 401)
+            )
+        return _sign_in_page(request.raw_path if request.method == "GET" else "/")
+
+    async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except InputError as error:
+            return self._problem(request, 400, str(error))
+        except NotFound as error:
+            return self._problem(request, 404, str(error))
+        except web.HTTPNotFound:
+            return self._problem(request, 404, "There is nothing at this address.")
+        except web.HTTPClientError as error:
+            response = self._problem(request, error.status, error.text or error.reason)
+            if "Allow" in error.headers:
+                response.headers["Allow"] = error.headers["Allow"]
+            return response
+        except Unavailable as error:
+            response = self._problem(request, 503, str(error))
+            response.headers["Retry-After"] = "5"
+            return response
+
+    def _problem(self, request: web.Request, status: int, message: str) -> web.Response:
+        if is_api(request):
+            return _json({"message": message}, status)
+        return _html(rendering.page("problem", heading=HTTPStatus(status).phrase, message=message), status)
+
+    async def data(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
+        view = await route.answer(self._desk, await arguments.read(request, query))
+        return await asyncio.to_thread(_json, view)
+
+    async def page(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
+        asked = await arguments.read(request, query)
+        view = await route.answer(self._desk, asked)
+        if route.then:
+            return _redirect(route.then.format(id=view.id))
+        if only := _only_result(view, asked):
+            return _redirect(only, 302)
+        text = await asyncio.to_thread(
+            rendering.page,
+            route.template,
+            view=view,
+            query=asked,
+            api=re.sub(r"\{(\w+)\}", lambda name: str(getattr(asked, name[1])), route.api_path),
+            signed_in=guard.COOKIE in request.cookies and self._settings.read_token is not None,
+            can_generate=bool(self._settings.guideline_model),
+        )
+        return _html(text)
+
+    async def sign_in(self, request: web.Request) -> web.Response:
+        form, token = dict(await arguments.body(request)), self._settings.read_token
+        target = str(form.get("next", "/"))
+        response = _redirect(target if _OWN_PATH.fullmatch(target) else "/")
+        if token is None:
+            return response
+        if not token_matches(str(form.get("token", "")).strip(), token):
+            return _sign_in_page(target, refused=True)
+        response.set_cookie(
+            guard.COOKIE,
+            guard.new_session(token),
+            max_age=guard.SESSION_SECONDS,
+            httponly=True,
+            samesite="Lax",  # `Strict` would ask for the token at every link from Grafana.
+            secure=request.secure or request.headers.get("Origin", "").startswith("https:"),
+        )
+        return response
+
+
+def _only_result(view: object, asked: Query) -> str | None:
+    """A look-up that finds one thing goes straight to it."""
+    if isinstance(view, Trace) and len(view.steps) == 1:
+        return f"/steps/{view.steps[0].id}"
+    if isinstance(view, RunList) and len(view.runs) == 1 and "run_id" in asked.model_fields_set:
+        return f"/runs/{view.runs[0].id}"
+    return None
+
+
+async def _find(request: web.Request) -> web.Response:
+    wanted = Search.read(request.query).q.strip()
+    if found := _TRACE_ID.fullmatch(wanted):
+        return _redirect(rendering.link(f"/traces/{found[1].lower()}", span=found[2]))
+    return _redirect(rendering.link("/runs", run_id=wanted))
+
+
+async def _home(_: web.Request) -> web.Response:
+    return _redirect("/")
+
+
+async def _sign_out(_: web.Request) -> web.Response:
+    response = _redirect("/")
+    response.del_cookie(guard.COOKIE)
+    return response
+
+
+async def _description(_: web.Request) -> web.Response:
+    return _json(await asyncio.to_thread(openapi.description))
+
+
+async def _asset(request: web.Request) -> web.Response:
+    text = rendering.asset(request.path.removeprefix("/static/"))
+    return web.Response(text=text, content_type=_ASSETS[request.path])
+
+
+def _sign_in_page(target: str, refused: bool = False) -> web.Response:
+    return _challenge(_html(rendering.page("sign_in", target=target, refused=refused), 401))
+
+
+def _challenge(response: web.Response) -> web.Response:
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _redirect(path: str, status: int = 303) -> web.Response:
+    return web.Response(status=status, headers={"Location": path})
+
+
+def _html(text: str, status: int = 200) -> web.Response:
+    return web.Response(status=status, text=text, content_type="text/html")
+
+
+def _json(view: object, status: int = 200) -> web.Response:
+    def fields(value: object) -> dict[str, object]:
+        assert dataclasses.is_dataclass(value)
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+    return web.json_response(text=json.dumps(view, default=fields), status=status)

@@ -1,0 +1,128 @@
+"""The provider watch: its probes, the changes that they showed, and the agent's own releases."""
+
+from dataclasses import dataclass, replace
+
+from ...estimate.change import USABLE
+from ...store import Transaction, changes, probes, releases
+from ...store.changes import Change, ChangedProbe
+from ...store.releases import Release
+from ..desk import Desk
+from ..queries import NotFound, OrderById, PagedById, Query
+from .content import Answer, answers
+from .paging import Paging, page_of
+
+PROBES_PER_PAGE = 50
+
+
+@dataclass(frozen=True, slots=True)
+class WatchRow:
+    endpoint: str
+    model: str
+    status: str  # `changed`, `learning`, `suspicious` or `steady`.
+    probes: int  # With a usable baseline.
+    learning: int
+    unaffordable: int  # Places left empty to stay within the budget.
+    flip_baseline: float | None
+    flip_recent: float | None
+    last_pass: float | None
+    open_change: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeList:
+    probe_interval: float  # Seconds between passes. 0 is off.
+    passes_to_learn: int
+    watches: list[WatchRow]
+    changes: list[Change]  # The open ones, then the newest.
+    releases: list[Release]
+
+
+@dataclass(frozen=True, slots=True)
+class ProbeAnswer:
+    answer: Answer | None  # None stands for all the rarer ones together.
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, slots=True)
+class ProbeRow:
+    probe: int
+    step: int | None  # Where it came from, while that step is kept.
+    service: str
+    agent: str
+    site: str
+    moved: bool
+    answers: list[ProbeAnswer] | None  # None once the text has expired or been deleted.
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeDetail:
+    change: Change
+    passes_to_learn: int
+    probes: list[ProbeRow]  # Those that moved come first.
+    paging: Paging
+
+
+def watch_rows(tx: Transaction) -> list[WatchRow]:
+    return [
+        WatchRow(
+            endpoint=state.watch.endpoint,
+            model=state.watch.model,
+            status=state.status,
+            probes=state.usable,
+            learning=state.learning,
+            unaffordable=state.watch.unaffordable,
+            flip_baseline=state.watch.flip_baseline,
+            flip_recent=state.watch.flip_recent,
+            last_pass=state.watch.last_pass,
+            open_change=state.open_change,
+        )
+        for state in probes.states(tx)
+    ]
+
+
+async def change_list(desk: Desk, _: Query) -> ChangeList:
+    def read(tx: Transaction) -> ChangeList:
+        found = list(map(_typed, changes.listed(tx)))
+        return ChangeList(
+            desk.runtime.settings.probe_interval, USABLE, watch_rows(tx), found, releases.listed(tx)
+        )
+
+    return await desk.runtime.store.reading(read)
+
+
+async def change_detail(desk: Desk, query: PagedById) -> ChangeDetail:
+    def read(tx: Transaction) -> ChangeDetail:
+        change = _find(tx, query.id)
+        shown, paging = page_of(changes.probes_of(tx, change.id), query.page, PROBES_PER_PAGE)
+        kept = {id for (id,) in tx.among("SELECT id FROM steps WHERE id IN ({})", [p.step for p in shown])}
+        return ChangeDetail(change, USABLE, [_probe(probe, probe.step in kept) for probe in shown], paging)
+
+    return await desk.runtime.store.reading(read)
+
+
+async def accept(desk: Desk, order: OrderById) -> Change:
+    def write(tx: Transaction) -> Change:
+        changes.accept(tx, _find(tx, order.id).id)
+        return _find(tx, order.id)
+
+    return await desk.runtime.store.writing(write)
+
+
+def _find(tx: Transaction, id: int) -> Change:
+    if (change := changes.get(tx, id)) is None:
+        raise NotFound(f"There is no change {id}.")
+    return _typed(change)
+
+
+def _typed(change: Change) -> Change:
+    return replace(change, raised_flips=bool(change.raised_flips))  # SQLite gives 0 or 1.
+
+
+def _probe(probe: ChangedProbe, step_is_kept: bool) -> ProbeRow:
+    counted, found = changes.answers_of(probe), None
+    if counted is not None:
+        shown = iter(answers([each.example for each in counted if each.example]))
+        found = [ProbeAnswer(next(shown) if a.example else None, a.before, a.after) for a in counted]
+    step = probe.step if step_is_kept else None
+    return ProbeRow(probe.probe, step, probe.service, probe.agent, probe.site, bool(probe.moved), found)

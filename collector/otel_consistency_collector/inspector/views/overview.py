@@ -1,0 +1,211 @@
+"""The first page: where decisions flip, since when, and what keeps steps from being scored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...catalogue import steps as metrics
+from ...model import Mode, Skip
+from ...runtime import Runtime
+from ...store import Transaction, browsing, changes, releases
+from ...store.browsing import ScoreSums, is_named
+from ...store.steps import WAITING
+from ..desk import Desk
+from ..figures import Sums
+from ..queries import OverviewQuery, StepsQuery
+from .changes import WatchRow, watch_rows
+from .paging import Paging, page_of
+from .reliability import ReliabilityView, reliability
+from .steps import StepRow, worst
+
+SITES_PER_PAGE = 12
+WORST_STEPS = 6
+_MOST_CHOICES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    scored: int
+    flagged: int
+    diverged: int
+    flip_rate: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    service: str
+    agent: str
+    model: str
+    site: str
+    totals: Totals
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    at: float  # The start of its period.
+    value: float
+    count: int  # The steps or runs behind it.
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: float
+    side: Literal["provider", "release"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    """A period with no data has no point. Success is of all the agents' models."""
+
+    period: int  # Seconds.
+    until: float
+    flip_rate: list[Point]
+    success: list[Point]
+    events: list[Event]
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    reason: Skip
+    steps: int
+    advice: str
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """Since the store began, whatever the window."""
+
+    seen: int
+    skips: list[Skipped]  # The commonest first.
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    as_of: float | None  # Of `totals`, `sites` and `trend`, which on a large store are kept for a while.
+    totals: Totals
+    sites: list[Site]  # The highest flip rate first.
+    paging: Paging
+    worst: list[StepRow]
+    trend: Trend | None
+    reliability: ReliabilityView | None  # None in stress mode.
+    coverage: Coverage
+    watches: list[WatchRow]
+    advice: list[str]  # What to turn on.
+    choices: dict[str, list[str]]  # The services, agents and models that have scores.
+
+
+def totals_of(rows: Sequence[ScoreSums]) -> Totals:
+    scored = sum(row.scored for row in rows)
+    flip_rate = max(0.0, round(1 - sum(row.stability for row in rows) / scored, 12)) if scored else None
+    return Totals(scored, sum(row.flagged for row in rows), sum(row.diverged for row in rows), flip_rate)
+
+
+def sites_of(rows: Iterable[ScoreSums]) -> list[Site]:
+    by_site: dict[tuple[str, str, str, str], list[ScoreSums]] = defaultdict(list)
+    for row in rows:
+        by_site[row[:4]].append(row)
+    sites = (Site(*place, totals_of(own)) for place, own in sorted(by_site.items()))
+    return sorted(sites, key=lambda site: (-(site.totals.flip_rate or 0), -site.totals.scored))
+
+
+async def overview(desk: Desk, query: OverviewQuery) -> Overview:
+    sums = await desk.figures.sums[query.window].get()
+    reports = await reliability(desk, query) if query.mode is Mode.FAITHFUL else None
+    return await desk.runtime.store.reading(_overview, desk.runtime, query, sums, reports)
+
+
+def _overview(
+    tx: Transaction, runtime: Runtime, query: OverviewQuery, sums: Sums, reports: ReliabilityView | None
+) -> Overview:
+    places = {row[:3] for row in sums.scores}
+    chosen = {place for place in places if _is_chosen(place, query)}
+    rows = [row for row in sums.scores if row.mode == query.mode and row[:3] in chosen]
+    sites, paging = page_of(sites_of(rows), query.page, SITES_PER_PAGE)
+    coverage = _coverage(tx, query)
+    return Overview(
+        as_of=sums.as_of,
+        totals=totals_of(rows),
+        sites=sites,
+        paging=paging,
+        worst=worst(tx, StepsQuery(**query.model_dump(exclude={"page"})), WORST_STEPS).steps,
+        trend=_trend(tx, query, sums, rows),
+        reliability=reports,
+        coverage=coverage,
+        watches=[watch for watch in watch_rows(tx) if is_named(watch.model, query.model)],
+        advice=[] if rows else list(_advice(tx, runtime, query, coverage)),
+        choices={
+            name: sorted({place[at] for place in places})[:_MOST_CHOICES]
+            for at, name in enumerate(("service", "agent", "model"))
+        },
+    )
+
+
+def _is_chosen(place: Sequence[str], query: OverviewQuery) -> bool:
+    return all(map(is_named, place, (query.service, query.agent, query.model)))
+
+
+def _coverage(tx: Transaction, query: OverviewQuery) -> Coverage:
+    seen = sum(count for labels, count in browsing.counted(tx, metrics.SEEN) if _is_chosen(labels, query))
+    skips: Counter[Skip] = Counter()
+    for labels, count in browsing.counted(tx, metrics.SKIPPED):
+        if count and _is_chosen(labels, query):
+            skips[Skip(labels[-1])] += count
+    return Coverage(seen, [Skipped(reason, count, reason.advice) for reason, count in skips.most_common()])
+
+
+def _trend(tx: Transaction, query: OverviewQuery, sums: Sums, rows: Iterable[ScoreSums]) -> Trend | None:
+    by_period: dict[int, list[ScoreSums]] = defaultdict(list)
+    for row in rows:
+        by_period[row.period].append(row)
+    totals = {period: totals_of(own) for period, own in sorted(by_period.items())}
+    flips = [Point(period * sums.period, each.flip_rate or 0, each.scored) for period, each in totals.items()]
+    runs: Counter[int] = Counter()
+    successes: Counter[int] = Counter()
+    for outcomes in sums.outcomes:
+        if _is_chosen(outcomes[:2], query):
+            runs[outcomes.period] += outcomes.runs
+            successes[outcomes.period] += outcomes.successes
+    success = [Point(period * sums.period, successes[period] / n, n) for period, n in sorted(runs.items())]
+    if not (flips or success):
+        return None
+    events = list(_events(tx, query, since=min(point.at for point in flips + success)))
+    return Trend(sums.period, sums.as_of, flips, success, events)
+
+
+def _events(tx: Transaction, query: OverviewQuery, since: float) -> Iterator[Event]:
+    for change in changes.listed(tx):
+        if change.began >= since and is_named(change.model, query.model):
+            yield Event(change.began, "provider", f"Provider change: {change.model}")
+    for release in releases.listed(tx, since=since):
+        if _is_chosen((release.service, release.agent), query):
+            what = release.what.replace("_", " ")
+            yield Event(release.at, "release", f"New {what} of {release.agent or release.service}")
+
+
+def _advice(tx: Transaction, runtime: Runtime, query: OverviewQuery, coverage: Coverage) -> Iterator[str]:
+    """Why there is no score."""
+    if waiting := tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"):
+        yield (
+            f"Steps waiting: {waiting:,}. A run is replayed once it has been quiet for "
+            f"{runtime.settings.run_idle:g} s (`--run-idle`), as the endpoint and the budget allow."
+        )
+    elif not coverage.seen and any(query.names.values()):
+        yield "No step has arrived with these names. Clear the filters."
+    elif not coverage.seen:
+        yield (
+            "No step has arrived yet. Set `OTEL_CONSISTENCY_ENDPOINT` in the agent to this processor's "
+            "OTLP/HTTP address, and start it with `opentelemetry-instrument python agent.py`."
+        )
+    elif coverage.seen > sum(skipped.steps for skipped in coverage.skips) and query.mode is Mode.FAITHFUL:
+        yield "Steps were scored earlier. Choose a longer window."
+    if not runtime.replayer.endpoints:
+        yield "There is no endpoint to replay to. Set `--replay-url` and `OPENAI_API_KEY`."
+    if query.mode is Mode.STRESS:
+        on = runtime.settings.stress
+        yield (
+            "Only steps that were recorded below temperature 0.5 are stressed."
+            if on
+            else "Stress replays are off, since they double the bill. Turn them on with `--stress`."
+        )

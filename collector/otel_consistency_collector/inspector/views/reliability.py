@@ -1,0 +1,40 @@
+"""Pass^k and its kin, for each agent."""
+
+from dataclasses import dataclass
+
+from ...estimate import Reliability
+from ...store.browsing import is_named
+from ..desk import Desk
+from ..figures import Reports
+from ..queries import OfAgent
+
+
+@dataclass(frozen=True, slots=True)
+class AgentReport:
+    """Of all the agent's models. It rests on outcomes and faithful replays."""
+
+    service: str
+    agent: str
+    report: Reliability
+
+
+@dataclass(frozen=True, slots=True)
+class ReliabilityView:
+    as_of: float | None
+    window_days: float | None
+    agents: list[AgentReport]  # Those with outcomes first, and of those the busiest.
+
+
+def reliability_of(reports: Reports, query: OfAgent, window_days: float) -> ReliabilityView:
+    agents = [
+        AgentReport(service, agent, report)
+        for (service, agent), report in reports.by_agent.items()
+        if is_named(service, query.service) and is_named(agent, query.agent)
+    ]
+    agents.sort(key=lambda each: (each.report.mean_at_k is None, -each.report.runs))
+    return ReliabilityView(reports.as_of, window_days, agents)
+
+
+async def reliability(desk: Desk, query: OfAgent) -> ReliabilityView:
+    reports = await desk.figures.reports.get()
+    return reliability_of(reports, query, desk.runtime.settings.reliability_window_days)

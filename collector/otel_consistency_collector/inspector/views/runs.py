@@ -1,0 +1,105 @@
+"""Runs, and traces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...store import Transaction, browsing
+from ...store.runs import RUNS, Run
+from ..desk import Desk
+from ..queries import NotFound, PagedById, RunsQuery, TraceQuery
+from .paging import Paging, first_of, stretch
+from .steps import PAGE_SIZE, StepRow, rows_of
+
+STEPS_PER_PAGE = 100
+
+
+@dataclass(frozen=True, slots=True)
+class RunRow:
+    """Its figures are of faithful replays."""
+
+    id: int
+    name: str  # The run id that the agent set, else its conversation id.
+    service: str
+    agent: str
+    version: str
+    task: str
+    outcome: bool | None
+    started: float | None
+    sampled: bool
+    steps: int
+    scored: int
+    flagged: int
+    lowest_stability: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class RunList:
+    runs: list[RunRow]
+    paging: Paging
+
+
+@dataclass(frozen=True, slots=True)
+class RunDetail:
+    run: RunRow
+    steps: list[StepRow]  # In order of time.
+    first: int  # The number of the first of them, from 1.
+    paging: Paging
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    trace_id: str
+    runs: list[RunRow]
+    steps: list[StepRow]
+    more: bool  # It has further steps, which its runs show.
+
+
+async def run_list(desk: Desk, query: RunsQuery) -> RunList:
+    def read(tx: Transaction) -> RunList:
+        found = browsing.latest_runs(tx, query.names, query.run_id, **stretch(query.page, PAGE_SIZE))
+        shown, paging = first_of(found, query.page, PAGE_SIZE)
+        return RunList(_rows(tx, shown), paging)
+
+    return await desk.runtime.store.reading(read)
+
+
+async def run_detail(desk: Desk, query: PagedById) -> RunDetail:
+    def read(tx: Transaction) -> RunDetail:
+        if (run := RUNS.get(tx, query.id)) is None:
+            raise NotFound(f"There is no run {query.id}. It has expired, was deleted or joined another run.")
+        wanted = stretch(query.page, STEPS_PER_PAGE)
+        shown, paging = first_of(browsing.steps_of_run(tx, run.id, **wanted), query.page, STEPS_PER_PAGE)
+        return RunDetail(_rows(tx, [run])[0], rows_of(tx, shown), wanted["offset"] + 1, paging)
+
+    return await desk.runtime.store.reading(read)
+
+
+async def trace(desk: Desk, query: TraceQuery) -> Trace:
+    def read(tx: Transaction) -> Trace:
+        id = bytes.fromhex(query.trace_id)
+        found = browsing.steps_of_trace(tx, id, bytes.fromhex(query.span), limit=STEPS_PER_PAGE + 1)
+        runs = browsing.runs_of_trace(tx, id, found, limit=PAGE_SIZE)
+        if not (found or runs):
+            raise NotFound(
+                f"Trace {id.hex()} is not in the store. It may not have arrived yet, "
+                "its run may not have been sampled, or it may have expired."
+            )
+        shown, paging = first_of(found, 1, STEPS_PER_PAGE)
+        return Trace(id.hex(), _rows(tx, runs), rows_of(tx, shown), paging.more)
+
+    return await desk.runtime.store.reading(read)
+
+
+def _rows(tx: Transaction, runs: Sequence[Run]) -> list[RunRow]:
+    sums = browsing.run_sums(tx, [run.id for run in runs])
+    return [
+        RunRow(
+            *(run.id, run.name or run.conversation, run.service, run.agent, run.version, run.task),
+            None if run.outcome is None else bool(run.outcome),
+            run.started or None,
+            run.kept,
+            run.steps,
+            *sums.get(run.id, (0, 0, None)),
+        )
+        for run in runs
+    ]

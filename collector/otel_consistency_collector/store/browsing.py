@@ -1,0 +1,156 @@
+"""What the inspector asks of the store. Nothing here writes."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Literal, NamedTuple
+
+from ..catalogue import Metric
+from ..model import Mode
+from .engine import Transaction
+from .labels import UNKNOWN, label_text
+from .runs import RUNS, Run
+from .scores import SCORES, Score
+from .steps import STEPS, Step
+
+Names = Mapping[str, str]  # From `service`, `agent`, `model` or `site` to the name that is wanted.
+Show = Literal["flagged", "diverged", "all"]
+
+_LABEL_LENGTH = len(label_text("x" * 1000))
+_SHOWN = {"flagged": "flagged", "diverged": "diverged", "all": "TRUE"}
+# Whole numbers, since one engine rounds a cast and the other cuts it.
+_PERIOD = "CAST({} * 1000 AS BIGINT) / ?"
+
+
+class ScoreSums(NamedTuple):
+    service: str
+    agent: str
+    model: str
+    site: str
+    mode: str
+    period: int  # Unix seconds, divided by the period's length.
+    scored: int
+    flagged: int
+    diverged: int
+    stability: float
+
+
+class OutcomeSums(NamedTuple):
+    service: str
+    agent: str
+    period: int
+    runs: int
+    successes: int
+
+
+def is_named(value: str, wanted: str) -> bool:
+    """A name may come from a metric's label, which is shortened, and is `unknown` where it was empty."""
+    return not wanted or wanted in (value, label_text(value))
+
+
+def _named(names: Names) -> tuple[str, list[str]]:
+    """`is_named`, in SQL."""
+    conditions, values = ["TRUE"], []
+    for column, wanted in names.items():
+        if wanted:
+            text = f"substr({column}, 1, {_LABEL_LENGTH})" if len(wanted) == _LABEL_LENGTH else column
+            conditions.append(f"{text} IN (?, '')" if wanted == UNKNOWN else f"{text} = ?")
+            values.append(wanted)
+    return " AND ".join(conditions), values
+
+
+def earliest(tx: Transaction, since: float) -> float | None:
+    """The first score or outcome from that time on."""
+    score = tx.value("SELECT min(at) FROM scores WHERE at >= ?", since)
+    outcome = tx.value("SELECT min(touched) FROM runs WHERE touched >= ? AND outcome IS NOT NULL", since)
+    return min((at for at in (score, outcome) if at is not None), default=None)
+
+
+def score_sums(tx: Transaction, since: float, period: int) -> list[ScoreSums]:
+    rows = tx.all(
+        f"SELECT service, agent, model, site, mode, {_PERIOD.format('at')}, count(*), "
+        "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), sum(stability) "
+        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5",
+        period * 1000,
+        since,
+    )
+    return list(map(ScoreSums._make, rows))
+
+
+def outcome_sums(tx: Transaction, since: float, period: int) -> list[OutcomeSums]:
+    rows = tx.all(
+        f"SELECT service, agent, {_PERIOD.format('touched')}, count(*), count(*) FILTER (WHERE outcome) "
+        "FROM runs WHERE touched >= ? AND outcome IS NOT NULL AND service <> '' GROUP BY 1, 2, 3",
+        period * 1000,
+        since,
+    )
+    return list(map(OutcomeSums._make, rows))
+
+
+def counted(tx: Transaction, metric: Metric) -> list[tuple[list[str], int]]:
+    """A counter's label values and counts, over all replicas."""
+    rows = tx.all("SELECT labels, sum(value) FROM counters WHERE name = ? GROUP BY labels", metric.name)
+    return [(json.loads(labels), round(count)) for labels, count in rows]
+
+
+def worst_steps(
+    tx: Transaction, names: Names, mode: Mode, show: Show, since: float, *, limit: int, offset: int = 0
+) -> list[tuple[Step, Score]]:
+    """The least stable first, and of those the latest."""
+    named, values = _named(names)
+    if values:  # As a join, this would let the planner start from the steps, and sort them all.
+        named = f"(SELECT {named} FROM steps WHERE steps.id = scores.step)"
+    rows = tx.all(
+        f"SELECT id FROM scores WHERE mode = ? AND at + 0 >= ? AND {_SHOWN[show]} AND {named} "
+        "ORDER BY stability, at DESC, step LIMIT ? OFFSET ?",
+        *(mode.value, since, *values, limit, offset),
+    )
+    found = {score.id: score for score in SCORES.among(tx, "id IN ({})", [id for (id,) in rows])}
+    steps = {step.id: step for step in STEPS.among(tx, "id IN ({})", [s.step for s in found.values()])}
+    return [(steps[found[id].step], found[id]) for (id,) in rows if found[id].step in steps]
+
+
+def scores_of(tx: Transaction, steps: Collection[int]) -> dict[tuple[int, str], Score]:
+    """By step and mode."""
+    return {(score.step, score.mode): score for score in SCORES.among(tx, "step IN ({})", steps)}
+
+
+def steps_of_run(tx: Transaction, run: int, *, limit: int, offset: int) -> list[Step]:
+    return STEPS.where(tx, "run = ? ORDER BY started, id LIMIT ? OFFSET ?", run, limit, offset)
+
+
+def step_ids_of_run(tx: Transaction, run: int) -> list[int]:
+    return [id for (id,) in tx.all("SELECT id FROM steps WHERE run = ? ORDER BY started, id", run)]
+
+
+def steps_of_trace(tx: Transaction, trace: bytes, span: bytes, *, limit: int) -> list[Step]:
+    """The step with that span id if there is one, else the first of the trace's."""
+    named = STEPS.where(tx, "trace = ? AND span = ?", trace, span)
+    return named or STEPS.where(tx, "trace = ? ORDER BY started, id LIMIT ?", trace, limit)
+
+
+def runs_of_trace(tx: Transaction, trace: bytes, steps: Collection[Step], *, limit: int) -> list[Run]:
+    """A run that was not sampled has no steps, and is found by its latest trace alone."""
+    if steps:
+        return RUNS.among(tx, "id IN ({}) ORDER BY id", {step.run for step in steps})
+    return RUNS.where(tx, "trace = ? ORDER BY id LIMIT ?", trace, limit)
+
+
+def latest_runs(tx: Transaction, names: Names, run_id: str, *, limit: int, offset: int) -> list[Run]:
+    """The sampled ones, or all that have this run id or conversation id."""
+    named, values = _named(names)
+    chosen = "draw < rate AND steps > 0"
+    if run_id:  # Spelled as in the two indexes.
+        chosen = "((name = ? AND name <> '') OR (conversation = ? AND conversation <> ''))"
+        values += [run_id, run_id]
+    return RUNS.where(tx, f"{named} AND {chosen} ORDER BY id DESC LIMIT ? OFFSET ?", *values, limit, offset)
+
+
+def run_sums(tx: Transaction, runs: Collection[int]) -> dict[int, tuple[int, int, float]]:
+    """For each run with faithful scores: how many, how many are flagged, and the lowest."""
+    rows = tx.among(
+        "SELECT run, count(*), count(*) FILTER (WHERE flagged), min(stability) "
+        "FROM steps CROSS JOIN scores WHERE run IN ({}) AND scores.step = steps.id AND mode = 'faithful' "
+        "GROUP BY run",
+        runs,
+    )
+    return {run: (scored, flagged, lowest) for run, scored, flagged, lowest in rows}
