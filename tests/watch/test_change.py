@@ -110,19 +110,27 @@ REPLIES = [
 )
 def test_classes_do_not_depend_on_when_an_answer_came(orders):
     comparer = Comparer(CompareSettings())
-    one, other = (dict(zip(order, Sorter(comparer, {}).sort(order).classes, strict=True)) for order in orders)
+    one, other = (
+        dict(zip(order, Sorter(comparer, "", {}, {}).sort(order).classes, strict=True)) for order in orders
+    )
     assert one == other
 
 
 def test_a_pass_costs_few_comparisons_even_where_no_answer_repeats():
     comparer = Counting(CompareSettings())
-    sorter, answers = Sorter(comparer, {}), [Decision(f"Your refund is ${n}.") for n in range(230)]
+    sorter, answers = Sorter(comparer, "", {}, {}), [Decision(f"Your refund is ${n}.") for n in range(230)]
     sorter.sort(answers[:200])
     comparer.calls = 0
     for end in range(201, 231):
         result = sorter.sort(answers[:end])
     assert comparer.calls / 30 < 30
     assert change_summary.flip_rate(result.decisions) == 1
+
+    comparer.calls = 0
+    Sorter(comparer, "", {}, sorter.comparisons).sort(answers)
+    assert comparer.calls == 0
+    Sorter(comparer, "other rules", {}, sorter.comparisons).sort(answers[:3])
+    assert comparer.calls == 3
 
 
 def test_a_step_changed_only_beyond_its_own_noise():

@@ -64,7 +64,7 @@ def test_serve_alarms_on_a_switch_and_not_on_harder_traffic_or_a_restart(provide
 
 
 def test_one_replica_runs_the_passes_and_another_takes_over(provider, postgres):
-    options = {"database_url": postgres.new_database(), "replay_url": provider.url, "sample_rate": 1}
+    options = {"database_url": postgres.new_url(), "replay_url": provider.url, "sample_rate": 1}
     with serving(**options, probe_interval=0.05) as first, serving(**options, probe_interval=0.05) as second:
         second.send(spans.step(question(1), spans.reply("ok")))
         second.until(lambda now: now.sum("probes") == 1)

@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import threading
 
 import pytest
 
@@ -7,7 +8,7 @@ from otel_consistency_collector.estimate.change import EXTRA, USABLE
 from otel_consistency_collector.store import changes, probes
 from otel_consistency_collector.store.packing import decompress
 from otel_consistency_collector.watch.passes import Prober
-from tests.support.provider import always, call, coin, cycle, edited, error, hang, simulated
+from tests.support.provider import always, call, coin, cycle, edited, error, simulated
 from tests.support.watch import number_of, question, rigged
 
 REFUND, ESCALATE = call("refund", amount=10), call("escalate", to="billing")
@@ -40,7 +41,7 @@ async def test_a_switch_is_recorded_survives_a_restart_and_is_accepted(provider,
         await rig.passes()
         assert (rig.gauge("probes"), rig.gauge("probe_flip_ratio", "baseline")) == (4, 0)
         assert len(provider.requests) == 4 * USABLE
-        last_steady = rig.read(probes.history, rig.probes[0].id)[-1].at
+        last_steady = rig.read(probes.history, rig.probes[0].id).draws[-1].at
 
     async with rigged(provider, **store_options) as rig:
         rig.tend()
@@ -49,7 +50,7 @@ async def test_a_switch_is_recorded_survives_a_restart_and_is_accepted(provider,
         assert await rig.passes_to_alarm(4)
         await rig.passes(6)
         (change,) = rig.changes
-        assert change.began == rig.read(probes.history, rig.probes[0].id)[USABLE].at > last_steady
+        assert change.began == rig.read(probes.history, rig.probes[0].id).draws[USABLE].at > last_steady
         assert (change.probes, change.moved, change.flip_before, change.flip_after) == (4, 3, 0, 0)
         assert change.note == "The served model went from m to m-2."
         assert rig.gauge("provider_change_raised_flips") == rig.gauge("probe_flip_ratio", "recent") == 0
@@ -127,7 +128,13 @@ async def test_a_cache_that_shows_only_in_repeated_ids_raises_no_alarm(provider,
 async def test_an_interrupted_pass_leaves_nothing_and_two_at_once_count_once(provider, store_options):
     async with rigged(provider, **store_options) as rig:
         await learn(rig, 3, 1)
-        provider.fail(hang, when=lambda received: number_of(received.body) == 2)
+        released = threading.Event()
+
+        async def held(provider, received):
+            await asyncio.to_thread(released.wait, 60)
+            return edited()(provider, received)
+
+        provider.fail(held, when=lambda received: number_of(received.body) == 2)
         running = asyncio.create_task(rig.passes())
         while len(provider.requests) < 6:
             await asyncio.sleep(0.01)
@@ -135,6 +142,7 @@ async def test_an_interrupted_pass_leaves_nothing_and_two_at_once_count_once(pro
         await asyncio.gather(running, return_exceptions=True)
         assert [probe.draws for probe in rig.probes] == [1] * 3
 
+        released.set()
         provider.heal()
         both = asyncio.Event()
         arrived = len(provider.requests)

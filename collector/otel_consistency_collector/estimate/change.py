@@ -52,6 +52,7 @@ _VANISHED = 0.85  # The share of a window's answers that are not the usual one.
 _RIVAL = 0.25  # With this share of a probe's answers, the second commonest is a usual one too.
 
 _BEYOND = np.array([0.62, 1.3, 2.5, 5.0])  # The log odds ratios that are tried, past the tolerance.
+_BEYOND_WEIGHTS = np.array([0.74, 0.16, 0.04, 0.06])  # Where all probes share a rise.
 _SHARES = np.array([0.03, 0.2, 0.7])  # Of the probes, where only some moved.
 
 
@@ -176,7 +177,7 @@ def _in_all(log_e: Floats, counts: _Counts, probes: int) -> float:
     expected = counts.later * counts.earlier_misses / np.maximum(counts.earlier, 1)
     seen, usual = ((each[:probes] * tested).sum(axis=0) for each in (counts.later_misses, expected))
     risen = seen / _LEAST_RISE > usual
-    weighted = log_e[:probes, risen, :2].sum(axis=0) + np.log(_WEIGHT[risen, None] * [0.75, 0.25])
+    weighted = log_e[:probes, risen].sum(axis=0) + np.log(_WEIGHT[risen, None] * _BEYOND_WEIGHTS)
     return float(np.logaddexp.reduce(weighted.ravel()))
 
 

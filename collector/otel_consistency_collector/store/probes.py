@@ -5,11 +5,11 @@ Three places hold text from prompts or replies: `probe_requests.data`, `probe_hi
 `expire` and `forget` empty all three, and nothing else in the watch's tables is content.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..model import Api, Decision, Request
+from ..model import Api, Decision, Json, Request
 from .engine import Transaction
 from .packing import pack, unpack
 from .table import Table
@@ -61,6 +61,11 @@ class Draw(NamedTuple):
     decision: Decision
     served_model: str = ""
     fingerprint: str = ""
+
+
+class History(NamedTuple):
+    draws: list[Draw]  # Oldest first.
+    comparisons: Json  # Which of them were found to be the same decision, by digest.
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,18 +124,17 @@ def request(tx: Transaction, probe: int) -> Request | None:
     return Request(Api(api), body)
 
 
-def history(tx: Transaction, probe: int) -> list[Draw]:
-    """Oldest first."""
+def history(tx: Transaction, probe: int) -> History:
     data = tx.value("SELECT data FROM probe_histories WHERE probe = ?", probe)
-    distinct, draws = unpack(data) if data else ((), ())
+    distinct, rows, comparisons = unpack(data) if data else ((), (), {})
     decisions = [Decision.from_json(stored) for stored in distinct]
-    return [Draw(at, decisions[number], served, fingerprint) for at, number, served, fingerprint in draws]
+    return History([Draw(at, decisions[number], *served) for at, number, *served in rows], comparisons)
 
 
-def pack_history(draws: Sequence[Draw]) -> bytes:
+def pack_history(history: History) -> bytes:
     numbers: dict[Decision, int] = {}
-    rows = [(at, numbers.setdefault(decision, len(numbers)), *served) for at, decision, *served in draws]
-    return pack([[decision.to_json() for decision in numbers], rows])
+    rows = [(at, numbers.setdefault(said, len(numbers)), *served) for at, said, *served in history.draws]
+    return pack([[decision.to_json() for decision in numbers], rows, history.comparisons])
 
 
 def save_histories(tx: Transaction, packed: Mapping[int, bytes]) -> None:

@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from importlib.metadata import version
 
 from ..compare import Comparer
 from ..model import Decision, Json
+from ..settings import CompareSettings
 from ..store.packing import encode
 
 _LEADERS = 4
@@ -29,29 +31,28 @@ class Sorted:
 
 
 class Sorter:
-    """Serves one probe, and remembers its comparisons from one pass to the next."""
+    """Serves one probe. Its `comparisons` are stored, since prose takes seconds to compare all over again."""
 
-    def __init__(self, comparer: Comparer, tools: Mapping[str, Json]) -> None:
+    def __init__(self, comparer: Comparer, rules: str, tools: Mapping[str, Json], comparisons: Json) -> None:
+        """`rules` names the comparer's settings. Comparisons that were made under others are dropped."""
+        self.comparisons = comparisons if comparisons.get("rules") == rules else {"rules": rules}
         self._comparer = comparer
         self._tools = tools
-        self._same: dict[bytes, dict[bytes, bool]] = {}
 
     def sort(self, answers: Sequence[Decision]) -> Sorted:
         counts = Counter(answers)
-        digests = {answer: blake2b(encode(answer.to_json()), digest_size=8).digest() for answer in counts}
+        digests = {answer: _digest(answer.to_json()) for answer in counts}
         left = sorted(counts, key=lambda answer: (-counts[answer], digests[answer]))
         examples: list[Decision | None] = []
         class_of: dict[Decision, int] = {}
-        remembered, self._same = self._same, {}
+        remembered, self.comparisons = self.comparisons, {"rules": self.comparisons["rules"]}
         while left and len(examples) < _LEADERS:
             leader, *others = left
             known = remembered.get(digests[leader], {})
-            same = self._same[digests[leader]] = {
-                digests[other]: known[digests[other]]
-                if digests[other] in known
-                else self._match(leader, other)
-                for other in others
-            }
+            same = self.comparisons[digests[leader]] = {}
+            for other in others:
+                digest = digests[other]
+                same[digest] = known[digest] if digest in known else self._match(leader, other)
             left = [other for other in others if not same[digests[other]]]
             members = [leader, *(other for other in others if same[digests[other]])]
             class_of |= dict.fromkeys(members, len(examples))
@@ -69,6 +70,16 @@ class Sorter:
 
     def _match(self, one: Decision, other: Decision) -> bool:
         return self._comparer.compare((one, other), tools=self._tools).stability == 1
+
+
+def rules_of(settings: CompareSettings) -> str:
+    """Differs wherever a comparison might."""
+    chosen = settings.model_dump(mode="json", include=set(CompareSettings.model_fields))
+    return _digest([version("otel-consistency"), chosen])
+
+
+def _digest(value: object) -> str:
+    return blake2b(encode(value), digest_size=6).hexdigest()
 
 
 def essence(decision: Decision) -> Decision:

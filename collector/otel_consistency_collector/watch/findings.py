@@ -43,11 +43,9 @@ class Findings:
     """Of the probes whose baseline is usable. Making one compares answers, so it belongs in a thread."""
 
     def __init__(self, tracks: Sequence[Track]) -> None:
-        self._probes = [
-            (track, track.sorter.sort([draw.decision for draw in track.history + track.extras]))
-            for track in tracks
-            if len(track.history) >= USABLE
-        ]
+        # Those still learning are sorted too, or all their comparisons would fall in one pass.
+        every = [(t, t.sorter.sort([draw.decision for draw in t.history + t.extras])) for t in tracks]
+        self._probes = [(track, answers) for track, answers in every if len(track.history) >= USABLE]
 
     def assess(self) -> Assessment:
         return change.assess(*self._matrices()) if self._probes else Assessment()

@@ -10,8 +10,8 @@ from ..estimate.change import EXTRA, USABLE, Assessment, keep
 from ..runtime import Runtime
 from ..store import Transaction, changes, probes
 from ..store.changes import Change, ChangedProbe
-from ..store.probes import PROBES, WATCHES, Watch
-from .answers import Sorter
+from ..store.probes import PROBES, WATCHES, History, Watch
+from .answers import Sorter, rules_of
 from .drawing import Drawer
 from .findings import Findings, Track
 
@@ -35,7 +35,7 @@ class Prober:
         self._runtime = runtime
         self._watch = watch
         self._comparer = Comparer(runtime.settings)
-        self._sorters: dict[int, Sorter] = {}
+        self._rules = rules_of(runtime.settings)
 
     async def run_pass(self) -> None:
         store = self._runtime.store
@@ -63,9 +63,9 @@ class Prober:
         tracks = []
         for probe in probes.of_watch(tx, watch.id):
             if request := probes.request(tx, probe.id):
-                sorter = self._sorters.get(probe.id) or Sorter(self._comparer, apis.tools(request))
-                tracks.append(Track(probe, request, probes.history(tx, probe.id), sorter))
-        self._sorters = {track.probe.id: track.sorter for track in tracks}
+                draws, comparisons = probes.history(tx, probe.id)
+                sorter = Sorter(self._comparer, self._rules, apis.tools(request), comparisons)
+                tracks.append(Track(probe, request, draws, sorter))
         # Those that went without an answer go first, in case the tokens run out again.
         tracks.sort(key=lambda track: track.history[-1].at if track.history else 0)
         return _Pass(watch, tx.now, tracks, changes.open_of(tx, watch.endpoint, watch.model))
@@ -95,7 +95,7 @@ def _conclude(this: _Pass, findings: Findings, found: Assessment) -> dict[int, b
         this.compared = findings.describe(this.change)
     watch.suspicious = found.suspicious and not this.change
     watch.flip_baseline, watch.flip_recent = findings.flip_rates(this.change)
-    answered = {track.probe.id: track.history for track in this.answered}
+    answered = {track.probe.id: History(track.history, track.sorter.comparisons) for track in this.answered}
     for track in this.tracks:
         probe = track.probe
         probe.misses = 0 if probe.id in answered else probe.misses + 1

@@ -90,8 +90,8 @@ def _tend(
         WATCHES.update(tx, [watch])
     if _is_short(watch, settings) and not _is_short(before, settings):
         _log.warning(
-            "30%% of the token budget can't pay for %d probes of %r at every pass, so there will be fewer, "
-            "or fewer passes, and a change will be seen later. About %.0f for tokens_per_hour would do.",
+            "30%% of the token budget can't pay for %d probes of %r at every pass for long. With fewer "
+            "probes or passes, a change is seen later. A tokens_per_hour of about %.0f would do.",
             *(settings.probes, watch.model, _budget_for(settings, watch, len(probes.of_watch(tx, watch.id)))),
         )
 
