@@ -32,7 +32,7 @@ def eventually(check, seconds=60):
         if result:
             return result
         assert time.monotonic() < deadline, f"still {last!r} after {seconds} s"
-        time.sleep(0.1)
+        time.sleep(max(0.1, seconds / 2000))
 
 
 @contextmanager

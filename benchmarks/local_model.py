@@ -1,0 +1,112 @@
+"""The whole flow on a real model: the example agent, llama.cpp, `serve`, Prometheus and Alertmanager.
+
+    python -m benchmarks.local_model flips MODEL_FOLDER   # Flip rates by site, at temperature 0.7.
+    python -m benchmarks.local_model swap MODEL_FOLDER    # A restart, then Q8 swapped for Q4, at temperature 0.
+
+MODEL_FOLDER is that of examples/local_model/model.sh, which builds the model there if need be.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from otel_consistency_collector.settings import StoreSettings
+from otel_consistency_collector.store import open_store, probes
+from tests.support.needs import ROOT
+from tests.support.paging import PROVIDER_CHANGED, paging
+from tests.support.processes import clean_environment, eventually, free_port, running
+from tests.support.service import cli, get, serving
+
+EXAMPLE = ROOT / "examples/local_model"
+PORT = free_port()
+URL = f"http://127.0.0.1:{PORT}/v1"
+PATIENCE = 3600
+PROBES, PASSES_AFTER_RESTART = 20, 12
+
+
+@contextmanager
+def model(folder: Path, weights: str) -> Iterator[None]:
+    with running(
+        [EXAMPLE / "model.sh", folder, weights, PORT], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ):
+        eventually(lambda: get(f"http://127.0.0.1:{PORT}/health"), PATIENCE)
+        yield
+
+
+def run_agent(served: Any, temperature: float) -> None:
+    variables = clean_environment(
+        OTEL_CONSISTENCY_ENDPOINT=served.otlp,
+        OTEL_SERVICE_NAME="bike-shop",
+        **{f"OTEL_{signal}_EXPORTER": "none" for signal in ("TRACES", "METRICS", "LOGS")},
+    )
+    launcher = Path(sys.executable).with_name("opentelemetry-instrument")
+    command = [str(launcher), sys.executable, "agent.py", f"--url={URL}", f"--temperature={temperature}"]
+    said = subprocess.run(command, cwd=EXAMPLE, env=variables, check=True, capture_output=True, text=True)
+    print(said.stdout.splitlines()[-1], flush=True)
+    served.until(lambda now: not now.sum("queue_depth"), PATIENCE)
+
+
+def flips(folder: Path, work: Path) -> None:
+    with (
+        model(folder, "Q8_0"),
+        serving(replay_url=URL, data_dir=work / "store", replay_concurrency=1, run_idle=2) as served,
+        paging(work, served.url) as (monitor, _),
+    ):
+        run_agent(served, 0.7)
+        time.sleep(3)  # For the next scrape.
+        steps, flagged, stable = (
+            monitor.query(f"sum by (site) (agent_consistency_{name})", by="site")
+            for name in ("steps_scored_total", "steps_flagged_total", "step_stability_sum")
+        )
+    for site, count in steps.items():
+        print(
+            f"{site:14} {count:3.0f} steps  {flagged[site]:3.0f} flagged  flip rate {1 - stable[site] / count:.2f}"
+        )
+
+
+def swap(folder: Path, work: Path) -> None:
+    data_dir = work / "store"
+    store = open_store(StoreSettings(data_dir=data_dir))
+
+    def passes() -> int:
+        with store.read() as tx:
+            return sum(state.watch.passes for state in probes.states(tx))
+
+    options = {"replay_url": URL, "replay_concurrency": 5, "k": 2, "probes": PROBES, "probe_interval": 1}
+    with serving(data_dir=data_dir, **options) as served, paging(work, served.url) as (monitor, pages):
+        with model(folder, "Q8_0"):
+            run_agent(served, 0)
+            eventually(lambda: monitor.query("agent_consistency_probes") == {None: PROBES}, PATIENCE)
+        before = passes()
+        print(f"{PROBES} probes have a baseline after {before} passes. Pages: {pages}", flush=True)
+        with model(folder, "Q8_0"):
+            eventually(lambda: passes() >= before + PASSES_AFTER_RESTART, PATIENCE)
+        time.sleep(20)  # For the rule's next evaluation.
+        print(f"{passes() - before} passes after a restart with the same weights. Pages: {pages}", flush=True)
+        before = passes()
+        with model(folder, "Q4_0"):
+            eventually(lambda: served.metrics().sum("provider_changed") or passes() > before + 30, PATIENCE)
+            detected = passes() - before
+        eventually(lambda: PROVIDER_CHANGED in pages)
+        print(f"Detected {detected} passes after the swap to Q4_0. Pages: {pages}")
+    print(cli("changes", "show", data_dir=data_dir).stdout)
+    store.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiment", choices=["flips", "swap"])
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as work:
+        (flips if arguments.experiment == "flips" else swap)(arguments.folder, Path(work))
+
+
+if __name__ == "__main__":
+    main()
