@@ -54,7 +54,7 @@ def all_loads(chance: Generator, hours: int) -> Floats:
 
 def dissent_for(flip_rates: Floats) -> Floats:
     """The chance of the rarer of two answers."""
-    return np.asarray(1 - np.sqrt(1 - 2 * np.minimum(flip_rates, 0.5))) / 2
+    return np.asarray((1 - np.sqrt(1 - 2 * np.minimum(flip_rates, 0.5))) / 2)
 
 
 def flip_rates(mean: float, near_ties: int = PROBES // 2) -> Floats:

@@ -40,6 +40,7 @@ async def test_a_switch_is_recorded_survives_a_restart_and_is_accepted(provider,
         assert rig.read(probes.states)[0].status == "learning"
         await rig.passes()
         assert (rig.gauge("probes"), rig.gauge("probe_flip_ratio", "baseline")) == (4, 0)
+        assert rig.read(probes.states)[0].status == "steady"
         assert len(provider.requests) == 4 * USABLE
         last_steady = rig.read(probes.history, rig.probes[0].id).draws[-1].at
 
@@ -85,6 +86,7 @@ async def test_suspicion_brings_extra_passes_at_once_and_they_are_not_kept(provi
         assert not any("n" in request.body for request in provider.requests)
         assert {probe.draws for probe in rig.probes} == {USABLE + 1}
         assert await rig.passes_to_alarm(6) is None
+        assert rig.read(probes.states)[0].status == "steady"
 
 
 async def test_prose_that_never_repeats_is_steady_until_its_meaning_changes(provider, tmp_path):

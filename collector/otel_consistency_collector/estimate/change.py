@@ -7,7 +7,7 @@ one check alarms falsely with a chance of at most 1 / THRESHOLD. A pass has two 
 
 from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, log
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -86,13 +86,13 @@ def assess(answers: Ints, extras: Ints | None = None) -> Assessment:
     """Both are `aligned`, and hold classes that were numbered without regard to when an answer came."""
     extras = answers[:, :0] if extras is None else extras
     evidence, hint = log_evidence(answers, extras)
-    if evidence >= np.log(THRESHOLD):
+    if evidence >= log(THRESHOLD):
         # One hour's load can be of any size, so a shift must still show without its worst pass.
         without, _ = log_evidence(answers, extras, drop_worst_pass=True)
-        if without >= np.log(THRESHOLD) / 2:
+        if without >= log(THRESHOLD) / 2:
             return Assessment(changed=True, suspicious=True)
     return Assessment(
-        suspicious=max(evidence, hint) >= np.log(SUSPICION), hints_at_switch=hint >= np.log(SUSPICION)
+        suspicious=max(evidence, hint) >= log(SUSPICION), hints_at_switch=hint >= log(SUSPICION)
     )
 
 

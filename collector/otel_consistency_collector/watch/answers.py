@@ -35,7 +35,7 @@ class Sorter:
 
     def __init__(self, comparer: Comparer, rules: str, tools: Mapping[str, Json], comparisons: Json) -> None:
         """`rules` names the comparer's settings. Comparisons that were made under others are dropped."""
-        self.comparisons = comparisons if comparisons.get("rules") == rules else {"rules": rules}
+        self.comparisons: Json = comparisons if comparisons.get("rules") == rules else {"rules": rules}
         self._comparer = comparer
         self._tools = tools
 
