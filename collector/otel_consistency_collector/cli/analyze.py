@@ -17,7 +17,17 @@ from ..offline.progress import Progress
 from ..offline.sources import read_runs
 from ..offline.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
-from .gate import Status, gate_options, not_nan, print_json, print_text, say, say_problems, write_junit
+from .gate import (
+    Status,
+    _make_room,
+    gate_options,
+    not_nan,
+    print_json,
+    print_text,
+    say,
+    say_problems,
+    write_junit,
+)
 from .options import with_settings
 
 
@@ -38,6 +48,13 @@ from .options import with_settings
     help="Replay in this mode alone.  [default: faithful, and stress too for steps recorded below 0.5]",
 )
 @click.option("--fresh", is_flag=True, help="Start again, instead of resuming an interrupted analysis.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    callback=_make_room,
+    metavar="FILE",
+    help="Write the inspector's pages as one file. It holds prompts.",
+)
 @gate_options
 @with_settings(ReplaySettings, "prices", CompareSettings, "redact_patterns", "pass_ks", "completion_target")
 def command(
@@ -48,6 +65,7 @@ def command(
     temperature: float | None,
     mode: Mode | None,
     fresh: bool,
+    html: Path | None,
     as_json: bool,
     fail_under: float | None,
     junit: Path | None,
@@ -86,7 +104,18 @@ def command(
     if junit:
         cases = [_case(card, fail_under) for card in analysis.runs]
         write_junit(junit, "otel-consistency.analyze", cases, analysis.problems)
+    if html:
+        _write_html(html, analysis)
     sys.exit(_conclude(analysis, fail_under))
+
+
+def _write_html(path: Path, analysis: Analysis) -> None:
+    from ..offline.html_report import analysis_html  # It brings in the inspector, which is slow to import.
+
+    try:
+        path.write_bytes(analysis_html(analysis).encode())
+    except OSError as error:
+        raise InputError(f"{path} can't be written ({error.strerror}). Give another `--html`.") from None
 
 
 def _dry_run(plan: Plan, as_json: bool, gated: bool) -> Status:

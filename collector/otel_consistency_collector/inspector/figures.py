@@ -1,4 +1,4 @@
-"""Figures over all of a window's steps. On a large store they take longer than a page may, so they are kept."""
+"""Figures over a whole window. On a large store they take longer than a page may, so they are kept."""
 
 import asyncio
 import time

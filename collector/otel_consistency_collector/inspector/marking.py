@@ -1,11 +1,11 @@
 """Marks where texts differ, word by word, in a time that their content can't stretch."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from os.path import commonprefix
 
 LONGEST = 8000  # Characters of each text that are compared and shown.
 _LEAD = 400  # Of a long shared start, the characters that stay.
@@ -29,39 +29,34 @@ class Marked:
 
 
 def marked(texts: Sequence[str]) -> list[Marked]:
-    """Each text against the first, and the first against them all."""
-    starts = [_start(texts[0], text) for text in texts[1:]]
-    starts.insert(0, min(starts, default=0))
-    first = _tokens(texts[0], starts[0])
-    kept_by_all = set(range(len(first)))
-    others = []
-    for text, start in zip(texts[1:], starts[1:], strict=True):
-        own = _tokens(text, start)
-        kept, own_kept = _shared(first if start == starts[0] else _tokens(texts[0], start), own)
-        if start == starts[0]:
-            kept_by_all &= kept
-        others.append(_marked(text, start, own, own_kept))
-    return [_marked(texts[0], starts[0], first, kept_by_all), *others]
+    """Each text against the first, and the first against the second."""
+    first, *others = texts
+    if not others:
+        return [Marked([Piece(first[:LONGEST])] if first else [], 0, max(0, len(first) - LONGEST))]
+    pairs = [_pair(first, other) for other in others]
+    return [pairs[0][0], *(second for _, second in pairs)]
 
 
-def _start(one: str, other: str) -> int:
-    if max(len(one), len(other)) <= LONGEST:
-        return 0
-    shared = 0  # In blocks, since `commonprefix` goes character by character.
-    while shared < len(one) and one[shared : shared + LONGEST] == other[shared : shared + LONGEST]:
-        shared += LONGEST
-    shared += len(commonprefix([one[shared : shared + LONGEST], other[shared : shared + LONGEST]]))
-    return 0 if one == other or shared < LONGEST // 2 else shared - _LEAD
+def _pair(one: str, other: str) -> tuple[Marked, Marked]:
+    agreed = 0 if one == other or max(len(one), len(other)) <= LONGEST else _shared_start(one, other)
+    start = agreed - _LEAD if agreed > LONGEST // 2 else 0
+    left, right = (_TOKEN.findall(text[start : start + LONGEST]) for text in (one, other))
+    skipped = _shared_start(left, right)
+    kept_left, kept_right = (
+        {*range(skipped), *(skipped + at for at in kept)} for kept in _shared(left[skipped:], right[skipped:])
+    )
+    return _marked(one, start, left, kept_left), _marked(other, start, right, kept_right)
 
 
-def _tokens(text: str, start: int) -> list[str]:
-    return _TOKEN.findall(text[start : start + LONGEST])
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """Its length."""
+    return bisect_left(range(1, min(len(one), len(other)) + 1), True, key=lambda n: one[:n] != other[:n])
 
 
 def _shared(one: Sequence[str], other: Sequence[str]) -> tuple[set[int], set[int]]:
     """The positions, in each, of a longest common subsequence.
 
-    Bit-parallel (Hyyrö, 2004): a row of the usual table is one integer. difflib can take minutes on such input.
+    Bit-parallel (Hyyrö, 2004): a row of the usual table is one integer. difflib's worst case is cubic.
     """
     places: dict[str, int] = defaultdict(int)
     for position, token in enumerate(one):

@@ -46,9 +46,9 @@ class Query(BaseModel):
         try:  # A form sends its empty fields too.
             return cls.model_validate({name: value for name, value in given.items() if value != ""})
         except ValidationError as invalid:
+            causes = {".".join(map(str, error["loc"])): error["msg"] for error in invalid.errors()[:5]}
             problems = (
-                f"{plain('.'.join(map(str, error['loc'])), 40)}: {error['msg'].removeprefix('Value error, ')}."
-                for error in invalid.errors()[:5]
+                f"{plain(name, 40)}: {cause.removeprefix('Value error, ')}." for name, cause in causes.items()
             )
             raise InputError(" ".join(problems)) from None
 
@@ -56,6 +56,7 @@ class Query(BaseModel):
 class OfAgent(Query):
     service: Name = ""
     agent: Name = ""
+    page: Page = 1
 
     @property
     def names(self) -> dict[str, str]:
@@ -66,7 +67,6 @@ class OverviewQuery(OfAgent):
     model: Name = ""
     mode: Mode = Mode.FAITHFUL
     window: Window = "7d"
-    page: Page = 1
 
 
 class StepsQuery(OverviewQuery):
@@ -75,8 +75,7 @@ class StepsQuery(OverviewQuery):
 
 
 class RunsQuery(OfAgent):
-    run_id: Text = Field("", description="A run id or conversation id, as the agent set it.")
-    page: Page = 1
+    run_id: Text = Field(default="", description="A run id or conversation id, as the agent set it.")
 
 
 class ById(Query):
@@ -89,7 +88,9 @@ class PagedById(ById):
 
 class TraceQuery(Query):
     trace_id: str = Field(pattern="^[0-9a-fA-F]{32}$")
-    span: str = Field("", pattern="^[0-9a-fA-F]{16}$", description="Narrows the trace to one step.")
+    span: str = Field(
+        default="", pattern="^([0-9a-fA-F]{16})?$", description="Narrows the trace to one step."
+    )
 
 
 class Search(Query):
@@ -120,22 +121,22 @@ class OrderById(Order):
 
 
 class Approval(OrderById):
-    override: bool = Field(False, description="Approve it although it has not passed verification.")
+    override: bool = Field(default=False, description="Approve it although it has not passed verification.")
 
 
 class Verification(OrderById):
-    dry_run: bool = Field(False, description="Say what it would cost, and stop.")
+    dry_run: bool = Field(default=False, description="Say what it would cost, and stop.")
 
 
 class Generation(Order):
-    agent: Text | None = Field(None, description="Only from this agent's steps.")
-    step: Id | None = Field(None, description="From this step and its like.")
-    most: int = Field(5, ge=1, le=100, description="How many to write.")
-    dry_run: bool = Field(False, description="Say what it would cost, and stop.")
+    agent: Text | None = Field(default=None, description="Only from this agent's steps.")
+    step: Id | None = Field(default=None, description="From this step and its like.")
+    most: int = Field(default=5, ge=1, le=100, description="How many to write.")
+    dry_run: bool = Field(default=False, description="Say what it would cost, and stop.")
 
 
 class Upload(Order):
     file: bytes
     agent: Annotated[Text, Field(max_length=200)] | None = Field(
-        None, description="Whom they are for. Default: an entry's agent_id, else every agent."
+        default=None, description="Whom they are for. Default: an entry's agent_id, else every agent."
     )

@@ -20,9 +20,9 @@ from .arguments import is_api
 from .desk import Desk
 from .figures import Figures
 from .jobs import Jobs
-from .queries import NotFound, Query, Search
+from .queries import NotFound, Query, RunsQuery, Search
 from .routes import ROUTES, Route
-from .views.runs import RunList, Trace
+from .views.runs import RunList, Trace, run_list
 
 _ASSETS = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
 _OPEN = ("/sign-in", *_ASSETS)  # They need no token.
@@ -42,7 +42,7 @@ def install(app: web.Application, runtime: Runtime) -> None:
         if route.template or route.then:
             add(route.path, partial(site.page, route, route.query))
     app.router.add_get("/api/openapi.json", _description)
-    app.router.add_get("/find", _find)
+    app.router.add_get("/find", site.find)
     app.router.add_post("/sign-in", site.sign_in)
     app.router.add_get("/sign-in", _home)
     app.router.add_post("/sign-out", _sign_out)
@@ -73,7 +73,7 @@ class _Site:
     async def guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if request.path in self._public:
             return await handler(request)
-        response = self._refusal(request)
+        response: web.StreamResponse | None = self._refusal(request)
         if response is None:
             response = await self._answer(request, handler)
         response.headers.update(guard.HEADERS)
@@ -145,6 +145,14 @@ class _Site:
         )
         return _html(text)
 
+    async def find(self, request: web.Request) -> web.Response:
+        """A run id comes first, since one may look like a trace id."""
+        wanted = Search.read(request.query).q.strip()
+        trace = _TRACE_ID.fullmatch(wanted)
+        if trace and not (await run_list(self._desk, RunsQuery(run_id=wanted))).runs:
+            return _redirect(rendering.link(f"/traces/{trace[1].lower()}", span=trace[2]))
+        return _redirect(rendering.link("/runs", run_id=wanted))
+
     async def sign_in(self, request: web.Request) -> web.Response:
         form, token = dict(await arguments.body(request)), self._settings.read_token
         target = str(form.get("next", "/"))
@@ -171,13 +179,6 @@ def _only_result(view: object, asked: Query) -> str | None:
     if isinstance(view, RunList) and len(view.runs) == 1 and "run_id" in asked.model_fields_set:
         return f"/runs/{view.runs[0].id}"
     return None
-
-
-async def _find(request: web.Request) -> web.Response:
-    wanted = Search.read(request.query).q.strip()
-    if found := _TRACE_ID.fullmatch(wanted):
-        return _redirect(rendering.link(f"/traces/{found[1].lower()}", span=found[2]))
-    return _redirect(rendering.link("/runs", run_id=wanted))
 
 
 async def _home(_: web.Request) -> web.Response:

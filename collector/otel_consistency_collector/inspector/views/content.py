@@ -49,7 +49,7 @@ class CandidateGroup:
 
     size: int
     is_live: bool
-    answer: Answer  # Its first, marked against the largest group.
+    answer: Answer  # Its first, marked against the largest group. That one is marked against the next.
     variants: list[Answer]  # The same decision in other words.
 
 
@@ -96,7 +96,7 @@ def _call(call: ToolCall) -> str:
 
 
 def _tidy(text: str, sort: bool = True) -> str:
-    """JSON with a field to a line, so that neither spacing nor the order of keys is marked as a difference."""
+    """JSON with a field to a line, so that spacing and the order of keys are not marked as differences."""
     if len(text) > _LONGEST_JSON or not text.lstrip().startswith(("{", "[")):
         return text
     try:

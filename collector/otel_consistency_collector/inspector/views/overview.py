@@ -13,7 +13,7 @@ from ...store.browsing import ScoreSums, is_named
 from ...store.steps import WAITING
 from ..desk import Desk
 from ..figures import Sums
-from ..queries import OverviewQuery, StepsQuery
+from ..queries import OfAgent, OverviewQuery, StepsQuery
 from .changes import WatchRow, watch_rows
 from .paging import Paging, page_of
 from .reliability import ReliabilityView, reliability
@@ -112,7 +112,8 @@ def sites_of(rows: Iterable[ScoreSums]) -> list[Site]:
 
 async def overview(desk: Desk, query: OverviewQuery) -> Overview:
     sums = await desk.figures.sums[query.window].get()
-    reports = await reliability(desk, query) if query.mode is Mode.FAITHFUL else None
+    owner = OfAgent(service=query.service, agent=query.agent)
+    reports = await reliability(desk, owner) if query.mode is Mode.FAITHFUL else None
     return await desk.runtime.store.reading(_overview, desk.runtime, query, sums, reports)
 
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from ...estimate import Reliability
 from ...store.browsing import is_named
 from ..desk import Desk
-from ..figures import Reports
 from ..queries import OfAgent
+from .paging import Paging, page_of
+
+AGENTS_PER_PAGE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,18 +25,16 @@ class ReliabilityView:
     as_of: float | None
     window_days: float | None
     agents: list[AgentReport]  # Those with outcomes first, and of those the busiest.
+    paging: Paging
 
 
-def reliability_of(reports: Reports, query: OfAgent, window_days: float) -> ReliabilityView:
+async def reliability(desk: Desk, query: OfAgent) -> ReliabilityView:
+    reports = await desk.figures.reports.get()
     agents = [
         AgentReport(service, agent, report)
         for (service, agent), report in reports.by_agent.items()
         if is_named(service, query.service) and is_named(agent, query.agent)
     ]
     agents.sort(key=lambda each: (each.report.mean_at_k is None, -each.report.runs))
-    return ReliabilityView(reports.as_of, window_days, agents)
-
-
-async def reliability(desk: Desk, query: OfAgent) -> ReliabilityView:
-    reports = await desk.figures.reports.get()
-    return reliability_of(reports, query, desk.runtime.settings.reliability_window_days)
+    days = desk.runtime.settings.reliability_window_days
+    return ReliabilityView(reports.as_of, days, *page_of(agents, query.page, AGENTS_PER_PAGE))

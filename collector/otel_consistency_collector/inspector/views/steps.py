@@ -39,8 +39,8 @@ class StepRow:
     started: float | None  # By the agent's clock.
     state: State
     skip: Skip | None
-    faithful: Split | None = None
-    stress: Split | None = None
+    faithful: Split | None
+    stress: Split | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,12 +134,19 @@ def _find(tx: Transaction, id: int) -> Step:
 
 
 def _row(tx: Transaction, step: Step, *scored: Score | None) -> StepRow:
-    skip = Skip(step.skip) if step.skip else None
+    splits = {score.mode: _split(tx, score) for score in scored if score}
     return StepRow(
-        *(step.id, step.run, step.service, step.agent, step.model, step.site, step.started),
-        State(step.state),
-        skip,
-        **{score.mode: _split(tx, score) for score in scored if score},
+        id=step.id,
+        run=step.run,
+        service=step.service,
+        agent=step.agent,
+        model=step.model,
+        site=step.site,
+        started=step.started,
+        state=State(step.state),
+        skip=Skip(step.skip) if step.skip else None,
+        faithful=splits.get(Mode.FAITHFUL),
+        stress=splits.get(Mode.STRESS),
     )
 
 

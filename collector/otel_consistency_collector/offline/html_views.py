@@ -1,0 +1,156 @@
+"""An analysis, as the inspector's views."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from ..inspector.views.content import MOST_TURNS, answers, context_of
+from ..inspector.views.overview import WORST_STEPS, Coverage, Overview, Skipped, sites_of, totals_of
+from ..inspector.views.paging import Paging
+from ..inspector.views.reliability import AgentReport, ReliabilityView
+from ..inspector.views.runs import RunDetail, RunRow
+from ..inspector.views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
+from ..model import Mode
+from ..store.browsing import ScoreSums
+from ..store.steps import State
+from .analysis import Analysis, ScoreCard, StepResult
+from .terminal import counted
+
+# Each step repeats its run's history, so a file with all of every context would be many times the input.
+_TURNS_OF_A_STEADY_STEP = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Views:
+    """Runs and steps are numbered from 1, through the whole analysis."""
+
+    runs: list[RunDetail]
+    steps: list[StepDetail]
+
+
+def views_of(analysis: Analysis) -> Views:
+    views, ids = Views([], []), count(1)
+    for number, card in enumerate(analysis.runs, 1):
+        stressed = {step.number: step for step in card.stress.steps} if card.stress else {}
+        details = []
+        for step in card.steps:
+            results = {card.mode: step} | ({Mode.STRESS: s} if (s := stressed.get(step.number)) else {})
+            details.append(_step(next(ids), number, card, step, results))
+        rows = [detail.step for detail in details]
+        views.runs.append(RunDetail(_run(number, card, rows), rows, 1, Paging()))
+        views.steps.extend(details)
+    return views
+
+
+def split_in(row: StepRow, mode: Mode) -> Split | None:
+    return row.faithful if mode is Mode.FAITHFUL else row.stress
+
+
+def worst_first(views: Views, mode: Mode) -> list[tuple[StepRow, Split]]:
+    scored = [(each.step, split) for each in views.steps if (split := split_in(each.step, mode))]
+    return sorted(scored, key=lambda each: each[1].stability)
+
+
+def reliability_of(analysis: Analysis) -> ReliabilityView:
+    return ReliabilityView(None, None, [AgentReport("", "", analysis.reliability)], Paging())
+
+
+def overview_of(analysis: Analysis, views: Views, mode: Mode) -> Overview:
+    scored = worst_first(views, mode)
+    sums = [
+        ScoreSums(row.service, row.agent, row.model, row.site, mode, 0, 1, s.flagged, s.diverged, s.stability)
+        for row, s in scored
+    ]
+    cards = [card for main in analysis.runs for card in (main, main.stress) if card and card.mode is mode]
+    steps = [step for card in cards for step in card.steps]
+    skips = Counter((step.skip, step.advice) for step in steps if step.skip)
+    return Overview(
+        as_of=None,
+        totals=totals_of(sums),
+        sites=sites_of(sums),
+        paging=Paging(),
+        worst=[row for row, split in scored if split.flagged][:WORST_STEPS],
+        trend=None,
+        reliability=reliability_of(analysis) if mode is Mode.FAITHFUL else None,
+        coverage=Coverage(
+            len(steps), [Skipped(skip, n, advice) for (skip, advice), n in skips.most_common()]
+        ),
+        watches=[],
+        advice=list(_caveats(analysis)),
+        choices={},
+    )
+
+
+def _caveats(analysis: Analysis) -> Iterator[str]:
+    if problems := analysis.problems:
+        yield f"{counted(len(problems), 'record')} could not be read. The first: {problems[0]}"
+    if not analysis.complete:
+        yield "The token limit or failed replays left steps unscored."
+    yield from analysis.recording.notices
+
+
+def _split(step: StepResult | None, mode: Mode) -> Split | None:
+    if step is None or step.comparison is None or step.stability is None:
+        return None
+    diverged = mode is Mode.FAITHFUL and bool(step.diverged)
+    return Split(
+        step.stability, step.flagged, diverged, sizes_of(step.comparison.groups), [*step.differences]
+    )
+
+
+def _step(
+    id: int, run: int, card: ScoreCard, step: StepResult, results: dict[Mode, StepResult]
+) -> StepDetail:
+    splits = {mode: _split(results.get(mode), mode) for mode in Mode}
+    replays = [
+        replay_of(mode, split, result.candidates, result.comparison, step.live)
+        for mode, result in results.items()
+        if result.comparison and (split := splits[mode])
+    ]
+    notable = any(replay.split.flagged or replay.split.diverged for replay in replays)
+    request, last = step.request, len(card.steps)
+    return StepDetail(
+        step=StepRow(
+            *(id, run, card.run.service, card.run.agent, request.model if request else "", step.site, None),
+            State.SKIPPED if step.skip else State.SCORED,
+            step.skip,
+            splits[Mode.FAITHFUL],
+            splits[Mode.STRESS],
+        ),
+        position=Position(
+            run_name=card.id,
+            outcome=card.run.facts.outcome,
+            number=step.number,
+            of=last,
+            previous=id - 1 if step.number > 1 else None,
+            next=id + 1 if step.number < last else None,
+        ),
+        trace_id=step.trace_id,
+        span_id=step.span_id,
+        fidelity=step.fidelity or "",
+        advice=step.advice,
+        expired=False,
+        context=context_of(request, MOST_TURNS if notable else _TURNS_OF_A_STEADY_STEP) if request else None,
+        live=answers([step.live])[0] if step.live else None,
+        replays=replays,
+    )
+
+
+def _run(id: int, card: ScoreCard, steps: Sequence[StepRow]) -> RunRow:
+    splits = [step.faithful for step in steps if step.faithful]
+    return RunRow(
+        id=id,
+        name=card.id,
+        service=card.run.service,
+        agent=card.run.agent,
+        version="",
+        task=card.run.facts.task_id,
+        outcome=card.run.facts.outcome,
+        started=None,
+        sampled=True,
+        steps=len(steps),
+        scored=len(splits),
+        flagged=sum(split.flagged for split in splits),
+        lowest_stability=min((split.stability for split in splits), default=None),
+    )
