@@ -97,6 +97,29 @@ groups:
           / ignoring (count) group_left ()
           (site:agent_consistency_steps:baseline{count="scored"} >= 100)
 
+      # Steps of one run flip together, and traffic differs by the hour. Pearson's dispersion says how many times
+      # the binomial variance that came to, hour by hour, in the week before the last day. It is 3 where unknown.
+      # It is capped, or a lasting regression would soon pass for noise.
+      - record: site:agent_consistency_steps:squared1h
+        expr: |
+          site:agent_consistency_steps:increase1h ^ 2
+          / ignoring (count) group_left ()
+          (site:agent_consistency_steps:increase1h{count="scored"} > 0)
+      - record: site:agent_consistency_share:dispersion
+        expr: |
+          clamp(
+            (
+              sum_over_time(site:agent_consistency_steps:squared1h[7d:1h] offset 1d)
+              - ignoring (window) site:agent_consistency_steps:baseline{window="1d"} * site:agent_consistency_share:baseline
+            )
+            / ignoring (window)
+            (site:agent_consistency_share:baseline{window="1d"} * (1 - site:agent_consistency_share:baseline) > 0)
+            / (count_over_time(site:agent_consistency_steps:squared1h[7d:1h] offset 1d) - 1 > 0),
+            1, 10
+          )
+          or
+          3 * group without (window) (site:agent_consistency_share:recent)
+
       # The rise in standard errors, by a test of two proportions on the arcsine scale, where the
       # variance does not depend on the share. Anscombe's 3/8 and 3/4 keep that true for shares near 0.
       - record: site:agent_consistency_share:z_score
@@ -117,13 +140,15 @@ groups:
             1 / (site:agent_consistency_steps:recent{count="scored"} + 1/2)
             + 1 / (site:agent_consistency_steps:baseline{count="scored"} + 1/2)
           )
+          / ignoring (window) group_left () sqrt(site:agent_consistency_share:dispersion)
 
-      # The rise must be beyond chance, and large: at a busy site any drift in traffic is beyond chance.
+      # The rise must be more than one bad run, beyond chance, and large: at a busy site any drift is beyond chance.
       # A window of 500 steps needs no longer one, which would go on firing for days after a fix.
       - record: site:agent_consistency_share:regressed
         expr: |
           max without (window) (
             site:agent_consistency_share:recent
+            and site:agent_consistency_steps:recent >= 8
             and site:agent_consistency_share:z_score >= 4
             and site:agent_consistency_share:recent - site:agent_consistency_share:baseline >= 0.05
             unless (

@@ -1,0 +1,150 @@
+rule_files: [../rules.yml]
+evaluation_interval: 15m
+tests:
+  # 800 steps an hour flip at 5% for 6 hours, at 30% for 2, and at 5% again.
+  - name: a rise fires one alert within half an hour, which ends within an hour of the fix
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x24 5000+200x7 6600+200x7
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+190x24 4700+140x7 5870+190x7
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+20x24 600+120x7 1460+20x7
+    alert_rule_test:
+      - {eval_time: 6h15m, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 6h15m, alertname: AgentConsistencyFlaggedStepsRegressed}
+      - eval_time: 7h30m
+        alertname: AgentConsistencyFlipRateRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: start}
+            exp_annotations:
+              summary: A site flips more than it did in the week before.
+              description: The live flip rate of shop/support at start has risen to 30%.
+              runbook: docs/runbook.md#agentconsistencyfliprateregressed
+      - {eval_time: 7h30m, alertname: AgentConsistencyFlaggedStepsRegressed}
+      - {eval_time: 9h, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 9h, alertname: AgentConsistencyFlaggedStepsRegressed}
+
+  # The flagged share goes from 10% to 18%, and the flip rate only from 5% to 8%.
+  - name: flagged steps can regress alone
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+1000x24 25000+1000x7
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+950x24 23720+920x7
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+100x24 2580+180x7
+    alert_rule_test:
+      - {eval_time: 6h, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 6h, alertname: AgentConsistencyFlaggedStepsRegressed}
+      - eval_time: 7h30m
+        alertname: AgentConsistencyFlaggedStepsRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: start}
+            exp_annotations:
+              summary: More of a site's steps are flagged than in the week before.
+              description: The flagged share of shop/support at start has risen to 18%.
+              runbook: docs/runbook.md#agentconsistencyflaggedstepsregressed
+      - {eval_time: 7h30m, alertname: AgentConsistencyFlipRateRegressed}
+
+  # The flip rate is 5% on the old model and 30% on the new.
+  - name: a site that moves to another model is held to its past
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
+        values: 0+200x24 4800+0x7
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
+        values: 0+190x24 4560+0x7
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
+        values: 0+20x24 480+0x7
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
+        values: _x24 0+200x8
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
+        values: _x24 0+140x8
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
+        values: _x24 0+120x8
+    alert_rule_test:
+      - eval_time: 7h30m
+        alertname: AgentConsistencyFlipRateRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: start}
+            exp_annotations:
+              summary: A site flips more than it did in the week before.
+              description: The live flip rate of shop/support at start has risen to 30%.
+              runbook: docs/runbook.md#agentconsistencyfliprateregressed
+
+  # From 5% to 7%, on 40,000 steps an hour.
+  - name: a small drift is silent however many steps show it
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10000x24 250000+10000x7
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+9500x24 237300+9300x7
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+1000x24 25400+1400x7
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
+        eval_time: 8h
+
+  # 40% throughout, and from 30% to 5%.
+  - name: a site that always flips is silent, and so is one that improves
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x32
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+120x32
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+160x32
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
+        values: 0+200x24 5000+200x7
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
+        values: 0+140x24 3550+190x7
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
+        values: 0+120x24 2900+20x7
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
+        eval_time: 8h
+
+  # Faithful replays flip at 5% throughout, and stress replays go to 50%.
+  - name: stress replays count for nothing
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x32
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+190x32
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+20x32
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
+        values: 0+200x24 5000+200x7
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
+        values: 0+190x24 4660+100x7
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
+        values: 0+20x24 680+200x7
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
+        eval_time: 8h
+
+  # It starts with 90,000 old steps, half of them flips. New steps flip at 5% throughout.
+  - name: the counts that a new pod inherits are no increase
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x24
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+190x24
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+20x24
+      - series: agent_consistency_step_stability_count{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: _x25 90000+200x8
+      - series: agent_consistency_step_stability_sum{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: _x25 45000+190x8
+      - series: agent_consistency_steps_flagged_total{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: _x25 80000+20x8
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
+        eval_time: 8h

@@ -1,0 +1,116 @@
+rule_files: [../rules.yml]
+evaluation_interval: 1h
+tests:
+  # 48 steps a day flip at 5% for 7 days, and then at 40%.
+  - name: tens of steps a day show a large rise
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+2x168 338+2x29
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+1.9x168 320.4+1.2x29
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0.2x168 35.2+1.6x29
+    alert_rule_test:
+      - {eval_time: 7d6h, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 7d6h, alertname: AgentConsistencyFlaggedStepsRegressed}
+      - eval_time: 8d6h
+        alertname: AgentConsistencyFlipRateRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: start}
+            exp_annotations:
+              summary: A site flips more than it did in the week before.
+              description: The live flip rate of shop/support at start has risen to 40%.
+              runbook: docs/runbook.md#agentconsistencyfliprateregressed
+
+  # From 10% to 20%, for 3 days.
+  - name: the same steps can't tell a doubling from chance
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+2x96 194+2x71
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+1.8x96 174.4+1.6x71
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0.4x96 39.2+0.8x71
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[7d])
+        eval_time: 7d
+
+  # 6 steps a day, after 120 that were steady.
+  - name: under 30 steps are silent, even if all of them flip
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x12 120+0x71 120.25+0.25x47
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x12 120+0x71 120+0x47
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0x12 0+0x71 0.25+0.25x47
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[5d12h])
+        eval_time: 5d12h
+
+  # 50 steady steps, and then 60 in an hour that all flip.
+  - name: a site with under 100 steps of past is silent
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x5 110+60x0 110+0x2
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x5 50+0x0 50+0x2
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0x5 60+60x0 60+0x2
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[9h])
+        eval_time: 9h
+
+  # 48 steady steps a day, and one run of 7 flagged steps.
+  - name: one bad run is silent
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+2x120 247+7x0 249+2x5
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+2x120 243+3x0 245+2x5
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0x120 7+7x0 7+0x5
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[5d7h])
+        eval_time: 5d7h
+
+  # 200 steps an hour flip at 2% for 18 hours of each day, and at 14% for the other 6.
+  - name: a site whose hours have always swung is allowed its swing
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x18 3800+200x5 5000+200x17 8600+200x5 9800+200x17 13400+200x5
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+196x18 3700+172x5 4756+196x17 8260+172x5 9316+196x17 12820+172x5
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+8x18 200+56x5 488+8x17 680+56x5 968+8x17 1160+56x5
+    alert_rule_test:
+      - {eval_time: 2d20h, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 2d20h, alertname: AgentConsistencyFlaggedStepsRegressed}
+      - {eval_time: 2d23h, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 2d23h, alertname: AgentConsistencyFlaggedStepsRegressed}
+
+  # 200 steps an hour flip at 5%, the mean of the last test, and then at 14%.
+  - name: the same rise fires where hours have been alike
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x66 13400+200x5
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+190x66 12712+172x5
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+20x66 1376+56x5
+    alert_rule_test:
+      - eval_time: 2d20h
+        alertname: AgentConsistencyFlipRateRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: start}
+            exp_annotations:
+              summary: A site flips more than it did in the week before.
+              description: The live flip rate of shop/support at start has risen to 14%.
+              runbook: docs/runbook.md#agentconsistencyfliprateregressed
