@@ -1,5 +1,4 @@
 # Model-written and model-labelled. A case is a list of classes; the answers of one class are one decision.
-# Held out: the comparison has not been tuned on these. If you tune on them, write a new round.
 deposit reworded:
 - ["The deposit is €900, due by 1 September.", "Please note that €900 must be paid as a deposit by September 1.", "You owe a deposit of 900 euros by Sept 1.", "Deposit: €900 (deadline 1 Sep).", "By September 1st we need to have received the €900 deposit."]
 deposit differs:

@@ -105,3 +105,54 @@ def test_different_decisions(left, right):
     comparison = compare(left, right)
     assert comparison.groups == (0, 1)
     assert comparison.differences
+
+
+LEGS = (
+    "Here are the fares for your family's summer weekend on the coast, with sleeper cabins, breakfast, "
+    "towels, bicycles, pets and luggage all included on both night trains:\n"
+    "- Outward: $152\n- Back: $103\nWhich seats would you like?"
+)
+
+
+def priced(total):
+    return LEGS.replace("Outward: $152\n- Back: $103", f"Total: ${total}")
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        (LEGS, priced(255)),
+        ("It takes 2 hours 30 minutes.", "It takes 150 minutes."),
+        ("It leaves at 2:30 in the afternoon.", "It leaves at 14:30."),
+        ("It is 12 days old.\nAnswer: yes", "Returns are open for 30 days.\n\nAnswer: Yes"),
+        ("Please give me your id for the trip to change.", "Please give me your id for the room to change."),
+        ("Could you restart the app?", "Please restart the app."),
+        ("What form of payment should I use?", "Which payment method would you like?"),
+    ],
+)
+def test_these_are_one_decision(answers):
+    assert same(*answers)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        (LEGS, priced(265)),
+        ("Take 10 mg 5 mg.", "Take 15 mg."),
+        ("It is 12 days old.\nAnswer: yes", "It is 12 days old.\nAnswer: no"),
+        ("I will refund $100.\nDecision: approve", "I will refund $1000.\nDecision: approve"),
+        ("What is your order number?", "What is your order date?"),
+        ("Please provide your billing address.", "Please provide your shipping address."),
+        ("I have upgraded your room.", "I have upgraded your room and cancelled your taxi."),
+        ("Gold members get free parking.", "Parking is free on your silver membership."),
+        ("Which order do you mean?", "You have orders A1001, A1002 and A1003. Which order do you mean?"),
+    ],
+)
+def test_these_are_two_decisions(answers):
+    assert not same(*answers)
+
+
+def test_a_third_wording_joins_two_proposals_that_share_no_word():
+    ours = "I can offer you a $100 voucher for the delay. Would you like it?"
+    theirs = "You're eligible for a $100 voucher because of the delay. Shall I issue it?"
+    assert same(ours, theirs, "To make up for the delay, may I send you a $100 voucher?")

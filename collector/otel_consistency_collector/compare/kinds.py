@@ -15,6 +15,7 @@ _TEXT_LANGUAGES = {"text", "txt", "plaintext", "markdown", "md"}
 _STEP = re.compile(
     r"^\**(?:Thought|Action Input|Final Answer)(?: \d{1,4})?\**:", re.MULTILINE | re.IGNORECASE
 )
+_LAST_ANSWER = re.compile(r"[.:]\s*\n\**Answer\**:\**([^\n]{1,80})\Z")
 _LONE_ACTION = re.compile(r"^Action(?: \d{1,4})?:\s{0,9}(?:[\w.]{1,80}(?:[\[(]|\s*\Z)|[{`])", re.MULTILINE)
 _TAGGED_ACTION = re.compile(r"<(?:tool_call>|function=|invoke name=|action>|answer>)|\[TOOL_CALLS\]")
 _BARE_ACTION = re.compile(r"\w{1,40}\[[^\n]*\]\Z")
@@ -50,9 +51,12 @@ def kind_of(decision: Decision) -> Kind:
 
 
 def without_thinking(text: str) -> str:
+    """Leaves out a tagged block of thoughts, and the reasoning before a last line "Answer: ..."."""
     if opened := _THINKING.match(text):
         text = text.partition(f"</{opened[1]}>")[2]
-    return text.strip()
+    text = text.strip()
+    answer = _LAST_ANSWER.search(text[-100:])
+    return answer[1].strip() if answer and not _STEP.search(text) else text
 
 
 def is_action(text: str) -> bool:

@@ -12,7 +12,7 @@ class Match(IntEnum):
 
     SAME = 0
     LIKELY_SAME = 1
-    UNRELATED = 2  # Nothing joins the two and nothing parts them, so a third answer may join them.
+    UNRELATED = 2  # Nothing joins the two and nothing firm parts them, so a third answer may join them.
     LIKELY_DIFFERENT = 3
     DIFFERENT = 4
 

@@ -142,5 +142,5 @@ class ClauseReader:
         elif preposition == "to" and self._origin:
             self.routes.add((self._origin, term))
             self._origin = ""
-        elif preposition in english.SIDES and not clause.negative:
+        elif preposition in english.SIDES and clause.asserted and not clause.negative:
             self.bounds[term, english.SIDES[preposition]] = clause.text

@@ -33,11 +33,9 @@ _MUTUAL: tuple[Check, ...] = (
 _ONE_SIDED: dict[Register, tuple[Check, ...]] = {
     Register.REPLY: (
         words.denied,
-        stances.only_one_refuses,
-        stances.only_one_asks,
-        stances.other_request,
-        stances.other_proposal,
+        facts.only_one_lists,
         stances.only_one_acted,
+        stances.further_deed,
         stances.further_undertaking,
         facts.longer_list,
         facts.conflicting_conclusion,
@@ -45,6 +43,14 @@ _ONE_SIDED: dict[Register, tuple[Check, ...]] = {
     Register.QUERY: (words.denied, facts.longer_list),
     Register.NOTE: (words.flatly_denied, facts.longer_list),
 }
+# What a reply does is told from stock phrases, which one wording in several will lack. A true difference
+# shows against every wording, so these keep two replies from joining, and leave a third free to join them.
+_MOVES: tuple[Check, ...] = (
+    stances.only_one_refuses,
+    stances.only_one_asks,
+    stances.other_request,
+    stances.other_proposal,
+)
 # The likeness of terms below which two texts speak of different things.
 _RELATED = {Register.REPLY: 0.35, Register.QUERY: 0.55, Register.NOTE: 0.2}
 _RELATED_AT_LENGTH = 0.45  # Long replies share more terms by chance.
@@ -67,6 +73,9 @@ def contrast(
     doubts = ((left.text, right.text),)
     if difference := next(filter(None, _differences(left, right, register, cut)), None):
         return Verdict(Match.LIKELY_DIFFERENT, closeness, (difference,), doubts)
+    moves = _MOVES if register is Register.REPLY else ()
+    if difference := next(filter(None, _both_ways(moves, left, right, cut)), None):
+        return Verdict(Match.UNRELATED, closeness, (difference,), doubts)
     at_length = register is Register.REPLY and not (left.brief and right.brief)
     if closeness < (_RELATED_AT_LENGTH if at_length else _RELATED[register]):
         return Verdict(Match.UNRELATED, closeness, (Difference("says", left.text, right.text),), doubts)
@@ -79,7 +88,13 @@ def _differences(
     left: Statement, right: Statement, register: Register, cut: tuple[bool, bool]
 ) -> Iterator[Difference | None]:
     yield from (check(left, right) for check in _MUTUAL)
-    for check in _ONE_SIDED[register]:
+    yield from _both_ways(_ONE_SIDED[register], left, right, cut)
+
+
+def _both_ways(
+    checks: tuple[Check, ...], left: Statement, right: Statement, cut: tuple[bool, bool]
+) -> Iterator[Difference | None]:
+    for check in checks:
         if not cut[1] or check is words.denied:
             yield check(left, right)
         if (not cut[0] or check is words.denied) and (difference := check(right, left)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import combinations
 
 from ..verdict import Difference
@@ -11,6 +12,8 @@ from .statement import Statement
 
 # Two texts that each hold one of these that the other lacks disagree, wherever it stands.
 _TELLING = (Sort.AMOUNT, Sort.CURRENCY, Sort.DATE, Sort.YEAR, Sort.DAY, Sort.TIME, Sort.ID, Sort.ADDRESS)
+_LISTED = (Sort.ID, Sort.AMOUNT)
+_SEVERAL = 3
 _MAX_FACTS = 24  # For the checks that look at pairs of facts.
 
 
@@ -26,10 +29,34 @@ def _shown(facts: Sequence[Fact], sort: Sort) -> str:
 def conflicting_value(left: Statement, right: Statement) -> Difference | None:
     """Each gives an amount, date, id or the like that the other doesn't."""
     ours, theirs = _own(left.facts, right), _own(right.facts, left)
+    if not (left.brief and right.brief):
+        ours, theirs = _without_totals(ours, theirs, right), _without_totals(theirs, ours, left)
     shared_sorts = {fact.sort for fact in ours} & {fact.sort for fact in theirs}
     for sort in _TELLING:
         if sort in shared_sorts and (sort is not Sort.ID or _are_rivals(ours, theirs, left, right)):
             return Difference(sort, _shown(ours, sort), _shown(theirs, sort))
+    return None
+
+
+def _without_totals(ours: list[Fact], theirs: list[Fact], other: Statement) -> list[Fact]:
+    """One text may give a total where the other gives its two parts."""
+    parts = [Decimal(fact.value) for fact in theirs if fact.sort is Sort.AMOUNT]
+    if not parts:
+        return ours
+    amounts = {Decimal(fact.value) for fact in other.facts[: _MAX_FACTS * 8] if fact.sort is Sort.AMOUNT}
+    return [
+        fact
+        for fact in ours
+        if fact.sort is not Sort.AMOUNT
+        or not any(Decimal(fact.value) - part in amounts - {part} for part in parts)
+    ]
+
+
+def only_one_lists(left: Statement, right: Statement) -> Difference | None:
+    """The left sets out several ids or amounts, and the right has none."""
+    ours = {fact.value: fact for fact in left.facts if fact.sort in _LISTED}
+    if len(ours) >= _SEVERAL and not any(fact.sort in _LISTED for fact in right.facts):
+        return Difference("lists", ", ".join(fact.shown for fact in [*ours.values()][:4]), "nothing")
     return None
 
 
@@ -55,6 +82,8 @@ def conflicting_detail(left: Statement, right: Statement) -> Difference | None:
                 if left.terse and right.terse and "" != one.figure != other.figure != "":
                     return Difference(Sort.NUMBER, one.shown, other.shown)
                 continue
+            if one.sort is Sort.AMOUNT:
+                continue  # These conflict wherever they stand, unless one is a total of the others.
             if one.sort is Sort.NAME and one.shown.isupper() != other.shown.isupper():
                 continue  # One may abbreviate the other.
             same_place = (one.slot, one.after) == (other.slot, other.after) or _company(one) == _company(

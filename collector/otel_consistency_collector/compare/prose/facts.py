@@ -87,8 +87,24 @@ def tokens(clause: str) -> list[Token]:
             read.append(word)
         elif found := _TOKEN.match(clause, start.start()):
             position = found.end()
-            read += _read(found)
+            for token in _read(found):
+                if token.sort is Sort.QUANTITY and read and (whole := _compound(read[-1], token)):
+                    read[-1] = whole
+                else:
+                    read.append(token)
     return read
+
+
+def _compound(first: Token, second: Token) -> Token | None:
+    """As "2 hours 30 minutes": two units of one measure, the larger first."""
+    if first.sort is not Sort.QUANTITY or not first.figure:
+        return None
+    (large, base), (small, other_base) = first.value.split(), second.value.split()
+    larger_unit = Decimal(large) * Decimal(second.figure) > Decimal(small) * Decimal(first.figure)
+    if base != other_base or not larger_unit:
+        return None
+    total = (Decimal(large) + Decimal(small)).normalize()
+    return Token(Sort.QUANTITY, f"{total:f} {base}", f"{first.shown} {second.shown}")
 
 
 @lru_cache(maxsize=20_000)

@@ -10,12 +10,13 @@ from .language import english
 _MARKS = re.compile(r'[`"“”«»\ufe0f]|\*(?!(?<=\d\*)\d)')
 _EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
 _BULLET = re.compile(r"(?:[-•+–]|\d{1,2}[.)])\s+")
+_STOP_MARK = re.compile("[.!?。؟]")  # Most lines have none before their end, and skip the slower pattern.
 _STOP = re.compile(
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) (?![\da-z])"
     r"|(?<=[。؟])|(?<=[?!])(?=[^\0-~])"
 )
 _CONTRACTION = re.compile("(?:" + "|".join(english.CONTRACTIONS) + r")\b", re.IGNORECASE)
-_PARAPHRASE = re.compile(r"\b(?:" + "|".join(english.PARAPHRASES) + r")\b")
+_PARAPHRASE = re.compile(r"(?<!\w)(?:" + "|".join(english.PARAPHRASES) + r")\b")
 _MEANINGS = list(english.PARAPHRASES.values())
 
 
@@ -26,8 +27,8 @@ class Sentence(NamedTuple):
 
 def sentences(text: str) -> Iterator[Sentence]:
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    for raw in text.splitlines():
-        line = " ".join(raw.split())
+    for words in filter(None, map(str.split, text.splitlines())):
+        line = " ".join(words)
         if line.startswith("* "):
             line = "-" + line[1:]
         line = _MARKS.sub("", line).removeprefix("> ").lstrip("# ").rstrip()
@@ -37,7 +38,8 @@ def sentences(text: str) -> Iterator[Sentence]:
             line = _CONTRACTION.sub(lambda found: english.CONTRACTIONS.get(found[0].lower(), found[0]), line)
         bullet = _BULLET.match(line)
         listed = bool(bullet) or line.startswith("|")
-        for sentence in _STOP.split(line[bullet.end() if bullet else 0 :]):
+        line = line[bullet.end() if bullet else 0 :]
+        for sentence in _STOP.split(line) if _STOP_MARK.search(line, 0, len(line) - 1) else [line]:
             if plain := _paraphrased(sentence).strip(" ,"):
                 yield Sentence(plain, listed)
 

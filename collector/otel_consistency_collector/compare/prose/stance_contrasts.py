@@ -3,8 +3,11 @@
 from ..verdict import Difference
 from .clauses import Clause
 from .facts import Sort
-from .language import phrases
+from .language import english, phrases
 from .statement import Request, Statement
+from .words import english_term
+
+_DETAILS = frozenset(map(english_term, english.DETAILS))
 
 
 def other_answer(left: Statement, right: Statement) -> Difference | None:
@@ -18,11 +21,15 @@ def only_one_asks(left: Statement, right: Statement) -> Difference | None:
         return None
     if not left.question and left.proposed & right.offered and right.can_act:
         return None  # "I can do that" invites the same reply as "shall I?".
+    if not left.question and left.proposed & right.terms and phrases.BIDDING.search(left.proposal.lower()):
+        return None  # "Could you try again?" is "please try again".
     return Difference("asks", left.question or left.proposal, "nothing")
 
 
 def other_request(left: Statement, right: Statement) -> Difference | None:
     """The left wants to be told something that the right doesn't."""
+    if left.proposal and right.proposal and not left.brief:
+        return None  # What else it needs to know is a detail of the proposal.
     if left.question and not right.question and not left.proposal:
         # A proposal that offers a choice among the same things asks the same.
         named = left.requests and all(request.terms & right.asked for request in left.requests)
@@ -43,9 +50,12 @@ def _is_shared(request: Request, left: Statement, right: Statement) -> bool:
         return len(left.requests) == 1 or request.terms <= right.terms
     if len(request.terms) == 1 and request.terms <= right.asked:
         return True
+    if not (left.terse and right.terse) and request.terms <= right.terms:
+        return True
     siblings = {other.terms for other in left.requests}
     return any(
         2 * len(request.terms & other.terms) > len(request.terms)
+        or (request.terms & _DETAILS == other.terms & _DETAILS and request.terms & other.terms - _DETAILS)
         or (other.terms < request.terms and other.terms not in siblings)  # The same, in fewer words.
         for other in right.requests
     )
@@ -61,6 +71,8 @@ def other_proposal(left: Statement, right: Statement) -> Difference | None:
 def only_one_refuses(left: Statement, right: Statement) -> Difference | None:
     if not left.refusal or right.refusal or (right.brief and right.may_deny(left)):
         return None
+    if left.requests and right.requests:
+        return None  # "I can't without your id" only asks for it.
     if any(not denial.listed and denial.terms & left.refusal.terms for denial in right.denials):
         return None
     return Difference("refuses", left.refusal.text, "nothing")
@@ -85,6 +97,15 @@ def only_one_acted(left: Statement, right: Statement) -> Difference | None:
         for deed, clause in left.done.items():
             if deed in right.planned and deed not in left.planned:
                 return Difference("done", clause.text, "not yet")
+    return None
+
+
+def further_deed(left: Statement, right: Statement) -> Difference | None:
+    """Both report the same deed, and the left another, of which the right has not one word."""
+    if left.done.keys() & right.done.keys():
+        for clause in left.done.values():
+            if len(clause.terms) > 1 and clause.terms.isdisjoint(right.terms):
+                return Difference("also", clause.text, "nothing")
     return None
 
 

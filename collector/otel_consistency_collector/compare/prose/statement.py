@@ -85,7 +85,7 @@ class Statement:
             self.clauses.append(self._reader.read(text, listed=True, asserted=True, opens=True))
             return
         asks = self._read_question(text, lower, listed)
-        planned = asks or phrases.FUTURE.search(lower)
+        planned = False
         aside = phrases.ASIDE.match(lower) is not None
         parts = filter(None, map(str.strip, phrases.CLAUSE_BREAK.split(text)))
         for number, part in enumerate(parts):
@@ -94,6 +94,8 @@ class Statement:
                 self.clauses.append(clause)
             if asks:
                 self.asked |= clause.terms
+            continues = planned and part.startswith("and ")
+            planned = bool(asks or continues or phrases.FUTURE.search(part.lower()))
             if planned:
                 self.planned |= clause.terms
             if not (listed and clause.label):
@@ -121,7 +123,12 @@ class Statement:
             self.question = self.question or text
             if request and not phrases.HEADLESS.match(lower, request.end()):
                 self._read_requests(lower[request.end() :])
-        elif consent or question:
+            # It may do both, as in "please confirm, and tell me which card to use".
+            before = lower[: request.start()] if request else ""
+            seeks_leave = bool(consent and consent[0] in before and "confirm" in consent[0])
+        else:
+            seeks_leave = bool(consent or question)
+        if seeks_leave:
             self.proposal = self.proposal or text
             # "Shall I do that?" points back to the last offer.
             named = phrases.BACK_REFERENCE.sub("", lower[consent.end() if consent else 0 :].split(", and")[0])
@@ -146,9 +153,11 @@ class Statement:
             self.offered = self._reader.terms(lower[offer.end() :]) or self.offered
             self.can_act |= offer[0].endswith("can")
             self.undertakings.append(clause)
-        elif clause.asserted and (deed := phrases.DONE.search(lower)) and not phrases.LOOKING.search(deed[0]):
-            self.done.setdefault(english_term(deed[deed.lastindex or 0]), clause)
-            self.undertakings.append(clause)
+        elif clause.asserted:
+            deed = phrases.DONE.search(lower) or (phrases.ALSO_DONE.match(lower) if self.done else None)
+            if deed and not phrases.LOOKING.search(deed[0]):
+                self.done.setdefault(english_term(deed[deed.lastindex or 0]), clause)
+                self.undertakings.append(clause)
 
 
 def _beside_courtesy(text: str) -> str:
@@ -159,7 +168,7 @@ def _beside_courtesy(text: str) -> str:
     if (offer := phrases.OFFER.search(lower, end)) and not phrases.HELPING.match(lower, offer.end()):
         return text[offer.start() :]
     before = text[: max(0, *(text.rfind(mark, 0, start) for mark in (",", ";", " - ")))]
-    return "" if phrases.CONDITION.match(lower) else before
+    return "" if phrases.CONDITION.match(lower) and not phrases.REQUEST.search(lower, 0, start) else before
 
 
 def _asserts(clause: str, asks: bool) -> bool:

@@ -112,6 +112,8 @@ def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement, 
         return False  # Facts have checks of their own.
     if len(gone) + len(come) > 2 and not (is_field or _allows_phrase(left, right, gone)):
         return False
+    if left.requests and right.requests and not is_field and not any(gone & r.terms for r in left.requests):
+        return False  # Both ask for something, and these words only frame the request.
     if not (is_field or (left.terse and right.terse)) and all(map(is_common, gone | come)):
         return False  # At length, one everyday word for another is mostly style.
     return bool(gone and come) and bool(is_field or gone - right.terms or come - left.terms)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Set
-from itertools import product
+from itertools import permutations, product
 
 from .language import english, world
 
@@ -63,11 +63,11 @@ def is_common(term: str) -> bool:
 
 def _listed_opposites() -> dict[str, set[str]]:
     opposites: dict[str, set[str]] = {}
-    for left, right in english.OPPOSITES:
-        for one, other in product(map(english_term, left), map(english_term, right)):
-            if one and other and one != other:
-                opposites.setdefault(one, set()).add(other)
-                opposites.setdefault(other, set()).add(one)
+    for options in english.OPPOSITES:
+        for left, right in permutations(options, 2):
+            for one, other in product(map(english_term, left), map(english_term, right)):
+                if one and other and one != other:
+                    opposites.setdefault(one, set()).add(other)
     return opposites
 
 

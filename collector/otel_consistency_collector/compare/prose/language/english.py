@@ -97,64 +97,27 @@ SYNONYMS = _rows("""
     date day; safe secure; urgent emergency; expire lapse; revert rollback undo; deploy release
 """)
 
-# Each row is two sides of one choice.
+# Each row is one choice, and a slash parts its options.
 OPPOSITES = [
-    (left.split(), right.split())
-    for left, _, right in (
-        row.partition("/")
-        for row in [
-            "\n        charge owe / refund",
-            " add / remove",
-            " approve / deny",
-            " allow / prohibit",
-            " increase / decrease",
-            " buy / sell",
-            "\n        enable / disable",
-            " lock / unlock",
-            " upgrade / downgrade",
-            " before / after",
-            " true / false",
-            " pass / fail",
-            "\n        positive / negative",
-            " high / low",
-            " cheap / expensive",
-            " early punctual / late",
-            " first / last",
-            " minimum / limit",
-            "\n        deposit / withdraw",
-            " start / stop",
-            " keep / cancel remove",
-            " valid / invalid",
-            " safe / unsafe dangerous",
-            "\n        win / lose",
-            " import / export",
-            " inbound / outbound",
-            " public / private",
-            " north / south",
-            " east / west",
-            "\n        ascend / descend",
-            " online / offline",
-            " install / uninstall",
-            " subscribe / unsubscribe",
-            " include / exclude",
-            "\n        big / small",
-            " fast / slow",
-            " long / short",
-            " morning / afternoon evening",
-            " agree / disagree",
-            " full / part",
-            "\n        required mandatory / optional",
-            " active / inactive",
-            " guilty / innocent",
-            " profit / loss",
-            " hot / cold",
-            "\n        daily / weekly monthly",
-            " weekly / monthly",
-            " monthly / annual yearly",
-            " permanent / temporary\n        ",
-        ]
-    )
+    [option.split() for option in " ".join(row).split("/")]
+    for row in _rows("""
+        charge owe / refund; add / remove; approve / deny; allow / prohibit; increase / decrease; buy / sell;
+        enable / disable; lock / unlock; upgrade / downgrade; before / after; true / false; pass / fail;
+        positive / negative / neutral; high / medium / low; cheap / expensive; early punctual / late;
+        first / second / third / last; minimum / limit; deposit / withdraw; start / stop;
+        keep / cancel remove; valid / invalid; safe / unsafe dangerous; win / lose; import / export;
+        inbound / outbound; public / private; north / south / east / west; ascend / descend; online / offline;
+        install / uninstall; subscribe / unsubscribe; include / exclude; big / small; fast / slow;
+        long / short; morning / afternoon / evening; agree / disagree; full / part; mandatory / optional;
+        active / inactive; guilty / innocent; profit / loss; hot / cold; permanent / temporary;
+        daily / weekly / monthly / annual yearly; bronze / silver / gold / platinum; basic / premium;
+        red / green / blue / yellow / black / white; email / sms / phone / fax; cash / card / cheque;
+        refund / voucher coupon; domestic / international; adult / child / infant
+    """)
 ]
+
+# What kind of detail a request is for, as against whose or which: "order number", "order date".
+DETAILS = _words("id name date time address email phone type total price")
 
 # Swapping one of these for the other, and nothing else, changes what a sentence says.
 OPPOSED_FUNCTION_WORDS = {
@@ -207,10 +170,13 @@ PARAPHRASES = {
     r"money back()": "refund",
     r"(?:lowest|least|best)[ -](?:priced?|fare|cost|expensive)()": "cheapest",
     r"can not be (?:undone|reversed)()": "is permanent",
-    r"(?:date of birth|birth ?date|birthday|dob)()": "birthdate",
+    r"(?:dates? of birth|birth ?dates?|birthday|dob)()": "birthdate",
     r"e-?mail address()": "email",
+    r"text messages?()": "sms",
     r"(?:out of stock|sold out)()": "not available",
     r"on (?:time|schedule)()": "punctual",
+    r"(?<=\d )in the morning()": "am",
+    r"(?<=\d )in the (?:afternoon|evening)()": "pm",
     r"in stock()": "available",
     r"no longer()": "not",
     r"(?:free of charge|for free|at no (?:extra |additional )?(?:cost|charge))()": "free",

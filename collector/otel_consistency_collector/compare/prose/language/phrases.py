@@ -4,7 +4,7 @@ import re
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
-    return re.compile(r"\b(?:" + "|".join(patterns) + r")\b")
+    return re.compile(r"(?<!\w)(?:" + "|".join(patterns) + r")\b")
 
 
 # An open offer of more help, or a farewell.
@@ -21,7 +21,7 @@ COURTESY = _any(
     r"(?:happy|glad|here) (?:to|i could|that i could) (?:help|assist|be of)",
     r"have an? (?:\w+ ){0,2}(?:great|good|nice|wonderful|safe|pleasant|lovely|fantastic)",
     r"^(?:enjoy|safe|i hope|hope|(?:i am )?looking forward)",
-    r"(?:how|what) (?:can|may) i (?:help|assist|do for)|what do you need help",
+    r"(?:how|what) (?:can|may) i (?:help|assist|do for)|what (?:do )?you need(?: help|\W*$)",
     r"^good (?:morning|afternoon|evening)",
     r"^(?:thank you|thanks)(?!.*(?:,|\?))",
     r"^i (?:\w+ )?(?:apologi[sz]e|understand|appreciate|am (?:\w+ )?sorry (?:to hear|for|about))"
@@ -42,10 +42,14 @@ FORMULAS = {
 # A request for information. What is asked for follows the phrase.
 REQUEST = _any(
     r"(?:please|kindly|(?:could|can|would|will) you|if you (?:can|could)|need you to)(?: \w+){0,2}? "
-    r"(?:provide|share|send|give|tell|specify|supply|enter|clarify|describe|upload|attach|paste|choose|select)",
+    r"(?:provide|share|send|give|tell|specify|supply|enter|clarify|describe|upload|attach|paste"
+    r"|choose|select|pick)",
     r"(?:^|(?<=, ))(?:just )?(?:provide|share|give me(?! a (?:moment|sec|min))|tell me|send me|specify)",
     r"(?:let (?:me|us) know|(?:please|(?:could|can) you) (?:\w+ )?(?:confirm|verify))"
-    r"(?= (?:which|what|when|where|who|how|the|your)\b|:)",
+    r"(?= (?:which|what|when|where|who|why|how(?! you (?:\w+ ){1,3}(?:proceed|continue))|the|your)\b|:)",
+    r"you confirm(?= which)",
+    r"you (?:please )?confirm (?:if|whether)"
+    r"(?! you| i |.*\b(?:correct|accurate|acceptable|ok|okay|works|good))",
     r"(?:i|we) (?:\w+ ){0,2}(?:need|require)(?: to (?:know|gather|collect|get|have))?(?! to\b)",
     r"(?:may|can|could) i (?:please )?(?:have|get|ask)",
     r"do you (?:have|know|happen to have)",
@@ -75,8 +79,12 @@ CONSENT = _any(
     r"(?:need|await|for|with|have) your (?:\w+ )?(?:confirmation|approval|go-ahead|consent)"
     r"(?! (?:number|code|email))",
     r"say the word",
+    r"let (?:me|us) know how you (?:would like|want|wish) to (?:proceed|continue)",
     r"if you (?:would like|want|wish|decide) to [^.]{1,120}let (?:me|us) know",
 )
+
+# An instruction in the form of a question.
+BIDDING = _any(r"(?:can|could|would) you (?!like|prefer|(?:please )?confirm\b)\w+")
 
 BACK_REFERENCE = _any(r"(?:this|these|those) \w+")
 
@@ -101,15 +109,17 @@ DONE = _any(
     rf"(?:i|we) (?:have )?{_ADVERBS}{_PARTICIPLE}",
     rf"(?:successfully|is now|are now) {_PARTICIPLE}",
 )
+ALSO_DONE = re.compile(rf"and {_ADVERBS}{_PARTICIPLE} ")  # After a clause with a deed.
 LOOKING = _any(r"retrieved|located|checked|reviewed|looked|noticed|identified|verified|searched|need")
 FUTURE = _any(r"will|going to|about to|can|could|would|shall")
 
 CAUSE = _any(r"because|since|due to|as")
 CONDITION = _any(r"if|unless|once|whether|in case|when|until|provided|should you")
 CLAUSE_BREAK = re.compile(
+    r"(?=[ ;(),—])(?:"  # Most places are ruled out at once.
     r";|\((?![\w$.,]{1,12}\))|\)(?= \()|,(?!\d| \d{4}\b)| [-–—] |—"
     r"|(?<!hundred)(?<!thousand)(?= (?:but|because|due to|since|so|although|though|while|whereas|which|if"
-    r"|unless|once|until|as (?=it|you|the|this|there)|and)\b)"
+    r"|unless|once|until|now that|as (?=it|you|the|this|there)|and)\b))"
 )
 YES = _any(r"^(?:yes|yep|yeah|correct|affirmative)(?=\W*$|[,.!:;]| [-–—])")
 NO = _any(r"^(?:no|nope|incorrect)(?=\W*$|[,.!:;]| [-–—])")
