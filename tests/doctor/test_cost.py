@@ -1,0 +1,89 @@
+import json
+from contextlib import closing
+
+import pytest
+from pytest import approx
+
+from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import open_store
+from tests.support import spans
+from tests.support.pipeline import Pipeline
+from tests.support.provider import simulated
+from tests.support.service import serving
+
+PROMPT, ANSWER = 1000, 20  # Tokens, at four bytes each.
+STEP = PROMPT + 5 * ANSWER
+PROBES = 40 * 24 * (PROMPT + ANSWER)
+
+
+def a_step(number, **fields):
+    body = {"model": "m", "messages": [{"role": "user", "content": ""}], **fields}
+    room = 4 * PROMPT - len(json.dumps(body, separators=(",", ":")))
+    body["messages"][0]["content"] = str(number).ljust(room, "x")
+    return spans.step(body, spans.reply("ok"))
+
+
+@pytest.fixture
+def pipeline(options):
+    with closing(open_store(Settings(**options))) as store:
+        yield Pipeline(store)
+
+
+def test_with_no_traffic_only_the_ceiling_is_known(doctor):
+    found = doctor(tokens_per_hour=1e6, prices={"m": {"input": 2, "output": 10}})
+    assert (found.figure("budget_tokens_per_day"), found.figure("budget_money_per_day")) == (24e6, 240)
+    assert not any("tokens_per_day" in f.data for f in found)
+    assert doctor(tokens_per_hour=0).of("cost", "fail")
+
+
+def test_a_day_within_the_budget_in_tokens_and_money(doctor, pipeline):
+    pipeline.send(a_step(0))
+    found = doctor(
+        steps_per_day=2000, sample_rate=0.5, tokens_per_hour=1e6, prices={"m": {"input": 2, "output": 10}}
+    )
+    assert found.figure("tokens_per_day") == approx(1000 * STEP + PROBES, rel=0.005)
+    money = (1000 * (2 * PROMPT + 10 * 5 * ANSWER) + 960 * (2 * PROMPT + 10 * ANSWER)) / 1e6
+    assert found.figure("money_per_day") == approx(money, rel=0.005)
+    assert (found.figure("affordable_sample_rate"), found.figure("sample_rate")) == (1, 0.5)
+    assert not found.of("cost", "warn")
+
+
+def test_a_budget_that_binds_and_the_one_that_would_not(doctor, pipeline):
+    pipeline.send(a_step(0))
+    found = doctor(steps_per_day=100_000, tokens_per_hour=1e6)
+    assert found.figure("affordable_sample_rate") == approx((24e6 - PROBES) / (100_000 * STEP), rel=0.005)
+    assert (found.figure("tokens_per_day"), found.figure("money_per_day")) == (approx(24e6), None)
+    assert found.figure("unpriced_models") == ["m"]
+    enough = found.figure("tokens_per_hour_needed") + 1
+    assert not doctor(steps_per_day=100_000, tokens_per_hour=enough).of("cost", "warn")
+
+
+def test_probes_take_at_most_their_share(doctor, pipeline):
+    pipeline.send(a_step(0))
+    found = doctor(steps_per_day=1, tokens_per_hour=10_000)
+    assert found.figure("tokens_per_day") == approx(0.3 * 240_000 + STEP, rel=0.005)
+    assert "--probe-interval" in found.of("cost", "warn")[0].fix
+
+
+def test_stress_doubles_a_cool_step_and_a_skipped_one_is_free(doctor, pipeline):
+    pipeline.send(a_step(0, temperature=0.2), spans.step({"model": "m"}, captured=False))
+    assert doctor().figure("tokens_per_step") == approx(STEP / 2, rel=0.005)
+    assert doctor(stress=True).figure("tokens_per_step") == approx(STEP, rel=0.005)
+
+
+def test_the_rate_comes_from_the_store_but_not_from_a_burst(doctor, pipeline):
+    pipeline.send(*map(a_step, range(100)))
+    assert "--steps-per-day" in doctor().of("cost", "warn")[0].fix
+    with pipeline.store.write() as tx:
+        tx.execute("UPDATE runs SET touched = touched - 72 * (100 - id)")
+    assert doctor().figure("steps_per_day") == approx(1200, rel=0.02)
+
+
+@pytest.mark.parametrize("n", ["honour", "ignore"])
+def test_the_forecast_is_what_serve_then_spends(doctor, options, n):
+    with simulated("x" * (4 * ANSWER - 1), n=n) as provider:
+        with serving(**options, replay_url=provider.url) as served:
+            served.send(*map(a_step, range(4)))
+            served.finished(4)
+        spent = provider.billed.total / 4
+        assert doctor(replay_url=provider.url).figure("tokens_per_step") == approx(spent, rel=0.02)
