@@ -97,11 +97,11 @@ def worst_steps(
 ) -> list[tuple[Step, Score]]:
     """The least stable first, and of those the latest."""
     named, values = _named(names)
-    if values:  # As a join, this would let the planner start from the steps, and sort them all.
-        named = f"(SELECT {named} FROM steps WHERE steps.id = scores.step)"
+    # CROSS JOIN and `+ 0` keep SQLite on the index that has the order, where it can stop at the limit.
+    tables = "scores CROSS JOIN steps WHERE steps.id = scores.step AND" if values else "scores WHERE"
     rows = tx.all(
-        f"SELECT id FROM scores WHERE mode = ? AND at + 0 >= ? AND {_SHOWN[show]} AND {named} "
-        "ORDER BY stability, at DESC, step LIMIT ? OFFSET ?",
+        f"SELECT scores.id FROM {tables} mode = ? AND stability >= 0 AND at + 0 >= ? "
+        f"AND {_SHOWN[show]} AND {named} ORDER BY stability, at DESC, step LIMIT ? OFFSET ?",
         *(mode.value, since, *values, limit, offset),
     )
     found = {score.id: score for score in SCORES.among(tx, "id IN ({})", [id for (id,) in rows])}
@@ -149,7 +149,7 @@ def run_sums(tx: Transaction, runs: Collection[int]) -> dict[int, tuple[int, int
     """For each run with faithful scores: how many, how many are flagged, and the lowest."""
     rows = tx.among(
         "SELECT run, count(*), count(*) FILTER (WHERE flagged), min(stability) "
-        "FROM steps CROSS JOIN scores WHERE run IN ({}) AND scores.step = steps.id AND mode = 'faithful' "
+        "FROM steps JOIN scores ON scores.step = steps.id WHERE run IN ({}) AND mode = 'faithful' "
         "GROUP BY run",
         runs,
     )
