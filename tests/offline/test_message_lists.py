@@ -144,6 +144,11 @@ def test_a_tool_error_and_the_repeat_of_its_call_are_noted():
     assert (facts.had_error, facts.tool_errors, facts.repeated_call) == (True, 1, True)
 
 
+def test_a_run_names_its_tier_its_scenario_and_its_error():
+    facts = read({"messages": PLAIN, "tier": "hard", "scenario": 7, "error": "timed out"}).runs[0].facts
+    assert (facts.tier, facts.scenario, facts.had_error, facts.tool_errors) == ("hard", "7", True, 0)
+
+
 @pytest.mark.parametrize("spell", [int, float, str])
 def test_numbers_may_be_spelled_in_any_way(spell):
     saved = conversation(task_id=spell(7), trial=spell(2), reward=spell(1), temperature=spell(0))

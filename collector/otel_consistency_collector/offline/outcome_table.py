@@ -12,6 +12,7 @@ from . import outcome_table_cells as cells
 from .outcome_table_columns import Columns, find_columns, heading_called, named
 from .outcome_table_rows import MAX_ROWS, Row, Table, table_of
 from .terminal import counted, printable
+from .tool_errors import with_tool_errors
 
 _STEPS = ["steps", "numsteps", "nsteps", "stepcount"]
 _ERROR = ["error", "haderror", "exception"]
@@ -185,19 +186,5 @@ class _Reader:
 
 def _with_transcript(run: RunRecord, messages: list[Any]) -> RunRecord:
     turns = apis.turns(Request(Api.CHAT, {"messages": messages}))
-    replies = [(index, turn) for index, turn in enumerate(turns) if turn.role == "assistant"]
-    errors = [index for index, turn in enumerate(turns) if turn.is_error]
-    repeated = None
-    if errors and (after := [turn for index, turn in replies if index > errors[0]]):
-        before = [turn for index, turn in replies if index < errors[0]][-1:]
-        failed = [
-            call for turn in before for call in turn.tool_calls if call.name == turns[errors[0]].tool_name
-        ]
-        repeated = any(call in failed for call in after[0].tool_calls)
-    return replace(
-        run,
-        steps=run.steps or len(replies),
-        had_error=bool(errors or run.had_error),
-        tool_errors=len(errors),
-        repeated_call=repeated,
-    )
+    replies = sum(turn.role == "assistant" for turn in turns)
+    return with_tool_errors(replace(run, steps=run.steps or replies), turns)

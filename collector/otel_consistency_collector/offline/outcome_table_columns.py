@@ -57,8 +57,8 @@ def heading_called(table: Table, name: str) -> str:
 
 def _all_named(headings: Sequence[str], names: Sequence[str]) -> list[str]:
     """Best first. A nested field, such as `info.reward`, counts only where no outer one does."""
-    for spelling in (lambda heading: heading, lambda heading: heading.rpartition(".")[2]):
-        spelled = {heading: cells.name_of(spelling(heading)) for heading in headings}
+    for spellings in (headings, [heading.rpartition(".")[2] for heading in headings]):
+        spelled = dict(zip(headings, map(cells.name_of, spellings), strict=True))
         if found := [heading for heading in headings if spelled[heading] in names]:
             return sorted(found, key=lambda heading: names.index(spelled[heading]))
     return []

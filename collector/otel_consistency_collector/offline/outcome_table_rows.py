@@ -159,8 +159,8 @@ def _json_rows(contents: Contents, problems: list[Problem]) -> Iterator[Row]:
         if not isinstance(item, dict):
             problems.append(Problem(contents.name, 0, f"{place} is not an object. Correct or remove it."))
             continue
-        messages = next((item[key] for key in _TRANSCRIPTS if isinstance(item.get(key), list)), [])
-        yield Row(place, dict(_flattened(item)), messages)
+        transcripts = (item[key] for key in _TRANSCRIPTS if isinstance(item.get(key), list))
+        yield Row(place, dict(_flattened(item)), next(transcripts, []))
 
 
 def _unwrapped(document: dict[str, Any], depth: int = 0) -> list[Any]:

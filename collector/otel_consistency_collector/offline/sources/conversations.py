@@ -7,6 +7,7 @@ from ... import apis
 from ...files import Problem, Record
 from ...model import InputError, Json, RunRecord, Skip
 from ..recorded import Run
+from ..tool_errors import with_tool_errors
 from .fields import number_field, outcome_of, run_id_of, text_field
 from .messages import chat_messages, chat_tools, is_message, raw_reply, was_cut_off, with_call_items_joined
 from .tool_schemas import derive_tools
@@ -152,14 +153,14 @@ def _is_run(value: Any) -> bool:
 
 
 def _run(run_id: str, saved: Json, parts: list[Transcript]) -> Run:
-    errors, repeated = parts[-1].tool_errors()
     facts = RunRecord(
         task_id=text_field(saved, "task_id"),
         outcome=outcome_of(saved),
         started=number_field(saved, "trial") or 0,
-        had_error=errors > 0,
-        tool_errors=errors,
-        repeated_call=repeated,
+        tier=text_field(saved, "tier"),
+        scenario=text_field(saved, "scenario"),
+        had_error=bool(saved.get("error")),
     )
+    facts = with_tool_errors(facts, parts[-1].turns())
     steps = tuple(step for part in parts for step in part.steps())
     return Run(run_id, steps, facts, agent=text_field(saved, "agent", "agent_name"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ... import apis
-from ...model import Api, Decision, Fidelity, Json, Request, Skip, ToolCall
+from ...model import Api, Decision, Fidelity, Json, Request, Skip
 from ..recorded import Step
 
 
@@ -48,20 +48,8 @@ class Transcript:
             request = Request(Api.CHAT, {**self.parameters, "messages": self.messages[:position]})
             yield Step(self._site(position), request, live, Fidelity.REBUILT, flaw)
 
-    def tool_errors(self) -> tuple[int, bool | None]:
-        """How many there were, and whether the first one to be answered was answered with the same call."""
-        errors, repeated = 0, None
-        calls: tuple[ToolCall, ...] = ()
-        failed: set[ToolCall] = set()
-        for turn in apis.turns(Request(Api.CHAT, {"messages": self.messages})):
-            if turn.is_error:
-                errors += 1
-                failed.update(call for call in calls if call.name == turn.tool_name)
-            elif turn.role == "assistant":
-                calls = turn.tool_calls
-                if errors and repeated is None:
-                    repeated = not failed.isdisjoint(calls)
-        return errors, repeated
+    def turns(self) -> list[apis.Turn]:
+        return apis.turns(Request(Api.CHAT, {"messages": self.messages}))
 
     def _site(self, position: int) -> str:
         """Only what came since the last reply matters, which keeps a long run from taking quadratic time."""
