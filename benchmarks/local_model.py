@@ -1,7 +1,7 @@
 """The whole flow on a real model: the example agent, llama.cpp, `serve`, Prometheus and Alertmanager.
 
-    python -m benchmarks.local_model flips MODEL_FOLDER   # Flip rates by site, at temperature 0.7.
-    python -m benchmarks.local_model swap MODEL_FOLDER    # A restart, then Q8 swapped for Q4, at temperature 0.
+    python -m benchmarks.local_model flips MODEL_FOLDER  # Flip rates by site, at temperature 0.7.
+    python -m benchmarks.local_model swap MODEL_FOLDER   # A restart, then Q4 for Q8, at temperature 0.
 
 MODEL_FOLDER is that of examples/local_model/model.sh, which builds the model there if need be.
 """

@@ -14,7 +14,7 @@ from .model import Unavailable
 from .replay import Replayer
 from .settings import Settings
 from .store import Store, open_store
-from .store.budget import StoredBudget
+from .store.budget import StoredBudget, saved_rate
 from .store.counters import Tally
 from .store.labels import Labels
 
@@ -38,9 +38,13 @@ class Runtime:
 
 @asynccontextmanager
 async def open_runtime(settings: Settings, *, create: bool = False) -> AsyncIterator[Runtime]:
+    """Without `create` it joins an existing store, and takes the budget that `serve` has unless given one."""
     async with AsyncExitStack() as stack:
         store = open_store(settings, create=create)
         stack.callback(store.close)
+        if not create and "tokens_per_hour" not in settings.model_fields_set:
+            rate = await store.reading(saved_rate)
+            settings = settings if rate is None else settings.model_copy(update={"tokens_per_hour": rate})
         own_name = settings.replica_name or f"{socket.gethostname()}:{settings.http.port}"
         meter = Tally(own_name if store.shared else "")
         stack.callback(_last_flush, meter, store)

@@ -3,9 +3,10 @@ import asyncio
 import pytest
 
 from otel_consistency_collector.model import Mode, Usage
+from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import counters, duties, queue
-from otel_consistency_collector.store.budget import Bucket, PatientBudget, StoredBudget
+from otel_consistency_collector.store.budget import Bucket, PatientBudget, StoredBudget, save_rate
 from otel_consistency_collector.store.labels import Labels
 
 SETTINGS = Settings(tokens_per_hour=100, prices={"m": {"input": 2, "output": 10}})
@@ -43,6 +44,13 @@ def test_the_bucket_fills_up_to_a_days_worth_and_not_when_the_clock_goes_back(st
         for hours, level in ((3, 300), (100, 2400), (-5, 0)):
             tx.execute("UPDATE buckets SET at = ?", tx.now - hours * 3600)
             assert bucket.level(tx) == pytest.approx(level)
+
+
+async def test_a_command_takes_the_rate_that_serve_has_unless_given_one(store, store_options):
+    await store.writing(save_rate, SETTINGS)
+    for given, expected in (({}, 2400), ({"tokens_per_hour": 1}, 24)):
+        async with open_runtime(Settings(**store_options, **given)) as runtime:
+            assert runtime.budget("compare").capacity == expected
 
 
 async def test_a_cheap_step_does_not_pass_a_dear_one(store):

@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Replay stored steps on another model or endpoint, and show which decisions change.
 
-    It draws on the store's token budget, so give it the --tokens-per-hour that `serve` has. Stored scores
+    It draws on the store's token budget, which it shares with `serve`. Stored scores
     stay as they are.
 
     Exit status: 0 success, 2 nothing compared or an error, 4 some steps were left out.

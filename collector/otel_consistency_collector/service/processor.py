@@ -18,7 +18,7 @@ from ..model import InputError, Unavailable
 from ..runtime import Runtime, keep_doing, open_runtime
 from ..settings import Settings
 from ..settings.section import HostPort
-from ..store import duties
+from ..store import budget, duties
 from ..upkeep import Retention
 from . import monitoring, outcomes
 from .admission import Admission
@@ -42,6 +42,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
     async with AsyncExitStack() as stack:
         runtime = await stack.enter_async_context(open_runtime(settings, create=True))
         stack.push_async_callback(_resign, runtime)
+        await runtime.store.writing(budget.save_rate, settings)
         results = await stack.enter_async_context(Results(settings, runtime.meter))
         admission, exemplars = Admission(runtime), Exemplars()
         gauges, retention = Gauges(runtime, admission), Retention(runtime)

@@ -48,6 +48,18 @@ def main_bucket(settings: BudgetSettings) -> Bucket:
     return Bucket("all", settings.tokens_per_hour)
 
 
+def save_rate(tx: Transaction, settings: BudgetSettings) -> None:
+    tx.lock("budget")
+    tx.execute("DELETE FROM budget_rate")
+    tx.execute("INSERT INTO budget_rate VALUES (?)", settings.tokens_per_hour)
+
+
+def saved_rate(tx: Transaction) -> float | None:
+    """That of the last `serve` to start. A command with another would drain or overfill the shared bucket."""
+    rate: float | None = tx.value("SELECT tokens_per_hour FROM budget_rate")
+    return rate
+
+
 class StoredBudget:
     """A `Budget` for one purpose. It also counts what is spent."""
 
