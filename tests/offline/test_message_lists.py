@@ -190,3 +190,9 @@ def test_tau_bench():
     assert [step.skip for run in recording.runs for step in run.steps] == [None] * 2454
     assert sum(run.facts.outcome for run in recording.runs) == 84
     assert len(recording.runs[0].steps[0].request.body["tools"]) == 14
+
+
+@pytest.mark.parametrize("temperature", [float("nan"), float("inf"), "warm", [0]])
+def test_a_temperature_that_is_no_number_is_a_problem(temperature):
+    (problem,) = read({"messages": PLAIN, "temperature": temperature}).problems
+    assert "`temperature` is not a number" in problem.cause

@@ -107,7 +107,7 @@ class Conversations:
 
     def _parameters(self, saved: Json) -> Json:
         parameters = {name: saved[name] for name in _PARAMETERS if saved.get(name) is not None}
-        if isinstance(saved.get("temperature"), str):
+        if "temperature" in parameters and type(saved["temperature"]) is not int:
             parameters["temperature"] = number_field(saved, "temperature")
             if parameters["temperature"] is None:
                 raise InputError("its `temperature` is not a number.")
