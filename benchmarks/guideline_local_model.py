@@ -1,16 +1,21 @@
-"""The whole loop on a real model: the ticket agent of examples/local_model, before and after guidelines.
+"""The whole loop on a real model, with the tickets of examples/local_model, before and after a guideline.
 
-Start the model first, with room for the generator's prompt. If no guideline passes, the first is approved
-by override, to show what shipping it unchecked would have done.
+To fit in minutes of one core, the agent takes two decisions on eight tickets, and answers in one word.
+Start llama.cpp first, as docs/guidelines.md says. A guideline that does not pass is approved by
+override, to show what shipping it unchecked would have done.
 """
 
 import argparse
 import asyncio
+import json
 import os
 import runpy
-import sys
 from pathlib import Path
+from typing import Any
 
+from openai import AsyncOpenAI
+
+import otel_consistency
 from otel_consistency_collector import guidelines
 from otel_consistency_collector.cli import guidelines_text as text
 from otel_consistency_collector.estimate import Figure, summary
@@ -22,57 +27,69 @@ from otel_consistency_collector.offline.terminal import aligned
 from otel_consistency_collector.runtime import Runtime
 from otel_consistency_collector.service import Processor, running
 from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import records
 from otel_consistency_collector.store.steps import WAITING
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "local_model"
-SERVICE, AGENT, K = "bicycle-shop", "help-desk", 5
+EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "local_model" / "tickets.py"))
+TICKETS = EXAMPLE["TICKETS"][:8]
+SERVICE, AGENT, K, DECISIONS, TRIES_TO_WRITE = "bicycle-shop", "help-desk", 5, 2, 2
+
+
+async def solve(client: AsyncOpenAI, ticket: Any) -> RunRecord:
+    answers: list[str] = []
+    with otel_consistency.run(AGENT, task_id=ticket.id) as run:
+        for site in EXAMPLE["SITES"][:DECISIONS]:
+            request = EXAMPLE["request_for"](ticket, answers)
+            (choice,) = request.pop("response_format")["json_schema"]["schema"]["properties"].values()
+            for message in request["messages"]:
+                if message["role"] == "assistant":
+                    (message["content"],) = json.loads(message["content"]).values()
+            grammar = "root ::= " + " | ".join(map(json.dumps, choice["enum"]))
+            with otel_consistency.decision(site):
+                reply = await client.chat.completions.create(
+                    **request, temperature=0.7, extra_body={"grammar": grammar}
+                )
+            answers.append(reply.choices[0].message.content or "")
+        run.outcome(success := tuple(answers) == ticket.answers[:DECISIONS])
+    return RunRecord(ticket.id, success)
 
 
 async def run_agent(processor: Processor, url: str, inject: bool) -> list[RunRecord]:
-    environment = {
-        **os.environ,
-        **{f"OTEL_{signal}_EXPORTER": "none" for signal in ("TRACES", "METRICS", "LOGS")},
-        "OTEL_SERVICE_NAME": SERVICE,
-        "OTEL_CONSISTENCY_ENDPOINT": f"http://{processor.otlp_http}",
-        "OTEL_CONSISTENCY_INJECT_GUIDELINES": str(inject),
-        "OTEL_CONSISTENCY_GUIDELINES_WAIT": "10",  # A late answer would dilute the effect.
-    }
-    launcher = Path(sys.executable).with_name("opentelemetry-instrument")
-    command = (launcher, sys.executable, EXAMPLE / "agent.py", f"--url={url}", f"--repeats={K}")
-    agent = await asyncio.create_subprocess_exec(*command, env=environment, stdout=asyncio.subprocess.PIPE)
-    lines = [line.split() for line in (await agent.communicate())[0].decode().splitlines()]
-    return [RunRecord(task, result == "pass") for task, result, *_ in lines if result in ("pass", "FAIL")]
+    os.environ["OTEL_SERVICE_NAME"] = SERVICE
+    os.environ["OTEL_CONSISTENCY_ENDPOINT"] = f"http://{processor.otlp_http}"
+    os.environ["OTEL_CONSISTENCY_GUIDELINES_WAIT"] = "10"  # A late answer would dilute the effect.
+    instrumentor = otel_consistency.ConsistencyInstrumentor()  # type: ignore[no-untyped-call]
+    store, runs = processor.runtime.store, []
+    instrumentor.instrument(inject_guidelines=inject)
+    async with AsyncOpenAI(base_url=url, api_key="none") as client:
+        for ticket in TICKETS:
+            runs += [await solve(client, ticket) for _ in range(K)]
+            print(f"{ticket.id}: {sum(bool(run.outcome) for run in runs[-K:])} of {K}", flush=True)
+            # Its replays are far cheaper while the server still has its prompts.
+            await asyncio.to_thread(instrumentor.flush)
+            while await store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
+                await asyncio.sleep(0.5)
+    await asyncio.to_thread(instrumentor.uninstrument)
+    return runs
 
 
-async def write_and_verify(runtime: Runtime, most: int) -> bool:
+async def write_and_verify(runtime: Runtime) -> bool:
     """Returns whether a guideline is now approved."""
-    while await runtime.store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
-        await asyncio.sleep(1)
-    plan = await guidelines.plan_generation(runtime, most=most)
-    print(plan, *map(text.generated, await guidelines.generate(runtime, plan)), sep="\n", flush=True)
-    written, passed = await runtime.store.reading(guidelines.listed), []
-    for guideline in written:
-        trial = await guidelines.plan_verification(runtime, guideline.id)
-        if (await guidelines.verify(runtime, trial)).verdict is guidelines.Verdict.PASSED:
-            passed.append(guideline)
-        print(
-            trial,
-            text.details(await runtime.store.reading(guidelines.show, guideline.id)),
-            sep="\n",
-            flush=True,
-        )
-    for guideline in passed or written[:1]:
-        await runtime.store.writing(guidelines.approve, guideline.id, override=not passed)
-        print(f"Approved guideline {guideline.id}{'' if passed else ' by override'}.", flush=True)
-    return bool(written)
+    for _ in range(TRIES_TO_WRITE):
+        plan = await guidelines.plan_generation(runtime, most=1)
+        print(plan, *map(text.generated, await guidelines.generate(runtime, plan)), sep="\n", flush=True)
+        for guideline in await runtime.store.reading(guidelines.listed):
+            print(trial := await guidelines.plan_verification(runtime, guideline.id), flush=True)
+            await guidelines.verify(runtime, trial)
+            await runtime.store.writing(guidelines.approve, guideline.id, override=True)
+            print(text.details(await runtime.store.reading(guidelines.show, guideline.id)), flush=True)
+            return True
+    return False
 
 
 async def relations(runtime: Runtime) -> dict[str, str]:
-    retriever, tickets = Retriever(runtime), runpy.run_path(str(EXAMPLE / "tickets.py"))["TICKETS"]
-    return {
-        t.id: (await retriever.retrieve(SERVICE, AGENT, Task.of(t.id, f"Mail: {t.text}"))).relation
-        for t in tickets
-    }
+    retriever, tasks = Retriever(runtime), [Task.of(t.id, f"Mail: {t.text}") for t in TICKETS]
+    return {task.id: (await retriever.retrieve(SERVICE, AGENT, task)).relation for task in tasks}
 
 
 def figures(runs: list[RunRecord]) -> tuple[str, ...]:
@@ -81,35 +98,35 @@ def figures(runs: list[RunRecord]) -> tuple[str, ...]:
 
     found = summary(runs, [K], planned=True)
     pass_hat = found.at(K).headline
-    return str(found.tasks), str(found.runs), shown(found.mean_at_k), shown(pass_hat and pass_hat.pass_hat_k)
+    return (
+        str(found.tasks),
+        str(found.runs),
+        shown(found.mean_at_k),
+        shown(pass_hat.pass_hat_k if pass_hat else None),
+    )
 
 
-async def experiment(options: argparse.Namespace) -> None:
+async def experiment(data_dir: Path, url: str) -> None:
     settings = Settings.model_validate(
         dict.fromkeys(("otlp_http", "otlp_grpc", "http"), "127.0.0.1:0")
-        | {
-            "data_dir": options.data_dir,
-            "replay_url": options.url,
-            "replay_concurrency": 1,
-            "replay_timeout": 900,
-        }
-        | {"sample_rate": 0.4, "run_idle": 60, "tokens_per_hour": 1e8, "probe_interval": 0, "output_cap": 300}
-        | {"guideline_model": "agent-model", "guideline_embedding_local": options.embeddings}
-        | {"guideline_threshold": 0.7}  # The tickets are so alike that, by default, none is unrelated.
-        | {
-            "guideline_steps": options.steps,
-            "guideline_candidates": options.candidates,
-            "guideline_holdback": 0,
-        }
+        | {"data_dir": data_dir, "replay_url": url, "replay_concurrency": 1, "replay_timeout": 900}
+        | {"sample_rate": 0.4, "run_idle": 2, "tokens_per_hour": 1e8, "probe_interval": 0}
+        | {"output_cap": 250, "guideline_model": EXAMPLE["MODEL"]}
+        | {"guideline_steps": 4, "guideline_candidates": 5, "guideline_holdback": 0}
+        # The tickets are so alike that, at the default threshold, none is unrelated.
+        | {"guideline_embedding_local": "Xenova/all-MiniLM-L6-v2", "guideline_threshold": 0.7}
     )
     async with running(settings) as processor:
-        before = await run_agent(processor, options.url, inject=False)
-        print("Before:", *figures(before), flush=True)
-        if not await write_and_verify(processor.runtime, options.guidelines):
+        # Runs from an attempt that was interrupted later on are not made again.
+        recorded = await processor.runtime.store.reading(records.of_agent, SERVICE, AGENT, 0)
+        before = [run for run in recorded if not run.arm and run.task_id in {t.id for t in TICKETS}]
+        if len(before) != K * len(TICKETS):
+            before = await run_agent(processor, url, inject=False)
+        if not await write_and_verify(processor.runtime):
             return
     async with running(settings.model_copy(update={"sample_rate": 0})) as processor:
-        relation_of = await relations(processor.runtime)
-        after = await run_agent(processor, options.url, inject=True)
+        print(relation_of := await relations(processor.runtime), flush=True)
+        after = await run_agent(processor, url, inject=True)
     rows = [
         (relation, when, *figures([run for run in runs if relation_of[run.task_id] == relation]))
         for relation in RELATIONS
@@ -122,11 +139,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path, help="an empty folder for the store")
     parser.add_argument("--url", default="http://127.0.0.1:8080/v1", help="llama.cpp's base URL")
-    parser.add_argument("--embeddings", default="Xenova/all-MiniLM-L6-v2")
-    parser.add_argument("--guidelines", type=int, default=2, help="how many to ask for")
-    parser.add_argument("--steps", type=int, default=4)
-    parser.add_argument("--candidates", type=int, default=10)
-    asyncio.run(experiment(parser.parse_args()))
+    options = parser.parse_args()
+    asyncio.run(experiment(options.data_dir, options.url))
 
 
 if __name__ == "__main__":

@@ -95,6 +95,7 @@ def test_a_bad_import_names_the_entry_and_changes_nothing(run, saved, bad, cause
 @pytest.mark.parametrize("text", ["", json.dumps([entity()])[:-1], "<html>", "[" * 5000], ids=len)
 def test_a_bad_file_does_not_even_create_a_store(run, saved, tmp_path, text):
     assert "Nothing was imported" in run("import", saved(text), status=2).stderr
+    assert (run("export").stdout, "no store" in run("export").stderr) == ("[]\n", True)
     assert not (tmp_path / "store").exists()
 
 

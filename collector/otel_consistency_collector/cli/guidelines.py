@@ -24,6 +24,7 @@ from ..offline.terminal import counted
 from ..runtime import open_runtime
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store import Transaction, open_store
+from ..store.sqlite import FILE_NAME
 from . import guidelines_text as text
 from .gate import print_text, say
 from .options import with_settings
@@ -178,5 +179,9 @@ def import_(settings: Settings, file: str, agent: str | None) -> None:
 @with_settings(StoreSettings)
 def export(settings: Settings, status: Status | None) -> None:
     """Print guidelines as a JSON list of ALTK-Evolve's entities."""
+    if not (settings.database_url or (settings.data_dir / FILE_NAME).exists()):
+        say(f"There is no store in {settings.data_dir}, so there are no guidelines. Is --data-dir right?")
+        click.echo("[]")
+        return
     with _transaction(settings) as tx:
         click.echo(json.dumps(exchange.entities(tx, status), indent=2))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -33,8 +34,8 @@ class LocalEmbeddings:
         wanted = {given.name for given in session.get_inputs()}
         vectors = []
         for text in texts:  # One at a time needs no padding, and little memory.
-            ids = list(tokenizer.encode(text).ids)
-            ids = np.array([ids[:-1][: _MOST_TOKENS - 1] + ids[-1:]], np.int64)
+            tokens = list(tokenizer.encode(text).ids)
+            ids = np.array([tokens[:-1][: _MOST_TOKENS - 1] + tokens[-1:]], np.int64)
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
             output = session.run(None, {name: inputs[name] for name in wanted})[0][0]
             vectors.append(output.mean(axis=0) if output.ndim > 1 else output)
@@ -57,19 +58,16 @@ class LocalEmbeddings:
 
 @cache
 def _load(name: str) -> tuple[Any, Any]:
-    import onnxruntime  # type: ignore[import-untyped]
-    from tokenizers import Tokenizer
-
+    onnxruntime, tokenizers = import_module("onnxruntime"), import_module("tokenizers")
     onnxruntime.disable_telemetry_events()
     folder = Path(name).expanduser()
     if folder.is_dir():
         words = str(folder / "tokenizer.json")
         weights = str(folder / ("model.onnx" if (folder / "model.onnx").exists() else "onnx/model.onnx"))
     else:
-        from huggingface_hub import hf_hub_download
-
-        words, weights = (hf_hub_download(name, file) for file in ("tokenizer.json", "onnx/model.onnx"))
-    tokenizer = Tokenizer.from_file(words)
+        download = import_module("huggingface_hub").hf_hub_download
+        words, weights = (download(name, file) for file in ("tokenizer.json", "onnx/model.onnx"))
+    tokenizer = tokenizers.Tokenizer.from_file(words)
     tokenizer.padding = None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

@@ -30,7 +30,7 @@ class _Metadata(BaseModel):
     rationale: str | None = None
     implementation_steps: list[str] | None = None
     task_description: str | None = None
-    support: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    support: Annotated[float, Field(ge=1, lt=2**31, multiple_of=1)] | None = None
     source_task_id: str | int | None = None
     agent_id: _Name | None = None
     service_name: _Name | None = None
@@ -102,7 +102,7 @@ def _guideline(value: Any, agent: str | None) -> Guideline:
         wording,
         service and plain(service),
         agent and plain(agent),
-        support=metadata.support or 1,
+        support=int(metadata.support or 1),
         entity=value,
     )
 

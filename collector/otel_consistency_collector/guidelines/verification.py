@@ -160,7 +160,12 @@ class _Experiment:
                 jobs += [(id, turn, arm, request, k) for turn, k in enumerate(batches)]
         # The arms take turns, so that a provider's drift falls on all of them alike.
         jobs.sort(key=lambda job: job[:2])
-        await asyncio.gather(*(self._replay(id, arm, request, k) for id, _, arm, request, k in jobs))
+        replays = [asyncio.create_task(self._replay(id, arm, request, k)) for id, _, arm, request, k in jobs]
+        try:
+            await asyncio.gather(*replays)
+        finally:  # If one fails, the rest must not go on spending.
+            for replay in replays:
+                replay.cancel()
 
     async def _replay(self, id: int, arm: Arm, request: Request, k: int) -> None:
         async with self._room:
