@@ -67,12 +67,10 @@ def _scope() -> list[Builder[model.VariableModel]]:
 
 
 def _values(name: str, selector: str, label: str) -> dashboard.QueryVariable:
-    query = f"label_values({selector}, {label})"
     return (
         dashboard.QueryVariable(name)
         .datasource(SOURCE)
-        .query(query)
-        .definition(query)
+        .query(f"label_values({selector}, {label})")
         .refresh(model.VariableRefresh.ON_TIME_RANGE_CHANGED)
         .sort(model.VariableSort.NATURAL_ASC)
     )

@@ -3,7 +3,7 @@
 from otel_consistency_collector.catalogue import guidelines as metrics
 
 from . import advice, links
-from .panels import COUNT, Column, Line, Panel, chart, listing
+from .panels import COUNT, WHO, Column, Line, Panel, chart, listing
 from .promql import AGENT, bound, gauge, per_hour
 
 
@@ -15,7 +15,7 @@ def row() -> list[Panel]:
             "Change in Mean@k from guidelines",
             "Guided runs minus runs held back, on same and similar tasks, with the 95% interval dashed. "
             "Guidelines help where all three lines are above 0, and do harm where all are below.",
-            Line(gauge(metrics.MEAN_CHANGE, relation="related"), "{{service_name}}/{{agent}}"),
+            Line(gauge(metrics.MEAN_CHANGE, relation="related"), WHO),
             Line(gauge(metrics.MEAN_CHANGE_INTERVAL, relation="related"), "{{bound}} {{agent}}", dashed=True),
             empty=advice.TRIAL,
             width=10,

@@ -7,10 +7,8 @@ from otel_consistency_collector.catalogue import steps, watch
 
 from . import advice
 from .board import board
-from .panels import COUNT, SECONDS, Column, Line, Panel, chart, listing, tile
+from .panels import COUNT, PROBED, SECONDS, Column, Line, Panel, chart, listing, tile
 from .promql import AGENT, RANGE, WATCH, gauge, increase, per_hour, series, share
-
-_PROBED = "{{model}} at {{endpoint}}"
 
 
 def build() -> Dashboard:
@@ -27,6 +25,7 @@ def build() -> Dashboard:
 def _coverage() -> list[Panel]:
     seen = increase(steps.SEEN, over=RANGE)
     scored = increase(steps.SCORED, over=RANGE)
+    skipped = increase(steps.SKIPPED, f"{AGENT}, reason", RANGE)
     return [
         tile(
             "Replicas",
@@ -79,7 +78,7 @@ def _coverage() -> list[Panel]:
             "not_sampled and budget are sampling at work. docs/reference/skips.md says what to do about "
             "each of the others.",
             Line(per_hour(steps.SKIPPED, "reason"), "{{reason}}"),
-            empty="Nothing skipped. If no steps are seen either, set OTEL_CONSISTENCY_ENDPOINT in the agent",
+            empty=advice.SKIPS,
             unit=COUNT,
             width=7,
             stacked=True,
@@ -88,13 +87,13 @@ def _coverage() -> list[Panel]:
             "Skips by agent",
             "In the dashboard's range. Share is of the steps seen from that agent.",
             f"{AGENT}, reason",
-            Column("Steps", f"round({increase(steps.SKIPPED, f'{AGENT}, reason', RANGE)} > 0)", COUNT),
+            Column("Steps", f"round({skipped} > 0)", COUNT),
             Column(
                 "Share",
-                f"({increase(steps.SKIPPED, f'{AGENT}, reason', RANGE)} > 0) / ignoring (reason) group_left () "
+                f"({skipped} > 0) / ignoring (reason) group_left () "
                 f"({increase(steps.SEEN, AGENT, RANGE)} > 0)",
             ),
-            empty="Nothing skipped. If no steps are seen either, set OTEL_CONSISTENCY_ENDPOINT in the agent",
+            empty=advice.SKIPS,
             width=10,
             worst_first=True,
         ),
@@ -178,7 +177,7 @@ def _probes() -> list[Panel]:
             "Probe age",
             "The time since the last pass ended. It should fall to 0 once in each interval, or less often "
             "where the budget is short.",
-            Line(f"clamp_min(time() - {gauge(watch.PROBE_LAST_PASS)}, 0)", _PROBED),
+            Line(f"clamp_min(time() - {gauge(watch.PROBE_LAST_PASS)}, 0)", PROBED),
             Line(gauge(watch.PROBE_INTERVAL), "Interval", dashed=True),
             empty=advice.PROBES,
             unit=SECONDS,

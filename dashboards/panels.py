@@ -19,6 +19,9 @@ COUNT = "short"
 SECONDS = "s"
 AGO = "dateTimeFromNow"  # Of milliseconds since the epoch.
 
+WHO = "{{service_name}}/{{agent}}"
+PROBED = "{{model}} at {{endpoint}}"
+
 _HEADINGS = {"service_name": "Service", "k": "k"}
 
 
@@ -110,13 +113,12 @@ def listing(
     """A row for each value of `labels`, which every column's query must have, and no others."""
     headings = {label: _HEADINGS.get(label, label.capitalize()) for label in labels.split(", ")}
     last_label = list(headings.values())[-1]
-    panel = table.Panel().min_width(70).cell_height(kinds.TableCellHeight.SM)
+    panel = table.Panel().min_width(60).cell_height(kinds.TableCellHeight.SM)
     for index, column in enumerate(columns):
         panel.with_target(_query(index, column.expr).format(PromQueryFormat.TABLE).instant())
         headings[f"Value #{ascii_uppercase[index]}"] = column.heading
-    for name in headings.values():
-        # Without this, an empty cell would show the advice that is meant for an empty table.
-        panel.override_by_name(name, [model.DynamicConfigValue("noValue", "-")])
+    # Without this, an empty cell would show the advice that is meant for an empty table.
+    panel.override_by_regexp(".*", [model.DynamicConfigValue("noValue", "-")])
     for column in columns:
         style = {"unit": column.unit, "decimals": 1 if column.unit == RATIO else None}
         panel.override_by_name(
@@ -147,7 +149,12 @@ def heat_map(title: str, description: str, expr: str, *, empty: str, width: int 
         .max_data_points(60)
         .calculate(False)
         .color(
-            heatmap.HeatmapColorOptions().mode(HeatmapColorMode.SCHEME).scheme("Blues").fill("blue").steps(32)
+            heatmap.HeatmapColorOptions()
+            .mode(HeatmapColorMode.SCHEME)
+            .scheme("Blues")
+            .fill("blue")
+            .steps(32)
+            .exponent(0.5)
         )
         .cell_values(heatmap.CellValues().unit(RATIO))
         .y_axis(heatmap.YAxisConfig().axis_label("Stability, at most").unit("none"))

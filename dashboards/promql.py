@@ -15,7 +15,7 @@ _VARIABLES = {"service_name": "$service", "agent": "$agent", "model": "$model", 
 
 
 def series(metric: Metric, suffix: str = "", **match: str) -> str:
-    """A selector. `match` holds regular expressions, and replaces a label's variable or, if empty, drops it."""
+    """A selector. A pattern in `match` replaces the label's variable, and an empty one drops it."""
     chosen = {label: variable for label, variable in _VARIABLES.items() if label in metric.labels}
     if "mode" in metric.labels:
         chosen["mode"] = "faithful"
@@ -74,11 +74,14 @@ def headline(metric: Metric, **match: str) -> str:
     return f"{measured} or ignoring (method) {estimated}"
 
 
-def bound(metric: Metric, which: str, by: str = "", **match: str) -> str:
+def bound(metric: Metric, which: str, **match: str) -> str:
     """One end of an interval, labelled like the figure itself so that a table joins them."""
-    return gauge(
-        metric, by or ", ".join(label for label in metric.labels if label != "bound"), bound=which, **match
-    )
+    by = ", ".join(label for label in metric.labels if label != "bound")
+    return gauge(metric, by, bound=which, **match)
+
+
+def labelled(expr: str, label: str, value: str) -> str:
+    return f'label_replace({expr}, "{label}", "{value}", "", "")'
 
 
 def _aggregate(operator: str, by: str) -> str:

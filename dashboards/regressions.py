@@ -6,7 +6,7 @@ from otel_consistency_collector.catalogue import steps, watch
 
 from . import advice, links
 from .board import board
-from .panels import AGO, COUNT, Column, Line, Panel, chart, listing, tile
+from .panels import AGO, COUNT, PROBED, WHO, Column, Line, Panel, chart, listing, tile
 from .promql import (
     AGENT,
     RANGE,
@@ -23,14 +23,13 @@ from .promql import (
 )
 
 _WHERE = "{{agent}} {{site}}"
-_PROBED = "{{model}} at {{endpoint}}"
 _SITES = f"{AGENT}, site"
 _STATES = (("Learning", "blue"), ("Steady", "green"), ("Changed", "red"), ("Changed, flips more", "dark-red"))
 
 
 def build() -> Dashboard:
     rows = {
-        "Red mark: the provider. Live rise at a blue mark: a release. Live rise alone: the traffic.": _cause(),
+        "A rise at a red mark is the provider; at a blue mark, a release; at neither, the traffic": _cause(),
         "Where": _sites(),
         "Other signs": _signs(),
     }
@@ -48,7 +47,7 @@ def _cause() -> list[Panel]:
             "Whether the probes still answer as they did. Learning: no probe has a baseline yet, so a "
             "change would go unseen. A change stays until you accept it.",
             state,
-            _PROBED,
+            PROBED,
             empty=advice.PROBES,
             unit="none",
             width=8,
@@ -59,7 +58,7 @@ def _cause() -> list[Panel]:
             "Last provider change began",
             "Accepted or not. Marked in red on every chart.",
             f"1000 * {gauge(watch.CHANGE_BEGAN)}",
-            _PROBED,
+            PROBED,
             empty="None found. The watch needs --probe-interval above 0",
             unit=AGO,
             width=8,
@@ -68,7 +67,7 @@ def _cause() -> list[Panel]:
             "Last deployment",
             "The latest change of service.version, system prompt or tool set. Marked in blue on every chart.",
             f"1000 * {gauge(watch.RELEASED, AGENT)}",
-            "{{service_name}}/{{agent}}",
+            WHO,
             empty="None seen. Set service.version in the agent",
             unit=AGO,
             width=8,
@@ -85,7 +84,7 @@ def _cause() -> list[Panel]:
             "Only the provider can move this. Half of the probes are near-ties, so compare it with its "
             "baseline and not with the live rate. A provider that switches from always A to always B leaves "
             "it flat, and still gets a red mark.",
-            Line(gauge(watch.PROBE_FLIP, WATCH, period="recent"), _PROBED),
+            Line(gauge(watch.PROBE_FLIP, WATCH, period="recent"), PROBED),
             Line(gauge(watch.PROBE_FLIP, WATCH, period="baseline"), "Baseline of {{model}}", dashed=True),
             empty=advice.BASELINE,
         ).data_links([changes]),
@@ -94,7 +93,7 @@ def _cause() -> list[Panel]:
 
 def _sites() -> list[Panel]:
     see_steps = links.of_series("See the site's steps", "/steps", _SITES)
-    # Chosen once for the whole range, so that lines don't come and go. Ranked by flips, which a lone step can't top.
+    # Chosen once for the range, so that lines don't come and go, and by flips, which a lone step can't top.
     worst = f" and topk(8, {scored(_SITES, WHOLE_RANGE)} * {flip_rate(_SITES, WHOLE_RANGE)})"
     enough = f" and {scored(SITE)} >= 5"
     return [

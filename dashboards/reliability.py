@@ -5,9 +5,9 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from otel_consistency_collector.catalogue import reliability as gauges
 from otel_consistency_collector.catalogue import steps
 
-from . import advice, guidelines, links
+from . import advice, guidelines, links, runs
 from .board import board
-from .panels import COUNT, SECONDS, Column, Line, Panel, chart, heat_map, listing, tile
+from .panels import COUNT, SECONDS, WHO, Column, Line, Panel, chart, heat_map, listing, tile
 from .promql import (
     AGENT,
     RANGE,
@@ -19,20 +19,19 @@ from .promql import (
     gauge,
     headline,
     increase,
+    labelled,
     of_total,
     scored,
     share,
 )
 
-WHO = "{{service_name}}/{{agent}}"
-
 
 def build() -> Dashboard:
     rows = {
-        "Outcomes: all models, over the reliability window": _outcomes(),
+        "Outcomes: all models, over the reliability window": [*_outcomes(), _over_time(), _by_k()],
         "Decisions: faithful replays of live steps": _decisions(),
-        "Run length, tiers and scenarios": _groups(),
-        "Failures and recovery": _failures(),
+        "Run length, tiers and scenarios": runs.groups(),
+        "Failures and recovery": runs.failures(),
         "Guidelines: runs that got them, beside runs held back at random": guidelines.row(),
     }
     return board("Reliability", str(__doc__), rows, with_k=True)
@@ -40,7 +39,6 @@ def build() -> Dashboard:
 
 def _outcomes() -> list[Panel]:
     overview = links.of_series("Open the agent", "/", AGENT)
-    by_method = f"{AGENT}, k, method"
     return [
         tile(
             "Mean@k",
@@ -84,36 +82,45 @@ def _outcomes() -> list[Panel]:
             unit=SECONDS,
             width=3,
         ),
-        chart(
-            "Mean@k beside Pass^$k",
-            "Whatever the model, Pass^k lies between the dashed bounds. With no outcomes, this shows the "
-            "chance of the same decisions instead. Set --pass-objective to draw a goal.",
-            Line(gauge(gauges.MEAN), "Mean@k " + WHO),
-            Line(
-                f'label_replace({headline(gauges.PASS_HAT)}, "figure", "Pass^k", "", "") or on ({AGENT}) '
-                f'label_replace({gauge(gauges.SAME)} unless on ({AGENT}) {gauge(gauges.MEAN)}, "figure", "Same decisions", "", "")',
-                "{{figure}} {{method}} " + WHO,
-            ),
-            Line(
-                f'{gauge(gauges.RANGE)} or label_replace({gauge(gauges.OBJECTIVE)}, "bound", "objective", "", "")',
-                "{{bound}} {{agent}}",
-                dashed=True,
-            ),
-            empty=advice.OUTCOMES,
-        ),
-        listing(
-            "Pass^k by k and method",
-            "Low and High are the 95% interval. That of `estimated` covers sampling error only, so read it "
-            "beside the model-free range in the chart. `strict` is left out: it is far too low on long "
-            "runs.",
-            by_method,
-            Column("Pass^k", gauge(gauges.PASS_HAT, k="", method="measured|estimated")),
-            Column("Low", bound(gauges.PASS_HAT_INTERVAL, "lower", k="", method="measured|estimated")),
-            Column("High", bound(gauges.PASS_HAT_INTERVAL, "upper", k="", method="measured|estimated")),
-            Column("Tasks", gauge(gauges.PASS_HAT_TASKS, k="", method="measured|estimated"), COUNT),
-            empty=advice.OUTCOMES,
-        ),
     ]
+
+
+def _over_time() -> Panel:
+    pass_hat = labelled(headline(gauges.PASS_HAT), "figure", "Pass^k")
+    same = labelled(
+        f"{gauge(gauges.SAME)} unless on ({AGENT}) {gauge(gauges.MEAN)}", "figure", "Same decisions"
+    )
+    objective = labelled(gauge(gauges.OBJECTIVE), "bound", "objective")
+    return chart(
+        "Mean@k beside Pass^$k",
+        "Whatever the model, Pass^k lies between the dashed bounds. With no outcomes, this shows the chance "
+        "of the same decisions instead. Set --pass-objective to draw a goal.",
+        Line(gauge(gauges.MEAN), "Mean@k " + WHO),
+        Line(f"{pass_hat} or {same}", "{{figure}} {{method}} " + WHO),
+        Line(f"{gauge(gauges.RANGE)} or {objective}", "{{bound}} {{agent}}", dashed=True),
+        empty=advice.OUTCOMES,
+        width=10,
+    )
+
+
+def _by_k() -> Panel:
+    every = {"k": "", "method": "measured|estimated"}
+    pass_hat = gauge(gauges.PASS_HAT, None, **every)
+    each_method = f"0 * {pass_hat} + ignoring (method) group_left () "
+    return listing(
+        "Pass^k by k and method",
+        "Low and High are the 95% interval, which for `estimated` covers sampling error only. Floor and "
+        "Ceiling are the range that needs no model. `strict` is left out: it is far too low on long runs.",
+        f"{AGENT}, k, method",
+        Column("Pass^k", pass_hat),
+        Column("Low", bound(gauges.PASS_HAT_INTERVAL, "lower", **every)),
+        Column("High", bound(gauges.PASS_HAT_INTERVAL, "upper", **every)),
+        Column("Floor", each_method + bound(gauges.RANGE, "lower", k="")),
+        Column("Ceiling", each_method + bound(gauges.RANGE, "upper", k="")),
+        Column("Tasks", gauge(gauges.PASS_HAT_TASKS, None, **every), COUNT),
+        empty=advice.OUTCOMES,
+        width=14,
+    )
 
 
 def _decisions() -> list[Panel]:
@@ -168,7 +175,7 @@ def _decisions() -> list[Panel]:
         chart(
             "Mean stability, and single steps",
             "Each dot is one step: a low dot is a split decision. Dots need exemplar storage in Prometheus.",
-            # The fullest bucket is the count. Exemplars are found only through a query that reads the buckets.
+            # The fullest bucket is the count. Only a query that reads the buckets finds exemplars.
             Line(
                 share(increase(steps.STABILITY, AGENT, suffix="_sum"), f"max by ({AGENT}) ({buckets})"),
                 WHO,
@@ -177,114 +184,4 @@ def _decisions() -> list[Panel]:
             empty=advice.REPLAY,
             width=8,
         ).data_links([links.of_series("See the steps", "/steps", AGENT)]),
-    ]
-
-
-def _groups() -> list[Panel]:
-    group = f"{AGENT}, by, group"
-    return [
-        tile(
-            "Steps per run",
-            "The mean. Small chances of a wrong step compound over this many.",
-            gauge(gauges.STEPS_PER_RUN),
-            WHO,
-            empty=advice.SPANS,
-            unit=COUNT,
-            width=6,
-        ).decimals(1),
-        tile(
-            "Success per step, implied",
-            "The rate per step that compounds to Mean@k.",
-            gauge(gauges.STEP_IMPLIED),
-            WHO,
-            empty=advice.OUTCOMES,
-            width=6,
-        ).decimals(2),
-        tile(
-            "Success per step, needed",
-            "The rate per step that would compound to --completion-target.",
-            gauge(gauges.STEP_NEEDED),
-            WHO,
-            empty=advice.OUTCOMES,
-            width=6,
-        ).decimals(2),
-        tile(
-            "Normalised consistency",
-            "Pass^k divided by Mean@k.",
-            headline(gauges.NORMALISED),
-            WHO + ", {{method}}",
-            empty=advice.REPEATS,
-            width=6,
-        ),
-        listing(
-            "By run length, tier and scenario",
-            "Length is in steps. Set tier or scenario on a run to get those rows.",
-            group,
-            Column("Mean@k", gauge(gauges.GROUP_MEAN)),
-            Column("Tasks", gauge(gauges.GROUP_MEAN_TASKS), COUNT),
-            Column("Pass^k measured", gauge(gauges.GROUP_PASS_HAT, group, method="measured")),
-            Column("Flip rate", gauge(gauges.GROUP_FLIP)),
-            Column("Steps per run", f"round({gauge(gauges.GROUP_STEPS_PER_RUN)}, 0.1)", COUNT),
-            empty=advice.SPANS,
-            width=14,
-        ),
-        chart(
-            "Pass^$k by group",
-            "Measured where the group's tasks ran k times, else estimated.",
-            Line(gauge(gauges.GROUP_PASS_HAT), "{{agent}} {{by}} {{group}}, {{method}}"),
-            empty=advice.REPEATS,
-            width=10,
-        ),
-    ]
-
-
-def _failures() -> list[Panel]:
-    return [
-        tile(
-            "Recovery",
-            "Of the runs that met a tool error, the share that still succeeded.",
-            gauge(gauges.RECOVERY, response="any"),
-            WHO,
-            empty=advice.TOOL_ERRORS,
-            width=6,
-        ),
-        tile(
-            "Repeated the failed call",
-            "Of the runs that met a tool error, the share whose next step made the same call.",
-            gauge(gauges.REPEATED),
-            WHO,
-            empty=advice.TOOL_ERRORS,
-            width=6,
-        ),
-        tile(
-            "Silent failures",
-            "The share of failed runs with no error anywhere in them. Error rates miss these.",
-            gauge(gauges.SILENT),
-            WHO,
-            empty=advice.FAILURES,
-            width=6,
-        ),
-        tile(
-            "Stability predicts success (AUROC)",
-            "The chance that a successful run was steadier than a failed one. 0.5 is no signal.",
-            gauge(gauges.AUROC),
-            WHO,
-            empty="Needs --replay-url, and runs of both outcomes",
-            unit="none",
-            width=6,
-        ).decimals(2),
-        chart(
-            "Recovery, by what the agent did next",
-            "Success after a tool error, for runs that repeated the call and runs that changed course.",
-            Line(gauge(gauges.RECOVERY, response="repeated|changed"), "{{response}} " + WHO),
-            empty=advice.TOOL_ERRORS,
-        ),
-        chart(
-            "Failed runs in the window",
-            "Silent runs hold no error, and loud ones do. For unknown ones the telemetry does not say.",
-            Line(f"sum by (failure) ({gauge(gauges.FAILED_RUNS)})", "{{failure}}"),
-            empty=advice.OUTCOMES,
-            unit=COUNT,
-            stacked=True,
-        ),
     ]
