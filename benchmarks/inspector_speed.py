@@ -64,7 +64,7 @@ def refund(amount: int) -> Decision:
 
 def fill(tx: Transaction, total: int, per_run: int) -> None:
     """Every step has a request of 30 messages and 19 KB. One in five is split."""
-    chance, tally, comparer = random.Random(0), Tally(), Comparer(Settings())
+    chance, tally, comparer = random.Random(0), Tally(), Comparer(Settings.model_validate({}))
     history = [{"role": ("assistant", "user")[n % 2], "content": f"Turn {n}. " * 70} for n in range(30)]
     parts, _ = messages.Writer(tx).store(1, Request(Api.CHAT, {"model": "model", "messages": history}))
     sets = [[refund(10)] * (5 - dissent) + [refund(20)] * dissent for dissent in range(3)]

@@ -85,7 +85,7 @@ class Shop:
             STEPS.insert(tx, step)
             for mode, candidates in (("faithful", faithful), ("stress", stress)):
                 if candidates and not skip:
-                    _score(tx, step, mode, run.touched, candidates, live)
+                    _score(tx, step, mode, min(at + 35, self.now), candidates, live)
             run.steps += 1
             RUNS.update(tx, [run])
             labels = [name or "unknown" for name in place]

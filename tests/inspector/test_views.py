@@ -2,11 +2,14 @@
 
 import asyncio
 import re
+from contextlib import closing
 
 import pytest
 
 from otel_consistency_collector.inspector import figures
 from otel_consistency_collector.model import Decision, Skip
+from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import open_store, records
 from tests.inspector.shop import ESCALATE, LOOK_UP, REFUND, WITH_SHIPPING, body
 from tests.support import spans
 from tests.support.provider import cycle, simulated
@@ -31,7 +34,7 @@ async def test_figures_are_by_site_and_of_one_mode(site_on_each_engine):
     assert faithful["totals"] == {"scored": 3, "flagged": 2, "diverged": 1, "flip_rate": pytest.approx(1 / 3)}
     assert [(s["site"], s["totals"]["flip_rate"]) for s in faithful["sites"]] == [("torn", 0.5), ("calm", 0)]
     assert [step["faithful"]["sizes"] for step in faithful["worst"]] == [[3, 2], [4, 1]]
-    assert stress["totals"] == {"scored": 1, "flagged": 1, "diverged": 0, "flip_rate": 0.6}
+    assert stress["totals"] == {"scored": 1, "flagged": 1, "diverged": None, "flip_rate": 0.6}
     assert [(step["site"], step["faithful"]) for step in stress["worst"]] == [("calm", None)]
     assert stress["reliability"] is None
     skipped = {"reason": "hosted_tool", "steps": 1, "advice": Skip.HOSTED_TOOL.advice}
@@ -203,3 +206,10 @@ async def test_spans_that_were_sent_and_replayed_show_up(start):
     assert (await site.ask(f"/traces/{span.trace_id.hex()}")).headers[
         "Location"
     ] == f"/steps/{listed[0]['id']}"
+
+
+def test_the_inspectors_index_is_not_chosen_for_other_queries(tmp_path):
+    with closing(open_store(Settings(data_dir=tmp_path))) as store, store.read() as tx:
+        runs = ",".join(map(str, range(500)))
+        plan = tx.all(f"EXPLAIN QUERY PLAN {records._SCORES.format(runs)}")
+    assert "steps_by_run" in plan[0][-1]

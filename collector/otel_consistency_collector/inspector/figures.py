@@ -16,6 +16,7 @@ from .queries import WINDOWS
 
 SMALL = 5000  # Steps and runs. Figures over no more than this are made afresh for every request.
 _AGENT_SIZE = 500  # What a report costs, in steps, however few it covers.
+_RUNS_TO_A_STEP = 10  # Runs that add nothing to a figure must still be passed over.
 _FRESH_SECONDS = 15
 _MOST_POINTS = 48
 _PERIODS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14_400, 21_600, 43_200, 86_400)
@@ -104,12 +105,12 @@ def _sums(seconds: int, tx: Transaction) -> Sums:
     period = next(period for period in _PERIODS if period * _MOST_POINTS >= span)
     scores, outcomes = browsing.score_sums(tx, since, period), browsing.outcome_sums(tx, since, period)
     size = sum(row.scored for row in scores) + sum(row.runs for row in outcomes)
-    return Sums(tx.now, period, scores, outcomes, size)
+    return Sums(tx.now, period, scores, outcomes, size + browsing.runs_at_most(tx) // _RUNS_TO_A_STEP)
 
 
 def _reports(settings: Settings, tx: Transaction) -> Reports:
     since = tx.now - settings.reliability_window_days * 86_400
-    by_agent, size = {}, 0
+    by_agent, size = {}, browsing.runs_at_most(tx) // _RUNS_TO_A_STEP
     for owner in records.agents(tx, since)[: settings.max_label_values]:
         if runs := records.of_agent(tx, *owner, since):
             by_agent[owner] = reliability(runs, settings.reported_ks, target=settings.completion_target)

@@ -11,7 +11,7 @@ from ..inspector.views.paging import Paging
 from ..inspector.views.reliability import AgentReport, ReliabilityView
 from ..inspector.views.runs import RunDetail, RunRow
 from ..inspector.views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
-from ..model import Mode
+from ..model import Fidelity, Mode
 from ..store.browsing import ScoreSums
 from ..store.steps import State
 from .analysis import Analysis, ScoreCard, StepResult
@@ -58,10 +58,7 @@ def reliability_of(analysis: Analysis) -> ReliabilityView:
 
 def overview_of(analysis: Analysis, views: Views, mode: Mode) -> Overview:
     scored = worst_first(views, mode)
-    sums = [
-        ScoreSums(row.service, row.agent, row.model, row.site, mode, 0, 1, s.flagged, s.diverged, s.stability)
-        for row, s in scored
-    ]
+    sums = [_sums(views.steps[row.id - 1], mode, split) for row, split in scored]
     cards = [card for main in analysis.runs for card in (main, main.stress) if card and card.mode is mode]
     steps = [step for card in cards for step in card.steps]
     skips = Counter((step.skip, step.advice) for step in steps if step.skip)
@@ -80,6 +77,13 @@ def overview_of(analysis: Analysis, views: Views, mode: Mode) -> Overview:
         advice=list(_caveats(analysis)),
         choices={},
     )
+
+
+def _sums(detail: StepDetail, mode: Mode, split: Split) -> ScoreSums:
+    row = detail.step
+    exact = mode is Mode.FAITHFUL and detail.fidelity == Fidelity.EXACT and detail.live is not None
+    place = row.service, row.agent, row.model, row.site
+    return ScoreSums(*place, mode, 0, 1, split.flagged, split.diverged, exact, split.stability)
 
 
 def _caveats(analysis: Analysis) -> Iterator[str]:

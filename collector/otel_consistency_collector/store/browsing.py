@@ -31,6 +31,7 @@ class ScoreSums(NamedTuple):
     scored: int
     flagged: int
     diverged: int
+    exact: int  # Those that could have diverged: faithful replays of an exact request with a live decision.
     stability: float
 
 
@@ -58,6 +59,11 @@ def _named(names: Names) -> tuple[str, list[str]]:
     return " AND ".join(conditions), values
 
 
+def runs_at_most(tx: Transaction) -> int:
+    """A bound on the number of runs, without counting them."""
+    return int(tx.value("SELECT (SELECT max(id) FROM runs) - (SELECT min(id) FROM runs) + 1") or 0)
+
+
 def earliest(tx: Transaction, since: float) -> float | None:
     """The first score or outcome from that time on."""
     score = tx.value("SELECT min(at) FROM scores WHERE at >= ?", since)
@@ -68,7 +74,9 @@ def earliest(tx: Transaction, since: float) -> float | None:
 def score_sums(tx: Transaction, since: float, period: int) -> list[ScoreSums]:
     rows = tx.all(
         f"SELECT service, agent, model, site, mode, {_PERIOD.format('at')}, count(*), "
-        "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), sum(stability) "
+        "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), "
+        "count(*) FILTER (WHERE mode = 'faithful' AND fidelity = 'exact' AND live_matches IS NOT NULL), "
+        "sum(stability) "
         "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5",
         period * 1000,
         since,

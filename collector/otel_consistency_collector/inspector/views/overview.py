@@ -28,7 +28,7 @@ _MOST_CHOICES = 200
 class Totals:
     scored: int
     flagged: int
-    diverged: int
+    diverged: int | None  # Known only for faithful replays of exact requests.
     flip_rate: float | None
 
 
@@ -99,7 +99,8 @@ class Overview:
 def totals_of(rows: Sequence[ScoreSums]) -> Totals:
     scored = sum(row.scored for row in rows)
     flip_rate = max(0.0, round(1 - sum(row.stability for row in rows) / scored, 12)) if scored else None
-    return Totals(scored, sum(row.flagged for row in rows), sum(row.diverged for row in rows), flip_rate)
+    diverged = sum(row.diverged for row in rows) if any(row.exact for row in rows) else None
+    return Totals(scored, sum(row.flagged for row in rows), diverged, flip_rate)
 
 
 def sites_of(rows: Iterable[ScoreSums]) -> list[Site]:
