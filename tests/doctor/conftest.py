@@ -28,8 +28,8 @@ def options(tmp_path):
 
 @pytest.fixture
 def doctor(options):
-    def run(*, models=(), steps_per_day=None, listen=0, announce=print, **settings):
-        arguments = {"models": models, "steps_per_day": steps_per_day, "listen": listen, "announce": announce}
+    def run(*, models=(), steps_per_day=None, listen=0, **settings):
+        arguments = {"models": models, "steps_per_day": steps_per_day, "listen": listen}
         return Findings(asyncio.run(examine(Settings(**options | settings), **arguments)))
 
     return run

@@ -73,17 +73,22 @@ def test_stress_doubles_a_cool_step_and_a_skipped_one_is_free(doctor, pipeline):
 
 def test_the_rate_comes_from_the_store_but_not_from_a_burst(doctor, pipeline):
     pipeline.send(*map(a_step, range(100)))
-    assert "--steps-per-day" in doctor().of("cost", "warn")[0].fix
+    assert "--steps-per-day" in doctor().of("cost", "warn")[-1].fix
     with pipeline.store.write() as tx:
         tx.execute("UPDATE runs SET touched = touched - 72 * (100 - id)")
     assert doctor().figure("steps_per_day") == approx(1200, rel=0.02)
 
 
 @pytest.mark.parametrize("n", ["honour", "ignore"])
-def test_the_forecast_is_what_serve_then_spends(doctor, options, n):
-    with simulated("x" * (4 * ANSWER - 1), n=n) as provider:
-        with serving(**options, replay_url=provider.url) as served:
-            served.send(*map(a_step, range(4)))
-            served.finished(4)
+def test_the_forecast_is_what_serve_spends_from_its_store_or_its_metrics(doctor, options, n, tmp_path):
+    with (
+        simulated("x" * (4 * ANSWER - 1), n=n) as provider,
+        serving(**options, replay_url=provider.url) as served,
+    ):
+        served.send(*map(a_step, range(4)))
+        served.finished(4)
         spent = provider.billed.total / 4
-        assert doctor(replay_url=provider.url).figure("tokens_per_step") == approx(spent, rel=0.02)
+        for place in (tmp_path / "elsewhere", options["data_dir"]):
+            found = doctor(replay_url=provider.url, data_dir=place)
+            assert found.figure("tokens_per_step") == approx(spent, rel=0.02)
+            assert found.figure("probe_tokens_per_day") == approx(PROBES, rel=0.1)

@@ -1,9 +1,10 @@
+import asyncio
 import subprocess
-import threading
 import time
 
 import pytest
 
+from otel_consistency_collector.doctor import listening
 from otel_consistency_collector.doctor.listening import unsafe_fields
 from otel_consistency_collector.doctor.spans import _REFUSALS
 from otel_consistency_collector.ingest.otlp.refusal import Cause
@@ -110,11 +111,16 @@ def test_a_store_that_cannot_be_opened(doctor, options):
     assert doctor().of("store", "fail")
 
 
-def test_listening_names_unsafe_fields_and_keeps_nothing(doctor, options):
+def test_listening_names_unsafe_fields_and_keeps_nothing(doctor, options, monkeypatch):
     batch = spans.export([spans.step(BODY), spans.step({**BODY, "house_style": "x", "routing": 1})])
-    sender = threading.Thread(target=lambda: [spans.post(options["otlp_http"], batch) for _ in range(2)])
-    found = doctor(listen=2, announce=lambda _: sender.start(), sample_rate=0.001)
-    sender.join()
+
+    async def until_sent_twice(seconds):
+        for _ in range(2):
+            assert await asyncio.to_thread(spans.post, options["otlp_http"], batch) == 200
+
+    monkeypatch.setattr(listening, "sleep", until_sent_twice)
+    found = doctor(listen=60, sample_rate=0.001)
+    assert found.figure("steps_per_day") == 2 * 24 * 60
     assert found.of("spans", "ok")[0].data["steps"] == 2
     assert found.of("content", "warn")[0].fix.endswith("--allowed-fields house_style,routing")
     assert not options["data_dir"].exists()

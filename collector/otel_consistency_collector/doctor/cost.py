@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 
 from .. import apis
 from ..catalogue import operations, steps
@@ -31,10 +32,10 @@ class Cost:
         return Cost(self.tokens * times, None if self.money is None else self.money * times)
 
     def __str__(self) -> str:
-        tokens = counted(self.tokens, "token")
+        tokens = counted(float(f"{self.tokens:.3g}"), "token")
         if self.money is None or not self.tokens:
             return tokens
-        return f"{tokens} ({self.money:,.{2 if self.money >= 0.1 else 4}f} in money)"
+        return f"{tokens} ({self.money:,.{2 if self.money >= 0.1 else 4}f} at your prices)"
 
 
 @dataclass
@@ -63,6 +64,10 @@ class Forecast:
             message = f"No price is set for {', '.join(unpriced[:5])}, so costs are in tokens alone."
             fix = 'Give money for a million tokens: --prices \'{"MODEL": {"input": 2.5, "output": 10}}\''
             yield Finding("cost", Status.OK, message, fix, {"unpriced_models": unpriced})
+        if (needed := probes.tokens / PROBE_SHARE / 24) > self.settings.tokens_per_hour:
+            message = f"Probes may take {PROBE_SHARE:.0%} of the budget, which is too little for all of them."
+            fix = f"Lower --probes, raise --probe-interval, or raise --tokens-per-hour to {ceil(needed)}."
+            yield Finding("cost", Status.WARN, message, fix)
         yield from self._day(traffic, step, probes, steps_per_day)
 
     def _ceiling(self) -> Finding:
@@ -72,9 +77,7 @@ class Forecast:
         data = {"budget_tokens_per_day": tokens, "budget_money_per_day": money}
         if not tokens:
             return Finding("cost", Status.FAIL, "The budget is 0.", "Raise --tokens-per-hour.", data)
-        message = (
-            f"The budget allows {Cost(tokens, money)} a day. After a quiet day, one day can take twice that."
-        )
+        message = f"The budget allows at most {Cost(tokens, money)} a day, and one saved day on top."
         return Finding("cost", Status.OK, message, data=data)
 
     def _day(self, traffic: Traffic, step: Cost, probes: Cost, given: float | None) -> Iterator[Finding]:
@@ -105,17 +108,14 @@ class Forecast:
         needed = (
             max(everything.tokens * settings.sample_rate + probes.tokens, probes.tokens / PROBE_SHARE) / 24
         )
-        raise_budget = f"raise --tokens-per-hour to {needed:.0f}"
         if affordable < settings.sample_rate:
-            fix = f"Sampling falls to that by itself. For {100 * settings.sample_rate:g}%, {raise_budget}."
+            fix = (
+                f"Sampling falls to that by itself. For {100 * settings.sample_rate:g}%, "
+                f"raise --tokens-per-hour to {ceil(needed)}."
+            )
             yield Finding("cost", Status.WARN, message, fix, data | {"tokens_per_hour_needed": needed})
         else:
             yield Finding("cost", Status.OK, message, data=data)
-        if for_probes.tokens < probes.tokens:
-            message = f"Probes may take {PROBE_SHARE:.0%} of the budget, which is too little for all of them."
-            yield Finding(
-                "cost", Status.WARN, message, f"Lower --probes, raise --probe-interval, or {raise_budget}."
-            )
 
     def _costs(self, traffic: Traffic) -> tuple[Cost, Cost] | None:
         """Of an average step, those that are skipped included, and of a day's probes."""
@@ -131,16 +131,16 @@ class Forecast:
         return step, one_each * self._probe_draws
 
     def _spent(self, traffic: Traffic) -> tuple[Cost, Cost] | None:
-        """With no requests at hand, what the server has paid so far. A probe is priced as a step."""
+        """With no requests at hand, what the server has paid so far. A probe is an average request."""
         counts = traffic.counts
         scored = counts.by(steps.SCORED, "model", mode=Mode.FAITHFUL)
-        tokens = counts.by(operations.REPLAY_TOKENS, "model", purpose="steps")
-        if not (scored and tokens and traffic.read):
+        tokens = counts.total(operations.REPLAY_TOKENS, purpose="steps")
+        requests = counts.total(operations.REPLAY_REQUESTS, result="ok")
+        if not (scored and tokens and requests):
             return None
-        scorable = max(0, 1 - traffic.skips.total() / traffic.read.total())
-        step = Cost(tokens.total() / scored.total() * scorable, None)
-        one_each = Cost(sum(tokens[model] / count for model, count in scored.items()), None)
-        return (step, one_each * self._probe_draws) if step.tokens else None
+        step = tokens / (scored.total() + traffic.skips.total())
+        per_request = (tokens + counts.total(operations.REPLAY_TOKENS, purpose="probes")) / requests
+        return Cost(step, None), Cost(len(scored) * per_request * self._probe_draws, None)
 
     def _routed(self, traffic: Traffic) -> list[Sample]:
         """With no endpoint yet, the forecast is for one that takes everything."""

@@ -1,6 +1,6 @@
 """Stands in for `serve` for a while: takes spans as it would, into a store that is thrown away."""
 
-import asyncio
+from asyncio import sleep
 from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
@@ -43,7 +43,7 @@ async def listen(settings: Settings, seconds: float, announce: Callable[[str], N
         try:
             addresses = f"{receiver.http_address} (HTTP) and {receiver.grpc_address} (gRPC)"
             announce(f"Listening at {addresses} for {seconds:g} s.")
-            await asyncio.sleep(seconds)
+            await sleep(seconds)
         finally:
             await receiver.stop()
         meter.flush(store)
