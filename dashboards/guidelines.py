@@ -16,7 +16,11 @@ def row() -> list[Panel]:
             "Guided runs minus runs held back, on same and similar tasks, with the 95% interval dashed. "
             "Guidelines help where all three lines are above 0, and do harm where all are below.",
             Line(gauge(metrics.MEAN_CHANGE, relation="related"), WHO),
-            Line(gauge(metrics.MEAN_CHANGE_INTERVAL, relation="related"), "{{bound}} {{agent}}", dashed=True),
+            Line(
+                gauge(metrics.MEAN_CHANGE_INTERVAL, relation="related"),
+                "95% {{bound}} ({{agent}})",
+                dashed=True,
+            ),
             empty=advice.TRIAL,
             width=10,
         ).data_links([review]),
@@ -34,12 +38,14 @@ def row() -> list[Panel]:
             width=14,
             link=review,
         ),
-        chart(
+        listing(
             "Pass^$k by arm",
-            "Measured where tasks ran k times within the arm, else estimated.",
-            Line(gauge(metrics.PASS_HAT), "{{agent}} {{relation}} {{arm}}, {{method}}"),
+            "Measured where tasks ran k times within the arm, else estimated, with its 95% interval.",
+            f"{arm}, method",
+            Column("Pass^k", gauge(metrics.PASS_HAT, f"{arm}, method")),
+            Column("Low", gauge(metrics.PASS_HAT_INTERVAL, f"{arm}, method", bound="lower")),
+            Column("High", gauge(metrics.PASS_HAT_INTERVAL, f"{arm}, method", bound="upper")),
             empty="Needs guideline injection, outcomes, and tasks seen twice in an arm",
-            width=10,
         ),
         chart(
             "Retrievals per hour",
@@ -47,7 +53,7 @@ def row() -> list[Panel]:
             Line(per_hour(metrics.RETRIEVALS, "result"), "{{result}}"),
             empty=advice.GUIDELINES,
             unit=COUNT,
-            width=7,
+            width=6,
             stacked=True,
         ),
         chart(
@@ -56,7 +62,7 @@ def row() -> list[Panel]:
             Line(gauge(metrics.GUIDELINES), "{{status}}"),
             empty="Run otel-consistency guidelines generate",
             unit=COUNT,
-            width=7,
+            width=6,
             stacked=True,
         ).data_links([review]),
     ]

@@ -25,6 +25,7 @@ def build() -> Dashboard:
 def _coverage() -> list[Panel]:
     seen = increase(steps.SEEN, over=RANGE)
     scored = increase(steps.SCORED, over=RANGE)
+    scored_or_0 = f"({scored} or vector(0))"
     skipped = increase(steps.SKIPPED, f"{AGENT}, reason", RANGE)
     return [
         tile(
@@ -42,7 +43,13 @@ def _coverage() -> list[Panel]:
             unit=COUNT,
             colours={0: "red", 1: "green"},
         ),
-        tile("Steps seen", "In the dashboard's range.", f"round({seen})", empty=advice.SPANS, unit=COUNT),
+        tile(
+            "Steps seen",
+            "In the dashboard's range. Prometheus misses what a series counted before its first scrape.",
+            f"round({seen})",
+            empty=advice.SPANS,
+            unit=COUNT,
+        ),
         tile(
             "Steps scored",
             "In the dashboard's range, by faithful replay.",
@@ -52,9 +59,8 @@ def _coverage() -> list[Panel]:
         ),
         tile(
             "Coverage",
-            "Steps scored as a share of steps seen, in the dashboard's range. It can pass 100% while a "
-            "backlog clears.",
-            share(f"({scored} or vector(0))", seen),
+            "Of the steps that were scored or skipped in the dashboard's range, the share that was scored.",
+            share(scored_or_0, f"{scored_or_0} + ({increase(steps.SKIPPED, over=RANGE)} or vector(0))"),
             empty=advice.SPANS,
         ),
         tile(
@@ -122,7 +128,7 @@ def _budget() -> list[Panel]:
         listing(
             "Spend by purpose",
             "In the dashboard's range, for the chosen models. Money needs --prices, and is in their "
-            "currency.",
+            "currency. Prometheus misses what a new model or purpose spent before its first scrape.",
             "model, purpose",
             Column("Tokens", f"round({increase(metrics.REPLAY_TOKENS, 'model, purpose', RANGE)})", COUNT),
             Column("Money", f"round({increase(metrics.REPLAY_COST, 'model, purpose', RANGE)}, 0.01)", "none"),

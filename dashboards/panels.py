@@ -17,7 +17,6 @@ SOURCE = kinds.DataSourceRef(type_val="prometheus", uid="${datasource}")
 RATIO = "percentunit"
 COUNT = "short"
 SECONDS = "s"
-AGO = "dateTimeFromNow"  # Of milliseconds since the epoch.
 
 WHO = "{{service_name}}/{{agent}}"
 PROBED = "{{model}} at {{endpoint}}"
@@ -62,6 +61,8 @@ def tile(
         .wide_layout(False)
         .thresholds(dashboard.ThresholdsConfig().mode(model.ThresholdsMode.ABSOLUTE).steps(steps))
     )
+    if unit == RATIO:
+        panel.decimals(1)
     _describe(panel, title, description, unit, empty, width, height=4)
     return panel
 

@@ -6,7 +6,7 @@ from otel_consistency_collector.catalogue import steps, watch
 
 from . import advice, links
 from .board import board
-from .panels import AGO, COUNT, PROBED, WHO, Column, Line, Panel, chart, listing, tile
+from .panels import COUNT, PROBED, SECONDS, WHO, Column, Line, Panel, chart, listing, tile
 from .promql import (
     AGENT,
     RANGE,
@@ -22,7 +22,7 @@ from .promql import (
     scored,
 )
 
-_WHERE = "{{agent}} {{site}}"
+_WHERE = "{{site}} ({{agent}})"
 _SITES = f"{AGENT}, site"
 _STATES = (("Learning", "blue"), ("Steady", "green"), ("Changed", "red"), ("Changed, flips more", "dark-red"))
 
@@ -55,25 +55,25 @@ def _cause() -> list[Panel]:
         .mappings([ValueMap(states)])
         .data_links([changes]),
         tile(
-            "Last provider change began",
-            "Accepted or not. Marked in red on every chart.",
-            f"1000 * {gauge(watch.CHANGE_BEGAN)}",
+            "Since the last provider change",
+            "From when it began, accepted or not. Marked in red on every chart.",
+            f"time() - {gauge(watch.CHANGE_BEGAN)}",
             PROBED,
             empty="None found. The watch needs --probe-interval above 0",
-            unit=AGO,
+            unit=SECONDS,
             width=8,
         ).data_links([changes]),
         tile(
-            "Last deployment",
+            "Since the last deployment",
             "The latest change of service.version, system prompt or tool set. Marked in blue on every chart.",
-            f"1000 * {gauge(watch.RELEASED, AGENT)}",
+            f"time() - {gauge(watch.RELEASED, AGENT)}",
             WHO,
             empty="None seen. Set service.version in the agent",
-            unit=AGO,
+            unit=SECONDS,
             width=8,
         ).data_links([changes]),
         chart(
-            "Live flip rate: today's traffic",
+            "Live flip rate: whatever users ask",
             "The chance that two reruns of a live step disagree. It moves with the provider, with your "
             "releases, and with what users ask.",
             Line(flip_rate(f"{AGENT}, model"), "{{service_name}}/{{agent}} on {{model}}"),
@@ -105,7 +105,7 @@ def _sites() -> list[Panel]:
             empty=advice.REPLAY,
         ).data_links([see_steps]),
         listing(
-            "Sites that have risen",
+            "Rise by site",
             "The flip rate in the last window against that over the dashboard's range, for sites with five "
             "scored steps or more in the window. Few steps make large rises by chance.",
             SITE,

@@ -74,7 +74,7 @@ def _outcomes() -> list[Panel]:
             width=5,
         ).data_links([overview]),
         tile(
-            "Window",
+            "Covers",
             "The time that Mean@k, Pass^k and their kin cover, whatever the dashboard's range. Set by "
             "--reliability-window-days.",
             gauge(gauges.WINDOW),
@@ -90,14 +90,15 @@ def _over_time() -> Panel:
     same = labelled(
         f"{gauge(gauges.SAME)} unless on ({AGENT}) {gauge(gauges.MEAN)}", "figure", "Same decisions"
     )
-    objective = labelled(gauge(gauges.OBJECTIVE), "bound", "objective")
+    objective = labelled(gauge(gauges.OBJECTIVE), "figure", "Objective")
+    bounds = labelled(gauge(gauges.RANGE), "figure", "Range,")
     return chart(
         "Mean@k beside Pass^$k",
         "Whatever the model, Pass^k lies between the dashed bounds. With no outcomes, this shows the chance "
         "of the same decisions instead. Set --pass-objective to draw a goal.",
         Line(gauge(gauges.MEAN), "Mean@k " + WHO),
         Line(f"{pass_hat} or {same}", "{{figure}} {{method}} " + WHO),
-        Line(f"{gauge(gauges.RANGE)} or {objective}", "{{bound}} {{agent}}", dashed=True),
+        Line(f"{bounds} or {objective}", "{{figure}} {{bound}} {{agent}}", dashed=True),
         empty=advice.OUTCOMES,
         width=10,
     )

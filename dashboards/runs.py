@@ -53,18 +53,18 @@ def groups() -> list[Panel]:
             group,
             Column("Mean@k", gauge(gauges.GROUP_MEAN)),
             Column("Tasks", gauge(gauges.GROUP_MEAN_TASKS), COUNT),
-            Column("Pass^k measured", gauge(gauges.GROUP_PASS_HAT, group, method="measured")),
             Column("Flip rate", gauge(gauges.GROUP_FLIP)),
             Column("Steps per run", f"round({gauge(gauges.GROUP_STEPS_PER_RUN)}, 0.1)", COUNT),
             empty=advice.SPANS,
-            width=14,
         ),
-        chart(
+        listing(
             "Pass^$k by group",
-            "Measured where the group's tasks ran k times, else estimated.",
-            Line(gauge(gauges.GROUP_PASS_HAT), "{{agent}} {{by}} {{group}}, {{method}}"),
+            "Measured where the group's tasks ran k times, else estimated, with its 95% interval.",
+            f"{group}, method",
+            Column("Pass^k", gauge(gauges.GROUP_PASS_HAT, f"{group}, method")),
+            Column("Low", gauge(gauges.GROUP_PASS_HAT_INTERVAL, f"{group}, method", bound="lower")),
+            Column("High", gauge(gauges.GROUP_PASS_HAT_INTERVAL, f"{group}, method", bound="upper")),
             empty=advice.REPEATS,
-            width=10,
         ),
     ]
 

@@ -32,7 +32,10 @@ QUERIES = {
 
 _DEFAULTS = {
     **dict.fromkeys(("namespace", "job", "service", "agent", "model"), ".*"),
-    "k": "3", "window": "1h", "__range": "6h", "__rate_interval": "1h",
+    "k": "3",
+    "window": "1h",
+    "__range": "6h",
+    "__rate_interval": "1h",
 }
 
 

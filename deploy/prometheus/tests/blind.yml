@@ -9,7 +9,7 @@ tests:
       - series: agent_consistency_replay_endpoints{job="c", instance="b"}
         values: 1x5 stale
       - series: agent_consistency_replay_endpoints{job="staging", instance="c"}
-        values: 0x12
+        values: "0x12"
     alert_rule_test:
       - {eval_time: 35m, alertname: AgentConsistencyDown}
       - eval_time: 40m
@@ -77,9 +77,9 @@ tests:
     interval: 5m
     input_series:
       - series: agent_consistency_queue_oldest_timestamp_seconds{job="c", instance="a"}
-        values: 0x30
+        values: "0x30"
       - series: agent_consistency_queue_oldest_timestamp_seconds{job="behind", instance="b"}
-        values: 0x30
+        values: "0x30"
       - series: agent_consistency_steps_scored_total{job="behind", instance="b", service_name="shop", agent="support", mode="faithful"}
         values: 0+1x30
     alert_rule_test:
@@ -104,7 +104,7 @@ tests:
         values: 40x48
       - &stopped
         series: agent_consistency_probe_last_pass_timestamp_seconds{job="c", instance="a", endpoint="default", model="m"}
-        values: 0x48
+        values: "0x48"
       - series: agent_consistency_probes{job="c", instance="a", endpoint="default", model="on-time"}
         values: 40x48
       - series: agent_consistency_probe_last_pass_timestamp_seconds{job="c", instance="a", endpoint="default", model="on-time"}
@@ -112,13 +112,13 @@ tests:
       - series: agent_consistency_probes{job="c", instance="a", endpoint="default", model="slowed"}
         values: 40x48
       - series: agent_consistency_probe_last_pass_timestamp_seconds{job="c", instance="a", endpoint="default", model="slowed"}
-        values: 0x48
+        values: "0x48"
       - series: agent_consistency_probe_affordable_interval_seconds{job="c", instance="a", endpoint="default", model="slowed"}
         values: 14400x48
       - series: agent_consistency_probes{job="c", instance="a", endpoint="default", model="retired"}
-        values: 0x48
+        values: "0x48"
       - series: agent_consistency_probe_last_pass_timestamp_seconds{job="c", instance="a", endpoint="default", model="retired"}
-        values: 0x48
+        values: "0x48"
     alert_rule_test:
       - {eval_time: 3h30m, alertname: AgentConsistencyProbesStale}
       - &stale
@@ -138,7 +138,7 @@ tests:
     input_series:
       - *hourly
       - series: agent_consistency_probes{job="c", instance="a", endpoint="default", model="m"}
-        values: 0x6
+        values: "0x6"
       - series: agent_consistency_probes_unaffordable{job="c", instance="a", endpoint="default", model="m"}
         values: 40x6
     alert_rule_test:
@@ -151,6 +151,6 @@ tests:
       - *probes
       - *stopped
       - series: agent_consistency_probe_interval_seconds{job="c", instance="a"}
-        values: 0x48
+        values: "0x48"
     alert_rule_test:
       - {eval_time: 4h, alertname: AgentConsistencyProbesStale}

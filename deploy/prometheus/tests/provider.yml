@@ -9,9 +9,9 @@ tests:
       - series: agent_consistency_provider_changed{job="c", instance="b", endpoint="default", model="m"}
         values: _x13 1 1 0x5
       - series: agent_consistency_provider_changed{job="c", instance="a", endpoint="default", model="steady"}
-        values: 0x20
+        values: "0x20"
       - series: agent_consistency_provider_change_raised_flips{job="c", instance="a", endpoint="default", model="m"}
-        values: 0x20
+        values: "0x20"
     alert_rule_test:
       - {eval_time: 4m, alertname: AgentConsistencyProviderChanged}
       - &changed
@@ -36,7 +36,7 @@ tests:
       - series: agent_consistency_provider_change_raised_flips{namespace="prod", job="c", instance="a", endpoint="default", model="m"}
         values: 0x4 1x4 0x4
       - series: agent_consistency_provider_change_raised_flips{namespace="staging", job="c", instance="b", endpoint="default", model="m"}
-        values: 0x14
+        values: "0x14"
       - series: agent_consistency_probe_flip_ratio{namespace="prod", job="c", instance="a", endpoint="default", model="m", period="baseline"}
         values: 0.1x14
       - series: agent_consistency_probe_flip_ratio{namespace="prod", job="c", instance="a", endpoint="default", model="m", period="recent"}
