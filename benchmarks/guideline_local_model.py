@@ -54,7 +54,7 @@ async def solve(client: AsyncOpenAI, ticket: Any) -> RunRecord:
     return RunRecord(ticket.id, success)
 
 
-async def run_agent(processor: Processor, url: str, inject: bool) -> list[RunRecord]:
+async def run_agent(processor: Processor, url: str, inject: bool, repeats: int = K) -> list[RunRecord]:
     os.environ["OTEL_SERVICE_NAME"] = SERVICE
     os.environ["OTEL_CONSISTENCY_ENDPOINT"] = f"http://{processor.otlp_http}"
     os.environ["OTEL_CONSISTENCY_GUIDELINES_WAIT"] = "10"  # A late answer would dilute the effect.
@@ -63,8 +63,10 @@ async def run_agent(processor: Processor, url: str, inject: bool) -> list[RunRec
     instrumentor.instrument(inject_guidelines=inject)
     async with AsyncOpenAI(base_url=url, api_key="none") as client:
         for ticket in TICKETS:
-            runs += [await solve(client, ticket) for _ in range(K)]
-            print(f"{ticket.id}: {sum(bool(run.outcome) for run in runs[-K:])} of {K}", flush=True)
+            runs += [await solve(client, ticket) for _ in range(repeats)]
+            print(
+                f"{ticket.id}: {sum(bool(run.outcome) for run in runs[-repeats:])} of {repeats}", flush=True
+            )
             # Its replays are far cheaper while the server still has its prompts.
             await asyncio.to_thread(instrumentor.flush)
             while await store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
@@ -114,7 +116,7 @@ async def experiment(data_dir: Path, url: str) -> None:
         | {"output_cap": 250, "guideline_model": EXAMPLE["MODEL"]}
         | {"guideline_steps": 4, "guideline_candidates": 5, "guideline_holdback": 0}
         # The tickets are so alike that, at the default threshold, none is unrelated.
-        | {"guideline_embedding_local": "Xenova/all-MiniLM-L6-v2", "guideline_threshold": 0.7}
+        | {"guideline_embedding_local": "Xenova/all-MiniLM-L6-v2", "guideline_threshold": 0.65}
     )
     async with running(settings) as processor:
         # Runs from an attempt that was interrupted later on are not made again.
@@ -122,6 +124,8 @@ async def experiment(data_dir: Path, url: str) -> None:
         before = [run for run in recorded if not run.arm and run.task_id in {t.id for t in TICKETS}]
         if len(before) != K * len(TICKETS):
             before = await run_agent(processor, url, inject=False)
+    async with running(settings.model_copy(update={"sample_rate": 1})) as processor:
+        await run_agent(processor, url, inject=False, repeats=1)  # So that every ticket has a scored run.
         if not await write_and_verify(processor.runtime):
             return
     async with running(settings.model_copy(update={"sample_rate": 0})) as processor:

@@ -34,6 +34,7 @@ def test_an_answer_is_found_inside_fences_and_remarks(answer):
         ("Always refund.", Result.MALFORMED),
         (draft()[:-9], Result.MALFORMED),
         (draft(category="tip"), Result.MALFORMED),
+        (draft(content="Tell the agent what to choose and when."), Result.MALFORMED),
         (draft(trigger=["a"]), Result.MALFORMED),
         (draft(implementation_steps=7), Result.MALFORMED),
         pytest.param('{"a":' * 3000, Result.MALFORMED, id="deep"),
