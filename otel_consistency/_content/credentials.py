@@ -11,7 +11,10 @@ _REMOVED = "REDACTED"
 _BULK = {"messages", "input", "system", "instructions", "tools"}
 _OWN_TOOLS = ("function", "custom", None)  # The agent runs them, so the provider needs no key for them.
 _SECRET_FIELD = re.compile(
-    r"(\w+_)?(authorization|headers|api_key|apiKey|access_key|secret_key|secrets?|password|credentials)|\w+_token"
+    r"([\w-]+[_-])?(authorization|authentication|headers|(api|access|secret|private)[_-]?key|secrets?|password"
+    r"|credentials)|[\w-]+[_-]token"
+    r"|data_?sources",  # Azure's search indexes, whose `parameters` hold keys and connection strings.
+    re.IGNORECASE,
 )
 # Schemas name such fields without holding them, and a tool call's input is the decision itself.
 _NOT_SETTINGS = {"parameters", "input_schema", "output_schema", "schema", "json_schema", "logprobs"}

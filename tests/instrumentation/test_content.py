@@ -125,6 +125,11 @@ INLINE = {"type": "tool_addition", "tool": {"definition": {"type": "mcp_toolset"
         ("messages", {"messages": [{"role": "system", "content": [INLINE]}]}),
         ("chat", {"search_settings": {"wolfram_settings": {"authorization": "SECRET"}}}),
         ("chat", {"api_key": "SECRET"}),
+        ("chat", {"gateway": {"X-Api-Key": "SECRET", "Authorization": "Bearer SECRET"}}),
+        (
+            "chat",
+            {"data_sources": [{"parameters": {"authentication": {"type": "api_key", "key": "SECRET"}}}]},
+        ),
         ("chat", {"messages": [{"role": "tool", "content": f"https://{'SECRET' * 4}@git.example/a.git"}]}),
         ("chat", {"messages": [{"role": "tool", "content": "No answer from https://u:SECRET@mcp.example/"}]}),
         ("chat", {"messages": [{"role": "user", "content": "See https://a.example/?page=1&api_key=SECRET"}]}),
