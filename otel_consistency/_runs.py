@@ -240,4 +240,4 @@ def _outcome(success: bool) -> Attributes:
 
 def _report(results: Attributes, scope: Scope) -> None:
     with _recording:
-        Span("outcome", trace.SpanKind.INTERNAL, {**scope.tags, **results}, scope).end({})
+        Span("outcome", trace.SpanKind.INTERNAL, {**scope.span_tags, **results}, scope).end({})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import wrapt
 from opentelemetry import trace
 
+from . import _attributes as names
 from ._attributes import Attributes
 
 if TYPE_CHECKING:
@@ -18,12 +19,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    tags: Attributes = field(default_factory=dict)  # Of the run. Every step carries them all.
+    tags: Attributes = field(default_factory=dict)  # Of the run.
     run: "Run | None" = None
     invocation: "_Invocation | None" = None
     site: str = ""
     parent: trace.Span = trace.INVALID_SPAN  # Stands in where OpenTelemetry has no current span.
     is_live: Callable[[], bool] | None = None  # Set in a thread that may outlive what started it.
+    is_turn: bool = False  # The run id is our own invention, and `parent` makes the same steps one trace.
+
+    @property
+    def span_tags(self) -> Attributes:
+        """Turns go without ids, so that their messages can join them. Not in a trial: each has its arm."""
+        if not self.is_turn or names.ARM in self.tags:
+            return self.tags
+        return {k: v for k, v in self.tags.items() if k not in (names.RUN_ID, names.CONVERSATION_ID)}
 
 
 _NOWHERE = Scope()

@@ -24,6 +24,18 @@ DEFAULT_OUTLETS = Outlets(trace.ProxyTracer(names.SCOPE))
 outlets = DEFAULT_OUTLETS
 
 
+def makes_spans(tracer: object) -> bool:
+    if isinstance(tracer, trace.ProxyTracer):
+        tracer = tracer._tracer
+    return not isinstance(tracer, trace.NoOpTracer)
+
+
+def new_trace() -> trace.Span:
+    """A parent that is never sent, for the spans of an app that has no tracing."""
+    trace_id, span_id = int.from_bytes(os.urandom(16)), int.from_bytes(os.urandom(8))
+    return trace.NonRecordingSpan(trace.SpanContext(trace_id, span_id, is_remote=False))
+
+
 class Span:
     __slots__ = ("_exporter", "_in_app", "_is_traced", "_record", "joined_trace_id", "trace_id")
 
@@ -72,7 +84,6 @@ class Span:
         if self._is_traced:
             self._in_app.set_attributes(attributes)
             if names.ERROR_TYPE in attributes:
-                self._in_app.set_status(
-                    trace.StatusCode.ERROR
-                )  # With no text: it may quote a key or a prompt.
+                # With no text: it may quote a key or a prompt.
+                self._in_app.set_status(trace.StatusCode.ERROR)
             self._in_app.end(record.ended)

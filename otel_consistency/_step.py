@@ -48,7 +48,7 @@ class Step:
             names.API: api.NAME,
             names.SITE: scope.site or names.tag(api.site(body)),
             **server,
-            **scope.tags,
+            **scope.span_tags,
         }
         if conversation := api.conversation(body):
             attributes.setdefault(names.CONVERSATION_ID, names.tag(conversation))

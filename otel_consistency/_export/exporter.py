@@ -41,9 +41,8 @@ _exporters: "weakref.WeakSet[Exporter]" = weakref.WeakSet()
 class Exporter:
     def __init__(self, endpoint: Endpoint, provider: object, before_close: Callable[[], None]) -> None:
         self._endpoint, self._provider, self._before_close = endpoint, provider, before_close
-        self._default_resource = (
-            Resource.create()
-        )  # Made now: its detectors can't run once Python is exiting.
+        # Made now: its detectors can't run once Python is exiting.
+        self._default_resource = Resource.create()
         self._is_closing = False
         self._reset()
         _exporters.add(self)

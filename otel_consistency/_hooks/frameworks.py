@@ -8,8 +8,10 @@ from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from opentelemetry import trace
+
 from .. import _attributes as names
-from .. import _scope
+from .. import _scope, _spans
 from .._faults import Contained
 from .._scope import Scope
 from .patches import Patches, Wrapper
@@ -49,6 +51,14 @@ class _Invocation:
             tags.setdefault(names.CONVERSATION_ID, names.tag(conversation))
         elif is_outermost:
             tags[names.RUN_ID] = uuid.uuid4().hex
+            if self._is_untraced():
+                self.scope = replace(self.scope, parent=_spans.new_trace(), is_turn=True)
+
+    def _is_untraced(self) -> bool:
+        """Otherwise the traces are the app's to draw, and may hold several invocations or part of one."""
+        spans = trace.get_current_span(), self._outer.parent
+        is_in_trace = any(span.get_span_context().is_valid for span in spans)
+        return not (is_in_trace or _spans.makes_spans(_spans.outlets.tracer))
 
     def name(self, agent: object) -> None:
         run = self._outer.run

@@ -31,9 +31,7 @@ def _inside_model_span() -> bool:
 def _traces_itself(client: Any) -> bool:
     """As Anthropic's SDK does."""
     tracer = getattr(client, "_tracer", None)
-    if isinstance(tracer, trace.ProxyTracer):
-        tracer = tracer._tracer
-    return tracer is not None and not isinstance(tracer, trace.NoOpTracer)
+    return tracer is not None and _spans.makes_spans(tracer)
 
 
 def _is_instrumented_by_another() -> bool:

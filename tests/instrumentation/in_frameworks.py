@@ -23,6 +23,7 @@ from tests.instrumentation.test_processes import INSTRUMENT, PROGRAMS, asked, va
 from tests.support.processes import eventually, free_port, running
 
 RUN, CONVERSATION, AGENT = "agent_consistency.run.id", "gen_ai.conversation.id", "gen_ai.agent.name"
+TRACE = "the trace id"
 QUESTION = {"messages": [("user", "Where is my order?")]}
 
 
@@ -48,7 +49,7 @@ def on_loopback(monkeypatch, provider):
 
 
 def column(steps, name):
-    return [step.get(name) for step in steps()]
+    return [step.raw.trace_id if name == TRACE else step.get(name) for step in steps()]
 
 
 def assert_two_runs_of_two_steps(steps, key, agent):
@@ -79,7 +80,16 @@ async def test_a_langgraph_invocation_is_a_run(style, provider, instrument, step
             assert list(agent.stream(QUESTION, stream_mode="messages"))
         else:
             assert [event async for event in agent.astream_events(QUESTION, version="v2")]
+    assert_two_runs_of_two_steps(steps, TRACE, "support")
+    assert column(steps, RUN) == [None] * 4  # An id would keep the turns of a conversation apart.
+
+
+def test_where_the_app_traces_an_invocation_gets_a_run_id_and_no_parent(provider, app, instrument, steps):
+    instrument(tracer_provider=app.provider)
+    for _ in range(2):
+        graph(provider).invoke(QUESTION)
     assert_two_runs_of_two_steps(steps, RUN, "support")
+    assert [span.parent for span in app.spans] == [None] * 4
 
 
 def test_a_langgraph_thread_is_a_conversation(provider, instrument, steps):
@@ -105,9 +115,9 @@ def test_a_graphs_branches_and_subgraphs_share_its_run_but_its_consumer_does_not
     ask()
     list(events)
     consumer, *inside = steps()
-    assert RUN not in consumer
+    assert consumer.raw.trace_id != inside[0].raw.trace_id
     assert sorted(step[AGENT] for step in inside) == ["desk", "support", "support"]
-    assert len({span[RUN] for span in endpoint.spans[1:]}) == 1
+    assert len({(span.raw.trace_id, span.get(RUN)) for span in endpoint.spans[1:]}) == 1
     assert len(endpoint.spans) == 5
 
 
@@ -138,7 +148,8 @@ async def test_an_agents_sdk_invocation_is_a_run(style, kind, provider, instrume
             await asyncio.to_thread(agents.Runner.run_sync, agent, "Hello")
         else:
             assert [event async for event in agents.Runner.run_streamed(agent, "Hello").stream_events()]
-    assert_two_runs_of_two_steps(steps, RUN, "support")
+    assert_two_runs_of_two_steps(steps, TRACE, "support")
+    assert column(steps, RUN) == [None] * 4  # An id would keep the turns of a conversation apart.
 
 
 @pytest.mark.parametrize("is_disabled", [True, False])
@@ -158,7 +169,7 @@ async def test_a_handoff_changes_the_agent_but_not_the_run(monkeypatch, provider
     instrument()
     await agents.Runner.run(sdk_agent(provider, handoffs=[sdk_agent(provider, name="billing")]), "Hello")
     assert column(steps, AGENT) == ["support", "billing"]
-    assert len(set(column(steps, RUN))) == 1
+    assert len(set(column(steps, TRACE))) == 1
 
 
 @pytest.mark.parametrize("model", ["openai-chat:model", "openai-responses:model", "anthropic:model"])
