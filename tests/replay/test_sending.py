@@ -75,6 +75,23 @@ async def test_an_endpoint_without_n_is_topped_up_and_remembered_by_model(rig, p
     assert one.replayer.avoids_n(one.replayer.endpoints[0], "m")
 
 
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [(500, "Only one completion choice is allowed"), (501, "n > 1 is not implemented"), (200, "n must be 1")],
+)
+async def test_n_may_be_refused_under_another_status(rig, provider, status, message):
+    provider.fail(error(status, message), when=lambda received: "n" in received.body)
+    assert len((await rig().replay()).candidates) == 5
+
+
+@pytest.mark.parametrize("reason", ["abort", "insufficient_system_resource"])
+async def test_a_reply_that_the_server_broke_off_is_no_candidate(rig, provider, reason):
+    broken = {"finish_reason": reason, "message": {"role": "assistant", "content": "I wi"}}
+    provider.fail(edited(lambda reply: reply["choices"][0].update(broken)), times=1)
+    candidates = (await rig().replay()).candidates
+    assert (len(candidates), len(set(candidates))) == (5, 1)
+
+
 async def test_a_refusal_of_the_prompt_is_not_blamed_on_n(rig, provider):
     one = rig()
     provider.fail(error(400, "Invalid schema:\nline 1"), when=lambda received: "stop" in received.body)

@@ -60,6 +60,15 @@ async def test_input_that_a_gateway_adds_is_reserved_from_then_on(rig, provider)
     assert one.budget.reservations[2] >= 5 * 9000
 
 
+@pytest.mark.parametrize("field", ["prompt_tokens", "completion_tokens"])
+async def test_usage_past_the_bounds_is_learned_from_a_call_with_n_too(rig, provider, field):
+    provider.fail(edited(lambda reply: reply.update(usage={field: 40_000})))
+    one = rig(tokens=70_000)
+    assert isinstance(await one.replay(), Replayed)
+    assert (await one.replay()).cause is WaitCause.BUDGET
+    assert len(provider.requests) == 1
+
+
 async def test_a_timeout_may_have_been_billed_and_is_not_repeated(rig, provider):
     provider.fail(hang)
     one = rig(replay_timeout=0.2)

@@ -12,6 +12,8 @@ PATH = "/chat/completions"
 CAP_FIELDS = ("max_completion_tokens", "max_tokens", "n_predict")
 
 _SYSTEM_ROLES = ("system", "developer")
+# Beside OpenAI's own: OpenRouter's, vLLM's and DeepSeek's.
+_BROKEN_OFF = ("content_filter", "error", "abort", "insufficient_system_resource")
 
 
 def decisions(response: Json) -> list[Decision | None]:
@@ -20,7 +22,7 @@ def decisions(response: Json) -> list[Decision | None]:
 
 def _choice(choice: Json) -> Decision | None:
     message, reason = choice.get("message"), choice.get("finish_reason")
-    if not isinstance(message, dict) or choice.get("error") or reason in ("content_filter", "error"):
+    if not isinstance(message, dict) or choice.get("error") or reason in _BROKEN_OFF:
         return None
     decision = message_decision(message, cut_off=reason == "length")
     return decision if decision.text or decision.tool_calls or reason == "stop" else None

@@ -24,9 +24,8 @@ class Client:
     """Slow to build, since that imports the provider's SDK: do it off the event loop."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        logging.getLogger("httpx2").setLevel(
-            logging.WARNING
-        )  # It logs every URL, and a query may hold a key.
+        # It logs every URL, and a query may hold a key.
+        logging.getLogger("httpx2").setLevel(logging.WARNING)
         sdk: Any = import_module("anthropic" if endpoint.settings.kind == "anthropic" else "openai")
         http = httpx2.AsyncClient(transport=_Transport(endpoint), follow_redirects=False, trust_env=False)
         http.headers.clear()

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from math import ceil
 from time import monotonic
 
 from ..model import Budget, Decision, Json, Skip, Usage
@@ -68,7 +69,7 @@ class Draw:
 
     def _most(self, choices: int) -> int:
         """As if each choice took a request of its own, since `n` may be ignored."""
-        return choices * (self._input_bound + self._habits.unseen_input + self._cap)
+        return choices * (self._input_bound + self._habits.excess + self._cap)
 
     async def _collect(self) -> Skip | Wait | None:
         """Send rounds of requests until nothing is owed, or say what stopped them."""
@@ -133,7 +134,7 @@ class Draw:
         return outcome if outcome.cause in (*SPORADIC, WaitCause.RATE_LIMIT) else self._wait_after(outcome)
 
     async def _pay_for(self, body: Json) -> Outcome:
-        worst = Usage(self._input_bound + self._habits.unseen_input, self._cap * body.get("n", 1))
+        worst = Usage(self._input_bound + self._habits.excess, self._cap * body.get("n", 1))
         started = monotonic()
         try:
             outcome = await self._link.post(self._outgoing.request, encode(body))
@@ -164,8 +165,13 @@ class Draw:
         habits.concessions |= self._guesses - {Concession.SMALLER_CAP}
         if asked > 1 and len(answer.choices) == 1 and answer.choices[0]:
             habits.concessions.add(Concession.NO_N)
-        if asked == 1:
-            habits.unseen_input = max(habits.unseen_input, answer.usage.input_tokens - self._input_bound)
+        habits.excess = max(habits.excess, self._excess_of(answer))
+
+    def _excess_of(self, answer: Answer) -> int:
+        """For each choice, since that is how tokens are reserved."""
+        usage, choices = answer.usage, len(answer.choices)
+        parts = (usage.input_tokens, self._input_bound), (usage.output_tokens, self._cap)
+        return sum(max(0, ceil(used / choices) - bound) for used, bound in parts)
 
     def _concede(self, refusal: Refusal, sent: Json, tried: set[Concession]) -> Skip | None:
         found = self._outgoing.remedy(sent, refusal.complaint, tried)

@@ -33,9 +33,8 @@ class Habits:
     """What one model turned out to need at one endpoint."""
 
     concessions: set[Concession] = field(default_factory=set)
-    unseen_input: int = (
-        0  # The most by which reported input passed our bound, as when a gateway adds a prompt.
-    )
+    # The most by which a choice's usage passed our bounds: a gateway adds a prompt, or the cap is ignored.
+    excess: int = 0
     freshness: Freshness = field(default_factory=Freshness)
     first_reply: asyncio.Event | None = None  # Set up by the first request.
 

@@ -96,6 +96,8 @@ _NO_QUOTA = re.compile(
     r"|api usage limits|billing_hard_limit|budget_exceeded|budget has been exceeded"
 )
 _BAD_KEY = re.compile(r"invalid_api_key|api key not valid|incorrect api key|authentication_error")
+# Some servers refuse `n` as if the fault were theirs. Waiting would not help.
+_ONE_CHOICE_ONLY = re.compile(r"only one completion choice|\bn['`]? ?(> ?1|must be|is not supported)")
 # A 403 for one model, or for one prompt, says nothing against the key.
 _NOT_THE_KEY = re.compile(r"model|moderation|flagged|guardrail|content.(filter|policy)")
 
@@ -106,6 +108,8 @@ def _failure(api: Api, reply: Reply, body: Json) -> Refusal | Trouble:
     codes = (string(error.get(name)) for name in ("type", "code", "param"))
     summary = " ".join([f"status {reply.status}", *filter(re.compile(r"[a-z_]{1,48}").fullmatch, codes)])
     status = reply.status if reply.status >= 300 else _status_within(error, complaint)
+    if status in (500, 501) and _ONE_CHOICE_ONLY.search(complaint):
+        status = 400
     cause = _cause(status, complaint)
     if cause is None:
         return Refusal(summary, complaint if status in (400, 422) else "")
