@@ -107,6 +107,14 @@ class FaultyProvider(SimulatedProvider):
             self._in_flight -= 1
 
 
+async def _end_other_tasks():
+    """The server forgets a handler whose client has left, such as one that hangs."""
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
 @contextmanager
 def simulated(decide="ok", **options):
     """A running FaultyProvider. `decide` may be one fixed answer; `options` are delay, n, port and record."""
@@ -119,6 +127,7 @@ def simulated(decide="ok", **options):
         yield provider
     finally:
         provider.go_down()
+        asyncio.run_coroutine_threadsafe(_end_other_tasks(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
