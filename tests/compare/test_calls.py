@@ -99,3 +99,11 @@ def test_the_schema_marks_sets_and_enums():
 )
 def test_a_broken_schema_is_no_schema(schema):
     assert compare(call("f", a=[1]), call("f", a=[2]), tools={"f": schema}).groups == (0, 1)
+
+
+def test_a_tool_is_counted_for_every_candidate_that_calls_it():
+    refunds = [call("refund", amount=amount) for amount in (1, 1, 1, 2)]
+    assert set(compare(*refunds, call("escalate")).differences) == {
+        "tool: refund (4) / escalate (1)",
+        "refund.amount: 1 (3) / 2 (1)",
+    }

@@ -43,7 +43,7 @@ SPLIT = [REFUND, WITH_SHIPPING, REFUND, ESCALATE, REFUND]
 _COMPARER = Comparer(Settings())
 
 
-def body(turns=6, model="gpt-4.1"):
+def body(turns=6, model="simulated"):
     def calling(id, decision):
         function = {"name": decision.tool_calls[0].name, "arguments": decision.tool_calls[0].arguments}
         return {"role": "assistant", "tool_calls": [{"id": id, "type": "function", "function": function}]}
@@ -95,7 +95,7 @@ class Shop:
             tally.save(tx)
         return step
 
-    def change(self, step, before=REFUND, after=ESCALATE, ago=3600, model="gpt-4.1"):
+    def change(self, step, before=REFUND, after=ESCALATE, ago=3600, model="simulated"):
         """An open provider change, with one probe that moved and one that did not."""
         at = self.now - ago
         found = changes.Change(0, "default", model, at, at + 1800, flip_before=0.08, flip_after=0.21)
@@ -175,6 +175,6 @@ def _score(tx, step, mode, at, candidates, live):
     classes = " ".join(map(str, found.groups))
     score = scores.Score(
         *(0, step.id, mode, at, "default", found.stability, found.flagged(0.85), diverged, classes),
-        *(found.live_matches, f"{step.model}-2025-04-14", "fp_c4d8"),
+        *(found.live_matches, f"{step.model}-v2", "fp_c4d8"),
     )
     scores.add(tx, score, candidates, found)

@@ -19,7 +19,7 @@ from ..offline.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
 from .gate import (
     Status,
-    _make_room,
+    make_room,
     gate_options,
     not_nan,
     print_json,
@@ -51,7 +51,7 @@ from .options import with_settings
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    callback=_make_room,
+    callback=make_room,
     metavar="FILE",
     help="Write the inspector's pages as one file. It holds prompts.",
 )

@@ -42,7 +42,7 @@ def gate_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--junit",
             type=click.Path(dir_okay=False, writable=True, path_type=Path),
-            callback=_make_room,
+            callback=make_room,
             help="Also write a JUnit report here.",
         ),
         click.option(
@@ -60,7 +60,7 @@ def not_nan(_context: click.Context, _option: click.Parameter, value: float | No
     return value
 
 
-def _make_room(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+def make_room(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
     """A report that can't be written must show before any token is spent."""
     if path:
         try:

@@ -72,9 +72,11 @@ def differences(sizes: Sequence[int], verdicts: Sequence[Verdict]) -> tuple[str,
 
 
 def _agrees_at(path: str, verdict: Verdict) -> bool:
-    """Known only where all that differs is in other fields of the same call."""
+    """Known only where all that differs is in other arguments of the same call."""
     parent = path.rpartition(".")[0]
     others = [difference.path for difference in verdict.differences]
+    if path == "tool":
+        return all("." in other for other in others)
     return bool(parent) and all(
         other.startswith(parent.partition(".")[0] + ".") and not path.startswith(other.partition(",")[0])
         for other in others
