@@ -4,6 +4,7 @@ import os
 import pytest
 
 from otel_consistency_collector.ingest import decode_json
+from otel_consistency_collector.model import Batch, Fragment
 from otel_consistency_collector.store import steps
 from tests.support import needs, spans
 from tests.support.pipeline import Pipeline, chat, conversation
@@ -97,3 +98,40 @@ def test_log_events_meet_their_spans_in_either_order(store, capture, order, rate
         with store.read() as tx:
             lengths = [len(steps.content(tx, step).request.body["messages"]) for step in pipeline.steps()]
         assert lengths == sorted(set(lengths))
+
+
+@pytest.mark.parametrize("parents", ["one", "each its own"])
+def test_a_long_unsampled_run_is_counted_whole_though_all_its_replies_have_one_id(store, parents):
+    pipeline = Pipeline(store, sample_rate=0)
+    above = [b"rootroot" if parents == "one" else os.urandom(8) for _ in range(500)]
+    pipeline.send(*(spans.step(BODY, REPLY, run_id="r", parent_id=parent) for parent in above))
+    assert seen(pipeline) == 500
+
+
+def test_a_twin_is_found_among_many_alike_steps(store):
+    pipeline = Pipeline(store)
+    pipeline.send(
+        *(spans.openinference_step(BODY, REPLY, started=100 + n / 10) for n in range(250)), scope="oi"
+    )
+    pipeline.send(spans.openinference_step(BODY, REPLY, started=130, seconds=3), scope="oi")
+    pipeline.send(spans.step(BODY, REPLY, started=131, seconds=1))
+    assert seen(pipeline) == 251
+
+
+def test_a_better_report_leaves_no_text_of_the_one_that_it_replaced(store):
+    pipeline, ids = Pipeline(store), {"trace_id": os.urandom(16), "span_id": os.urandom(8)}
+    [(other, _)] = conversation("Removed", 1)
+    pipeline.send(spans.step(other, REPLY, attributes={"agent_consistency.redacted": True}, **ids))
+    before = pipeline.rows("messages")
+    pipeline.send(spans.step(BODY, REPLY, **ids))
+    with store.read() as tx:
+        assert [steps.content(tx, step).request.body for step in pipeline.steps()] == [BODY]
+    assert pipeline.rows("messages") == before
+
+
+def test_the_events_of_a_slow_call_outlast_the_end_of_its_run(store):
+    pipeline, trace = Pipeline(store), os.urandom(16)
+    pipeline.send(spans.step(BODY, REPLY, trace_id=trace))
+    pipeline.take(Batch(fragments=[Fragment(trace, b"underway", b"the request")]))
+    pipeline.settle()
+    assert pipeline.rows("fragments") == 1

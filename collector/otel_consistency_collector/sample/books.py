@@ -5,6 +5,7 @@ from collections import Counter
 
 from ..catalogue import steps as metrics
 from ..model import Mode, Skip
+from ..settings import SamplingSettings
 from ..store import Transaction
 from ..store.counters import Tally
 from ..store.labels import Labels
@@ -56,6 +57,10 @@ class Books:
 
 def entry_of(step: Step, skip: Skip | None = None) -> Entry:
     return step.service, step.agent, step.model, step.site, skip.value if skip else ""
+
+
+def unsampled_reason(run: Run, settings: SamplingSettings) -> Skip:
+    return Skip.BUDGET if (run.draw or 0) < settings.sample_rate else Skip.NOT_SAMPLED
 
 
 def _held(run: Run) -> Counter[Entry]:

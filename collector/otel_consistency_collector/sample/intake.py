@@ -1,29 +1,22 @@
 """Takes in a batch, in one transaction: every step is grouped, sampled, counted and, if sampled, stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from .. import apis
-from ..compare import kind_of
 from ..ingest import Reader
-from ..model import Batch, Call, Content, Fidelity, Mode, Observation, Request, Skip, Tags
+from ..model import Batch, Call, Mode, Observation, Skip, Tags
 from ..settings import Settings
-from ..store import Transaction, fragments, messages, runs
+from ..store import Transaction, fragments, runs
 from ..store.labels import UNKNOWN, Labels
-from ..store.packing import pack, plain
 from ..store.runs import Run
 from ..store.steps import STEPS, State, Step
 from . import repeats
-from .books import Books, Entry, entry_of
+from .books import Books, Entry, entry_of, unsampled_reason
+from .filling import Filler, LazyContent, Price
 from .grouping import Grouping, may_be_one
-from .history import History, number_of
+from .history import number_of
 
-# Expected tokens to replay a request, from its service, its size in bytes and its reply's length in tokens.
-Price = Callable[[str, Request, int, int], int]
-
-_TRUST = {"": 0, Fidelity.REBUILT: 1, Fidelity.REDACTED: 2, Fidelity.EXACT: 3}
 _NO_TAGS = Tags()
 _source_number = lru_cache(256)(number_of)
 
@@ -42,25 +35,6 @@ class Intake:
         _Delivery(self, tx, batch, rate).take()
 
 
-def unsampled_reason(run: Run, settings: Settings) -> Skip:
-    return Skip.BUDGET if (run.draw or 0) < settings.sample_rate else Skip.NOT_SAMPLED
-
-
-class _Reading:
-    """A call's content, parsed when first needed."""
-
-    def __init__(self, call: Call) -> None:
-        self._call = call
-
-    @cached_property
-    def content(self) -> Content | Skip:
-        return self._call.read()
-
-    @cached_property
-    def history(self) -> History | None:
-        return History(self.content) if isinstance(self.content, Content) else None
-
-
 class _Delivery:
     def __init__(self, intake: Intake, tx: Transaction, batch: Batch, rate: float) -> None:
         self._intake = intake
@@ -72,10 +46,9 @@ class _Delivery:
         traces = {seen.trace_id for seen in self._observations} | self._event_traces
         self._runs = Grouping(tx, self._observations, traces)
         self._stored = repeats.StoredSteps(tx, traces)
-        self._messages = messages.Writer(tx)
+        self._filler = Filler(tx, self._runs, intake.settings.allowed_fields, intake.price)
         self._books = Books(tx, intake.labels, intake.replica)
         self._entries: dict[int, Counter[Entry]] = defaultdict(Counter)  # By run.
-        self._expected: dict[tuple[str, ...], Step] = {}
         self._ended: set[bytes] = set()  # Traces whose root has arrived.
 
     def _with_events(self, batch: Batch) -> list[Observation]:
@@ -105,6 +78,7 @@ class _Delivery:
                 self._take_context(seen)
             if not seen.parent_id:
                 self._ended.add(seen.trace_id)
+        self._filler.release_replaced()
         self._count()
         unsampled = (
             t for t in self._event_traces if (r := self._runs.of_trace(t)) and r.steps and not r.kept
@@ -123,31 +97,25 @@ class _Delivery:
             return
         self._runs.run_of(seen)
         if seen.tags.agent:
-            within = [
-                step
-                for step in self._stored.of_trace(seen.trace_id)
-                if not step.agent
-                and step.state == State.OPEN
-                and seen.started <= step.started <= step.ended <= seen.ended
-            ]
+            within = self._stored.unnamed(seen.trace_id, seen.started, seen.ended)
             for step in within:
                 step.agent = seen.tags.agent
             self._tx.many("UPDATE steps SET agent = ? WHERE id = ?", [(s.agent, s.id) for s in within])
 
     def _take_call(self, seen: Observation, call: Call) -> None:
-        step, reading = _step_of(seen, call, self._tx.now), _Reading(call)
+        step, lazy = _step_of(seen, call, self._tx.now), LazyContent(call)
         if call.is_replay:
             self._books.seen(Counter([entry_of(step, Skip.OWN_REPLAY)]))
         elif known := self._stored.same_span(step.trace, step.span):
             if known.state == State.OPEN:
                 self._runs.run_of(seen)
-                self._improve(known, step, reading, newer=step.span in self._rebuilt)
+                self._filler.improve(known, step, lazy, newer=step.span in self._rebuilt)
         else:
-            run = self._sampled_run(seen, reading)
+            run = self._sampled_run(seen, lazy)
             if run.marks and repeats.is_marked(run, step):
                 return
             if run.kept:
-                self._keep(run, step, reading)
+                self._keep(run, step, lazy)
                 if call.awaiting_events:
                     fragments.add_span(self._tx, step.trace, step.span, call.awaiting_events)
             else:
@@ -156,78 +124,27 @@ class _Delivery:
                 if step.span in self._rebuilt:
                     self._event_traces.add(step.trace)
 
-    def _sampled_run(self, seen: Observation, reading: _Reading) -> Run:
+    def _sampled_run(self, seen: Observation, lazy: LazyContent) -> Run:
         run = self._runs.run_of(seen)
         if run.draw is None:
             # The one time that content is read before sampling: with no id, only messages show the run.
-            if run.anonymous and self._intake.settings.sample_rate and reading.history:
-                run = self._runs.begin(run, reading.history)
+            if run.anonymous and self._intake.settings.sample_rate and lazy.history:
+                run = self._runs.begin(run, lazy.history)
             if run.draw is None:
                 self._runs.draw(run, self._rate)
         return run
 
-    def _keep(self, run: Run, step: Step, reading: _Reading) -> None:
-        step.tip = reading.history and reading.history.tip
+    def _keep(self, run: Run, step: Step, lazy: LazyContent) -> None:
+        step.tip = lazy.history and lazy.history.tip
         if twin := self._stored.twin(step):
             if may_be_one(run, other := self._runs.by_id(twin.run)):
                 self._runs.merge(run, other)
             if twin.state == State.OPEN:
-                self._improve(twin, step, reading)
+                self._filler.improve(twin, step, lazy)
             return
-        self._fill(step, run, reading)
+        self._filler.fill(step, run, lazy)
         self._stored.add(STEPS.insert(self._tx, step))
         self._enter(run, entry_of(step))
-
-    def _improve(self, known: Step, step: Step, reading: _Reading, newer: bool = False) -> None:
-        """Of two reports of a call, keep the content that is closer to what was sent."""
-        content, run = reading.content, self._runs.by_id(known.run)
-        if isinstance(content, Skip):
-            if known.skip == Skip.NO_CONTENT or newer:
-                known.skip = content.value
-        elif newer or (_TRUST[content.fidelity], bool(content.decision)) > (
-            _TRUST[known.fidelity],
-            bool(known.decision),
-        ):
-            replaced = known.parts
-            run.cost -= known.cost
-            known.output_tokens = step.output_tokens or known.output_tokens
-            known.site = step.site if step.site != UNKNOWN else known.site
-            self._fill(known, run, reading)
-            if replaced:
-                STEPS.update(self._tx, [known])
-                messages.release(self._tx, [run.id])
-                self._messages = messages.Writer(self._tx)  # It remembers parts that may now be gone.
-        known.run, known.agent = run.id, known.agent or step.agent
-        STEPS.update(self._tx, [known])
-
-    def _fill(self, step: Step, run: Run, reading: _Reading) -> None:
-        step.run, step.parts, step.decision, step.cost = run.id, None, None, 0
-        content, history = reading.content, reading.history
-        if isinstance(content, Skip):
-            step.skip = content.value
-            return
-        assert history
-        self._runs.touch(run)
-        self._runs.advance(run, history)
-        if failed := history.failed_tools():
-            run.tool_error = True
-            if run.repeated_call is None:
-                run.repeated_call = history.repeats_a_call_to(failed)
-        request, decision = content.request, content.decision
-        step.api, step.fidelity, step.tip = request.api.value, content.fidelity.value, history.tip
-        step.model = plain(request.model) or step.model
-        if step.site == UNKNOWN:
-            step.site = plain(apis.site(history.turns))
-        # A request that will never be sent is not stored: it may hold a hosted tool's credentials.
-        unsafe = apis.check(request, self._intake.settings.allowed_fields)
-        step.skip = unsafe.value if unsafe else ""
-        if not unsafe:
-            step.parts, size = self._messages.store(run.id, request)
-            step.decision = pack(decision.to_json()) if decision else None
-            step.kind = kind_of(decision).value if decision else UNKNOWN
-            step.cost = self._intake.price(step.service, request, size, step.output_tokens)
-            run.cost += step.cost
-            self._expected[step.service, step.agent, step.model, step.site, step.kind, step.fidelity] = step
 
     def _enter(self, run: Run, entry: Entry) -> None:
         run.steps += 1
@@ -250,7 +167,7 @@ class _Delivery:
             if run.uncounted and (run.agent or run in ended):
                 self._books.release(run)
                 self._runs.touch(run)
-        for step in self._expected.values():
+        for step in self._filler.examples.values():
             run = self._runs.by_id(step.run)
             if step.cost and not run.uncounted:
                 self._books.expect(replace(step, agent=step.agent or run.agent), Mode.FAITHFUL)

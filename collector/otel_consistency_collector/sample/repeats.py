@@ -6,9 +6,10 @@ from zlib import crc32
 
 from ..store import Transaction
 from ..store.runs import Run
-from ..store.steps import STEPS, Step
+from ..store.steps import STEPS, State, Step
 
 _MOST_MARK_BYTES = 768  # A run that is not sampled remembers about its last 64 steps.
+_ALIKE_STEPS = 200  # Of the steps with the same messages and answer, how many are searched for a twin.
 
 
 class StoredSteps:
@@ -18,18 +19,23 @@ class StoredSteps:
         self._tx = tx
         self._by_span: dict[tuple[bytes, bytes], Step] = {}
         self._by_trace: dict[bytes, dict[int, list[Step]]] = defaultdict(lambda: defaultdict(list))
+        self._unnamed: dict[bytes, list[Step]] = defaultdict(list)
         for step in STEPS.among(tx, "trace IN ({})", traces):
             self.add(step)
 
     def add(self, step: Step) -> None:
         self._by_span[step.trace, step.span] = step
         self._by_trace[step.trace][step.source].append(step)
+        if not step.agent and step.state == State.OPEN:
+            self._unnamed[step.trace].append(step)
 
     def same_span(self, trace: bytes, span: bytes) -> Step | None:
         return self._by_span.get((trace, span))
 
-    def of_trace(self, trace: bytes) -> list[Step]:
-        return [step for steps in self._by_trace.get(trace, {}).values() for step in steps]
+    def unnamed(self, trace: bytes, started: float, ended: float) -> list[Step]:
+        """The trace's open steps within that time that have no agent."""
+        unnamed = self._unnamed[trace] = [step for step in self._unnamed[trace] if not step.agent]
+        return [step for step in unnamed if started <= step.started <= step.ended <= ended]
 
     def twin(self, new: Step) -> Step | None:
         """Another source's report of the same call."""
@@ -39,11 +45,14 @@ class StoredSteps:
         if new.tip is None:
             return None
         reach = new.ended - new.started + 60
-        alike = STEPS.where(
-            self._tx,
-            "tip = ? AND started BETWEEN ? AND ? AND source <> ? LIMIT 20",
-            *(new.tip, new.started - reach, new.ended, new.source),
+        others = self._tx.all(
+            "SELECT id FROM (SELECT id, source FROM steps WHERE tip = ? AND started BETWEEN ? AND ? "
+            "ORDER BY started DESC LIMIT ?) AS latest WHERE source <> ?",
+            *(new.tip, new.started - reach, new.ended, _ALIKE_STEPS, new.source),
         )
+        if not others:
+            return None
+        alike = STEPS.among(self._tx, "id IN ({}) ORDER BY started DESC", [id for (id,) in others])
         twin = next((step for step in alike if _twins_across_traces(step, new)), None)
         return twin and self._by_span.get((twin.trace, twin.span), twin)
 
@@ -78,10 +87,12 @@ def is_marked(run: Run, step: Step) -> bool:
 
 
 def mark(run: Run, step: Step) -> None:
-    keys = [step.trace + step.span, b"parent" + step.parent]
-    if step.response is not None:
-        keys += [_reply(step), _reply(step, step.source)]
+    keys = step.trace + step.span, b"parent" + step.parent
     new = b"".join([found for found in map(_mark, keys) if found not in run.marks])
+    if step.response is not None:
+        # As a pair, so that the source is forgotten last. A reply without it would pass for another's report.
+        pair = _mark(_reply(step)) + _mark(_reply(step, step.source))
+        new += b"" if pair in run.marks else pair
     run.marks = (run.marks + new)[-_MOST_MARK_BYTES:]
 
 

@@ -11,8 +11,7 @@ from ..store.labels import Labels
 from ..store.runs import RUNS, Run
 from ..store.steps import STEPS, WAITING, State, Step
 from . import repeats
-from .books import Books
-from .intake import unsampled_reason
+from .books import Books, unsampled_reason
 from .rate import Demand, affordable_rate, cost_correction
 
 # The name of the endpoint for a service's request, if it has one.
@@ -37,6 +36,7 @@ class Settler:
     labels: Labels
     route: Route
     replica: str = ""
+    reserved: Callable[[], int] = lambda: 0  # Tokens held by the steps that this process is replaying.
 
     def load(self, tx: Transaction) -> Load:
         fresh = "steps > 0 AND NOT settled"
@@ -48,7 +48,8 @@ class Settler:
         demand, correction, bucket = Demand.read(tx), cost_correction(tx), budget.main_bucket(self.settings)
         known = demand.plus(0, priced, cost)
         run_cost = correction * known.cost / known.priced_runs if known.priced_runs else 0
-        free = bucket.level(tx) - correction * queue.backlog(tx)
+        # A step in flight is still in the backlog, and most of its reservation will come back.
+        free = bucket.level(tx) + self.reserved() - correction * queue.backlog(tx)
         rate = min(self.settings.sample_rate, affordable_rate(demand, unsettled, run_cost, free, bucket))
         return Load(rate, open_runs, tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"))
 
@@ -81,7 +82,8 @@ class Settler:
             (self._queue if run.kept else self._drop)(tx, books, run, open_steps[run.id])
             run.opened, run.cost = None, 0
         RUNS.update(tx, quiet)
-        fragments.drop(tx, {step.trace for steps in open_steps.values() for step in steps})
+        # A call that is still under way in the same trace may have sent its first events already.
+        fragments.drop_spans(tx, {(step.trace, step.span) for steps in open_steps.values() for step in steps})
         books.save()
         return len(quiet)
 

@@ -10,6 +10,7 @@ from ..model import Batch, Mode, Request, Unavailable
 from ..runtime import Runtime
 from ..sample import Intake, Settler
 from ..sample.settling import RUNS_PER_ROUND, Load
+from ..store.budget import PatientBudget
 
 _log = logging.getLogger(__name__)
 
@@ -18,8 +19,9 @@ class Admission:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         settings, replica = runtime.settings, runtime.meter.replica
+        self.budget = PatientBudget(runtime.budget("steps"))  # For the steps that it admits.
         self._intake = Intake(settings, Reader(settings), runtime.labels, self._price, replica)
-        self._settler = Settler(settings, runtime.labels, self._route, replica)
+        self._settler = Settler(settings, runtime.labels, self._route, replica, lambda: self.budget.reserved)
         with runtime.store.read() as tx:
             self.load: Load = self._settler.load(tx)
 
@@ -69,6 +71,8 @@ class Admission:
         settings, replayer = self._runtime.settings, self._runtime.replayer
         if not replayer.route(service, request):
             return 0
-        return replayer.expected_tokens(
+        tokens = replayer.expected_tokens(
             request, k=settings.k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output_tokens
         )
+        # One that the bucket can never pay for will be skipped, so it must not lower the others' rate.
+        return 0 if 0 < self.budget.capacity < tokens else tokens

@@ -67,7 +67,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             results.run(partial(runtime.store.reading, gauges.snapshot)),
             keep_doing(retention.enforce, every=retention.interval),
             watch.run(runtime),
-            *(lane.run() for lane in lanes(runtime, Scorer(runtime, exemplars, results))),
+            *(lane.run() for lane in lanes(runtime, Scorer(runtime, admission.budget, exemplars, results))),
         ]
         tasks += map(asyncio.create_task, loops)
         yield Processor(runtime, receiver.http_address, receiver.grpc_address, http)

@@ -9,13 +9,12 @@ from .. import apis
 from ..catalogue import steps as metrics
 from ..export.prometheus import Exemplars
 from ..export.results import Results
-from ..model import Comparison, Content, Fidelity, Mode, Skip, Unavailable
+from ..model import Budget, Comparison, Content, Fidelity, Mode, Skip, Unavailable
 from ..replay import STRESS_TEMPERATURE, Replayed, Wait
 from ..runtime import Runtime
 from ..sample.books import Books
 from ..sample.rate import calibrate
 from ..store import Transaction, queue, scores, steps
-from ..store.budget import PatientBudget
 from ..store.packing import plain
 from ..store.queue import Job
 from ..store.scores import Score
@@ -34,11 +33,11 @@ class _Result:
 
 
 class Scorer:
-    def __init__(self, runtime: Runtime, exemplars: Exemplars, results: Results) -> None:
+    def __init__(self, runtime: Runtime, budget: Budget, exemplars: Exemplars, results: Results) -> None:
         self._runtime = runtime
         self._exemplars = exemplars
         self._results = results
-        self._budget = PatientBudget(runtime.budget("steps"))
+        self._budget = budget
         self._judges_budget = runtime.budget("judge")
 
     async def score(self, job: Job) -> Wait | None:
@@ -77,7 +76,10 @@ class Scorer:
         if not isinstance(replayed, Replayed):
             return replayed
         comparison = await runtime.judge.compare(
-            replayed.candidates, tools=apis.tools(content.request), live=content.decision, budget=self._judges_budget
+            replayed.candidates,
+            tools=apis.tools(content.request),
+            live=content.decision,
+            budget=self._judges_budget,
         )
         return _Result(step, content, endpoint.name, replayed, comparison)
 

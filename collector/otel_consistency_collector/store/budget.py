@@ -114,12 +114,17 @@ class PatientBudget:
         self._budget = budget
         self._line = asyncio.Lock()
         self.capacity = budget.capacity
+        self.reserved = 0  # And not yet settled.
 
     async def reserve(self, tokens: int) -> bool:
         async with self._line:
             while not await self._budget.reserve(tokens):
                 await asyncio.sleep(0.25)
+        self.reserved += tokens
         return True
 
     async def settle(self, reserved: int, used: Usage, model: str) -> None:
-        await self._budget.settle(reserved, used, model)
+        try:
+            await self._budget.settle(reserved, used, model)
+        finally:
+            self.reserved -= reserved

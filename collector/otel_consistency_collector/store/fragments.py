@@ -47,3 +47,8 @@ def of_spans(tx: Transaction, spans: Collection[tuple[bytes, bytes]]) -> dict[tu
 
 def drop(tx: Transaction, traces: Collection[bytes]) -> None:
     tx.among("DELETE FROM fragments WHERE trace IN ({})", traces)
+
+
+def drop_spans(tx: Transaction, spans: Collection[tuple[bytes, bytes]]) -> None:
+    stored = tx.among("SELECT id, trace, span FROM fragments WHERE trace IN ({})", {t for t, _ in spans})
+    tx.among("DELETE FROM fragments WHERE id IN ({})", [id for id, *span in stored if tuple(span) in spans])

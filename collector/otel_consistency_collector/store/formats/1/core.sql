@@ -39,7 +39,7 @@ CREATE INDEX runs_by_trace ON runs (trace);
 CREATE INDEX runs_by_name ON runs (name) WHERE name <> '';
 CREATE INDEX runs_by_conversation ON runs (conversation) WHERE conversation <> '';
 CREATE INDEX runs_by_origin ON runs (origin) WHERE origin IS NOT NULL;
-CREATE INDEX runs_by_tip ON runs (tip) WHERE tip IS NOT NULL;
+CREATE INDEX runs_by_tip ON runs (tip, service, touched) WHERE tip IS NOT NULL;
 CREATE INDEX runs_open ON runs (opened) WHERE opened IS NOT NULL;
 CREATE INDEX runs_by_agent ON runs (service, agent, touched);
 
