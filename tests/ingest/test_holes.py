@@ -187,3 +187,21 @@ def test_content_may_be_in_an_event_of_the_span():
     details = key_values({"gen_ai.input.messages": json.dumps([ASKED])})
     made.events.add(name="gen_ai.client.inference.operation.details", attributes=details)
     assert read(made, "app").request.body == BODY
+
+
+def test_what_a_hand_made_span_records_beside_its_input_is_sent_too():
+    tool = {"type": "function", "function": {"name": "find", "parameters": {"type": "object"}}}
+    attributes = {
+        "input.value": json.dumps(BODY),
+        "llm.invocation_parameters": json.dumps({"temperature": 0, "seed": None}),
+        "llm.tools.0.tool.json_schema": json.dumps(tool),
+    }
+    content = read(span(LLM | attributes), scope="app")
+    assert content.request.body == BODY | {"temperature": 0, "tools": [tool]}
+    assert content.fidelity is Fidelity.REBUILT
+
+
+def test_a_tool_with_an_empty_schema_is_whole():
+    tools = json.dumps([{"type": "function", "name": "hang_up", "parameters": {}}])
+    [tool] = read(conventions(tool__definitions=tools), scope="app").request.body["tools"]
+    assert tool["function"] == {"name": "hang_up", "parameters": {}}

@@ -24,7 +24,8 @@ def function_of(tool: Json) -> Json:
     """A tool as Chat Completions declares a function. Raises Hole for any other tool."""
     function = tool.get("function") or tool
     kind = tool.get("type") or "function"
-    schema = next((structured(function[name]) for name in _SCHEMA_FIELDS if name in function), None)
+    given = next((function[name] for name in _SCHEMA_FIELDS if name in function), None)
+    schema = given if isinstance(given, dict) else structured(given)  # An empty one takes no arguments.
     if kind != "function" and not (kind == "custom" and schema):
         # Of a tool that the agent runs, such as a shell, only the name was recorded.
         runs_here = re.match(

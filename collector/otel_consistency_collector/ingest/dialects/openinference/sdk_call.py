@@ -7,10 +7,14 @@ from ....model import Api, Content, Decision, Fidelity, Json, Request, Skip
 from ...rebuild import decision
 from ...sdk import wire_request
 from ...span import Span
-from ...values import Hole
+from ...values import Hole, parse_or_none
 from . import flattened
 
 _RESPONSE_FIELDS = {"choices", "output", "stop_reason", "type", "error"}
+_DECIDING = (
+    *("temperature", "top_p", "top_k", "seed", "stop", "max_tokens", "max_completion_tokens"),
+    *("tools", "tool_choice", "response_format", "reasoning_effort"),
+)
 
 
 def is_request(given: Any) -> bool:
@@ -23,10 +27,28 @@ def read(span: Span, arguments: Json, reply: Any) -> Content:
     api = _api(span, arguments, reply if isinstance(reply, dict) else {})
     # Older releases write the SDK's own objects as their repr.
     arguments = {name: value for name, value in arguments.items() if value != "NOT_GIVEN"}
-    request = wire_request(api, arguments)
+    apart = _recorded_apart(span, arguments)
+    request = wire_request(api, arguments | apart)
     if api is not Api.RESPONSES and any(map(_holds_a_repr, request.body["messages"])):
         raise Hole(Skip.INCOMPLETE)
-    return Content(request, _decision(span, request, reply), Fidelity.EXACT)
+    return Content(request, _decision(span, request, reply), Fidelity.REBUILT if apart else Fidelity.EXACT)
+
+
+def _recorded_apart(span: Span, arguments: Json) -> Json:
+    """Whoever traces a call by hand may put only the model and messages in `input.value`."""
+    parameters = parse_or_none(span.attributes.get("llm.invocation_parameters"))
+    recorded = parameters if isinstance(parameters, dict) else {}
+    apart = {
+        name: value
+        for name in _DECIDING
+        if name not in arguments and (value := recorded.get(name)) not in (None, "NOT_GIVEN")
+    }
+    has_tools = "tools" in apart or arguments.keys() & {"tools", "functions"}
+    if not has_tools and "llm.tools.0.tool.json_schema" in span.attributes:
+        if span.lost_attributes:
+            raise Hole(Skip.DROPPED_ATTRIBUTES)
+        apart["tools"] = flattened.described(span).tools
+    return apart
 
 
 def _api(span: Span, arguments: Json, reply: Json) -> Api:
