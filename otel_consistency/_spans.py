@@ -40,8 +40,8 @@ class Span:
     __slots__ = ("_exporter", "_in_app", "_is_traced", "_record", "joined_trace_id", "trace_id")
 
     def __init__(self, name: str, kind: trace.SpanKind, attributes: Attributes, scope: Scope) -> None:
-        started, parent_context = time.time_ns(), None
-        parent = trace.get_current_span().get_span_context()
+        started, parent_context = time.time_ns(), context.get_current()
+        parent = trace.get_current_span(parent_context).get_span_context()
         if scope.parent is not trace.INVALID_SPAN and not parent.is_valid:
             parent, parent_context = scope.parent.get_span_context(), trace.set_span_in_context(scope.parent)
         self._exporter = outlets.exporter

@@ -45,7 +45,6 @@ class Step:
             names.OPERATION: "chat",
             names.REQUEST_MODEL: model,
             names.DECISION: True,
-            names.API: api.NAME,
             names.SITE: scope.site or names.tag(api.site(body)),
             **server,
             **scope.span_tags,

@@ -41,7 +41,7 @@ class Capture:
         return Plan(key, awaits_reply, credentials.in_settings(body))
 
     def take(self, plan: Plan, api: Api, request: bytes, reply: Reply) -> tuple[Content | None, Attributes]:
-        """The content that may leave, and the attributes that say what was done to it."""
+        """The content that may leave, and the attributes that say how to read it and what was done to it."""
         document, response = reply.document or {}, reply.text()
         if plan.awaits_reply and not self._keeps(
             plan.key + (api.first_call_id(api.as_history(document)) or "")
@@ -59,7 +59,8 @@ class Capture:
             warn_once(f"redaction failed ({type(error).__name__}), so such steps are sent without content.")
             return None, {names.OMITTED: "redaction_failed"}
         is_exact = content.request is request and content.response is response
-        return content, {} if is_exact else {names.REDACTED: True}
+        marks: Attributes = {names.API: api.NAME}
+        return content, marks if is_exact else marks | {names.REDACTED: True}
 
     def _keeps(self, key: str) -> bool:
         if self._rate == 1:
