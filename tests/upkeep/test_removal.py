@@ -105,3 +105,15 @@ def test_after_deletion_the_text_is_in_no_file_of_a_running_server(tmp_path):
         assert cli("store", "delete", run="r", data_dir=tmp_path).returncode == 0
         assert not in_the_files(question) and not in_the_files(answer)
         assert cli("store", "delete", run="r", data_dir=tmp_path).returncode == 1
+
+
+async def test_expired_text_is_in_no_file_of_an_open_store(tmp_path):
+    def in_the_files():
+        return any(b"Zq7xK2mW9" in path.read_bytes() for path in tmp_path.iterdir())
+
+    async with open_runtime(Settings(data_dir=tmp_path), create=True) as runtime:
+        Pipeline(runtime.store).send(*chat("Zq7xK2mW9", 1))
+        age(runtime.store, 8)
+        assert in_the_files()
+        await Retention(runtime).enforce()
+        assert not in_the_files()

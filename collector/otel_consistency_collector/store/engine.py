@@ -95,8 +95,11 @@ class Store(ABC):
         """One consistent snapshot."""
 
     @abstractmethod
-    def checkpoint(self) -> None:
-        """Move what is in the write-ahead log to the store itself, where the engine leaves that to us."""
+    def checkpoint(self, patience: float = 10) -> None:
+        """Empty the write-ahead log into the store, where the engine leaves that to us.
+
+        It waits `patience` seconds for readers, and writers wait for it.
+        """
 
     @abstractmethod
     def close(self) -> None: ...

@@ -137,7 +137,7 @@ class PostgresStore(Store):
         ) as error:
             raise Unavailable(f"PostgreSQL can't be used now: {str(error).splitlines()[0]}") from error
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, patience: float = 10) -> None:
         """The server does that itself."""
 
     def close(self) -> None:

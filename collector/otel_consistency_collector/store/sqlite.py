@@ -123,10 +123,14 @@ class SqliteStore(Store):
         finally:
             connection.rollback()
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, patience: float = 10) -> None:
         # One that fails loses nothing: the log is read at the next start.
         with self._writer_lock, suppress(sqlite3.OperationalError):
-            self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._writer.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+            try:
+                self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                self._writer.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
         with self._writer_lock:

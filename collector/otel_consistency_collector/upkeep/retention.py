@@ -1,5 +1,6 @@
 """Keeps the store within its limits of age and size. Probes have an age limit of their own, in `watch`."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from functools import partial
@@ -41,6 +42,8 @@ class Retention:
             _log.warning("The store is over max_store_bytes, so its %d oldest runs go.", surplus)
         for left in range(surplus, 0, -_AT_A_TIME):
             await store.writing(self._locked, partial(_evict, most=min(left, _AT_A_TIME)))
+        # On a quiet store, the log would hold expired text for hours.
+        await asyncio.to_thread(store.checkpoint, patience=0.1)
 
     def _locked(self, tx: Transaction, work: Callable[[Transaction, Books], int]) -> int:
         tx.lock(runs.LOCK)
