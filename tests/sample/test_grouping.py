@@ -123,3 +123,10 @@ def test_label_values_are_bounded(store):
     for number in range(10):
         pipeline.send(*chat(str(number), 1, site=f"site-{number}"))
     assert pipeline.counted("steps_seen_total", 3) == {"site-0": 1, "site-1": 1, "site-2": 1, "other": 7}
+
+
+def test_a_run_whose_start_was_lost_does_not_take_that_of_a_later_one(pipeline):
+    pipeline.send(*chat("alike", 4, started=1000)[1:])
+    for made in chat("alike", 2, started=2000):
+        pipeline.send(made)
+    assert lengths(pipeline) == [2, 3]

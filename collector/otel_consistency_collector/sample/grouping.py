@@ -21,6 +21,7 @@ _TEXT_FIELDS = (
     "relation",
 )
 _ALIKE_RUNS = 50  # Of the runs that a step could continue, how many are considered.
+_SKEW_SECONDS = 60  # Allowed between the clocks of two senders.
 
 
 class Grouping:
@@ -163,7 +164,7 @@ class Grouping:
             waiting = "origin IN ({}) AND origin IS NOT NULL AND name = '' AND conversation = '' ORDER BY id"
             for later in self._find(waiting, {run.tip for run in ends}):
                 later = self.by_id(later.id)
-                earlier = next((r for r in ends if r.tip == later.origin and _may_continue(r, later)), None)
+                earlier = next((r for r in ends if r.tip == later.origin and _came_before(r, later)), None)
                 if earlier:
                     joined = self._append(earlier, later)
                     ends = [run for run in ends if run not in (earlier, later)]
@@ -192,6 +193,11 @@ def _may_continue(earlier: Run, later: Run) -> bool:
         and len({earlier.task, later.task} - {""}) < 2
         and len({earlier.outcome, later.outcome} - {None}) < 2
     )
+
+
+def _came_before(earlier: Run, later: Run) -> bool:
+    """A run whose start was lost must not take that of the next to begin alike, and so on for ever."""
+    return earlier.started <= later.started + _SKEW_SECONDS and _may_continue(earlier, later)
 
 
 def _describe(run: Run, seen: Observation) -> None:
