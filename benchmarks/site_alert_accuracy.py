@@ -50,7 +50,7 @@ def firing(counts: Array) -> NDArray[np.bool_]:
         enough = (recent[0] >= LEAST_RECENT) & (past[0] >= LEAST_BASELINE) & (recent[1:] >= LEAST_UNSTEADY)
         regressed |= needed & enough & (z / inflation >= LEAST_Z) & (rise >= LEAST_RISE)
         needed &= recent[0] < AMPLE
-    return np.r_[False, (regressed[:, 1:] & regressed[:, :-1]).any(axis=0)]
+    return np.append(False, (regressed[:, 1:] & regressed[:, :-1]).any(axis=0))
 
 
 def _dispersion(counts: Array, now: NDArray[np.int_]) -> Array:

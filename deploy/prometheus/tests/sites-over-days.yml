@@ -65,19 +65,19 @@ tests:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[9h])
         eval_time: 9h
 
-  # 48 steady steps a day, and one run of 7 flagged steps.
+  # 48 steps a day that almost never flip, and one run of 7 flagged steps.
   - name: one bad run is silent
     interval: 1h
     input_series:
       - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+2x120 247+7x0 249+2x5
+        values: 0+2x144 295+2x2
       - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+2x120 243+3x0 245+2x5
+        values: 0+1.998x144 290.712+2x2
       - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+0x120 7+7x0 7+0x5
+        values: 0+0.004x144 7.576x2
     promql_expr_test:
-      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[5d7h])
-        eval_time: 5d7h
+      - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[6d3h])
+        eval_time: 6d3h
 
   # 200 steps an hour flip at 2% for 18 hours of each day, and at 14% for the other 6.
   - name: a site whose hours have always swung is allowed its swing
@@ -114,3 +114,24 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at start has risen to 14%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+
+  # 1,000 steps an hour flip at 5% for 2 days, at 30% for 8 hours, and at 5% again.
+  - name: the longer windows don't keep a busy site's alert alive after a fix
+    interval: 1h
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+1000x60
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+950x48 46300+700x7 52150+950x3
+      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+100x48 5400+600x7 9700+100x3
+    alert_rule_test:
+      - eval_time: 2d8h
+        alertname: AgentConsistencyFlipRateRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: start}
+            exp_annotations:
+              summary: A site flips more than it did in the week before.
+              description: The live flip rate of shop/support at start has risen to 30%.
+              runbook: docs/runbook.md#agentconsistencyfliprateregressed
+      - {eval_time: 2d10h, alertname: AgentConsistencyFlipRateRegressed}
