@@ -22,6 +22,9 @@ from ._spans import Span
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# By truth alone, "failure" and half credit would be successes.
+_NO_OUTCOME = "outcome() takes True or False, or 1 or 0. It was given something else, and recorded nothing."
+
 _recording = Contained("record a run")
 
 
@@ -139,8 +142,8 @@ class Run(_Block):
 
     def outcome(self, success: bool) -> None:
         """Says whether the attempt succeeded. It may be called after the run's block has ended."""
-        if success is None:
-            return warn_once("outcome() was given None, and recorded nothing. Pass True or False.")
+        if success not in (True, False):
+            return warn_once(_NO_OUTCOME)
         self._results = _outcome(success)
         if not self._is_open:
             _report(self._results, self._scope or Scope(self._tags))
@@ -224,8 +227,8 @@ def outcome(success: bool) -> None:
     scope = _scope.current()
     if scope.run:
         scope.run.outcome(success)
-    elif success is None:
-        warn_once("outcome() was given None, and recorded nothing. Pass True or False.")
+    elif success not in (True, False):
+        warn_once(_NO_OUTCOME)
     elif scope.tags or any(s.get_span_context().is_valid for s in (trace.get_current_span(), scope.parent)):
         _report(_outcome(success), scope)
     else:

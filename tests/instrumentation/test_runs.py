@@ -58,7 +58,8 @@ def test_an_outcome_outside_a_run_belongs_to_the_trace_or_is_refused_aloud(
     outcome(success=True)
     assert "outside any run or trace" in caplog.text
     with app.tracer.start_as_current_span("request") as request:
-        outcome(success=None)
+        for neither in (None, "failure", 0.5):
+            outcome(success=neither)
         outcome(success=True)
     steps()
     [span] = endpoint.spans
