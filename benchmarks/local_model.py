@@ -27,13 +27,17 @@ EXAMPLE = ROOT / "examples/local_model"
 PORT = free_port()
 URL = f"http://127.0.0.1:{PORT}/v1"
 PATIENCE = 3600
-PROBES, PASSES_AFTER_RESTART = 20, 12
+PROBES, PASSES_AFTER_RESTART = 12, 10
+# A slot for each probe keeps its prompt cached, which makes a pass several times quicker.
+SLOTS = ("--parallel", "16", "--ctx-size", "8192", "--slot-prompt-similarity", "0.98")
 
 
 @contextmanager
-def model(folder: Path, weights: str) -> Iterator[None]:
+def model(folder: Path, weights: str, *options: str) -> Iterator[None]:
     with running(
-        [EXAMPLE / "model.sh", folder, weights, PORT], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [EXAMPLE / "model.sh", folder, weights, PORT, *options],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     ):
         eventually(lambda: get(f"http://127.0.0.1:{PORT}/health"), PATIENCE)
         yield
@@ -78,19 +82,19 @@ def swap(folder: Path, work: Path) -> None:
         with store.read() as tx:
             return sum(state.watch.passes for state in probes.states(tx))
 
-    options = {"replay_url": URL, "replay_concurrency": 5, "k": 2, "probes": PROBES, "probe_interval": 1}
+    options = {"replay_url": URL, "replay_concurrency": 12, "k": 2, "probes": PROBES, "probe_interval": 1}
     with serving(data_dir=data_dir, **options) as served, paging(work, served.url) as (monitor, pages):
-        with model(folder, "Q8_0"):
+        with model(folder, "Q8_0", *SLOTS):
             run_agent(served, 0)
             eventually(lambda: monitor.query("agent_consistency_probes") == {None: PROBES}, PATIENCE)
         before = passes()
         print(f"{PROBES} probes have a baseline after {before} passes. Pages: {pages}", flush=True)
-        with model(folder, "Q8_0"):
+        with model(folder, "Q8_0", *SLOTS):
             eventually(lambda: passes() >= before + PASSES_AFTER_RESTART, PATIENCE)
         time.sleep(20)  # For the rule's next evaluation.
         print(f"{passes() - before} passes after a restart with the same weights. Pages: {pages}", flush=True)
         before = passes()
-        with model(folder, "Q4_0"):
+        with model(folder, "Q4_0", *SLOTS):
             eventually(lambda: served.metrics().sum("provider_changed") or passes() > before + 30, PATIENCE)
             detected = passes() - before
         eventually(lambda: PROVIDER_CHANGED in pages)

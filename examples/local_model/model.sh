@@ -1,12 +1,13 @@
 #!/bin/sh
 # Serve SmolLM2-360M-Instruct with llama.cpp on loopback, as "agent-model". The first call downloads and builds it.
-#   model.sh FOLDER [Q8_0|Q4_0] [PORT]
+#   model.sh FOLDER [Q8_0|Q4_0] [PORT] [more options for llama-server]
 # Needs python3 with venv, and either llama.cpp on the PATH or micromamba to install it.
 set -eu
 
 folder=${1:?usage: model.sh FOLDER [Q8_0|Q4_0] [PORT]}
 quantisation=${2:-Q8_0}
 port=${3:-8080}
+shift $(($# < 3 ? $# : 3))
 mkdir -p "$folder"
 folder=$(cd "$folder" && pwd)
 PATH=$folder/env/bin:$PATH
@@ -31,4 +32,4 @@ fi
 
 # Five slots, because llama.cpp refuses an n above their number.
 exec llama-server --model "$folder/$quantisation.gguf" --alias agent-model \
-    --host 127.0.0.1 --port "$port" --parallel 5 --ctx-size 5120 --cache-ram 512
+    --host 127.0.0.1 --port "$port" --parallel 5 --ctx-size 5120 --cache-ram 512 "$@"
