@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import socket
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -45,8 +44,7 @@ async def open_runtime(settings: Settings, *, create: bool = False) -> AsyncIter
         if not create and "tokens_per_hour" not in settings.model_fields_set:
             rate = await store.reading(saved_rate)
             settings = settings if rate is None else settings.model_copy(update={"tokens_per_hour": rate})
-        own_name = settings.replica_name or f"{socket.gethostname()}:{settings.http.port}"
-        meter = Tally(own_name if store.shared else "")
+        meter = Tally(settings.replica if store.shared else "")
         stack.callback(_last_flush, meter, store)
         replayer = await stack.enter_async_context(Replayer(settings, meter))
         judge = Judge(settings, meter)

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import socket
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 
@@ -84,9 +83,8 @@ def _open(settings: Settings, findings: list[Finding]) -> Store | None:
 def _budget(settings: Settings, store: Store | None) -> Budget:
     if store is None:
         return MemoryBudget(24 * settings.tokens_per_hour)
-    replica = settings.replica_name or f"{socket.gethostname()}:{settings.http.port}"
     return StoredBudget(
-        store, settings, "doctor", Labels(settings.max_label_values), replica if store.shared else ""
+        store, settings, "doctor", Labels(settings.max_label_values), settings.replica if store.shared else ""
     )
 
 

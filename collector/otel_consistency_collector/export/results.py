@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import socket
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -47,7 +46,7 @@ class Results:
         if settings.results_events:
             self._events = _Events(sender("results"))
         if settings.results_metrics_interval:
-            instance = settings.replica_name or f"{socket.gethostname()}:{settings.http.port}"
+            instance = settings.replica
             self._metrics = _Metrics(sender("metrics"), instance, settings.results_metrics_interval)
 
     async def __aenter__(self) -> Self:

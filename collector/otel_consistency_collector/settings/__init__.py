@@ -1,5 +1,7 @@
 """Every option, declared once. A command takes the sections that it needs; `serve` takes them all."""
 
+import socket
+
 from .access import AccessSettings
 from .budget import BudgetSettings
 from .compare import CompareSettings
@@ -44,4 +46,6 @@ class Settings(
     BudgetSettings,
     ReplaySettings,
 ):
-    pass
+    @property
+    def replica(self) -> str:
+        return self.replica_name or f"{socket.gethostname()}:{self.http.port}"
