@@ -81,7 +81,7 @@ def shortages(roles: Sequence[Role]) -> Iterator[Finding]:
 def _effect(flagged: Sequence[StepEvidence]) -> Iterator[Finding]:
     for control, name in ((Arm.WITHOUT, "no guideline"), (Arm.PLACEBO, "a placebo")):
         found = gain(flagged, control)
-        fall = f"Against {name}, the flip rate falls by {found}"
+        fall = f"Against {name}, the fall in the flip rate is {found}"
         if gain(flagged, control, _Z_TO_PASS).low > 0:
             yield Finding(Verdict.PASSED, f"{fall}.")
         elif found.high < WORTHWHILE_GAIN:
