@@ -69,9 +69,8 @@ def flips(folder: Path, work: Path) -> None:
             for name in ("steps_scored_total", "steps_flagged_total", "step_stability_sum")
         )
     for site, count in steps.items():
-        print(
-            f"{site:14} {count:3.0f} steps  {flagged[site]:3.0f} flagged  flip rate {1 - stable[site] / count:.2f}"
-        )
+        rate = 1 - stable[site] / count
+        print(f"{site:14} {count:3.0f} steps  {flagged[site]:3.0f} flagged  flip rate {rate:.2f}")
 
 
 def swap(folder: Path, work: Path) -> None:

@@ -1,7 +1,7 @@
 """Turns recording on and off."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from opentelemetry import trace
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
@@ -24,6 +24,10 @@ class ConsistencyInstrumentor(BaseInstrumentor):
     """
 
     _patches: Patches
+
+    if TYPE_CHECKING:  # The base's has no types, which strict checking of an agent would report.
+
+        def __new__(cls) -> Self: ...
 
     def instrumentation_dependencies(self) -> Collection[str]:
         return ()

@@ -38,9 +38,9 @@ def options(model: type[BaseModel]) -> str:
 def settings() -> Iterator[str]:
     yield "# Settings"
     yield (
-        "The option `sample_rate` is the flag `--sample-rate`, the variable `OTEL_CONSISTENCY_SAMPLE_RATE`, and "
-        "the key `sample_rate` in the YAML, TOML or JSON file that `--config` names. They win in that order. "
-        "In a flag or variable, write a list with commas or as JSON, and a table as JSON. "
+        "The option `sample_rate` is the flag `--sample-rate`, the variable `OTEL_CONSISTENCY_SAMPLE_RATE`, "
+        "and the key `sample_rate` in the YAML, TOML or JSON file that `--config` names. "
+        "They win in that order. In a flag or variable, write a list with commas or as JSON, and a table as JSON. "
         "The agent's own variables are in [Instrumentation](../instrumentation.md)."
     )
     for section in reversed(Settings.__bases__):
@@ -55,7 +55,8 @@ def metrics() -> Iterator[str]:
     yield "# Metrics"
     yield (
         f"Every name starts with `{PREFIX}`. A figure that can't be computed is absent, never 0. "
-        "Each replica has counters of its own, so sum them. Gauges describe the shared store, so take the maximum."
+        "Each replica has counters of its own, so sum them. "
+        "Gauges describe the shared store, so take the maximum."
     )
     for title, section in SECTIONS.items():
         yield f"## {title}"

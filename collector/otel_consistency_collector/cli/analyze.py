@@ -19,8 +19,8 @@ from ..offline.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
 from .gate import (
     Status,
-    make_room,
     gate_options,
+    make_room,
     not_nan,
     print_json,
     print_text,

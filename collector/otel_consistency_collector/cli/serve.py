@@ -57,7 +57,8 @@ def _banner(processor: Processor) -> str:
         "Inspector": f"{scheme}://{processor.http}/",
         "Metrics": f"{scheme}://{processor.http}/metrics",
         "Store": f"{'PostgreSQL' if settings.database_url else settings.data_dir}; "
-        f"prompts are kept for {settings.content_days:g} days, those of probes for {settings.probe_max_age_days:g}",
+        f"prompts are kept for {settings.content_days:g} days, "
+        f"those of probes for {settings.probe_max_age_days:g}",
         "Replay": replay,
         "Budget": budget,
     }

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from tempfile import TemporaryDirectory
@@ -69,11 +69,11 @@ class Stage:
                 await asyncio.Event().wait()
 
     @asynccontextmanager
-    async def _processor(self, url: str, options: dict[str, object]) -> AsyncIterator[Processor]:
+    async def _processor(self, url: str, options: Mapping[str, object]) -> AsyncIterator[Processor]:
         with TemporaryDirectory() as folder:
             listeners = {"http": self.http, "otlp_http": _ANY_PORT, "otlp_grpc": _ANY_PORT}
             common = {"data_dir": folder, "replay_url": url, "run_idle": 0.3}
-            async with running(Settings.model_validate(listeners | common | options)) as processor:
+            async with running(Settings.model_validate({**listeners, **common, **options})) as processor:
                 yield processor
 
     def _staying(self, processor: Processor) -> bool:

@@ -20,7 +20,7 @@ _NAMES = {Mode.FAITHFUL: "decision_stability", Mode.STRESS: "decision_stability_
 def event(step: Step, score: Score, comparison: Comparison) -> LogRecord:
     mode, at = Mode(score.mode), int(score.at * 1e9)
     can_diverge = mode is Mode.FAITHFUL and step.fidelity == Fidelity.EXACT and score.live_matches is not None
-    values = {
+    values: dict[str, Value | None] = {
         "event.name": EVENT,  # For receivers that are older than the record's own field.
         "gen_ai.evaluation.name": _NAMES[mode],
         "gen_ai.evaluation.score.value": float(score.stability),

@@ -23,4 +23,4 @@ def _any(value: Value | None) -> AnyValue:
             return AnyValue(int_value=value)
         case float():
             return AnyValue(double_value=value)
-    return AnyValue(string_value=value)
+    return AnyValue(string_value=value or "")

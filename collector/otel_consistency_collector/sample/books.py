@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 from ..catalogue import steps as metrics
+from ..catalogue.operations import REPLAY_TOKENS
 from ..model import Mode, Skip
 from ..settings import SamplingSettings
 from ..store import Transaction
@@ -44,6 +45,7 @@ class Books:
     def expect(self, step: Step, mode: Mode) -> None:
         """Create the step's series at 0. Prometheus sees no increase in a counter that it first sees at 1."""
         self.tally.count(metrics.SCORED, *self.score_labels(step, mode), amount=0)
+        self.tally.count(REPLAY_TOKENS, self._labels.value(self._tx, "model", step.model), "steps", amount=0)
 
     def labels_of(self, step: Step) -> tuple[str, ...]:
         return self._labels.site(self._tx, step.service, step.agent, step.model, step.site)

@@ -135,7 +135,7 @@ class _Delivery:
         return run
 
     def _keep(self, run: Run, step: Step, lazy: LazyContent) -> None:
-        step.tip = lazy.history and lazy.history.tip
+        step.tip = lazy.history.tip if lazy.history else None
         if twin := self._stored.twin(step):
             if may_be_one(run, other := self._runs.by_id(twin.run)):
                 self._runs.merge(run, other)

@@ -8,9 +8,9 @@ from .section import Section
 
 
 class StoreSettings(Section):
-    data_dir: Path = Field(Path(".otel-consistency"), description="The folder of the SQLite store.")
+    data_dir: Path = Field(default=Path(".otel-consistency"), description="The folder of the SQLite store.")
     database_url: SecretStr | None = Field(
-        None, description="A postgresql:// URL. Replicas that share it share store, queue and budget."
+        default=None, description="A postgresql:// URL. Replicas that share it share store, queue and budget."
     )
 
 

@@ -41,7 +41,9 @@ class Writer:
 
     def _find_or_add(self, parts: list[bytes]) -> None:
         by_digest = {sha256(part).digest()[:16]: part for part in parts}
-        stored = dict(self._tx.among("SELECT digest, id FROM messages WHERE digest IN ({})", by_digest))
+        stored: dict[bytes, int] = dict(
+            self._tx.among("SELECT digest, id FROM messages WHERE digest IN ({})", by_digest)
+        )
         for digest, part in by_digest.items():
             self._ids[part] = stored.get(digest) or self._tx.insert(
                 "INSERT INTO messages (digest, data) VALUES (?, ?)", digest, compress(part)
@@ -50,7 +52,7 @@ class Writer:
 
 def load(tx: Transaction, api: Api, parts: str) -> Request | None:
     ids = _ids(parts)
-    stored = dict(tx.among("SELECT id, data FROM messages WHERE id IN ({})", set(ids)))
+    stored: dict[int, bytes] = dict(tx.among("SELECT id, data FROM messages WHERE id IN ({})", set(ids)))
     if len(stored) < len(set(ids)):
         return None
     (body, fields, history), *values = (unpack(stored[id]) for id in ids)

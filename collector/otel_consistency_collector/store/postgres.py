@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
 import psycopg
+from psycopg.types.numeric import FloatLoader
 from psycopg_pool import ConnectionPool
 
 from ..model import InputError, Unavailable
@@ -93,7 +94,7 @@ class _Transaction(Transaction):
 def _configure(connection: psycopg.Connection[Row]) -> None:
     connection.execute(_SESSION)
     # SUM of whole numbers is `numeric`, which would arrive as Decimal here and as int from SQLite.
-    connection.adapters.register_loader("numeric", psycopg.types.numeric.FloatLoader)
+    connection.adapters.register_loader("numeric", FloatLoader)
 
 
 class PostgresStore(Store):

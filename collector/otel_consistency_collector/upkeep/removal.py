@@ -15,7 +15,9 @@ def remove_content(tx: Transaction, books: Books, steps: Sequence[Step], reason:
     """The steps' figures stay."""
     ids = [step.id for step in steps]
     # A worker may be finishing one of them just now. Whoever takes it off the queue counts it.
-    unqueued = dict(tx.among("DELETE FROM queue WHERE step IN ({}) RETURNING step, mode", ids))
+    unqueued: dict[int, str] = dict(
+        tx.among("DELETE FROM queue WHERE step IN ({}) RETURNING step, mode", ids)
+    )
     for step in steps:
         if unqueued.get(step.id) == "faithful":
             books.skipped(step, reason)
