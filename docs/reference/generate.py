@@ -40,7 +40,8 @@ def settings() -> Iterator[str]:
     yield (
         "The option `sample_rate` is the flag `--sample-rate`, the variable `OTEL_CONSISTENCY_SAMPLE_RATE`, "
         "and the key `sample_rate` in the YAML, TOML or JSON file that `--config` names. "
-        "They win in that order. In a flag or variable, write a list with commas or as JSON, and a table as JSON. "
+        "They win in that order. "
+        "In a flag or variable, write a list with commas or as JSON, and a table as JSON. "
         "The agent's own variables are in [Instrumentation](../instrumentation.md)."
     )
     for section in reversed(Settings.__bases__):

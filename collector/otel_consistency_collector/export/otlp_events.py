@@ -9,7 +9,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import SEVERITY_NUMBER_INFO, LogRecord
 from ..model import Comparison, Fidelity, Mode
 from ..store.scores import Score
 from ..store.steps import Step
-from .otlp_values import SCOPE, attributes
+from .otlp_values import SCOPE, Value, attributes
 
 EVENT = "gen_ai.evaluation.result"
 
