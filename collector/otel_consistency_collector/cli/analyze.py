@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ..export.terminal import counted
 from ..model import InputError, Mode
 from ..offline.analysis import Analysis, ScoreCard
 from ..offline.analysis_text import card_lines, verdict
@@ -15,7 +16,6 @@ from ..offline.junit import Case
 from ..offline.plan import Plan
 from ..offline.progress import Progress
 from ..offline.sources import read_runs
-from ..offline.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
 from .gate import (
     Status,

@@ -8,9 +8,9 @@ from dataclasses import asdict
 import click
 
 from ..estimate.change_between import LEVEL
+from ..export.terminal import counted, ratio
 from ..model import InputError, Json
 from ..offline.cost import Cost
-from ..offline.terminal import counted, ratio
 from ..runtime import open_runtime
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store.budget import main_bucket

@@ -10,7 +10,7 @@ from dataclasses import asdict
 import click
 
 from ..doctor import Finding, Status, examine
-from ..offline.terminal import counted, printable
+from ..export.terminal import counted, printable
 from ..settings import Settings
 from .options import with_settings
 

@@ -12,10 +12,10 @@ from typing import Any
 
 import click
 
+from ..export.terminal import counted, printable
 from ..files import Problem
 from ..model import InputError, Json
 from ..offline.junit import Case, junit_xml
-from ..offline.terminal import counted, printable
 
 
 class Status(IntEnum):

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 
 import click
 
+from ..export.terminal import counted
 from ..guidelines import (
     Generated,
     Report,
@@ -20,7 +21,6 @@ from ..guidelines import (
     review,
     verify,
 )
-from ..offline.terminal import counted
 from ..runtime import open_runtime
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store import Transaction, open_store

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from ..export.terminal import aligned, printable
 from ..guidelines import Details, Generated, Guideline, Report
 from ..guidelines.drafting import Result
 from ..model import Json
-from ..offline.terminal import aligned, printable
 
 _WHOLE = 100_000  # A reviewer must see all of it.
 _SKIPPED = {

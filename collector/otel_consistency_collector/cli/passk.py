@@ -9,9 +9,9 @@ import click
 
 from ..estimate import Method, Reliability, reliability
 from ..export.pass_k_chart import pass_k_chart
+from ..export.terminal import counted
 from ..model import InputError, Json, RunRecord
 from ..offline.outcome_table import Layout, read_outcomes
-from ..offline.terminal import counted
 from ..settings import Settings
 from ..settings.reliability import MAX_K
 from .gate import Status, print_json, say, say_problems

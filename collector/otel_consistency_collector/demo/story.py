@@ -11,8 +11,8 @@ from rich.text import Text
 
 from .. import guidelines
 from ..estimate import Figure, summary
+from ..export.terminal import printable
 from ..model import RunRecord, Unavailable
-from ..offline.terminal import printable
 from ..runtime import Runtime
 from ..store import Transaction, changes, probes, records
 from ..store.steps import WAITING

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..export.terminal import counted, printable
 from ..model import Decision, Skip
-from ..offline.terminal import counted, printable
 from ..store import Transaction, scores, steps
 from ..store.scores import SCORES
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..export.terminal import printable
 from ..model import InputError
-from ..offline.terminal import printable
 from .model import AGENT_MODEL
 
 SERVICE = "demo-shop"

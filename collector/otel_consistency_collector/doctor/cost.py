@@ -7,12 +7,13 @@ from math import ceil
 
 from .. import apis
 from ..catalogue import operations, steps
+from ..export.terminal import counted, duration
 from ..model import Mode
 from ..replay import STRESS_TEMPERATURE, Replayer
 from ..replay.outgoing import encode
 from ..settings import Settings
 from ..store.budget import PROBE_SHARE
-from .finding import Finding, Status, counted, duration
+from .finding import Finding, Status
 from .traffic import DAY, Sample, Traffic
 
 _SHORTEST_WINDOW = 30  # Seconds. Less traffic than that gives no rate at all.

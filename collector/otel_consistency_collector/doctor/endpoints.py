@@ -10,9 +10,10 @@ from functools import partial
 
 from .. import apis
 from ..catalogue import steps as metrics
+from ..export.terminal import counted
 from ..model import Api, Budget, Request, Skip
 from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
-from .finding import Finding, Status, counted
+from .finding import Finding, Status
 from .traffic import Sample, Traffic
 
 MODELS_PER_ENDPOINT = 3

@@ -24,14 +24,3 @@ class Finding:
 
     def __post_init__(self) -> None:
         assert self.fix or self.status is Status.OK, "A problem names its fix."
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
-        if seconds >= 2 * length:
-            return counted(seconds / length, unit)
-    return counted(seconds, "second")

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ..catalogue import operations
+from ..export.terminal import counted, duration
 from ..model import Fidelity, Skip
 from ..settings import Settings
-from .finding import Finding, Status, counted, duration
+from .finding import Finding, Status
 from .traffic import Traffic
 
 _STALE_SECONDS = 3600

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from ..estimate import Summary
 from ..export.pass_k_chart import DARK_CSS, pass_k_chart
+from ..export.terminal import counted
 from ..store.labels import UNKNOWN
 from .queries import WINDOWS, Query, StepsQuery
 from .trend_chart import trend_chart
@@ -63,7 +64,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "percent": _percent,
         "number": "{:,}".format,
-        "counted": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
+        "counted": counted,
         "when": _when,
         "duration": _duration,
         "named": lambda name: name or UNKNOWN,

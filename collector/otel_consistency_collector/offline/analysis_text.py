@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
+from ..export.terminal import aligned, counted, printable, ratio
 from ..model import Fidelity, Mode
 from .analysis import Analysis, ScoreCard, StepResult
 from .reliability_text import print_reliability
-from .terminal import aligned, counted, printable, ratio
 
 
 def analysis_lines(analysis: Analysis) -> Iterator[str]:

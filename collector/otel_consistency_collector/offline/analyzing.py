@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ..export.terminal import counted
 from ..judge import Judge
 from ..model import InputError, Mode, Skip, Unavailable
 from ..replay import Replayer
@@ -14,7 +15,6 @@ from .plan import Forecast, Place, Plan
 from .progress import Progress
 from .recorded import Run, Step
 from .replaying import Replaying, Scored
-from .terminal import counted
 
 RESUME = "Run the same command again to resume."
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from ..export.terminal import counted, printable
 from ..model import Json, Usage
 from ..settings.budget import Price
-from .terminal import counted, printable
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from ..export.terminal import counted
 from ..inspector.views.content import MOST_TURNS, answers, context_of
 from ..inspector.views.overview import WORST_STEPS, Coverage, Overview, Skipped, sites_of, totals_of
 from ..inspector.views.paging import Paging
@@ -15,7 +16,6 @@ from ..model import Fidelity, Mode
 from ..store.browsing import ScoreSums
 from ..store.steps import State
 from .analysis import Analysis, ScoreCard, StepResult
-from .terminal import counted
 
 # Each step repeats its run's history, so a file with all of every context would be many times the input.
 _TURNS_OF_A_STEADY_STEP = 2

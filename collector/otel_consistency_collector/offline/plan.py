@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 
 from .. import apis
+from ..export.terminal import counted
 from ..files import Problem
 from ..model import Json, Mode, Request, Skip, Usage
 from ..replay import Replayer
@@ -15,7 +16,6 @@ from ..replay.outgoing import STRESS_TEMPERATURE, encode
 from ..settings import ReplaySettings, Settings
 from .cost import Cost
 from .recorded import Recording, Step
-from .terminal import counted
 
 _UNKNOWN_REPLY_TOKENS = 100
 

@@ -3,7 +3,7 @@
 import time
 from typing import TextIO
 
-from .terminal import printable
+from ..export.terminal import printable
 
 
 class Progress:

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..export.terminal import aligned, counted, printable, ratio
 from ..files import Problem, Record
 from ..judge import Judge
 from ..model import Budget, InputError, Json, Kind
 from ..settings import Settings
 from .candidate_sets import CandidateSet, candidate_set
 from .ledger import Ledger
-from .terminal import aligned, counted, printable, ratio
 
 _AT_ONCE = 16  # Matters only where a judge model is asked.
 

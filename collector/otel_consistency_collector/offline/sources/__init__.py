@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ...export.terminal import counted
 from ...files import Problem, Record, Source, read_contents, records_of
 from ...model import Content, Json
 from ...settings import Settings
 from ..recorded import Recording, Run, Step
-from ..terminal import counted
 from .conversations import Conversations
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Untrusted text, made safe to print."""
+"""Figures and untrusted text, as a terminal shows them."""
 
 from collections.abc import Sequence
 
@@ -14,8 +14,15 @@ def ratio(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(seconds / length, unit)
+    return counted(seconds, "second")
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
