@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from ..files import Contents, Problem, Record, records_of
-from ..model import InputError
-from . import outcome_table_cells as cells
+from ...files import Contents, Problem, Record, records_of
+from ...model import InputError
+from . import cells
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000

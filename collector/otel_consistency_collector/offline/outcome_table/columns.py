@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..export.terminal import printable
-from ..model import InputError
-from . import outcome_table_cells as cells
-from .outcome_table_rows import Table
+from ...export.terminal import printable
+from ...model import InputError
+from . import cells
+from .rows import Table
 
 _SUCCESS_COUNTS = [
     "successes",

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .. import apis
-from ..export.terminal import counted, printable
-from ..files import Problem, Source, read_contents
-from ..model import Api, InputError, Request, RunRecord
-from . import outcome_table_cells as cells
-from .outcome_table_columns import Columns, find_columns, heading_called, named
-from .outcome_table_rows import MAX_ROWS, Row, Table, table_of
-from .tool_errors import with_tool_errors
+from ... import apis
+from ...export.terminal import counted, printable
+from ...files import Problem, Source, read_contents
+from ...model import Api, InputError, Request, RunRecord
+from ..tool_errors import with_tool_errors
+from . import cells
+from .columns import Columns, find_columns, heading_called, named
+from .rows import MAX_ROWS, Row, Table, table_of
 
 _STEPS = ["steps", "numsteps", "nsteps", "stepcount"]
 _ERROR = ["error", "haderror", "exception"]
