@@ -1,4 +1,4 @@
-"""The command line: one module for each command."""
+"""The command line. `root` lists the commands, each a module. They share `options`, `output` and `gate`."""
 
 import sys
 

@@ -17,18 +17,9 @@ from ..offline.plan import Plan
 from ..offline.progress import Progress
 from ..offline.sources import read_runs
 from ..settings import CompareSettings, ReplaySettings, Settings
-from .gate import (
-    Status,
-    gate_options,
-    make_room,
-    not_nan,
-    print_json,
-    print_text,
-    say,
-    say_problems,
-    write_junit,
-)
-from .options import with_settings
+from .gate import gate_options, make_room, write_junit
+from .options import not_nan, with_settings
+from .output import ExitStatus, print_json, print_text, say, say_problems
 
 
 @click.command()
@@ -96,7 +87,7 @@ def command(
         )
     except KeyboardInterrupt:
         say(f"Interrupted. {RESUME}")
-        sys.exit(Status.INTERRUPTED)
+        sys.exit(ExitStatus.INTERRUPTED)
     if as_json:
         print_json([analysis.to_json() | _gate(analysis, fail_under)])
     else:
@@ -118,7 +109,7 @@ def _write_html(path: Path, analysis: Analysis) -> None:
         raise InputError(f"{path} can't be written ({error.strerror}). Give another `--html`.") from None
 
 
-def _dry_run(plan: Plan, as_json: bool, gated: bool) -> Status:
+def _dry_run(plan: Plan, as_json: bool, gated: bool) -> ExitStatus:
     forecast = plan.forecast(plan.jobs)
     if as_json:
         print_json([forecast.to_json()])
@@ -126,8 +117,8 @@ def _dry_run(plan: Plan, as_json: bool, gated: bool) -> Status:
         print_text(str(forecast))
     if gated:
         say("Error: a dry run scores nothing, so it can't pass `--fail-under`.")
-        return Status.NOTHING_SCORED
-    return Status.BAD_RECORDS if forecast.problems else Status.SUCCESS
+        return ExitStatus.NOTHING_SCORED
+    return ExitStatus.BAD_RECORDS if forecast.problems else ExitStatus.SUCCESS
 
 
 def _gate(analysis: Analysis, fail_under: float | None) -> dict[str, object]:
@@ -143,18 +134,18 @@ def _case(card: ScoreCard, fail_under: float | None) -> Case:
     return Case(card.id, details, skipped="" if card.scored else verdict(card))
 
 
-def _conclude(analysis: Analysis, fail_under: float | None) -> Status:
+def _conclude(analysis: Analysis, fail_under: float | None) -> ExitStatus:
     if not analysis.scored_steps:
         say("Error: no step could be scored.")
         for reason, advice in {step.skip: step.advice for step in analysis.steps}.items():
             say(f"{reason}: {advice}")
-        return Status.NOTHING_SCORED
+        return ExitStatus.NOTHING_SCORED
     if not analysis.complete:
         say(f"The token limit or failed replays left steps unscored. {RESUME}")
     if fail_under is not None and not analysis.passes(fail_under):
         failed = sum(not card.passes(fail_under) for card in analysis.runs)
         say(f"Gate failed: {failed:,} of {counted(len(analysis.runs), 'run')} did not reach {fail_under:g}.")
-        return Status.GATE_FAILED
+        return ExitStatus.GATE_FAILED
     if analysis.problems:
-        return Status.BAD_RECORDS
-    return Status.SUCCESS if analysis.complete else Status.INCOMPLETE
+        return ExitStatus.BAD_RECORDS
+    return ExitStatus.SUCCESS if analysis.complete else ExitStatus.INCOMPLETE

@@ -15,12 +15,8 @@ from ..store.changes import Change, ChangedProbe
 from ..store.probes import WatchState
 from ..store.releases import Release
 from .changes_answers import answer_lines, answers_json, place
-from .gate import print_json, print_text
-from .options import with_settings
-
-_json_option = click.option(
-    "--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout."
-)
+from .options import json_option, with_settings
+from .output import print_json, print_text
 
 
 @click.group("changes")
@@ -29,7 +25,7 @@ def command() -> None:
 
 
 @command.command("list")
-@_json_option
+@json_option
 @with_settings(StoreSettings)
 def list_(settings: Settings, as_json: bool) -> None:
     """Show each watch, the provider changes, and your own releases."""
@@ -46,7 +42,7 @@ def list_(settings: Settings, as_json: bool) -> None:
 
 @command.command()
 @click.argument("change_id", metavar="[ID]", type=int, required=False)
-@_json_option
+@json_option
 @with_settings(StoreSettings)
 def show(settings: Settings, change_id: int | None, as_json: bool) -> None:
     """Show which probes moved, from what to what. Without ID, for the latest change."""
@@ -62,7 +58,7 @@ def show(settings: Settings, change_id: int | None, as_json: bool) -> None:
 @command.command()
 @click.argument("change_id", metavar="[ID]", type=int, required=False)
 @click.option("--all", "every", is_flag=True, help="Accept every open change.")
-@_json_option
+@json_option
 @with_settings(StoreSettings)
 def accept(settings: Settings, change_id: int | None, every: bool, as_json: bool) -> None:
     """End the alarm and take a new baseline. ID may be left out where one change is open."""

@@ -17,8 +17,8 @@ from ..store.budget import main_bucket
 from ..watch import migration
 from ..watch.migration import Compared, Migration, Selection
 from .changes_answers import answer_lines, answers_json, place
-from .gate import Status, print_json, print_text, say
-from .options import with_settings
+from .options import json_option, with_settings
+from .output import ExitStatus, print_json, print_text, say
 
 
 @click.command("compare")
@@ -38,7 +38,7 @@ from .options import with_settings
     help="The most steps to replay, latest first.",
 )
 @click.option("--dry-run", is_flag=True, help="Say what it would cost, and send nothing.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+@json_option
 @with_settings(StoreSettings, ReplaySettings, BudgetSettings, CompareSettings)
 def command(
     settings: Settings,
@@ -72,7 +72,7 @@ def command(
         print_json([head | _json(result) | {"spent": spent.to_json()}])
     else:
         print_text("\n".join([*_lines(result), f"Spent {spent}."]))
-    sys.exit(Status.INCOMPLETE if result.skipped else Status.SUCCESS)
+    sys.exit(ExitStatus.INCOMPLETE if result.skipped else ExitStatus.SUCCESS)
 
 
 async def _run(

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import math
 from collections import Counter
 from dataclasses import asdict
 
@@ -12,23 +11,17 @@ import click
 from ..doctor import Finding, Status, examine
 from ..export.terminal import counted, printable
 from ..settings import Settings
-from .options import with_settings
+from .options import not_nan, with_settings
 
 _COLOURS = {Status.OK: "green", Status.WARN: "yellow", Status.FAIL: "red"}
 _LONGEST_TEXT = 1000
-
-
-def _a_number(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("give a number.")
-    return value
 
 
 @click.command("doctor")
 @click.option(
     "--listen",
     type=click.FloatRange(0, 86_400, min_open=True),
-    callback=_a_number,
+    callback=not_nan,
     metavar="SECONDS",
     help="Take spans in place of `serve` for this long, and judge those. They are not kept.",
 )
@@ -38,7 +31,7 @@ def _a_number(context: click.Context, parameter: click.Parameter, value: float |
 @click.option(
     "--steps-per-day",
     type=click.FloatRange(1, 1e12),
-    callback=_a_number,
+    callback=not_nan,
     metavar="N",
     help="Model calls in a day, for the cost.  [default: as seen]",
 )

@@ -26,14 +26,13 @@ from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings
 from ..store import Transaction, open_store
 from ..store.sqlite import FILE_NAME
 from . import guidelines_text as text
-from .gate import print_text, say
-from .options import with_settings
+from .options import json_option, with_settings
+from .output import print_text, say
 
 _MATCHING = ("guideline_embedding_model", "guideline_embedding_local", "guideline_threshold")
 _SPENDING = (StoreSettings, ReplaySettings, BudgetSettings, *_MATCHING)
 
 _id = click.argument("id", type=int)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what it would cost, and stop.")
 _status = click.option(
     "--status",
@@ -59,7 +58,7 @@ def _transaction(settings: Settings, *, write: bool = False, create: bool = Fals
 @command.command("list")
 @_status
 @click.option("--agent", help="Only those that this agent could get.")
-@_json
+@json_option
 @with_settings(StoreSettings)
 def list_(settings: Settings, status: Status | None, agent: str | None, as_json: bool) -> None:
     """List guidelines, oldest first."""
@@ -70,7 +69,7 @@ def list_(settings: Settings, status: Status | None, agent: str | None, as_json:
 
 @command.command()
 @_id
-@_json
+@json_option
 @with_settings(StoreSettings)
 def show(settings: Settings, id: int, as_json: bool) -> None:
     """Show a guideline as an agent would get it, with its sources, report and conflicts."""
@@ -106,7 +105,7 @@ def generate_(settings: Settings, agent: str | None, step: int | None, most: int
 @command.command("verify")
 @_id
 @_dry_run
-@_json
+@json_option
 @with_settings("guideline_steps", "guideline_candidates", *_SPENDING, CompareSettings)
 def verify_(settings: Settings, id: int, dry_run: bool, as_json: bool) -> None:
     """Replay steps with a guideline, without it and with a placebo.

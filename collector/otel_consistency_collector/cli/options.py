@@ -1,5 +1,6 @@
-"""Flags generated from the settings model."""
+"""Flags that commands share. Most are generated from the settings model."""
 
+import math
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -13,6 +14,8 @@ from ..settings.loading import flag_of, load, variable_of
 from ..settings.section import HostPort, Section
 
 Command = Callable[..., Any]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 
 
 def with_settings(*wanted: type[Section] | str) -> Callable[[Command], Command]:
@@ -39,6 +42,12 @@ def with_settings(*wanted: type[Section] | str) -> Callable[[Command], Command]:
         )(decorated)
 
     return decorate
+
+
+def not_nan(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("it must be a number.")
+    return value
 
 
 def default_of(field: FieldInfo) -> str:

@@ -14,8 +14,8 @@ from ..model import InputError, Json, RunRecord
 from ..offline.outcome_table import Layout, read_outcomes
 from ..settings import Settings
 from ..settings.reliability import MAX_K
-from .gate import Status, print_json, say, say_problems
-from .options import with_settings
+from .options import json_option, with_settings
+from .output import ExitStatus, print_json, say, say_problems
 
 
 def _conditions(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -31,7 +31,7 @@ def _conditions(_context: click.Context, _option: click.Parameter, given: Sequen
     type=click.IntRange(1, MAX_K),
     help="How many runs must all succeed.  [default: the commonest number of runs of a task]",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+@json_option
 @click.option(
     "--chart", type=click.Path(dir_okay=False, path_type=Path), help="Draw Pass^k against k as SVG."
 )
@@ -86,7 +86,7 @@ def command(
         print_reliability(report, replays=False)
     for note in notes:
         say(note)
-    sys.exit(Status.BAD_RECORDS if problems else Status.SUCCESS)
+    sys.exit(ExitStatus.BAD_RECORDS if problems else ExitStatus.SUCCESS)
 
 
 def _checked_k(k: int | None, runs: Sequence[RunRecord], notes: list[str], live: bool) -> int:

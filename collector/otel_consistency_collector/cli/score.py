@@ -11,8 +11,9 @@ from ..files import json_records
 from ..offline.junit import Case
 from ..offline.scoring import ScoredSet, score_records
 from ..settings import CompareSettings, Settings
-from .gate import Status, gate_options, print_json, print_text, say, say_problems, write_junit
+from .gate import gate_options, write_junit
 from .options import with_settings
+from .output import ExitStatus, print_json, print_text, say, say_problems
 
 
 @click.command()
@@ -38,7 +39,7 @@ def command(
     try:
         scores = asyncio.run(score_records(records, settings, token_limit))
     except KeyboardInterrupt:
-        sys.exit(Status.INTERRUPTED)
+        sys.exit(ExitStatus.INTERRUPTED)
     if as_json:
         print_json([scored.to_json() for scored in scores.sets])
     elif scores.sets:
@@ -49,12 +50,12 @@ def command(
         write_junit(junit, "otel-consistency.score", cases, scores.problems)
     if not scores.sets:
         say(f"Error: there is no set of candidates in {', '.join(files)}.")
-        sys.exit(Status.NOTHING_SCORED)
+        sys.exit(ExitStatus.NOTHING_SCORED)
     if fail_under is not None and not scores.passes(fail_under):
         failed = sum(not scored.passes(fail_under) for scored in scores.sets)
         say(f"Gate failed: {failed:,} of {counted(len(scores.sets), 'set')} did not reach {fail_under:g}.")
-        sys.exit(Status.GATE_FAILED)
-    sys.exit(Status.BAD_RECORDS if scores.problems else Status.SUCCESS)
+        sys.exit(ExitStatus.GATE_FAILED)
+    sys.exit(ExitStatus.BAD_RECORDS if scores.problems else ExitStatus.SUCCESS)
 
 
 def _case(scored: ScoredSet, fail_under: float | None) -> Case:
