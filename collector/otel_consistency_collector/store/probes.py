@@ -181,12 +181,6 @@ def forget(tx: Transaction, run_ids: Collection[int], *, run_names: Collection[s
     )
 
 
-def forget_service(tx: Transaction, service: str) -> int:
-    """As `forget`, for every run that a service has had."""
-    tx.lock(LOCK)
-    return _erase(tx, "service IN ({})", [service])
-
-
 def expire(tx: Transaction, before: float) -> int:
     """As `forget`, for the steps that arrived before that time. The watch calls it too."""
     tx.lock(LOCK)
