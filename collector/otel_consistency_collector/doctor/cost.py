@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
-from .. import apis
 from ..catalogue import operations, steps
 from ..export.terminal import counted, duration
 from ..model import Mode
-from ..replay import STRESS_TEMPERATURE, Replayer
+from ..replay import Replayer, is_cool
 from ..replay.outgoing import encode
 from ..settings import Settings
 from ..store.budget import PROBE_SHARE
@@ -154,11 +153,8 @@ class Forecast:
         return self.settings.probes * DAY / interval if interval else 0
 
     def _replay(self, sample: Sample) -> Cost:
-        cost, temperature = (
-            self._draw(sample, self.settings.k, Mode.FAITHFUL),
-            apis.temperature(sample.request),
-        )
-        if self.settings.stress and temperature is not None and temperature < STRESS_TEMPERATURE:
+        cost = self._draw(sample, self.settings.k, Mode.FAITHFUL)
+        if self.settings.stress and is_cool(sample.request):
             cost += self._draw(sample, self.settings.k, Mode.STRESS)
         return cost
 

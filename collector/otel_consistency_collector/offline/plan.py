@@ -12,7 +12,7 @@ from ..files import Problem
 from ..model import Json, Mode, Request, Skip, Usage
 from ..replay import Replayer
 from ..replay.cost import BYTES_PER_TOKEN
-from ..replay.outgoing import STRESS_TEMPERATURE, encode
+from ..replay.outgoing import encode, is_cool
 from ..settings import ReplaySettings, Settings
 from .cost import Cost
 from .recorded import Recording, Step
@@ -83,8 +83,7 @@ class Plan:
 
     def modes(self, step: Step) -> Iterator[Mode]:
         yield self.mode
-        recorded = apis.temperature(step.request) if step.request else None
-        if self._also_stress and recorded is not None and recorded < STRESS_TEMPERATURE:
+        if self._also_stress and step.request and is_cool(step.request):
             yield Mode.STRESS
 
     def digest(self) -> str:

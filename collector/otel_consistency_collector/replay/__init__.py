@@ -2,8 +2,8 @@
 
 from .endpoint import Endpoint
 from .memory_budget import MemoryBudget
-from .outgoing import STRESS_TEMPERATURE
+from .outgoing import is_cool
 from .replayer import Replayer
 from .results import Replayed, Wait, WaitCause
 
-__all__ = ["STRESS_TEMPERATURE", "Endpoint", "MemoryBudget", "Replayed", "Replayer", "Wait", "WaitCause"]
+__all__ = ["Endpoint", "MemoryBudget", "Replayed", "Replayer", "Wait", "WaitCause", "is_cool"]

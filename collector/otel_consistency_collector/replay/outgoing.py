@@ -31,6 +31,12 @@ class Concession(Enum):
     NO_TEMPERATURE = auto()
 
 
+def is_cool(request: Request) -> bool:
+    """Whether stress mode would warm it. With no temperature a provider uses its default, above ours."""
+    recorded = apis.temperature(request)
+    return recorded is not None and recorded < STRESS_TEMPERATURE
+
+
 def may_use_n(request: Request, mode: Mode) -> bool:
     """Choices of one call share a batch and a seed, which hides the noise of a greedy or seeded request."""
     if request.api is not Api.CHAT:
@@ -118,9 +124,7 @@ class Outgoing:
 
     @property
     def _warmed(self) -> bool:
-        # With no temperature a provider uses its default, which is above ours.
-        recorded = apis.temperature(self.request)
-        return self.mode is Mode.STRESS and recorded is not None and recorded < STRESS_TEMPERATURE
+        return self.mode is Mode.STRESS and is_cool(self.request)
 
     def _cap_field(self, concessions: Set[Concession]) -> str:
         if self.request.api is not Api.CHAT:

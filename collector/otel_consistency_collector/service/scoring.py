@@ -10,7 +10,7 @@ from ..catalogue import steps as metrics
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..model import Budget, Comparison, Content, Fidelity, Mode, Skip, Unavailable
-from ..replay import STRESS_TEMPERATURE, Replayed, Wait
+from ..replay import Replayed, Wait, is_cool
 from ..runtime import Runtime
 from ..sample.books import Books
 from ..sample.rate import calibrate
@@ -118,8 +118,7 @@ class Scorer:
         scores.add(tx, score, result.replayed.candidates, result.comparison)
         if job.mode is Mode.FAITHFUL:
             tx.execute("UPDATE steps SET state = ? WHERE id = ?", State.SCORED.value, step.id)
-            temperature = apis.temperature(result.content.request)
-            if settings.stress and temperature is not None and temperature < STRESS_TEMPERATURE:
+            if settings.stress and is_cool(result.content.request):
                 queue.add(tx, Mode.STRESS, [(step.id, result.endpoint, 0)])
                 books.expect(step, Mode.STRESS)
         # A stress replay was not expected, so it shows as a higher cost of each step.
