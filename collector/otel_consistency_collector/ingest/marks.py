@@ -1,17 +1,16 @@
 """The marks of one of our own replays, as a gateway's instrumentation may have recorded them."""
 
+from ..model.marks import BAGGAGE, HEADER, TRACE_ID_PREFIX
 from .values import Attributes
 
-_TRACE_PREFIX = bytes.fromhex("0c0e5157e9c1")
-_HEADER = "x-otel-consistency-replay"
-_BAGGAGE = "agent_consistency.replay"
+_TRACE_PREFIX = bytes.fromhex(TRACE_ID_PREFIX)
 
 _FLAGS = (
-    _BAGGAGE,  # Ours, and what a baggage span processor writes.
-    f"baggage.{_BAGGAGE}",
-    f"http.request.header.{_HEADER}",
-    f"http.request.header.{_HEADER.replace('-', '_')}",
-    f"ai.request.headers.{_HEADER}",
+    BAGGAGE,  # Ours, and what a baggage span processor writes.
+    f"baggage.{BAGGAGE}",
+    f"http.request.header.{HEADER}",
+    f"http.request.header.{HEADER.replace('-', '_')}",
+    f"ai.request.headers.{HEADER}",
 )
 # These hold several headers, or several entries of baggage.
 _LISTS = ("http.request.header.baggage", "ai.request.headers.baggage", "llm.headers", "llm.request.headers")
@@ -26,6 +25,6 @@ def is_replay(trace_id: bytes, attributes: Attributes) -> bool:
         if key in _FLAGS:
             if attributes.flag(key):
                 return True
-        elif _HEADER.encode() in raw[key].lower() or f"{_BAGGAGE}=1".encode() in raw[key]:
+        elif HEADER.encode() in raw[key].lower() or f"{BAGGAGE}=1".encode() in raw[key]:
             return True
     return False

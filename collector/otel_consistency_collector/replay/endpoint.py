@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from .. import apis
-from ..model import Api, InputError, Request
+from ..model import Api, InputError, Request, marks
 from ..settings.replay import DEFAULT_ENDPOINT, EndpointSettings, ReplaySettings
 
 _APIS_OF_KIND = {
@@ -18,7 +18,6 @@ _APIS_OF_KIND = {
     "anthropic": (Api.MESSAGES,),
 }
 _ANTHROPIC_VERSION = "2023-06-01"
-_TRACE_ID_PREFIX = "0c0e5157e9c1"
 _JSON = {"accept": "application/json", "content-type": "application/json"}
 _CACHE_BYPASS = {
     "cache-control": "no-cache, no-store",
@@ -70,9 +69,10 @@ class Endpoint:
         for name, value in self.settings.headers.items():
             headers[name.lower()] = value.get_secret_value().strip()
         # Gateways differ in what they copy into their spans, so a replay is marked in three ways.
-        headers["x-otel-consistency-replay"] = "1"
-        headers["baggage"] = ",".join(filter(None, [headers.get("baggage"), "agent_consistency.replay=1"]))
-        headers["traceparent"] = f"00-{_TRACE_ID_PREFIX}{secrets.token_hex(10)}-{secrets.token_hex(8)}-01"
+        headers[marks.HEADER] = "1"
+        headers["baggage"] = ",".join(filter(None, [headers.get("baggage"), f"{marks.BAGGAGE}=1"]))
+        trace_id = marks.TRACE_ID_PREFIX + secrets.token_hex(10)
+        headers["traceparent"] = f"00-{trace_id}-{secrets.token_hex(8)}-01"
         return headers
 
     def _credentials(self, is_messages: bool) -> dict[str, str]:
