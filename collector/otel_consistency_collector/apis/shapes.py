@@ -1,7 +1,9 @@
-"""Reading JSON that others wrote: a value of the wrong shape reads as an empty one."""
+"""JSON that others wrote, read and written again. A value of the wrong shape reads as an empty one."""
 
 import json
 from hashlib import blake2b
+
+import orjson
 
 from ..model import Json
 
@@ -32,6 +34,13 @@ def json_text(value: object) -> str:
         return "" if value is None else _encode(value)
     except (RecursionError, ValueError):
         return ""
+
+
+def json_bytes(value: object) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # Lone surrogates, integers past 64 bits and deep nesting.
+        return json.dumps(value, separators=(",", ":")).encode()
 
 
 def content_text(content: object, separator: str = "\n") -> str:

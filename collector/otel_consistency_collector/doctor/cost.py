@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
+from ..apis.shapes import json_bytes
 from ..catalogue import operations, steps
 from ..export.terminal import counted, duration
 from ..model import Mode
 from ..replay import Replayer, is_cool
-from ..replay.outgoing import encode
 from ..settings import Settings
 from ..store.budget import PROBE_SHARE
 from .finding import Finding, Status
@@ -164,7 +164,7 @@ class Forecast:
             self.replayer.expected_tokens(
                 request, k=k, mode=mode, request_bytes=size, output_tokens=sample.output_tokens
             )
-            for size in (len(encode(request.body)), 0)
+            for size in (len(json_bytes(request.body)), 0)
         )
         price = self.settings.prices.get(request.model)
         return Cost(

@@ -7,12 +7,10 @@ from ..catalogue import reliability as gauges
 from ..estimate import AtK, Figure, Group, Reliability
 from ..settings import ReliabilitySettings
 
-_DAY = 86_400
-
 
 def setting_readings(settings: ReliabilitySettings) -> Iterator[Reading]:
     """The window and the goals, which are the same for every agent."""
-    yield Reading(gauges.WINDOW, (), settings.reliability_window_days * _DAY)
+    yield Reading(gauges.WINDOW, (), settings.reliability_window_seconds)
     yield Reading(gauges.COMPLETION_TARGET, (), settings.completion_target)
     if settings.pass_objective is not None:
         yield Reading(gauges.OBJECTIVE, (str(settings.pass_objective_k),), settings.pass_objective)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from ..apis.shapes import json_bytes
 from ..model import Budget, Mode, Request, Skip, Unavailable, Usage
 from ..replay import Endpoint, Replayed, Wait, WaitCause
-from ..replay.outgoing import encode
 from ..runtime import Runtime
 from ..store.budget import main_bucket
 
@@ -36,7 +36,7 @@ class Cost:
 
 def expected(runtime: Runtime, request: Request, k: int, mode: Mode, output_tokens: int) -> Usage:
     output_tokens = output_tokens or _TYPICAL_OUTPUT_TOKENS
-    size = len(encode(request.body))
+    size = len(json_bytes(request.body))
     total = runtime.replayer.expected_tokens(
         request, k=k, mode=mode, request_bytes=size, output_tokens=output_tokens
     )

@@ -109,7 +109,7 @@ def _sums(seconds: int, tx: Transaction) -> Sums:
 
 
 def _reports(settings: Settings, tx: Transaction) -> Reports:
-    since = tx.now - settings.reliability_window_days * 86_400
+    since = tx.now - settings.reliability_window_seconds
     by_agent, size = {}, browsing.runs_at_most(tx) // _RUNS_TO_A_STEP
     for owner in records.agents(tx, since)[: settings.max_label_values]:
         if runs := records.of_agent(tx, *owner, since):

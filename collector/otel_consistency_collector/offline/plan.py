@@ -7,12 +7,13 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 
 from .. import apis
+from ..apis.shapes import json_bytes
 from ..export.terminal import counted
 from ..files import Problem
 from ..model import Json, Mode, Request, Skip, Usage
 from ..replay import Replayer
 from ..replay.cost import BYTES_PER_TOKEN
-from ..replay.outgoing import encode, is_cool
+from ..replay.outgoing import is_cool
 from ..settings import ReplaySettings, Settings
 from .cost import Cost
 from .recorded import Recording, Step
@@ -119,7 +120,7 @@ class Plan:
                 (run_index, step_index, mode): skip or Skip.NO_CONTENT for mode in self.modes(step)
             }
             return
-        body, reply = encode(request.body), _reply_tokens(step)
+        body, reply = json_bytes(request.body), _reply_tokens(step)
         self._requests.update(body)
         for mode in self.modes(step):
             place = run_index, step_index, mode

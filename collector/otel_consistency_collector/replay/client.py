@@ -1,6 +1,5 @@
 """The official clients, posting bytes that are already encoded. Importing this loads an HTTP stack."""
 
-import ipaddress
 import logging
 from functools import partial
 from importlib import import_module
@@ -12,6 +11,7 @@ import aiohttp
 import httpx2
 from yarl import URL
 
+from ..access import is_loopback
 from .endpoint import Endpoint
 from .reply import NoReply, Reply
 
@@ -106,11 +106,7 @@ async def _read(reply: aiohttp.ClientResponse) -> bytes:
 
 
 def _proxy_for(endpoint: Endpoint) -> str | None:
-    try:
-        is_local = ipaddress.ip_address(endpoint.host).is_loopback
-    except ValueError:
-        is_local = endpoint.host == "localhost"
-    if is_local or proxy_bypass(endpoint.host):
+    if is_loopback(endpoint.host) or proxy_bypass(endpoint.host):
         return None
     proxy = getproxies().get(urlsplit(endpoint.settings.url).scheme)
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy

@@ -4,9 +4,8 @@ import string
 from collections.abc import Iterator
 
 from .. import apis
-from ..apis.shapes import table
+from ..apis.shapes import json_bytes, table
 from ..model import Api, Budget, Decision, Json, Request, Usage
-from .outgoing import encode
 from .reply import Answer
 
 BYTES_PER_TOKEN = 4  # Typical, and no bound.
@@ -27,7 +26,7 @@ def text_bound(text: bytes) -> int:
 
 
 def input_bound(request: Request) -> int:
-    content = encode(request.body)
+    content = json_bytes(request.body)
     tokens = text_bound(content) + _TEMPLATE_TOKENS
     if declared := apis.tools(request):
         built_in = sum(not schema for schema in declared.values()) if request.api is Api.MESSAGES else 0
@@ -36,7 +35,7 @@ def input_bound(request: Request) -> int:
         image_tokens = _MINI_IMAGE_TOKENS if "4o-mini" in request.model else _IMAGE_TOKENS
         for part in _parts(request.body.get(apis.history_field(request.api))):
             if part.get("type") in _IMAGES:
-                tokens += image_tokens - text_bound(encode(part))
+                tokens += image_tokens - text_bound(json_bytes(part))
             elif _is_linked_file(part):
                 tokens += _LINKED_FILE_TOKENS
     return tokens

@@ -5,11 +5,12 @@ from contextlib import suppress
 from math import ceil
 from time import monotonic
 
+from ..apis.shapes import json_bytes
 from ..model import Budget, Decision, Json, Skip, Usage
 from .cost import Purse, cost_of, input_bound
 from .gate import SPORADIC
 from .link import Link
-from .outgoing import Concession, Outgoing, encode, may_use_n
+from .outgoing import Concession, Outgoing, may_use_n
 from .reply import Answer, Outcome, Refusal, Trouble
 from .results import Replayed, Wait, WaitCause
 
@@ -29,7 +30,7 @@ class Draw:
         self._model = outgoing.request.model
         self._habits = link.habits(self._model)
         self._may_use_n = not independent and may_use_n(outgoing.request, outgoing.mode)
-        self._request_key = hash(encode(outgoing.body(1, 1, set())))
+        self._request_key = hash(json_bytes(outgoing.body(1, 1, set())))
         self._input_bound = input_bound(outgoing.request)
         self._guesses: set[Concession] = set()
         self._answers: list[Answer] = []
@@ -137,7 +138,7 @@ class Draw:
         worst = Usage(self._input_bound + self._habits.excess, self._cap * body.get("n", 1))
         started = monotonic()
         try:
-            outcome = await self._link.post(self._outgoing.request, encode(body))
+            outcome = await self._link.post(self._outgoing.request, json_bytes(body))
         except BaseException:  # Cancelled in flight. The provider carries on, and bills.
             self._purse.charge(worst)
             raise

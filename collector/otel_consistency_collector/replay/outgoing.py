@@ -1,12 +1,9 @@
 """The body that goes out: the recorded one, with as few changes as the endpoint allows."""
 
-import json
 import re
 from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum, auto
-
-import orjson
 
 from .. import apis
 from ..apis.shapes import count, table
@@ -55,13 +52,6 @@ def cap_for(request: Request, least: int, live_tokens: int) -> int:
     if reasons or _OPENAI_REASONING_MODEL.search(request.model):
         least *= 4
     return max(least, 3 * live_tokens) + count(table(body.get("thinking")).get("budget_tokens"))
-
-
-def encode(body: Json) -> bytes:
-    try:
-        return orjson.dumps(body)
-    except TypeError:  # Lone surrogates, integers past 64 bits and deep nesting.
-        return json.dumps(body, separators=(",", ":")).encode()
 
 
 @dataclass(frozen=True, slots=True)

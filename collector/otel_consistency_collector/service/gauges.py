@@ -32,7 +32,7 @@ class Gauges:
     def _estimate(self) -> Iterator[Reading]:
         settings, store = self._runtime.settings, self._runtime.store
         with store.read() as tx:
-            since = tx.now - settings.reliability_window_days * 86_400
+            since = tx.now - settings.reliability_window_seconds
             agents = records.agents(tx, since)
         with store.write() as tx:
             labels = {owner: self._runtime.labels.agent(tx, *owner) for owner in agents}

@@ -1,13 +1,12 @@
 """Where results go over OTLP."""
 
 from typing import Self
-from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
 from .ingest import OtlpProtocol
 from .replay import Headers
-from .section import Section
+from .section import Section, check_otlp_url
 
 
 class ExportSettings(Section):
@@ -29,13 +28,7 @@ class ExportSettings(Section):
     @field_validator("results_endpoint")
     @classmethod
     def _results_endpoint_is_a_url(cls, endpoint: str | None) -> str | None:
-        if endpoint is not None:
-            url = urlsplit(endpoint)
-            if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-                raise ValueError("write it as a URL, such as http://collector:4318")
-            if url.username is not None:
-                raise ValueError("put credentials in results_headers, not in the address")
-        return endpoint
+        return check_otlp_url(endpoint, "results_headers")
 
     @model_validator(mode="after")
     def _results_hold_something(self) -> Self:

@@ -2,11 +2,10 @@
 
 import re
 from typing import Literal
-from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator
 
-from .section import Section
+from .section import Section, check_otlp_url
 
 OtlpProtocol = Literal["http/protobuf", "grpc"]
 
@@ -43,10 +42,4 @@ class IngestSettings(Section):
     @field_validator("forward_endpoint")
     @classmethod
     def _is_url(cls, endpoint: str | None) -> str | None:
-        if endpoint is not None:
-            url = urlsplit(endpoint)
-            if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-                raise ValueError("write it as a URL, such as http://collector:4318")
-            if url.username is not None:
-                raise ValueError("put credentials in forward_headers, not in the address")
-        return endpoint
+        return check_otlp_url(endpoint, "forward_headers")

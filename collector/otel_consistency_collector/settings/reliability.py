@@ -39,6 +39,10 @@ class ReliabilitySettings(Section):
         return tuple(sorted(set(ks)))
 
     @property
+    def reliability_window_seconds(self) -> float:
+        return self.reliability_window_days * 86_400
+
+    @property
     def reported_ks(self) -> tuple[int, ...]:
         """Includes the objective's k, since an alert on a figure that is never reported can't fire."""
         extra = () if self.pass_objective is None else (self.pass_objective_k,)

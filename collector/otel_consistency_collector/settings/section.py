@@ -1,6 +1,7 @@
 """What all sections of the settings share."""
 
 from typing import Annotated, NamedTuple
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -26,6 +27,16 @@ def _host_port(value: object) -> object:
     if not port.isdecimal() or int(port) > 65535 or "/" in host:
         raise ValueError("write it as HOST:PORT, such as 127.0.0.1:4318")
     return HostPort(host.strip("[]") or "127.0.0.1", int(port))
+
+
+def check_otlp_url(endpoint: str | None, headers_option: str) -> str | None:
+    if endpoint is not None:
+        url = urlsplit(endpoint)
+        if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+            raise ValueError("write it as a URL, such as http://collector:4318")
+        if url.username is not None:
+            raise ValueError(f"put credentials in {headers_option}, not in the address")
+    return endpoint
 
 
 Address = Annotated[HostPort, BeforeValidator(_host_port)]

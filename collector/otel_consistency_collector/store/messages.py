@@ -9,9 +9,10 @@ from hashlib import sha256
 from itertools import accumulate, pairwise
 
 from .. import apis
+from ..apis.shapes import json_bytes
 from ..model import Api, Request
 from .engine import Transaction
-from .packing import compress, encode, unpack
+from .packing import compress, unpack
 
 _LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
 
@@ -26,7 +27,7 @@ class Writer:
 
     def store(self, run: int, request: Request) -> tuple[str, int]:
         """Returns the step's list of parts, and the request's size in bytes."""
-        parts = [encode(part) for part in _cut(request)]
+        parts = [json_bytes(part) for part in _cut(request)]
         if unknown := [part for part in parts if part not in self._ids]:
             self._find_or_add(unknown)
         ids = [self._ids[part] for part in parts]

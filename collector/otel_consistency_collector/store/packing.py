@@ -4,8 +4,9 @@ import json
 import threading
 from typing import Any
 
-import orjson
 import zstandard
+
+from ..apis.shapes import json_bytes
 
 
 class _Codec(threading.local):
@@ -17,13 +18,6 @@ class _Codec(threading.local):
 _codec = _Codec()
 
 
-def encode(value: object) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except TypeError:  # A lone surrogate, or an integer past 64 bits.
-        return json.dumps(value, separators=(",", ":")).encode()
-
-
 def compress(data: bytes) -> bytes:
     return _codec.compressor.compress(data)
 
@@ -33,7 +27,7 @@ def decompress(packed: bytes) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    return compress(encode(value))
+    return compress(json_bytes(value))
 
 
 def unpack(packed: bytes) -> Any:

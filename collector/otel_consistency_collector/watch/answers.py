@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from importlib.metadata import version
 
+from ..apis.shapes import json_bytes
 from ..compare import Comparer
 from ..model import Decision, Json
 from ..settings import CompareSettings
-from ..store.packing import encode
 
 _LEADERS = 4
 
@@ -79,7 +79,7 @@ def rules_of(settings: CompareSettings) -> str:
 
 
 def _digest(value: object) -> str:
-    return blake2b(encode(value), digest_size=6).hexdigest()
+    return blake2b(json_bytes(value), digest_size=6).hexdigest()
 
 
 def essence(decision: Decision) -> Decision:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from .. import apis
+from ..apis.shapes import json_bytes
 from ..estimate import change_between
 from ..estimate.change_between import LEVEL, Difference
 from ..estimate.change_summary import flip_rate
@@ -16,7 +17,6 @@ from ..replay.endpoint import Endpoint
 from ..runtime import Runtime
 from ..store import Transaction, scores, steps
 from ..store.changes import Answer
-from ..store.packing import encode
 from ..store.scores import SCORES
 from ..store.steps import STEPS, Step
 from .offers import identity
@@ -126,7 +126,7 @@ def _target(runtime: Runtime, name: str, service: str, request: Request) -> Endp
 def expected_usage(runtime: Runtime, cases: Sequence[Case]) -> Usage:
     k, usage = runtime.settings.k, Usage()
     for case in cases:
-        size, output = len(encode(case.request.body)), case.step.output_tokens
+        size, output = len(json_bytes(case.request.body)), case.step.output_tokens
         total = runtime.replayer.expected_tokens(
             case.request, k=k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output
         )

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from hashlib import sha256
 
+from ..apis.shapes import json_bytes
 from ..model import Request
 from ..replay.cost import BYTES_PER_TOKEN
 from ..store import Transaction, steps
-from ..store.packing import encode
 from ..store.probes import Probe
 from ..store.steps import STEPS
 from .choosing import Offer
@@ -81,5 +81,5 @@ def request_of(tx: Transaction, step: int) -> Request | None:
 def identity(request: Request) -> tuple[bytes, int]:
     """A digest of what bears on the answer, and its size in bytes."""
     fields = sorted((name, value) for name, value in request.body.items() if name not in _IDLE_FIELDS)
-    encoded = encode([request.api.value, fields])
+    encoded = json_bytes([request.api.value, fields])
     return sha256(encoded).digest()[:16], len(encoded)
