@@ -15,14 +15,14 @@ import numpy as np
 from numpy.random import Generator
 
 from otel_consistency_collector.estimate import change
-from otel_consistency_collector.estimate.change import DAY, Assessment
+from otel_consistency_collector.estimate.change import PASSES_A_DAY, Assessment
 from otel_consistency_collector.estimate.uncertainty import Floats, Ints
 
 PROBES = 40
-YEAR = 365 * DAY
-LIFE = 10 * DAY  # In this many passes every probe is renewed once, as by default.
+YEAR = 365 * PASSES_A_DAY
+LIFE = 10 * PASSES_A_DAY  # In this many passes every probe is renewed once, as by default.
 FULL = change.BASELINE + change.RECENT
-PATIENCE = 3 * DAY
+PATIENCE = 3 * PASSES_A_DAY
 
 Load = Callable[[Generator, int], Floats]  # For each hour, a factor on the chance of an unusual answer.
 
@@ -32,20 +32,20 @@ def calm(_: Generator, hours: int) -> Floats:
 
 
 def daily_cycle(chance: Generator, hours: int) -> Floats:
-    return 1 + 0.5 * np.sin(2 * np.pi * (np.arange(hours) / DAY + chance.random()))
+    return 1 + 0.5 * np.sin(2 * np.pi * (np.arange(hours) / PASSES_A_DAY + chance.random()))
 
 
 def hourly_shocks(chance: Generator, hours: int) -> Floats:
     """Every hour has a load of its own, and about once a week one has five times the usual."""
-    return np.where(chance.random(hours) < 1 / (7 * DAY), 5, chance.lognormal(-0.125, 0.5, hours))
+    return np.where(chance.random(hours) < 1 / (7 * PASSES_A_DAY), 5, chance.lognormal(-0.125, 0.5, hours))
 
 
 def day_to_day(chance: Generator, hours: int) -> Floats:
-    return chance.uniform(0.7, 1.3, hours // DAY + 1).repeat(DAY)[:hours]
+    return chance.uniform(0.7, 1.3, hours // PASSES_A_DAY + 1).repeat(PASSES_A_DAY)[:hours]
 
 
 def wild_days(chance: Generator, hours: int) -> Floats:
-    return chance.normal(1, 0.3, hours // DAY + 1).clip(0).repeat(DAY)[:hours]
+    return chance.normal(1, 0.3, hours // PASSES_A_DAY + 1).clip(0).repeat(PASSES_A_DAY)[:hours]
 
 
 def all_loads(chance: Generator, hours: int) -> Floats:

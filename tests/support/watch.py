@@ -10,7 +10,7 @@ from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import changes, probes, scores
 from otel_consistency_collector.store.scores import Score
 from otel_consistency_collector.store.steps import STEPS
-from otel_consistency_collector.watch import upkeep
+from otel_consistency_collector.watch import tending
 from otel_consistency_collector.watch.offers import Offers
 from otel_consistency_collector.watch.passes import Prober
 from tests.support import spans
@@ -47,7 +47,7 @@ class Rig:
 
     def tend(self):
         with self.store.write() as tx:
-            for id in upkeep.tend(tx, self.runtime, Offers().find(tx, 0)):
+            for id in tending.tend(tx, self.runtime, Offers().find(tx, 0)):
                 self._probers.setdefault(id, Prober(self.runtime, id))
 
     async def passes(self, count=1):

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 USABLE = 24  # Answers that make a baseline usable.
 BASELINE = 168  # Answers that complete it.
-DAY = 24  # Passes.
+PASSES_A_DAY = 24  # At the default interval.
 RECENT = 48  # The latest answers that are kept beside a complete baseline.
 EXTRA = 4  # Passes that are run at once on suspicion.
 NONE = -1  # In place of an answer.
@@ -43,7 +43,7 @@ SHIFT_WINDOWS = (
     Window(6, 2, 4, 0.05),
     Window(12, 1.6, 3, 0.1),
     Window(20, 1.2, 2.2, 0.25),
-    Window(DAY, 1.2, 2, 0.45),
+    Window(PASSES_A_DAY, 1.2, 2, 0.45),
     Window(RECENT, 1.2, 1.85, 0.1),
 )
 _PASSES, _TOLERANCE, _LEAST_RISE, _WEIGHT = map(np.array, zip(*SWITCH_WINDOWS, *SHIFT_WINDOWS, strict=True))

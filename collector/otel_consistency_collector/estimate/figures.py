@@ -8,7 +8,7 @@ from . import diagnosis
 from .flips import Flips, flip_rate
 from .groups import groups
 from .measured import measure, model_free_range, pooled_runs
-from .replayed import Replayed
+from .replayed import FromReplays
 from .report import AtK, Group, Method, PassHat, Reliability, SiteCost, Summary
 from .runs import Runs
 from .uncertainty import Estimate
@@ -65,7 +65,7 @@ class _Figures:
         # Pass^3 checks the estimate, whichever ks are asked for.
         self._measured = measure(runs, pooled, max((*ks, 3)), planned=planned)
         once = self._measured.get(1)
-        self._replayed = once and Replayed(runs, pooled, self._measured)
+        self._replayed = once and FromReplays(runs, pooled, self._measured)
         lengths = runs.steps[runs.steps > 0]  # A run may be known by its outcome alone.
         self.summary = Summary(
             runs=len(runs),

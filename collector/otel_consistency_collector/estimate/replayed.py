@@ -23,7 +23,7 @@ _FEW_REPEATS = f"It needs {MIN_SECOND_RUNS} tasks that succeeded, were replayed 
 _CONTRADICTED = "It contradicts the measured Pass^3, so its model does not fit this agent."
 
 
-class Replayed:
+class FromReplays:
     """Each figure is Mean@k, from every run with an outcome, times the chance that a success is repeated."""
 
     def __init__(self, runs: Runs, pooled: Ints, measured: dict[int, Measured]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import median_low
 
 from ..estimate import change, change_summary
-from ..estimate.change import BASELINE, DAY, EXTRA, USABLE, Assessment
+from ..estimate.change import BASELINE, EXTRA, PASSES_A_DAY, USABLE, Assessment
 from ..estimate.change_summary import mean_flip_rate
 from ..estimate.uncertainty import Ints
 from ..model import Request
@@ -53,7 +53,9 @@ class Findings:
     def flip_rates(self, open_change: Change | None) -> tuple[float | None, float | None]:
         """Of the baseline and of recent passes. Mixing the sides of a switch would look like flips."""
         if open_change:
-            recent = [side.of(side.answers.decisions)[1][-DAY:] for side in self._sides(open_change.began)]
+            recent = [
+                side.of(side.answers.decisions)[1][-PASSES_A_DAY:] for side in self._sides(open_change.began)
+            ]
             enough = any(len(answers) >= EXTRA for answers in recent)
             return open_change.flip_before, mean_flip_rate(recent) if enough else open_change.flip_after
         periods = [
@@ -72,7 +74,7 @@ class Findings:
         """Fill in the event's figures, and compare each probe. Empty where there is nothing better to say."""
         sides = self._sides(event.began)
         longest = max((len(side.after) for side in sides), default=0)
-        if not sides or (event.id and not EXTRA <= longest <= DAY):
+        if not sides or (event.id and not EXTRA <= longest <= PASSES_A_DAY):
             return []
         periods = [side.of(side.answers.decisions) for side in sides]
         event.flip_before = mean_flip_rate([before for before, _ in periods])

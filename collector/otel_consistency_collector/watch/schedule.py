@@ -8,7 +8,7 @@ from ..runtime import Runtime, keep_doing
 from ..store import Transaction, duties, probes
 from ..store.budget import PROBE_SHARE, Bucket
 from ..store.probes import Watch
-from . import own_side, upkeep
+from . import own_side, tending
 from .offers import Offers
 from .passes import Prober
 
@@ -25,7 +25,7 @@ async def run(runtime: Runtime) -> None:
     try:
         await asyncio.gather(
             keep_doing(schedule.hold_duty, every=_DUTY_SECONDS / 5),
-            keep_doing(schedule.expire, every=min(60, upkeep.max_age(runtime.settings) / 10)),
+            keep_doing(schedule.expire, every=min(60, tending.max_age(runtime.settings) / 10)),
             keep_doing(schedule.tend, every=max(look, 0.1), at_least_every=5 * look),
             keep_doing(schedule.note_releases, every=1, at_least_every=10),
         )
@@ -60,7 +60,7 @@ class Schedule:
     async def expire(self) -> None:
         """Also with probes switched off, since those of earlier days still hold text."""
         await self._on_duty.wait()
-        age = upkeep.max_age(self._runtime.settings)
+        age = tending.max_age(self._runtime.settings)
         await self._runtime.store.writing(lambda tx: probes.expire(tx, tx.now - age))
 
     async def note_releases(self) -> None:
@@ -74,9 +74,9 @@ class Schedule:
         if not runtime.settings.probe_interval:
             return
         # An older step would be due for renewal as soon as it was chosen.
-        youth = upkeep.max_age(runtime.settings) / 3
+        youth = tending.max_age(runtime.settings) / 3
         offers = await runtime.store.reading(lambda tx: self._offers.find(tx, tx.now - youth))
-        for watch in await runtime.store.writing(upkeep.tend, runtime, offers):
+        for watch in await runtime.store.writing(tending.tend, runtime, offers):
             if watch not in self._watching and self._on_duty.is_set():
                 work = partial(self._pass_when_due, watch, Prober(runtime, watch))
                 pause = min(runtime.settings.probe_interval, _SLOWEST_LOOK) / 10

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..estimate.change import DAY
+from ..estimate.change import PASSES_A_DAY
 from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Transaction, changes, probes, runs
@@ -56,7 +56,7 @@ def _tend(
 ) -> None:
     before, held = replace(watch), probes.of_watch(tx, watch.id)
     # A probe that has stopped answering gives way to another, if there is one.
-    silent = [probe for probe in held if probe.misses >= DAY]
+    silent = [probe for probe in held if probe.misses >= PASSES_A_DAY]
     digests = {probe.digest for probe in silent}
     offers = [offer for offer in offers if offer.probe.digest not in digests]
     if not {offer.probe.digest for offer in offers} - {probe.digest for probe in held}:
