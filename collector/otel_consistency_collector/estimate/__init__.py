@@ -1,4 +1,9 @@
-"""Statistics on runs, steps and probes. Pure: no I/O, no clock."""
+"""Statistics on runs, steps and probes. Pure: no I/O, no clock.
+
+Reliability: `figures` lays the runs out as columns (`runs`) and fills in a `report`, from `measured`,
+`replayed` (with `flips` and `harm`), `groups` and `diagnosis`. Every interval comes from `uncertainty`.
+The `change` modules test probes and compare two models. The `guideline` modules judge guidelines.
+"""
 
 from .figures import reliability, summary
 from .report import AtK, Figure, Group, Method, PassHat, Range, Reliability, Summary
