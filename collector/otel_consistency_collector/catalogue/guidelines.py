@@ -1,19 +1,10 @@
 """Guidelines"""
 
-from .metric import AGENT, Metric
-
-COMPANIONS: dict[Metric, tuple[Metric, Metric]] = {}  # For each figure, its interval and its number of tasks.
+from .metric import AGENT, Metric, Ratio
 
 
-def _figure(stem: str, help: str, *labels: str) -> tuple[Metric, Metric, Metric]:
-    name, labels = f"guideline_{stem}_ratio", (*AGENT, *labels)
-    bounds = f"The lower and upper 95% bound of {name}."
-    ratio = Metric(name, "gauge", help, labels)
-    COMPANIONS[ratio] = (
-        Metric(f"guideline_{stem}_interval_ratio", "gauge", bounds, (*labels, "bound")),
-        Metric(f"guideline_{stem}_tasks", "gauge", f"Tasks behind {name}.", labels),
-    )
-    return ratio, *COMPANIONS[ratio]
+def _figure(stem: str, help: str, *labels: str) -> Ratio:
+    return Ratio(f"guideline_{stem}_ratio", "gauge", help, (*AGENT, *labels))
 
 
 GUIDELINES = Metric(
@@ -49,12 +40,12 @@ RUNS = Metric(
     "Relation, of the task to the guidelines' source tasks, is same, similar or unrelated.",
     (*AGENT, "arm", "relation"),
 )
-FLIP, FLIP_INTERVAL, FLIP_TASKS = _figure("flip", "The flip rate of a step, by arm.", "arm", "relation")
-MEAN, MEAN_INTERVAL, MEAN_TASKS = _figure("mean_at_k", "Mean@k, by arm.", "arm", "relation")
-PASS_HAT, PASS_HAT_INTERVAL, PASS_HAT_TASKS = _figure(
+FLIP = _figure("flip", "The flip rate of a step, by arm.", "arm", "relation")
+MEAN = _figure("mean_at_k", "Mean@k, by arm.", "arm", "relation")
+PASS_HAT = _figure(
     "pass_hat_k", "Pass^k, by arm: measured, else estimated.", "arm", "relation", "k", "method"
 )
-MEAN_CHANGE, MEAN_CHANGE_INTERVAL, MEAN_CHANGE_TASKS = _figure(
+MEAN_CHANGE = _figure(
     "mean_at_k_change",
     "Mean@k of guided runs minus that of runs held back, from -1 to 1. Relation related is same and "
     "similar together. An upper bound below 0 means that guidelines do harm.",

@@ -22,6 +22,25 @@ class Metric:
         return PREFIX + self.short_name
 
 
+class Ratio(Metric):
+    """An estimate, named `..._ratio`. Two more gauges go with it."""
+
+    __slots__ = ()
+
+    @property
+    def interval(self) -> Metric:
+        text = f"The lower and upper 95% bound of {self.short_name}."
+        return Metric(f"{self._stem}_interval_ratio", "gauge", text, (*self.labels, "bound"))
+
+    @property
+    def tasks(self) -> Metric:
+        return Metric(f"{self._stem}_tasks", "gauge", f"Tasks behind {self.short_name}.", self.labels)
+
+    @property
+    def _stem(self) -> str:
+        return self.short_name.removesuffix("_ratio")
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """One series of a gauge."""

@@ -1,22 +1,14 @@
 """Reliability"""
 
-from .metric import AGENT, Metric
-
-COMPANIONS: dict[Metric, tuple[Metric, Metric]] = {}  # For each ratio, its interval and its number of tasks.
+from .metric import AGENT, Metric, Ratio
 
 
 def _gauge(name: str, help: str, *labels: str) -> Metric:
     return Metric(name, "gauge", help, (*AGENT, *labels))
 
 
-def _figure(stem: str, help: str, *labels: str) -> tuple[Metric, Metric, Metric]:
-    name = f"{stem}_ratio"
-    ratio = _gauge(name, help, *labels)
-    COMPANIONS[ratio] = (
-        _gauge(f"{stem}_interval_ratio", f"The lower and upper 95% bound of {name}.", *labels, "bound"),
-        _gauge(f"{stem}_tasks", f"Tasks behind {name}.", *labels),
-    )
-    return ratio, *COMPANIONS[ratio]
+def _figure(stem: str, help: str, *labels: str) -> Ratio:
+    return Ratio(f"{stem}_ratio", "gauge", help, (*AGENT, *labels))
 
 
 WINDOW = Metric("reliability_window_seconds", "gauge", "The time that the reliability figures cover.")
@@ -27,11 +19,9 @@ RUNS = _gauge("window_runs", "Runs in the window, by outcome: success, failure o
 REPLAYED_RUNS = _gauge("window_replayed_runs", "Runs in the window that have a scored step.")
 STEPS_PER_RUN = _gauge("steps_per_run", "Mean steps in a run.")
 
-MEAN, MEAN_INTERVAL, MEAN_TASKS = _figure("mean_at_k", "Mean@k: the chance that one run of a task succeeds.")
-PASS_AT, PASS_AT_INTERVAL, PASS_AT_TASKS = _figure(
-    "pass_at_k", "Pass@k: the chance that at least one of k runs of a task succeeds.", "k"
-)
-PASS_HAT, PASS_HAT_INTERVAL, PASS_HAT_TASKS = _figure(
+MEAN = _figure("mean_at_k", "Mean@k: the chance that one run of a task succeeds.")
+PASS_AT = _figure("pass_at_k", "Pass@k: the chance that at least one of k runs of a task succeeds.", "k")
+PASS_HAT = _figure(
     "pass_hat_k",
     "Pass^k: the chance that k runs of a task all succeed. The method is measured, estimated or strict.",
     "k",
@@ -40,49 +30,39 @@ PASS_HAT, PASS_HAT_INTERVAL, PASS_HAT_TASKS = _figure(
 RANGE = _gauge(
     "pass_hat_k_range_ratio", "The lower and upper bound on Pass^k that need no model.", "k", "bound"
 )
-GAP, GAP_INTERVAL, GAP_TASKS = _figure("gap", "Mean@k minus Pass^k.", "k", "method")
-NORMALISED, NORMALISED_INTERVAL, NORMALISED_TASKS = _figure(
-    "normalised", "Normalised consistency: Pass^k divided by Mean@k.", "k", "method"
-)
-SAME, SAME_INTERVAL, SAME_TASKS = _figure(
+GAP = _figure("gap", "Mean@k minus Pass^k.", "k", "method")
+NORMALISED = _figure("normalised", "Normalised consistency: Pass^k divided by Mean@k.", "k", "method")
+SAME = _figure(
     "same_decisions", "The chance that k runs make the same decisions throughout. Needs no outcomes.", "k"
 )
-SITE_COST, SITE_COST_INTERVAL, SITE_COST_TASKS = _figure(
+SITE_COST = _figure(
     "site_cost", "The estimated Pass^k that steadying a site would win, for the costliest sites.", "site", "k"
 )
 
-GROUP_MEAN, GROUP_MEAN_INTERVAL, GROUP_MEAN_TASKS = _figure(
+GROUP_MEAN = _figure(
     "group_mean_at_k", "Mean@k for a group of tasks, by length, tier or scenario.", "by", "group"
 )
-GROUP_PASS_HAT, GROUP_PASS_HAT_INTERVAL, GROUP_PASS_HAT_TASKS = _figure(
+GROUP_PASS_HAT = _figure(
     "group_pass_hat_k", "Pass^k for a group of tasks: measured, else estimated.", "by", "group", "k", "method"
 )
-GROUP_FLIP, GROUP_FLIP_INTERVAL, GROUP_FLIP_TASKS = _figure(
-    "group_flip", "The flip rate of a step, for a group of tasks.", "by", "group"
-)
+GROUP_FLIP = _figure("group_flip", "The flip rate of a step, for a group of tasks.", "by", "group")
 GROUP_STEPS_PER_RUN = _gauge("group_steps_per_run", "Mean steps in a run, for a group.", "by", "group")
 
-STEP_IMPLIED, STEP_IMPLIED_INTERVAL, STEP_IMPLIED_TASKS = _figure(
-    "step_success_implied", "The success rate per step that compounds to Mean@k."
-)
+STEP_IMPLIED = _figure("step_success_implied", "The success rate per step that compounds to Mean@k.")
 STEP_NEEDED = _gauge(
     "step_success_needed_ratio", "The success rate per step that compounds to the completion target."
 )
 
-RECOVERY, RECOVERY_INTERVAL, RECOVERY_TASKS = _figure(
+RECOVERY = _figure(
     "recovery",
     "Of runs that met a tool error, the share that succeeded, by response: any, repeated or changed.",
     "response",
 )
-REPEATED, REPEATED_INTERVAL, REPEATED_TASKS = _figure(
-    "repeated_call", "Of runs that met a tool error, the share that repeated the call."
-)
+REPEATED = _figure("repeated_call", "Of runs that met a tool error, the share that repeated the call.")
 FAILED_RUNS = _gauge(
     "window_failed_runs", "Failed runs, by failure: silent (no error anywhere), loud or unknown.", "failure"
 )
-SILENT, SILENT_INTERVAL, SILENT_TASKS = _figure(
-    "silent_failure", "The share of failed runs with no error anywhere in them."
-)
-AUROC, AUROC_INTERVAL, AUROC_TASKS = _figure(
+SILENT = _figure("silent_failure", "The share of failed runs with no error anywhere in them.")
+AUROC = _figure(
     "stability_auroc", "The chance that a successful run was steadier than a failed one. 0.5 is no signal."
 )

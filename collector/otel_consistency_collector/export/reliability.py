@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..catalogue import Metric, Reading
+from ..catalogue import Ratio, Reading
 from ..catalogue import reliability as gauges
 from ..estimate import AtK, Figure, Group, Reliability
 from ..settings import ReliabilitySettings
@@ -30,38 +30,38 @@ def _report(report: Reliability) -> Iterator[Reading]:
     yield Reading(gauges.REPLAYED_RUNS, (), report.replayed_runs)
     if report.steps_per_run is not None:
         yield Reading(gauges.STEPS_PER_RUN, (), report.steps_per_run)
-    yield from _figure(gauges.MEAN, report.mean_at_k)
+    yield from figure_readings(gauges.MEAN, report.mean_at_k)
     for at in report.by_k:
         yield from _at_k(at)
     for cost in report.site_costs:
-        yield from _figure(gauges.SITE_COST, cost.gain, cost.site, str(cost.k))
+        yield from figure_readings(gauges.SITE_COST, cost.gain, cost.site, str(cost.k))
     for group in report.groups:
         yield from _group(group)
     if compounding := report.compounding:
-        yield from _figure(gauges.STEP_IMPLIED, compounding.implied_step_rate)
+        yield from figure_readings(gauges.STEP_IMPLIED, compounding.implied_step_rate)
         yield Reading(gauges.STEP_NEEDED, (), compounding.needed_step_rate)
     if recovery := report.recovery:
-        yield from _figure(gauges.RECOVERY, recovery.succeeded, "any")
-        yield from _figure(gauges.RECOVERY, recovery.succeeded_after_repeating, "repeated")
-        yield from _figure(gauges.RECOVERY, recovery.succeeded_after_changing, "changed")
-        yield from _figure(gauges.REPEATED, recovery.repeated)
+        yield from figure_readings(gauges.RECOVERY, recovery.succeeded, "any")
+        yield from figure_readings(gauges.RECOVERY, recovery.succeeded_after_repeating, "repeated")
+        yield from figure_readings(gauges.RECOVERY, recovery.succeeded_after_changing, "changed")
+        yield from figure_readings(gauges.REPEATED, recovery.repeated)
     if report.mean_at_k:
         yield Reading(gauges.FAILED_RUNS, ("silent",), report.failures.silent)
         yield Reading(gauges.FAILED_RUNS, ("loud",), report.failures.loud)
         yield Reading(gauges.FAILED_RUNS, ("unknown",), report.failures.unknown)
-    yield from _figure(gauges.SILENT, report.failures.silent_share)
-    yield from _figure(gauges.AUROC, report.auroc)
+    yield from figure_readings(gauges.SILENT, report.failures.silent_share)
+    yield from figure_readings(gauges.AUROC, report.auroc)
 
 
 def _at_k(at: AtK) -> Iterator[Reading]:
     k = str(at.k)
     for found in at.methods:
-        yield from _figure(gauges.PASS_HAT, found.pass_hat_k, k, found.method.value)
+        yield from figure_readings(gauges.PASS_HAT, found.pass_hat_k, k, found.method.value)
         if at.k > 1:
-            yield from _figure(gauges.GAP, found.gap, k, found.method.value)
-            yield from _figure(gauges.NORMALISED, found.normalised, k, found.method.value)
-    yield from _figure(gauges.PASS_AT, at.pass_at_k, k)
-    yield from _figure(gauges.SAME, at.same_decisions, k)
+            yield from figure_readings(gauges.GAP, found.gap, k, found.method.value)
+            yield from figure_readings(gauges.NORMALISED, found.normalised, k, found.method.value)
+    yield from figure_readings(gauges.PASS_AT, at.pass_at_k, k)
+    yield from figure_readings(gauges.SAME, at.same_decisions, k)
     if at.range:
         yield Reading(gauges.RANGE, (k, "lower"), at.range.low)
         yield Reading(gauges.RANGE, (k, "upper"), at.range.high)
@@ -69,21 +69,20 @@ def _at_k(at: AtK) -> Iterator[Reading]:
 
 def _group(group: Group) -> Iterator[Reading]:
     labels, summary = (group.by, group.name), group.summary
-    yield from _figure(gauges.GROUP_MEAN, summary.mean_at_k, *labels)
-    yield from _figure(gauges.GROUP_FLIP, summary.flip_rate, *labels)
+    yield from figure_readings(gauges.GROUP_MEAN, summary.mean_at_k, *labels)
+    yield from figure_readings(gauges.GROUP_FLIP, summary.flip_rate, *labels)
     if summary.steps_per_run is not None:
         yield Reading(gauges.GROUP_STEPS_PER_RUN, labels, summary.steps_per_run)
     for at in summary.by_k:
         if at.k > 1 and (found := at.headline):
-            yield from _figure(
+            yield from figure_readings(
                 gauges.GROUP_PASS_HAT, found.pass_hat_k, *labels, str(at.k), found.method.value
             )
 
 
-def _figure(metric: Metric, figure: Figure | None, *labels: str) -> Iterator[Reading]:
+def figure_readings(metric: Ratio, figure: Figure | None, *labels: str) -> Iterator[Reading]:
     if figure:
-        interval, tasks = gauges.COMPANIONS[metric]
         yield Reading(metric, labels, figure.value)
-        yield Reading(interval, (*labels, "lower"), figure.low)
-        yield Reading(interval, (*labels, "upper"), figure.high)
-        yield Reading(tasks, labels, figure.tasks)
+        yield Reading(metric.interval, (*labels, "lower"), figure.low)
+        yield Reading(metric.interval, (*labels, "upper"), figure.high)
+        yield Reading(metric.tasks, labels, figure.tasks)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..catalogue import Metric, Reading
+from ..catalogue import Reading
 from ..catalogue import guidelines as metrics
-from ..estimate import Figure, summary
+from ..estimate import summary
 from ..estimate.guideline_trial import ARMS, RELATIONS, UNRELATED, success
+from ..export.reliability import figure_readings
 from ..model import RunRecord
 from ..runtime import Runtime
 from ..settings import Settings
@@ -26,31 +27,22 @@ def trial_readings(
         if members := [run for run in trial if run.relation == relation]:
             yield from _compared(members, (service, agent), relation, settings.reported_ks)
     if related := [run for run in trial if run.relation != UNRELATED]:
-        yield from _figure(metrics.MEAN_CHANGE, success(related).change, service, agent, "related")
+        yield from figure_readings(metrics.MEAN_CHANGE, success(related).change, service, agent, "related")
 
 
 def _compared(
     runs: Sequence[RunRecord], owner: tuple[str, str], relation: str, ks: Sequence[int]
 ) -> Iterator[Reading]:
     outcomes = success(runs)
-    yield from _figure(metrics.MEAN_CHANGE, outcomes.change, *owner, relation)
+    yield from figure_readings(metrics.MEAN_CHANGE, outcomes.change, *owner, relation)
     for arm in ARMS:
         if members := [run for run in runs if run.arm == arm]:
             labels, figures = (*owner, arm, relation), summary(members, [k for k in ks if k > 1])
             yield Reading(metrics.RUNS, labels, len(members))
-            yield from _figure(metrics.FLIP, figures.flip_rate, *labels)
-            yield from _figure(metrics.MEAN, outcomes.by_arm.get(arm), *labels)
+            yield from figure_readings(metrics.FLIP, figures.flip_rate, *labels)
+            yield from figure_readings(metrics.MEAN, outcomes.by_arm.get(arm), *labels)
             for at in figures.by_k:
                 if found := at.headline:
-                    yield from _figure(
+                    yield from figure_readings(
                         metrics.PASS_HAT, found.pass_hat_k, *labels, str(at.k), found.method.value
                     )
-
-
-def _figure(metric: Metric, figure: Figure | None, *labels: str) -> Iterator[Reading]:
-    if figure:
-        interval, tasks = metrics.COMPANIONS[metric]
-        yield Reading(metric, labels, figure.value)
-        yield Reading(interval, (*labels, "lower"), figure.low)
-        yield Reading(interval, (*labels, "upper"), figure.high)
-        yield Reading(tasks, labels, figure.tasks)
