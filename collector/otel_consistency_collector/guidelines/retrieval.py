@@ -10,6 +10,7 @@ from aiohttp import web
 
 from ..catalogue.guidelines import RETRIEVALS
 from ..estimate.guideline_trial import GUIDED, HELD_BACK, SAME, SIMILAR, UNRELATED
+from ..ingest.posted import error_response, json_body
 from ..model import InputError, Unavailable
 from ..runtime import Runtime
 from ..store import Transaction, guidelines
@@ -85,16 +86,12 @@ class _Route:
         self._quiet_until = 0.0
 
     async def post(self, request: web.Request) -> web.Response:
-        if request.content_type != "application/json":
-            return _error(415, "Send Content-Type: application/json.")
-        body = bytearray()
-        async for chunk in request.content.iter_any():
-            body += chunk
-            if len(body) > MOST_BYTES:
-                return _error(413, f"Send at most {MOST_BYTES} bytes.")
-        asked = _parse(bytes(body))
+        body = await json_body(request, MOST_BYTES)
+        if isinstance(body, web.Response):
+            return body
+        asked = _parse(body)
         if asked is None:
-            return _error(
+            return error_response(
                 400, "Send a JSON object of strings: run_id and task, and service, agent and task_id."
             )
         self._in_flight += 1
@@ -104,7 +101,9 @@ class _Route:
             if monotonic() >= self._quiet_until:
                 self._quiet_until = monotonic() + _SECONDS_BETWEEN_LOGS
                 _log.warning("Runs go on without guidelines. %s", error)
-            return _error(503, "Guidelines can't be looked up now. The collector's log has the cause.")
+            return error_response(
+                503, "Guidelines can't be looked up now. The collector's log has the cause."
+            )
         finally:
             self._in_flight -= 1
 
@@ -148,7 +147,3 @@ def _parse(body: bytes) -> dict[str, str] | None:
     except (ValueError, RecursionError, AttributeError):
         return None
     return asked if all(isinstance(value, str) for value in asked.values()) and asked["run_id"] else None
-
-
-def _error(status: int, message: str) -> web.Response:
-    return web.json_response({"message": message}, status=status)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
+from ..ingest.posted import error_response, json_body
 from ..model import InputError, Unavailable
 from ..runtime import Runtime
 from ..store import Transaction, runs
@@ -39,26 +40,18 @@ def record(tx: Transaction, outcomes: Sequence[tuple[str, bool]]) -> list[str]:
 
 def routes(runtime: Runtime) -> list[web.RouteDef]:
     async def post(request: web.Request) -> web.Response:
-        if request.content_type != "application/json":
-            return _error(415, "Send Content-Type: application/json.")
-        body = bytearray()
-        async for chunk in request.content.iter_any():
-            body += chunk
-            if len(body) > MOST_BYTES:
-                return _error(413, f"Send at most {MOST_BYTES} bytes at a time.")
+        body = await json_body(request, MOST_BYTES)
+        if isinstance(body, web.Response):
+            return body
         try:
             outcomes = parse(json.loads(body))
             unseen = await runtime.store.writing(record, outcomes)
         except InputError as error:
-            return _error(400, str(error))
+            return error_response(400, str(error))
         except (ValueError, RecursionError):
-            return _error(400, f"The body is not JSON. Send {_SHAPE}, or a list of those.")
+            return error_response(400, f"The body is not JSON. Send {_SHAPE}, or a list of those.")
         except Unavailable:
-            return _error(503, "The store can't be used now. Try again.")
+            return error_response(503, "The store can't be used now. Try again.")
         return web.json_response({"recorded": len(outcomes), "unseen_runs": unseen})
 
     return [web.post(PATH, post)]
-
-
-def _error(status: int, message: str) -> web.Response:
-    return web.json_response({"message": message}, status=status)
