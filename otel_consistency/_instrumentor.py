@@ -7,9 +7,10 @@ from opentelemetry import trace
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
 from . import _attributes as names
-from . import _guidelines, _guidelines_injection, _spans
+from . import _spans
 from ._content import Capture
 from ._export import Exporter
+from ._guidelines import guide, injection
 from ._hooks import Patches, clients, frameworks, streams, threads
 from ._settings import read_settings
 
@@ -46,15 +47,15 @@ class ConsistencyInstrumentor(BaseInstrumentor):
         _spans.outlets = _spans.Outlets(trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter)
         self._patches = Patches()
         clients.install(self._patches, Capture(settings))
-        _guidelines.guide = _guidelines.Guide(settings, provider)
+        guide.installed = guide.Guide(settings, provider)
         if kwargs.get("inject_guidelines", settings.inject_guidelines):
-            _guidelines_injection.install(self._patches, _guidelines.guide)
+            injection.install(self._patches, guide.installed)
         frameworks.install(self._patches)
         threads.install(self._patches)
 
     def _uninstrument(self, **kwargs: Any) -> None:
         self._patches.undo()
-        _guidelines.guide = None
+        guide.installed = None
         exporter, _spans.outlets = _spans.outlets.exporter, _spans.DEFAULT_OUTLETS
         if exporter:
             exporter.close()

@@ -13,9 +13,10 @@ import openai
 import pytest
 
 import otel_consistency
-from otel_consistency import ConsistencyInstrumentor, _faults, _guidelines
+from otel_consistency import ConsistencyInstrumentor, _faults
 from otel_consistency._apis import BY_PATH
-from otel_consistency._guidelines_request import with_text
+from otel_consistency._guidelines.guide import _uninstrumented_guide
+from otel_consistency._guidelines.request import with_text
 from otel_consistency_collector import apis, guidelines
 from otel_consistency_collector.model import Api, Request
 from otel_consistency_collector.settings import Settings
@@ -170,9 +171,9 @@ def test_text_that_the_agent_asked_for_is_not_added_again(instrument, collector,
 def test_the_call_works_without_the_instrumentor(monkeypatch, collector):
     monkeypatch.setenv("OTEL_CONSISTENCY_GUIDELINES_ENDPOINT", f"127.0.0.1:{collector.server_port}")
     monkeypatch.setenv("OTEL_CONSISTENCY_GUIDELINES_WAIT", "10")
-    _guidelines._uninstrumented_guide.cache_clear()
+    _uninstrumented_guide.cache_clear()
     assert otel_consistency.guidelines(TASK) == "Advice 1"
-    _guidelines._uninstrumented_guide.cache_clear()
+    _uninstrumented_guide.cache_clear()
 
 
 def test_a_late_answer_is_never_used_and_puts_the_run_in_no_arm(instrument, collector, chat):

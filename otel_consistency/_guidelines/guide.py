@@ -15,15 +15,15 @@ from time import monotonic
 from opentelemetry import trace
 from opentelemetry.sdk.resources import Resource
 
-from . import _attributes as names
-from . import _scope
-from ._apis import Api, Json
-from ._attributes import Attributes
-from ._faults import Contained, warn_once
-from ._guidelines_lookup import NO_ADVICE, Advice, Asker, Lookup
-from ._guidelines_request import user_texts
-from ._settings import ENDPOINT, Settings, read_settings
-from ._spans import Span
+from .. import _attributes as names
+from .. import _scope
+from .._apis import Api, Json
+from .._attributes import Attributes
+from .._faults import Contained, warn_once
+from .._settings import ENDPOINT, Settings, read_settings
+from .._spans import Span
+from .lookup import NO_ADVICE, Advice, Asker, Lookup
+from .request import user_texts
 
 _LONGEST_TASK = 2000
 _RUNS_REMEMBERED = 10_000
@@ -104,7 +104,7 @@ class Guide:
         }
 
 
-guide: Guide | None = None  # The instrumentor's.
+installed: Guide | None = None  # The instrumentor's.
 
 
 @cache
@@ -138,7 +138,7 @@ async def guidelines_async(task: str) -> str:
 def _look_up(task: str) -> Lookup:
     if not isinstance(task, str):
         raise TypeError("guidelines() takes the text of the task, such as the user's request")
-    return (guide or _uninstrumented_guide()).for_task(task, _scope.current().tags).lookup
+    return (installed or _uninstrumented_guide()).for_task(task, _scope.current().tags).lookup
 
 
 def _given(advice: Advice) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ._apis import Api, Json, messages, responses
-from ._apis.api import field, listed
+from .._apis import Api, Json, messages, responses
+from .._apis.api import field, listed
 
 _SYSTEM_ROLES = ("system", "developer")
 

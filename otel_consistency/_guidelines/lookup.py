@@ -9,11 +9,11 @@ from dataclasses import replace
 from time import monotonic
 from typing import NamedTuple
 
-from . import _attributes as names
-from ._attributes import Attributes
-from ._export.connection import Connection
-from ._faults import warn_once
-from ._settings import Endpoint
+from .. import _attributes as names
+from .._attributes import Attributes
+from .._export.connection import Connection
+from .._faults import warn_once
+from .._settings import Endpoint
 
 _MOST_IN_FLIGHT = 64
 _FAILURES_BEFORE_REST, _REST_SECONDS = 3, 10

@@ -8,15 +8,15 @@ from typing import Any
 from opentelemetry import trace
 from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 
-from . import _scope
-from ._apis import BY_PATH, Api, Json
-from ._faults import Contained
-from ._guidelines import Guidance, Guide
-from ._guidelines_lookup import Advice
-from ._guidelines_request import with_text
-from ._hooks import Patches, clients
-from ._hooks.patches import Wrapper
-from ._step import REPLAY_HEADER, is_in_replay
+from .. import _scope
+from .._apis import BY_PATH, Api, Json
+from .._faults import Contained
+from .._hooks import Patches, clients
+from .._hooks.patches import Wrapper
+from .._step import REPLAY_HEADER, is_in_replay
+from .guide import Guidance, Guide
+from .lookup import Advice
+from .request import with_text
 
 _injecting = Contained("add guidelines to a request")
 
