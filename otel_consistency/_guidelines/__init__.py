@@ -1,4 +1,4 @@
-"""Guidelines in the agent. `guide` starts one `lookup` for a run. `injection` adds its text to a `request`."""
+"""Guidelines in the agent. `guide` starts a run's `lookup`, and `injection` adds the text to a `request`."""
 
 from .guide import guidelines, guidelines_async
 

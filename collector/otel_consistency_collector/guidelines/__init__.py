@@ -1,5 +1,9 @@
 """Flagged steps become guidelines, which are verified by replay, reviewed, and handed to the agent.
 
+`generation` groups `recorded` steps and has a model write (`drafting`). `verification` replays a `selection`
+of steps. `review` decides, and `retrieval` is the route at which agents ask: only `serve` imports that, since
+it brings in the listeners.
+
 A job that spends tokens has two halves: a plan, whose text says the cost, and the job itself.
 """
 
@@ -7,20 +11,17 @@ from ..estimate.guideline_report import Report
 from ..estimate.guideline_verdict import Verdict
 from ..store.guidelines import Guideline, Status
 from .gauges import readings, trial_readings
-from .generation import Generated, GenerationPlan, generate, plan_generation
-from .retrieval import routes
+from .generation import Generated, generate, plan_generation
 from .review import Details, approve, listed, reject, retire, show
-from .verification import VerificationPlan, plan_verification, verify
+from .verification import plan_verification, verify
 
 __all__ = [
     "Details",
     "Generated",
-    "GenerationPlan",
     "Guideline",
     "Report",
     "Status",
     "Verdict",
-    "VerificationPlan",
     "approve",
     "generate",
     "listed",
@@ -29,7 +30,6 @@ __all__ = [
     "readings",
     "reject",
     "retire",
-    "routes",
     "show",
     "trial_readings",
     "verify",

@@ -9,10 +9,11 @@ from typing import Any
 
 from aiohttp import web
 
-from .. import guidelines, inspector, watch
+from .. import inspector, watch
 from ..access import check_exposure, tls_context
 from ..export.prometheus import Exemplars
 from ..export.results import Results
+from ..guidelines import retrieval
 from ..ingest import Receiver
 from ..model import InputError, Unavailable
 from ..runtime import Runtime, keep_doing, open_runtime
@@ -48,7 +49,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         gauges, retention = Gauges(runtime, admission), Retention(runtime)
 
         receiver = Receiver(settings, admission.accept, runtime.meter)
-        receiver.app.add_routes([*outcomes.routes(runtime), *guidelines.routes(runtime)])
+        receiver.app.add_routes([*outcomes.routes(runtime), *retrieval.routes(runtime)])
         app = web.Application()
         app.add_routes(monitoring.routes(runtime, gauges, exemplars))
         inspector.install(app, runtime)
