@@ -8,7 +8,7 @@ from math import ceil
 from ..apis.shapes import json_bytes
 from ..catalogue import operations, steps
 from ..export.terminal import counted, duration
-from ..model import Mode
+from ..model import Mode, Usage
 from ..replay import Replayer, is_cool
 from ..settings import Settings
 from ..store.budget import PROBE_SHARE
@@ -167,6 +167,4 @@ class Forecast:
             for size in (len(json_bytes(request.body)), 0)
         )
         price = self.settings.prices.get(request.model)
-        return Cost(
-            tokens, ((tokens - output) * price.input + output * price.output) / 1e6 if price else None
-        )
+        return Cost(tokens, price.of(Usage(tokens - output, output)) if price else None)

@@ -25,8 +25,8 @@ class Cost:
     @classmethod
     def of(cls, runtime: Runtime, usages: Iterable[tuple[str, Usage]]) -> Self:
         priced = [(runtime.settings.prices.get(model), usage) for model, usage in usages]
-        parts = [use.input_tokens * at.input + use.output_tokens * at.output for at, use in priced if at]
-        money = sum(parts) / 1e6 if parts and len(parts) == len(priced) else None
+        parts = [price.of(usage) for price, usage in priced if price]
+        money = sum(parts) if parts and len(parts) == len(priced) else None
         return cls(sum(usage.total for _, usage in priced), money)
 
     def __str__(self) -> str:

@@ -23,9 +23,7 @@ class Cost:
         unpriced = tuple(sorted(usage.keys() - prices.keys())) if prices else ()
         money = None
         if prices and not unpriced:
-            inputs = sum(used.input_tokens * prices[model].input for model, used in usage.items())
-            outputs = sum(used.output_tokens * prices[model].output for model, used in usage.items())
-            money = (inputs + outputs) / 1e6
+            money = sum((prices[model].of(used) for model, used in usage.items()), 0.0)
         return cls(replays, total.input_tokens, total.output_tokens, money, unpriced)
 
     @property

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ..model import Usage
 from .section import Section
 
 
@@ -10,6 +11,9 @@ class Price(Section):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+
+    def of(self, usage: Usage) -> float:
+        return (usage.input_tokens * self.input + usage.output_tokens * self.output) / 1e6
 
 
 class BudgetSettings(Section):

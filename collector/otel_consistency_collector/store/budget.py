@@ -102,8 +102,7 @@ class StoredBudget:
         tally, labels = Tally(self._replica), (self._labels.value(tx, "model", model), self._purpose)
         tally.count(operations.REPLAY_TOKENS, *labels, amount=used.total)
         if price := self._prices.get(model):
-            money = (used.input_tokens * price.input + used.output_tokens * price.output) / 1e6
-            tally.count(operations.REPLAY_COST, *labels, amount=money)
+            tally.count(operations.REPLAY_COST, *labels, amount=price.of(used))
         tally.save(tx)
 
 
