@@ -48,12 +48,12 @@ class Answers:
     """The distinct answers of one step. Each is read once, and each pair is compared once."""
 
     def __init__(self, candidates: Sequence[Decision], live: Decision | None, reader: Reader) -> None:
-        self._candidates = [_essence(candidate) for candidate in candidates]
+        self._candidates = [candidate.essence() for candidate in candidates]
         counts = Counter(self._candidates)
         self._distinct = sorted(counts, key=lambda answer: _rank(answer, counts[answer]))
         self._weights = [counts[answer] for answer in self._distinct]
         self._whole = sum(not answer.cut_off for answer in self._distinct)
-        self._live = _essence(live) if live else None
+        self._live = live.essence() if live else None
         self._numbers = {answer: number for number, answer in enumerate(self._distinct)}
         if self._live:
             self._numbers.setdefault(self._live, len(self._numbers))
@@ -121,10 +121,6 @@ class Answers:
 def _certainty(verdict: Verdict) -> tuple[bool, float]:
     """A split between close texts is the likeliest mistake, and then a join between distant ones."""
     return verdict.joins, verdict.closeness if verdict.joins else -verdict.closeness
-
-
-def _essence(decision: Decision) -> Decision:
-    return Decision("", decision.tool_calls, False, decision.cut_off) if decision.tool_calls else decision
 
 
 def _rank(answer: Decision, count: int) -> tuple[object, ...]:

@@ -19,6 +19,10 @@ class Decision:
     refusal: bool = False  # The API marked `text` as a refusal.
     cut_off: bool = False  # A token limit ended the reply.
 
+    def essence(self) -> "Decision":
+        """The words beside a tool call are no part of the decision, and would make every answer distinct."""
+        return Decision("", self.tool_calls, False, self.cut_off) if self.tool_calls else self
+
     def to_json(self) -> Json:
         """The stored form. Defaults are left out, since there is one of these for every candidate."""
         fields = {

@@ -80,8 +80,3 @@ def rules_of(settings: CompareSettings) -> str:
 
 def _digest(value: object) -> str:
     return blake2b(json_bytes(value), digest_size=6).hexdigest()
-
-
-def essence(decision: Decision) -> Decision:
-    """The words beside a tool call are no part of the decision, and would make every answer distinct."""
-    return Decision("", decision.tool_calls, False, decision.cut_off) if decision.tool_calls else decision

@@ -10,7 +10,6 @@ from ..replay import Replayed, Wait
 from ..runtime import Runtime
 from ..store.packing import plain
 from ..store.probes import Draw
-from .answers import essence
 from .findings import Track
 
 _AT_ONCE = 8  # Probes. Each holds a reservation while it waits for the endpoint.
@@ -49,7 +48,7 @@ class Drawer:
 
     def _draws(self, replayed: Replayed) -> list[Draw]:
         notes = plain(replayed.served_model, _LONGEST_NOTE), plain(replayed.fingerprint, _LONGEST_NOTE)
-        return [Draw(self._began, essence(candidate), *notes) for candidate in replayed.candidates]
+        return [Draw(self._began, candidate.essence(), *notes) for candidate in replayed.candidates]
 
     async def _replay(self, track: Track, k: int, may_pause: bool = True) -> Replayed | Skip | Wait:
         # The settings may have changed since the probe was chosen, and keep this service's prompts away.
