@@ -58,7 +58,7 @@ async def run_agent(processor: Processor, url: str, inject: bool, repeats: int =
     os.environ["OTEL_SERVICE_NAME"] = SERVICE
     os.environ["OTEL_CONSISTENCY_ENDPOINT"] = f"http://{processor.otlp_http}"
     os.environ["OTEL_CONSISTENCY_GUIDELINES_WAIT"] = "10"  # A late answer would dilute the effect.
-    instrumentor = otel_consistency.ConsistencyInstrumentor()  # type: ignore[no-untyped-call]
+    instrumentor = otel_consistency.ConsistencyInstrumentor()
     store, runs = processor.runtime.store, []
     instrumentor.instrument(inject_guidelines=inject)
     async with AsyncOpenAI(base_url=url, api_key="none") as client:
