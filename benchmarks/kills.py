@@ -2,7 +2,7 @@
 
     python -m benchmarks.kills
 
-The provider is simulated. The budget is small enough to bind, so that it is tested too.
+The provider is simulated. The reservations that each kill loses stay spent, so the budget comes to bind.
 """
 
 import argparse
@@ -24,7 +24,7 @@ def report(name: str, options: dict[str, str], kills: int, replicas: int, tokens
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--tokens-per-hour", type=float, default=15_000)
+    parser.add_argument("--tokens-per-hour", type=float, default=60_000)
     arguments = parser.parse_args()
     kills, budget = arguments.kills, arguments.tokens_per_hour
     with tempfile.TemporaryDirectory() as folder:

@@ -6,7 +6,13 @@ from otel_consistency_collector.model import Mode, Usage
 from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import counters, duties, queue
-from otel_consistency_collector.store.budget import Bucket, PatientBudget, StoredBudget, save_rate
+from otel_consistency_collector.store.budget import (
+    Bucket,
+    CautiousBudget,
+    PatientBudget,
+    StoredBudget,
+    save_rate,
+)
 from otel_consistency_collector.store.labels import Labels
 
 SETTINGS = Settings(tokens_per_hour=100, prices={"m": {"input": 2, "output": 10}})
@@ -66,6 +72,18 @@ async def test_a_cheap_step_does_not_pass_a_dear_one(store):
     await patient.settle(2000, Usage(), "m")
     await waiting
     assert order == [1000, 10]
+
+
+async def test_a_tenth_of_the_bucket_is_at_stake_in_a_crash_or_one_large_replay(store):
+    cautious = CautiousBudget(budget(store))
+    assert await cautious.reserve(1000)
+    small = [asyncio.create_task(cautious.reserve(100)) for _ in range(3)]
+    await cautious.settle(1000, Usage(), "m")
+    await asyncio.gather(*small[:2])
+    await asyncio.sleep(0.1)
+    assert not small[2].done()
+    await cautious.settle(100, Usage(), "m")
+    assert await small[2]
 
 
 async def test_a_job_has_one_holder_until_its_lease_runs_out_and_is_finished_once(store):

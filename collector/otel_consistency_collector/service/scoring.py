@@ -15,6 +15,7 @@ from ..runtime import Runtime
 from ..sample.books import Books
 from ..sample.rate import calibrate
 from ..store import Transaction, queue, scores, steps
+from ..store.budget import CautiousBudget
 from ..store.packing import plain
 from ..store.queue import Job
 from ..store.scores import Score
@@ -37,7 +38,8 @@ class Scorer:
         self._runtime = runtime
         self._exemplars = exemplars
         self._results = results
-        self._budget = budget
+        # One for each endpoint, so that what a stalled one holds does not stop the others.
+        self._budgets = {endpoint.name: CautiousBudget(budget) for endpoint in runtime.replayer.endpoints}
         self._judges_budget = runtime.budget("judge")
 
     async def score(self, job: Job) -> Wait | None:
@@ -69,7 +71,7 @@ class Scorer:
             endpoint,
             content.request,
             k=runtime.settings.k,
-            budget=self._budget,
+            budget=self._budgets[endpoint.name],
             mode=job.mode,
             output_tokens=step.output_tokens,
         )

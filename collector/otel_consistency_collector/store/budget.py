@@ -127,3 +127,28 @@ class PatientBudget:
             await self._budget.settle(reserved, used, model)
         finally:
             self.reserved -= reserved
+
+
+class CautiousBudget:
+    """Keeps a tenth of the bucket reserved at most, or one replay's worth. A crash loses what is reserved."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._line = asyncio.Lock()
+        self._settled = asyncio.Event()
+        self._reserved = 0
+        self.capacity = budget.capacity
+
+    async def reserve(self, tokens: int) -> bool:
+        async with self._line:
+            while self._reserved and self._reserved + tokens > self.capacity / 10:
+                self._settled.clear()
+                await self._settled.wait()
+            granted = await self._budget.reserve(tokens)
+            self._reserved += tokens * granted
+        return granted
+
+    async def settle(self, reserved: int, used: Usage, model: str) -> None:
+        self._reserved -= reserved
+        self._settled.set()
+        await self._budget.settle(reserved, used, model)
