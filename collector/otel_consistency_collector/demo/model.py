@@ -45,7 +45,7 @@ class SimulatedModel:
         if last.tool_name != "find_order":
             return Decision(self._chance.choice(_REPLIES).format(ticket.order))
         if ticket.problem == "damaged" and _GUIDELINE["content"] not in turns[0].text:
-            return self._draw(ticket, replace=0.6, refund=0.4)
+            return self._draw(ticket, replace=0.6, refund=0.4, escalate=9 * self.changed)
         return self._draw(ticket, **{ticket.remedy: 1, "escalate": 2 * self.changed})
 
     def _draw(self, ticket: Ticket, **chances: float) -> Decision:

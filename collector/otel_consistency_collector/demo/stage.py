@@ -38,8 +38,8 @@ class Stage:
         options = {
             "tokens_per_hour": 1e9,
             "prices": {"simulated": {"input": 2.5, "output": 10}},
-            "probes": 16,
-            "probe_interval": 0.25,
+            "probes": 12,
+            "probe_interval": 0.35,
             "guideline_model": WRITER_MODEL,
             "guideline_holdback": 0.5,
             "pass_objective": 0.8,
