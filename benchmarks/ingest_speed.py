@@ -75,7 +75,7 @@ def batches(runs: Sequence[Any], form: str, copies: int) -> Iterator[Any]:
 
 
 def load(
-    pid: int, url: str, requests: Iterator[Any], done: Callable[[int], object]
+    pid: int, url: str, requests: Sequence[Any], done: Callable[[int], object]
 ) -> tuple[int, float, int]:
     server, sent = psutil.Process(pid), 0
     began = sum(server.cpu_times()[:4])
@@ -93,7 +93,7 @@ def size_of(folder: str) -> int:
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
 
 
-def ours(requests: Iterator[Any], **options: object) -> Figures:
+def ours(requests: Sequence[Any], **options: object) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         with serving(data_dir=folder, run_idle=1, **options) as served:
 
@@ -105,7 +105,7 @@ def ours(requests: Iterator[Any], **options: object) -> Figures:
         return Figures(*measured, size_of(folder))
 
 
-def phoenix(python: str, requests: Iterator[Any]) -> Figures:
+def phoenix(python: str, requests: Sequence[Any]) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         port = free_port()
         variables = clean_environment(
@@ -137,24 +137,25 @@ def main() -> None:
     parser.add_argument("runs", type=Path)
     parser.add_argument("--phoenix", help="A Python that has arize-phoenix.")
     parser.add_argument("--form", choices=FORMS, default="openinference")
-    parser.add_argument("--replay", action="store_true", help="Also replay every step, for the peak memory.")
+    parser.add_argument("--replay", action="store_true", help="Replay every step, for the peak memory.")
     arguments = parser.parse_args()
-    sent = partial(batches, tau_bench.load(arguments.runs), arguments.form)
-    sizes = [request.ByteSize() for request in sent(1)]
-    peer = arguments.phoenix and phoenix(arguments.phoenix, sent(1))
-    for copies in (1, 10):
-        for rate in (1, 0.01):
-            found = ours(sent(copies), sample_rate=rate)
-            print(
-                f"sampling {rate:<4}  {found}"
-                + (f"  {found.speed / peer.speed:4.0f} x Phoenix" if peer else "")
-            )
-        if arguments.replay:
-            with simulated(coin("yes", "no"), record=False) as provider:
-                print(f"with replay    {ours(sent(copies), replay_url=provider.url, k=2, probe_interval=5)}")
+    runs = tau_bench.load(arguments.runs)
+    once, tenfold = (list(batches(runs, arguments.form, copies)) for copies in (1, 10))
+    print(f"{arguments.form} spans, {sum(request.ByteSize() for request in once) / 1e6:.0f} MB for one copy")
+    if arguments.replay:
+        with simulated(coin("yes", "no"), record=False) as provider:
+            for requests in (once, tenfold):
+                print(f"with replay    {ours(requests, replay_url=provider.url, k=2, probe_interval=5)}")
+        return
+    peer = arguments.phoenix and phoenix(arguments.phoenix, once)
     if peer:
         print(f"Phoenix        {peer}")
-    print(f"{arguments.form} spans, {sum(sizes) / 1e6:.0f} MB for one copy of the runs")
+    for requests, tries in ((once, 3), (tenfold, 1)):
+        for rate in (1, 0.01):
+            results = [ours(requests, sample_rate=rate) for _ in range(tries)]
+            median = sorted(results, key=lambda found: found.speed)[tries // 2]
+            ratio = f"  {median.speed / peer.speed:4.0f} x Phoenix" if peer else ""
+            print(f"sampling {rate:<4}  {median}{ratio}")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python -m benchmarks.kills
 
-The provider is simulated. The reservations that each kill loses stay spent, so the budget comes to bind.
+The provider is simulated.
 """
 
 import argparse

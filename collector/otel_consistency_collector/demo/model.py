@@ -41,12 +41,14 @@ class SimulatedModel:
         if last.role == "user":
             return self._draw(ticket, find_order=1, escalate=0.8 * self.changed)
         if last.is_error:
-            return self._draw(ticket, find_order=0.9, escalate=0.1)
+            return self._draw(ticket, find_order=0.9 * (not self.changed), escalate=0.1)
         if last.tool_name != "find_order":
             return Decision(self._chance.choice(_REPLIES).format(ticket.order))
+        if self.changed:
+            return self._draw(ticket, escalate=1)
         if ticket.problem == "damaged" and _GUIDELINE["content"] not in turns[0].text:
-            return self._draw(ticket, replace=0.6, refund=0.4, escalate=9 * self.changed)
-        return self._draw(ticket, **{ticket.remedy: 1, "escalate": 2 * self.changed})
+            return self._draw(ticket, replace=0.6, refund=0.4)
+        return self._draw(ticket, **{ticket.remedy: 1})
 
     def _draw(self, ticket: Ticket, **chances: float) -> Decision:
         [tool] = self._chance.choices(list(chances), list(chances.values()))
