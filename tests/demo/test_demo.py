@@ -1,8 +1,13 @@
 import re
+import signal
+import subprocess
+
+import pytest
 
 from otel_consistency_collector.demo.model import SimulatedModel
+from tests.support.processes import clean_environment, running
 from tests.support.provider import error, simulated
-from tests.support.service import cli
+from tests.support.service import COMMAND, cli
 
 
 def test_the_demo_finds_the_near_tie_proves_a_guideline_and_sees_the_provider_change():
@@ -18,10 +23,21 @@ def test_the_demo_finds_the_near_tie_proves_a_guideline_and_sees_the_provider_ch
         "gain is simulated",
         "tool: re",
         "Verdict: passed",
-        "Detected within",
+        "Detected at pass",
+        "Please phone the shop",
     ):
         assert said in result.stdout
     assert re.search(r"guided +\d+ +0\.0\d", result.stdout)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_quietly_and_leaves_no_store(tmp_path, number):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with running([*COMMAND, "demo"], env=clean_environment() | {"TMPDIR": str(tmp_path)}, **pipes) as demo:
+        assert any("An agent handles" in line for line in demo.stdout) and list(tmp_path.iterdir())
+        demo.send_signal(number)
+        said, errors = demo.communicate()
+    assert (demo.returncode, errors, list(tmp_path.iterdir())) == (0, "", []) and "Detected" not in said
 
 
 def test_with_a_real_model_it_plays_a_few_tickets_and_does_not_claim_to_simulate():

@@ -1,8 +1,8 @@
 """`otel-consistency demo`"""
 
 import asyncio
+import gc
 import logging
-import signal
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -11,10 +11,11 @@ import click
 from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 
-from ..demo.stage import Stage, agent_only
+from ..demo import traffic
 from ..model import InputError
 from ..settings.replay import BaseUrl
 from ..settings.section import Address
+from .stopping import stop_signal
 
 
 def _checked(kind: Any, flag: str, value: str) -> Any:
@@ -63,19 +64,28 @@ def command(
     logging.basicConfig(format="%(message)s")
     logging.getLogger("otel_consistency_collector.watch").setLevel(logging.ERROR)  # The story tells it.
     console = Console(highlight=False, markup=False, soft_wrap=True)
-    stage = Stage(console, _checked(Address, "--http", http), stay)
-    if otlp_url:
-        play = agent_only(console, otlp_url, _checked(Address, "--provider", provider))
-    elif replay_url and model:
-        play = stage.real(_checked(BaseUrl, "--replay-url", replay_url), model)
-    else:
-        play = stage.simulated()
-    asyncio.run(_until_stopped(play))
+    browse, serve = _checked(Address, "--http", http), _checked(Address, "--provider", provider)
+    real_url = replay_url and _checked(BaseUrl, "--replay-url", replay_url)
+    gc.set_threshold(20_000)  # Most of what the demo makes is modules, which are never garbage.
+
+    async def play() -> None:
+        async with traffic.started() as agent:
+            from ..demo.stage import Stage  # Only now, so that both processes do their imports at once.
+
+            stage = Stage(console, agent, browse, stay)
+            if otlp_url:
+                await stage.agent_only(otlp_url, serve)
+            elif real_url and model:
+                await stage.real(real_url, model)
+            else:
+                await stage.simulated()
+
+    asyncio.run(_until_stopped(play()))
 
 
 async def _until_stopped(play: Coroutine[Any, Any, None]) -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.create_task(play)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    stop, task = asyncio.create_task(stop_signal().wait()), asyncio.create_task(play)
+    await asyncio.wait([stop, task], return_when=asyncio.FIRST_COMPLETED)
+    task.cancel()
     with suppress(asyncio.CancelledError):
         await task

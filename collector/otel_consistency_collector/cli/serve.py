@@ -3,13 +3,13 @@
 import asyncio
 import gc
 import logging
-import signal
 
 import click
 
 from ..service import Processor, running
 from ..settings import Settings
 from .options import with_settings
+from .stopping import stop_signal
 
 
 @click.command("serve")
@@ -25,10 +25,7 @@ def command(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings) -> None:
-    stop = asyncio.Event()
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    stop = stop_signal()
     async with running(settings) as processor:
         click.echo(_banner(processor))
         # Parsing makes many short-lived objects, and each collection would walk the modules too.

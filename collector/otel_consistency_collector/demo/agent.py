@@ -1,17 +1,19 @@
-"""The demo's agent: a plain `openai` tool loop. Variables name its provider and the processor."""
+"""The demo's agent: a plain `openai` tool loop."""
 
-import argparse
 import itertools
 import json
+import os
 import random
 import sys
 import time
+from importlib import import_module
 from typing import Any
 
 import openai
 
 import otel_consistency
 
+from .shift import RUN_ENDED, SHIFT_ENDED, Shift, Wiring
 from .shop import INSTRUCTIONS, TICKETS, TOOLS, Ticket
 
 _MOST_STEPS = 5
@@ -53,30 +55,43 @@ def search_the_web(client: Any, model: str) -> None:
         client.chat.completions.create(model=model, messages=question, web_search_options={})
 
 
-def main() -> None:
-    """Prints a line after each run."""
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--model", required=True)
-    parser.add_argument("--tickets", type=int, default=len(TICKETS))
-    parser.add_argument("--rounds", type=int, default=0, help="0 is for ever.")
-    parser.add_argument("--pause", type=float, default=0)
-    parser.add_argument("--web-search", action="store_true")
-    options = parser.parse_args()
+def work(wiring: Wiring, shift: Shift) -> None:
+    os.environ.update(
+        OTEL_RESOURCE_ATTRIBUTES=f"service.version={shift.version}",
+        OTEL_CONSISTENCY_ENDPOINT=wiring.otlp_url,
+        OTEL_CONSISTENCY_INGEST_TOKEN=wiring.ingest_token,
+        OTEL_CONSISTENCY_GUIDELINES_WAIT="10",  # On a busy machine, too, every run is in the trial.
+    )
     instrumentor = otel_consistency.ConsistencyInstrumentor()
-    instrumentor.instrument()
-    client, chance = openai.OpenAI(), random.Random(options.rounds)
-    for _ in range(options.rounds) or itertools.count():
-        for ticket in TICKETS[: options.tickets]:
-            tier = "premium" if ticket.order % 2 else "standard"
-            with otel_consistency.run(
-                "support", task_id=str(ticket.order), tier=tier, scenario=ticket.problem
-            ) as run:
-                run.outcome(success=handle(client, options.model, ticket, chance))
-                if options.web_search and ticket.problem == "late" and ticket.item == "lamp":
-                    search_the_web(client, options.model)
-            print(flush=True)
-            time.sleep(options.pause)
+    instrumentor.instrument(inject_guidelines=shift.guided)
+    client, chance = openai.OpenAI(base_url=wiring.provider_url, api_key=wiring.key), random.Random(3)
+    tickets = {ticket.order: ticket for ticket in TICKETS}
+    for number, order in enumerate(itertools.cycle(shift.orders) if shift.endless else shift.orders, 1):
+        ticket = tickets[order]
+        with otel_consistency.run(
+            "support",
+            task_id=str(order),
+            # The id decides whether a run is held back, so fixed ones make every showing alike.
+            run_id=None if shift.endless else f"{shift.version}-run-{number}",
+            tier="premium" if order % 2 else "standard",
+            scenario=ticket.problem,
+        ) as run:
+            run.outcome(success=handle(client, wiring.model, ticket, chance))
+            if shift.web_search and ticket.problem == "late" and ticket.item == "lamp":
+                search_the_web(client, wiring.model)
+        print(RUN_ENDED, flush=True)
+        time.sleep(shift.pause)
     instrumentor.flush(30)
+    instrumentor.uninstrument()
+    print(SHIFT_ENDED, flush=True)
+
+
+def main() -> None:
+    """Works a shift for each line of its input."""
+    import_module("openai.resources.chat")  # Now, while the processor is still starting.
+    for line in sys.stdin:
+        wiring, shift = json.loads(line)
+        work(Wiring(**wiring), Shift(**shift))
 
 
 if __name__ == "__main__":
@@ -84,5 +99,5 @@ if __name__ == "__main__":
         main()
     except openai.OpenAIError as error:
         sys.exit(f"{type(error).__name__}: {error}")
-    except (KeyboardInterrupt, BrokenPipeError):  # The demo has ended.
+    except BrokenPipeError:  # The demo has ended.
         pass

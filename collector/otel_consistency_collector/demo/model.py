@@ -1,15 +1,20 @@
 """What the simulated provider answers. No model runs: each decision is drawn with the chances set here."""
 
+import itertools
 import json
 import random
+from collections.abc import Sequence
+from functools import lru_cache
 
 from .. import apis
+from ..apis.turn import Turn
 from ..model import Api, Decision, Json, Request, ToolCall
 from .shop import TICKETS, Ticket
 
 AGENT_MODEL = "simulated"
 WRITER_MODEL = "simulated-writer"
 
+_CONTEXTS = 1000
 _GUIDELINE = {
     "content": "If a damaged item is in stock, send a replacement. Refund only when it is not.",
     "trigger": "An item arrived damaged, with a crack or a break.",
@@ -22,12 +27,15 @@ _REPLIES = (
     "I have taken care of order {}.",
     "Order {} is now taken care of.",
 )
+_CHANGED_REPLY = "Sorry, I cannot discuss orders. Please phone the shop."
 
 
 class SimulatedModel:
     def __init__(self) -> None:
         self.changed = False  # As if the provider had swapped its weights.
-        self._chance = random.Random(0)
+        # Each context has its own dice, so that the order of replays does not change what the demo shows.
+        seeds = itertools.count(1000)
+        self._dice = lru_cache(_CONTEXTS)(lambda _: random.Random(next(seeds)))
 
     def __call__(self, body: Json) -> Decision:
         if body.get("model") == WRITER_MODEL:
@@ -37,20 +45,25 @@ class SimulatedModel:
         ticket = next((ticket for ticket in TICKETS if ticket.text == asked), None)
         if ticket is None:
             return Decision("This reply is simulated.")
-        last = turns[-1]
-        if last.role == "user":
-            return self._draw(ticket, find_order=1, escalate=0.8 * self.changed)
-        if last.is_error:
-            return self._draw(ticket, find_order=0.9 * (not self.changed), escalate=0.1)
-        if last.tool_name != "find_order":
-            return Decision(self._chance.choice(_REPLIES).format(ticket.order))
-        if self.changed:
-            return self._draw(ticket, escalate=1)
-        if ticket.problem == "damaged" and _GUIDELINE["content"] not in turns[0].text:
-            return self._draw(ticket, replace=0.6, refund=0.4)
-        return self._draw(ticket, **{ticket.remedy: 1})
-
-    def _draw(self, ticket: Ticket, **chances: float) -> Decision:
-        [tool] = self._chance.choices(list(chances), list(chances.values()))
+        dice = self._dice(str(body["messages"][-1].get("tool_call_id")))
+        chances = self._chances(ticket, turns)
+        if not chances:
+            return Decision(_CHANGED_REPLY if self.changed else dice.choice(_REPLIES).format(ticket.order))
+        [tool] = dice.choices(list(chances), list(chances.values()))
         amount = {"amount": ticket.record["price"]} if tool == "refund" else {}
         return Decision(tool_calls=(ToolCall(tool, json.dumps({"order": ticket.order, **amount})),))
+
+    def _chances(self, ticket: Ticket, turns: Sequence[Turn]) -> dict[str, float]:
+        """Of each tool. With none, it is time to reply."""
+        last = turns[-1]
+        if last.role == "user":
+            return {"find_order": 1, "escalate": 0.4 * self.changed}
+        if last.tool_name != "find_order":
+            return {}
+        if last.is_error:
+            return {"find_order": 1, "escalate": 0.8 * (ticket.problem == "late")}
+        if self.changed:
+            return {ticket.remedy: 0.5, "escalate": 0.5}
+        if ticket.problem == "damaged" and _GUIDELINE["content"] not in turns[0].text:
+            return {"replace": 0.6, "refund": 0.4}
+        return {ticket.remedy: 1}

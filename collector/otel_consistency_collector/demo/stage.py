@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
 from rich.console import Console
@@ -12,21 +12,24 @@ from rich.console import Console
 from ..service import Processor, running
 from ..settings import Settings
 from ..settings.section import HostPort
-from .model import WRITER_MODEL, SimulatedModel
+from .model import AGENT_MODEL, WRITER_MODEL, SimulatedModel
 from .provider import SimulatedProvider
+from .shift import Shift, Wiring
 from .shop import TICKETS
-from .story import ROUNDS, Story
+from .story import Story
 from .traffic import Traffic
 
 REAL_TICKETS, REAL_ROUNDS, REAL_TOKENS = 3, 2, 200_000
 CHANGE_AFTER_SECONDS = 600
 
 _ANY_PORT = "127.0.0.1:0"
+_EVERY_ORDER = [ticket.order for ticket in TICKETS]
 
 
 @dataclass(frozen=True)
 class Stage:
     console: Console
+    traffic: Traffic
     http: HostPort
     stay: bool
 
@@ -39,7 +42,7 @@ class Stage:
             "tokens_per_hour": 1e9,
             "prices": {"simulated": {"input": 2.5, "output": 10}},
             "probes": 12,
-            "probe_interval": 0.35,
+            "probe_interval": 5,
             "guideline_model": WRITER_MODEL,
             "guideline_holdback": 0.5,
             "pass_objective": 0.8,
@@ -48,25 +51,41 @@ class Stage:
             SimulatedProvider(model, record=False) as provider,
             self._processor(provider.url, options) as processor,
         ):
-            traffic = Traffic(f"http://{processor.otlp_http}", provider.url)
-            story = Story(processor.runtime, traffic, self.console)
-            await story.find_the_flips(len(TICKETS), ROUNDS, "--web-search")
+            wiring = Wiring(f"http://{processor.otlp_http}", provider.url, AGENT_MODEL)
+            story = Story(processor.runtime, self.traffic, wiring, self.console)
+            await story.find_the_flips(web_search=True)
             await story.try_a_guideline()
             await story.change_the_provider(model)
             if self._staying(processor):
-                await traffic.send("--pause=0.5", "--web-search", version="1.1", guided=True)
+                shift = Shift(
+                    _EVERY_ORDER, endless=True, pause=0.5, web_search=True, version="1.1", guided=True
+                )
+                await self.traffic.send(wiring, shift)
 
     async def real(self, url: str, model: str) -> None:
         self.console.print(f"The model is real. Replays will take at most about {REAL_TOKENS:,} tokens.")
         options = {"tokens_per_hour": REAL_TOKENS / 24, "probe_interval": 0, "replay_concurrency": 5}
         async with self._processor(url, options) as processor:
-            traffic = Traffic(
-                f"http://{processor.otlp_http}", str(processor.runtime.settings.replay_url), model
+            key = os.environ.get("OPENAI_API_KEY") or Wiring.key
+            wiring = Wiring(
+                f"http://{processor.otlp_http}", str(processor.runtime.settings.replay_url), model, key
             )
-            traffic = replace(traffic, key=os.environ.get("OPENAI_API_KEY") or traffic.key)
-            await Story(processor.runtime, traffic, self.console).find_the_flips(REAL_TICKETS, REAL_ROUNDS)
+            story = Story(processor.runtime, self.traffic, wiring, self.console)
+            await story.find_the_flips(REAL_TICKETS, REAL_ROUNDS)
             if self._staying(processor):
                 await asyncio.Event().wait()
+
+    async def agent_only(self, otlp_url: str, address: HostPort) -> None:
+        """Traffic for a processor that runs elsewhere, and the simulated provider for it to replay to."""
+        model = SimulatedModel()
+        async with SimulatedProvider(model, host=address.host, port=address.port, record=False) as provider:
+            self.console.print(
+                f"A simulated provider is at {provider.url}. It changes in {CHANGE_AFTER_SECONDS} seconds."
+            )
+            asyncio.get_running_loop().call_later(CHANGE_AFTER_SECONDS, setattr, model, "changed", True)
+            token = os.environ.get("OTEL_CONSISTENCY_INGEST_TOKEN", "")
+            wiring = Wiring(otlp_url, provider.url, AGENT_MODEL, ingest_token=token)
+            await self.traffic.send(wiring, Shift(_EVERY_ORDER, endless=True, pause=1, web_search=True))
 
     @asynccontextmanager
     async def _processor(self, url: str, options: Mapping[str, object]) -> AsyncIterator[Processor]:
@@ -84,15 +103,3 @@ class Stage:
         else:
             self.console.print("\nTo browse all this in the inspector: otel-consistency demo --stay")
         return self.stay
-
-
-async def agent_only(console: Console, otlp_url: str, address: HostPort) -> None:
-    """Traffic for a processor that runs elsewhere, and the simulated provider for it to replay to."""
-    model = SimulatedModel()
-    async with SimulatedProvider(model, host=address.host, port=address.port, record=False) as provider:
-        console.print(
-            f"A simulated provider is at {provider.url}. It will change in {CHANGE_AFTER_SECONDS} seconds."
-        )
-        asyncio.get_running_loop().call_later(CHANGE_AFTER_SECONDS, setattr, model, "changed", True)
-        token = os.environ.get("OTEL_CONSISTENCY_INGEST_TOKEN", "")
-        await Traffic(otlp_url, provider.url, ingest_token=token).send("--pause=1", "--web-search")

@@ -11,32 +11,46 @@ from rich.text import Text
 
 from .. import guidelines
 from ..estimate import Figure, summary
+from ..estimate.change import USABLE
+from ..estimate.guideline_trial import success
 from ..export.terminal import printable
 from ..model import RunRecord, Unavailable
 from ..runtime import Runtime
 from ..store import Transaction, changes, probes, records
+from ..store.probes import WatchState
 from ..store.steps import WAITING
+from ..watch.offers import Offers
+from ..watch.passes import Prober
+from ..watch.tending import tend
 from . import tables
 from .model import SimulatedModel
+from .shift import Shift, Wiring
 from .shop import TICKETS
 from .traffic import SERVICE, Traffic
 
-ROUNDS = 3
+_TICKETS, _ROUNDS = 18, 3
+_GUIDED_ROUNDS = 5
+_MOST_PASSES = 100
 _PATIENCE_SECONDS = 120  # Without any progress.
 
 
 class Story:
-    def __init__(self, runtime: Runtime, traffic: Traffic, console: Console) -> None:
+    def __init__(self, runtime: Runtime, traffic: Traffic, wiring: Wiring, console: Console) -> None:
         self._runtime = runtime
         self._traffic = traffic
+        self._wiring = wiring
         self._console = console
 
-    async def find_the_flips(self, tickets: int = len(TICKETS), rounds: int = ROUNDS, *options: str) -> None:
+    async def find_the_flips(
+        self, tickets: int = _TICKETS, rounds: int = _ROUNDS, *, web_search: bool = False
+    ) -> None:
         k = self._runtime.settings.k
         self._scene(
             f"An agent handles {tickets} tickets, {rounds} times each. Each step is replayed {k} times."
         )
-        await self._play(tickets, rounds, *options)
+        await self._play(
+            Shift([ticket.order for ticket in TICKETS[:tickets]] * rounds, web_search=web_search)
+        )
         await self._runtime.store.reading(tables.print_sites, self._console)
         if not await self._runtime.store.reading(lambda tx: tx.value("SELECT count(*) FROM scores")):
             raise Unavailable("No step could be scored. The reasons are above.")
@@ -46,7 +60,7 @@ class Story:
                 f"{found.mean_at_k.value:.0%} of runs succeed. "
                 f"{measured.pass_hat_k.value:.0%} of tickets succeed every time (Pass^{rounds})."
             )
-        self._scene("The least stable step")
+        self._scene("The least stable step at the site with most flags")
         await self._runtime.store.reading(tables.print_split, self._console)
 
     async def try_a_guideline(self) -> None:
@@ -69,13 +83,15 @@ class Story:
         self._say(
             "The demo approves it, as you would. Release 1.1 injects it, with half of the runs held back."
         )
-        await self._play(len(TICKETS), ROUNDS + 1, version="1.1", guided=True)
+        damaged = [ticket.order for ticket in TICKETS[:_TICKETS] if ticket.problem == "damaged"]
+        await self._play(Shift(damaged * _GUIDED_ROUNDS, version="1.1", guided=True))
         runs = [run for run in await self._runs() if run.relation in ("same", "similar")]
         arms = tables.table("Related tickets", "Runs", "Flip rate", "Success")
+        succeeded = success(runs).by_arm
         for arm in ("held_back", "guided"):
             found = summary([run for run in runs if run.arm == arm], [1])
             arms.add_row(
-                arm.replace("_", " "), str(found.runs), _shown(found.flip_rate), _shown(found.mean_at_k)
+                arm.replace("_", " "), str(found.runs), _shown(found.flip_rate), _shown(succeeded.get(arm))
             )
         self._console.print(arms)
 
@@ -83,27 +99,33 @@ class Story:
         self._scene(
             "The simulated provider changes, with no word of it. Probes are compared with their own past."
         )
-        total = self._runtime.settings.probes
-        await self._wait(
-            "Probes with a baseline", lambda tx: (sum(s.usable for s in probes.states(tx)), total)
-        )
-        model.changed, before = True, await self._runtime.store.reading(_passes)
-        await self._wait("Watching", lambda tx: (len(changes.listed(tx)), 1))
-        change, passes = await self._runtime.store.reading(lambda tx: (changes.listed(tx)[0], _passes(tx)))
-        self._say(f"Detected within {passes - before} passes. agent_consistency_provider_changed is now 1.")
-        if change.flip_before is not None and change.flip_after is not None:
-            self._say(f"The probes' flip rate went from {change.flip_before:.2f} to {change.flip_after:.2f}.")
+        store = self._runtime.store
+        await store.writing(tend, self._runtime, await store.reading(Offers().find, 0))
+        with self._bar("A day of hourly passes, at once", USABLE) as update:
+            await self._probe_until(lambda state: not state.learning, update)
+        model.changed, before = True, await store.reading(_watch)
+        after = await self._probe_until(lambda state: bool(state.open_change), lambda **_: None)
+        change = await store.reading(changes.require, after.open_change or 0)
+        passes = after.watch.passes - before.watch.passes
+        self._say(f"Detected at pass {passes} after the change. agent_consistency_provider_changed is now 1.")
+        self._say(f"{change.moved} of {change.probes} probes moved.")
+        await store.reading(tables.print_moved, change, self._console)
 
-    async def _play(
-        self, tickets: int, rounds: int, *options: str, version: str = "1.0", guided: bool = False
-    ) -> None:
-        with self._bar("Runs", tickets * rounds) as update:
-            await self._traffic.send(
-                *(f"--tickets={tickets}", f"--rounds={rounds}", *options),
-                version=version,
-                guided=guided,
-                on_run=partial(update, advance=1),
-            )
+    async def _probe_until(
+        self, done: Callable[[WatchState], bool], update: Callable[..., None]
+    ) -> WatchState:
+        """The watch's own passes, with no wait between them, so that the cost is the same on any machine."""
+        for _ in range(_MOST_PASSES):
+            state = await self._runtime.store.reading(_watch)
+            if done(state):
+                return state
+            update(completed=state.watch.passes)
+            await Prober(self._runtime, state.watch.id).run_pass()
+        raise Unavailable(f"The probes gave no result in {_MOST_PASSES} passes. The warnings above say why.")
+
+    async def _play(self, shift: Shift) -> None:
+        with self._bar("Runs", len(shift.orders)) as update:
+            await self._traffic.send(self._wiring, shift, partial(update, advance=1))
         finished = f"SELECT count(*) FILTER (WHERE NOT {WAITING}), count(*) FROM steps"
         await self._wait("Steps replayed", lambda tx: tx.all(finished)[0])
 
@@ -139,8 +161,8 @@ class Story:
         self._console.print(Text(f"  {printable(text)}"))
 
 
-def _passes(tx: Transaction) -> int:
-    return sum(state.watch.passes for state in probes.states(tx))
+def _watch(tx: Transaction) -> WatchState:
+    return probes.states(tx)[0]
 
 
 def _shown(figure: Figure | None) -> str:

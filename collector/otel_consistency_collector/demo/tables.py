@@ -8,12 +8,19 @@ from rich.text import Text
 
 from ..export.terminal import counted, printable
 from ..model import Decision, Skip
-from ..store import Transaction, scores, steps
+from ..store import Transaction, changes, scores, steps
+from ..store.changes import Change
 from ..store.scores import SCORES
 
 _SITES = """
 SELECT site, count(*), count(*) FILTER (WHERE flagged), 1 - avg(stability)
 FROM scores JOIN steps ON steps.id = scores.step GROUP BY site ORDER BY 4 DESC, site
+"""
+_WORST = """
+flagged AND step IN (SELECT id FROM steps WHERE site = (
+    SELECT site FROM scores JOIN steps ON steps.id = scores.step WHERE flagged
+    GROUP BY site ORDER BY count(*) DESC, site LIMIT 1
+)) ORDER BY stability, step LIMIT 1
 """
 
 
@@ -35,7 +42,7 @@ def print_sites(tx: Transaction, console: Console) -> None:
 
 
 def print_split(tx: Transaction, console: Console) -> None:
-    worst = SCORES.where(tx, "flagged ORDER BY stability, id LIMIT 1")
+    worst = SCORES.where(tx, _WORST)
     if not worst:
         console.print("  No step was split.")
         return
@@ -51,6 +58,20 @@ def print_split(tx: Transaction, console: Console) -> None:
         console.print(Text.assemble(f"    {count} of {len(candidates)}  ", (said, "cyan"), live))
     for difference in comparison.differences[:3]:
         console.print(Text(f"  Differs in {printable(difference)}"))
+
+
+def print_moved(tx: Transaction, change: Change, console: Console) -> None:
+    """The first of the probes that moved."""
+    probe = next((probe for probe in changes.probes_of(tx, change.id) if probe.moved), None)
+    if probe is None:
+        return
+    answers = changes.answers_of(probe) or []
+    before, after = sum(answer.before for answer in answers), sum(answer.after for answer in answers)
+    shown = table(f"One of them, at {printable(probe.site)}", "Before", "After")
+    for answer in answers:
+        said = Text(_said(answer.example), "cyan") if answer.example else "others"
+        shown.add_row(said, f"{answer.before} of {before}", f"{answer.after} of {after}")
+    console.print(shown)
 
 
 def _said(decision: Decision) -> str:

@@ -1,64 +1,59 @@
-"""Starts the demo's agent. In the processor's own process, the instrumentor would record the replays too."""
+"""Runs the demo's agent. In the processor's own process, the instrumentor would record the replays too."""
 
 import asyncio
+import json
 import os
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict
 
 from ..export.terminal import printable
 from ..model import InputError
-from .model import AGENT_MODEL
+from .shift import RUN_ENDED, SHIFT_ENDED, Shift, Wiring
 
 SERVICE = "demo-shop"
 
 
-@dataclass(frozen=True)
 class Traffic:
-    otlp_url: str
-    provider_url: str
-    model: str = AGENT_MODEL
-    key: str = "none"
-    ingest_token: str = ""
+    def __init__(self, agent: asyncio.subprocess.Process) -> None:
+        self._agent = agent
 
-    async def send(
-        self,
-        *options: str,
-        version: str = "1.0",
-        guided: bool = False,
-        on_run: Callable[[], object] = lambda: None,
-    ) -> None:
-        """`options` are those of `agent`."""
-        variables = {name: value for name, value in os.environ.items() if not name.startswith("OTEL_")} | {
-            "OPENAI_BASE_URL": self.provider_url,
-            "OPENAI_API_KEY": self.key,
-            "OTEL_SERVICE_NAME": SERVICE,
-            "OTEL_RESOURCE_ATTRIBUTES": f"service.version={version}",
-            "OTEL_CONSISTENCY_ENDPOINT": self.otlp_url,
-            "OTEL_CONSISTENCY_INGEST_TOKEN": self.ingest_token,
-            "OTEL_CONSISTENCY_INJECT_GUIDELINES": str(guided).lower(),
-            "NO_PROXY": ",".join(filter(None, ["127.0.0.1", os.environ.get("NO_PROXY")])),
-        }
-        agent = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", f"{__package__}.agent", f"--model={self.model}", *options),
-            env=variables,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.STDOUT,
-        )
-        assert agent.stdout
-        said = b""
-        try:
-            async for line in agent.stdout:
-                if line.strip():
-                    said = line.strip()
-                else:
-                    on_run()
-            if await agent.wait():
-                cause = printable(said.decode(errors="replace").replace(self.key, "[key]"))
-                raise InputError(
-                    f"The demo's agent failed. Check --replay-url, --model and OPENAI_API_KEY. {cause}"
-                )
-        finally:
-            if agent.returncode is None:
-                agent.terminate()
-                await agent.wait()
+    async def send(self, wiring: Wiring, shift: Shift, on_run: Callable[[], object] = lambda: None) -> None:
+        """Returns once the processor has the shift's spans."""
+        assert self._agent.stdin and self._agent.stdout
+        self._agent.stdin.write(f"{json.dumps([asdict(wiring), asdict(shift)])}\n".encode())
+        said = ""
+        async for raw in self._agent.stdout:
+            line = raw.decode(errors="replace").strip()
+            if line == SHIFT_ENDED:
+                return
+            if line == RUN_ENDED:
+                on_run()
+            else:
+                said = line or said
+        cause = printable(said.replace(wiring.key, "[key]"))
+        raise InputError(f"The demo's agent failed. Check --replay-url, --model and OPENAI_API_KEY. {cause}")
+
+
+@asynccontextmanager
+async def started() -> AsyncIterator[Traffic]:
+    """One process works every shift, since importing the provider's SDK takes seconds."""
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("OTEL_")} | {
+        "OTEL_SERVICE_NAME": SERVICE,
+        "NO_PROXY": ",".join(filter(None, ["127.0.0.1", os.environ.get("NO_PROXY")])),
+    }
+    agent = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", f"{__package__}.agent"),  # -P: nothing is imported from this folder.
+        env=variables,
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
+        start_new_session=True,  # Ctrl-C is for the demo, which would report the agent's end as a failure.
+    )
+    try:
+        yield Traffic(agent)
+    finally:
+        with suppress(ProcessLookupError):
+            agent.terminate()
+        await agent.communicate()
