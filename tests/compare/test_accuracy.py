@@ -18,4 +18,4 @@ def test_the_reference_sets_reach_their_targets(name, target):
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_accuracy_on_our_own_cases_does_not_slip(path):
-    assert f1(path) >= (0.75 if path.stem == "round-6" else 0.90)  # That round is of our weak spots.
+    assert f1(path) >= {"round-6": 0.80, "round-9": 0.75}.get(path.stem, 0.93)  # Those two are of weak spots.

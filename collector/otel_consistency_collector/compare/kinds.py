@@ -8,15 +8,15 @@ from .documents import MAX_CHARACTERS
 
 _HEAD = 400  # Unfenced code is known by how it starts.
 _THINKING = re.compile(r"\s*<(think|thinking|reasoning|scratchpad)>")
-_FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~)", re.MULTILINE)
+# Agents that act by code may put it between tags instead.
+_FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~|</?(?:code|execute)>(?=\s*$))", re.MULTILINE)
 _SQL_LANGUAGES = {"sql", "postgresql", "postgres", "mysql", "sqlite", "tsql", "plsql", "bigquery"}
 _TEXT_LANGUAGES = {"text", "txt", "plaintext", "markdown", "md"}
 
-_STEP = re.compile(
-    r"^\**(?:Thought|Action Input|Final Answer)(?: \d{1,4})?\**:", re.MULTILINE | re.IGNORECASE
-)
+# Searched in a text with a line break put before it, which is several times as fast as `^`.
+_STEP = re.compile(r"\n\**(?i:(Thought|Action Input|Final Answer))(?: \d{1,4})?\**:")
 _LAST_ANSWER = re.compile(r"[.:]\s*\n\**Answer\**:\**([^\n]{1,80})\Z")
-_LONE_ACTION = re.compile(r"^Action(?: \d{1,4})?:\s{0,9}(?:[\w.]{1,80}(?:[\[(]|\s*\Z)|[{`])", re.MULTILINE)
+_LONE_ACTION = re.compile(r"\nAction(?: \d{1,4})?:\s{0,9}(?:[\w.]{1,80}(?:[\[(]|\s*\Z)|[{`])")
 _TAGGED_ACTION = re.compile(r"<(?:tool_call>|function=|invoke name=|action>|answer>)|\[TOOL_CALLS\]")
 _BARE_ACTION = re.compile(r"\w{1,40}\[[^\n]*\]\Z")
 _JSON_START = re.compile(
@@ -56,15 +56,16 @@ def without_thinking(text: str) -> str:
         text = text.partition(f"</{opened[1]}>")[2]
     text = text.strip()
     answer = _LAST_ANSWER.search(text[-100:])
-    return answer[1].strip() if answer and not _STEP.search(text) else text
+    return answer[1].strip() if answer and not _STEP.search("\n" + text) else text
 
 
 def is_action(text: str) -> bool:
     if _JSON_START.match(text):
         return False
-    if _LONE_ACTION.search(text) or _TAGGED_ACTION.search(text) or _BARE_ACTION.match(text):
+    lines = "\n" + text
+    if _LONE_ACTION.search(lines) or _TAGGED_ACTION.search(text) or _BARE_ACTION.match(text):
         return True
-    steps = {step.strip("*")[0].lower() for step in _STEP.findall(text)}
+    steps = {step[0].lower() for step in _STEP.findall(lines)}
     if steps != {"t"}:
         return bool(steps)
     return "action" in text.lower().partition("\n")[2] or not _FENCE.search(text)  # Else it acts by code.
@@ -72,7 +73,8 @@ def is_action(text: str) -> bool:
 
 def blocks(text: str) -> list[Block]:
     """The parts of a text that decide: its fenced blocks, or else all of it. Never empty."""
-    fenced = [] if _JSON_START.match(text) else [_fenced(part) for part in _FENCE.split(text)[1::2]]
+    may_be_fenced = ("```" in text or "~~~" in text or "<" in text) and not _JSON_START.match(text)
+    fenced = [_fenced(part) for part in _FENCE.split(text)[1::2]] if may_be_fenced else []
     if structured := [block for block in fenced if block.kind is not Kind.PROSE]:
         return structured
     kind = unfenced_kind(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from .facts import Sort, Token, tokens
+from .facts import Sort, tokens
 from .language import english, world
 from .words import english_term, foreign_term, implies_negative, is_common, stem
 
@@ -15,6 +15,7 @@ _QUALIFIERS = (Sort.CURRENCY, Sort.YEAR)  # These belong to the token before the
 _CODE_LENGTH = 5  # A word this long in capitals is an id. Shorter ones are abbreviations.
 _ID = english_term("id")  # In "order id 7" it is "order" that says what 7 is.
 _NEGATION_REACH = 2  # Terms.
+_WORD = Sort.WORD  # Looking a member up is slow, and this is done for every token.
 
 
 @dataclass(slots=True)
@@ -41,7 +42,7 @@ class Fact(NamedTuple):
 
 
 class _Word(NamedTuple):
-    """All that a token is, apart from where it stands."""
+    """All that a word is, apart from where it stands."""
 
     term: str
     sort: Sort | None  # Of the fact that it is, if any.
@@ -51,12 +52,10 @@ class _Word(NamedTuple):
     governs: int  # How many terms it relates, as "from" or "without" do.
 
 
-def _describe(token: Token, is_english: bool) -> _Word:
-    value, shown = token.value, token.shown
-    if token.sort is not Sort.WORD:
-        return _Word(value, token.sort, False, False, "", 0)
-    if not is_english:
-        return _Word(foreign_term(value), None, False, value in world.NEGATORS, "", 0)
+# Only plain words are remembered: ids and amounts seldom come again, and may be private.
+@lru_cache(maxsize=20_000)
+def _english_word(shown: str) -> _Word:
+    value = shown.casefold()
     term = english_term(value)
     is_name = shown[0].isupper() and not is_common(term)
     sort = Sort.ID if is_name and len(shown) >= _CODE_LENGTH and shown.isupper() else None
@@ -65,7 +64,10 @@ def _describe(token: Token, is_english: bool) -> _Word:
     return _Word(term, sort, is_name, value in english.NEGATORS, hedge, governs)
 
 
-_describe_word = lru_cache(maxsize=20_000)(_describe)
+@lru_cache(maxsize=20_000)
+def _foreign_word(shown: str) -> _Word:
+    value = shown.casefold()
+    return _Word(foreign_term(value), None, False, value in world.NEGATORS, "", 0)
 
 
 class ClauseReader:
@@ -77,10 +79,14 @@ class ClauseReader:
         self.routes: set[tuple[str, str]] = set()  # "From this to that".
         self.bounds: dict[tuple[str, str], str] = {}  # A term and its side, as in "under 18", to its clause.
         self._english = is_english
+        self._describe = _english_word if is_english else _foreign_word
         self._slot = self._origin = ""
 
     def terms(self, text: str) -> set[str]:
-        return {word.term for _, word in self._words(text) if word.term and word.sort not in _QUALIFIERS}
+        found = (token for token in tokens(text) if token.sort not in _QUALIFIERS)
+        return {self._describe(each.shown).term if each.sort is _WORD else each.value for each in found} - {
+            ""
+        }
 
     def start_sentence(self, *, listed: bool) -> None:
         """The items of a list stay under the words that introduced it."""
@@ -95,15 +101,20 @@ class ClauseReader:
         first_name = len(text) if styled else len(label[1].split()) if label else int(opens)
         reach = governed = 0
         preposition = last_term = ""
-        for position, (token, (term, sort, is_name, negates, hedge, governs)) in enumerate(self._words(text)):
+        words, terms, spellings = clause.words, clause.terms, self.spellings
+        for position, token in enumerate(tokens(text)):
+            if token.sort is _WORD:
+                term, sort, is_name, negates, hedge, governs = self._describe(token.shown)
+            else:
+                term, sort, is_name, negates, hedge, governs = token.value, token.sort, False, False, "", 0
             if is_name and not sort and position >= first_name:
                 sort = Sort.NAME
             if sort:
-                after = clause.words[-1] if clause.words else ""
+                after = words[-1] if words else ""
                 self.facts.append(Fact(sort, term, token.shown, token.figure, self._slot, after, clause))
                 if sort in _QUALIFIERS:
                     continue
-            clause.words.append(term or token.value)
+            words.append(term or token.value)
             if negates:
                 clause.negative, reach = True, _NEGATION_REACH
             elif hedge:
@@ -115,8 +126,8 @@ class ClauseReader:
                 self._relate(preposition, term, clause)
             if term:
                 last_term = term
-                clause.terms.add(term)
-                self.spellings.setdefault(term, token.shown)
+                terms.add(term)
+                spellings.setdefault(term, token.shown)
                 if not sort and term != _ID:
                     self._slot = term
                 if reach:
@@ -127,14 +138,6 @@ class ClauseReader:
         if clause.negative and not clause.negated and last_term:
             clause.negated.append(last_term)
         return clause
-
-    def _words(self, text: str) -> list[tuple[Token, _Word]]:
-        """Only plain words are remembered: ids and amounts seldom come again, and may be private."""
-        word, is_english = Sort.WORD, self._english
-        return [
-            (token, (_describe_word if token.sort is word else _describe)(token, is_english))
-            for token in tokens(text)
-        ]
 
     def _relate(self, preposition: str, term: str, clause: Clause) -> None:
         if preposition == "from":

@@ -101,12 +101,10 @@ def _company(fact: Fact) -> set[str]:
 def conflicting_conclusion(left: Statement, right: Statement) -> Difference | None:
     """Both list the same things, and the sentences around the list single out different ones."""
     for sort in (Sort.ID, Sort.DATE, Sort.AMOUNT):
-        ours, theirs = (
-            {fact.value: fact for fact in side.facts if fact.sort is sort and not fact.clause.listed}
-            for side in (left, right)
-        )
-        recapped = ours.keys() <= right.values or theirs.keys() <= left.values
-        if ours and theirs and recapped and ours.keys().isdisjoint(theirs):
+        ours, theirs = left.unlisted.get(sort), right.unlisted.get(sort)
+        if not (ours and theirs and ours.keys().isdisjoint(theirs)):
+            continue
+        if ours.keys() <= right.values or theirs.keys() <= left.values:
             return Difference(sort, _shown([*ours.values()], sort), _shown([*theirs.values()], sort))
     return None
 
@@ -124,9 +122,10 @@ def longer_list(left: Statement, right: Statement) -> Difference | None:
 
 def swapped_values(left: Statement, right: Statement) -> Difference | None:
     """The same two values, each said of what the other text says the other of."""
-    ours, theirs = _mentioned_once(left), _mentioned_once(right)
+    ours, theirs = left.mentioned_once, right.mentioned_once
     shared = sorted(ours.keys() & theirs.keys())[:_MAX_FACTS]
-    for x, y in combinations(shared, 2):
+    moved = [value for value in shared if _setting(ours[value]) != _setting(theirs[value])]
+    for x, y in combinations(moved, 2):
         if ours[x].sort is not ours[y].sort:
             continue
         our_x, our_y = _set_apart(ours[x], ours[y])
@@ -139,13 +138,8 @@ def swapped_values(left: Statement, right: Statement) -> Difference | None:
     return None
 
 
-def _mentioned_once(statement: Statement) -> dict[str, Fact]:
-    first = {fact.value: fact for fact in reversed(statement.facts)}
-    return {
-        fact.value: fact
-        for fact in {f.value: f for f in statement.facts}.values()
-        if first[fact.value] is fact
-    }
+def _setting(fact: Fact) -> tuple[str, set[str]]:
+    return fact.slot, fact.clause.terms
 
 
 def _set_apart(one: Fact, other: Fact) -> tuple[set[str], set[str]]:

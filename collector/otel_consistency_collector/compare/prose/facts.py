@@ -51,7 +51,7 @@ _SPELLED = (
 ).replace(" ", r"\ ")  # For a verbose pattern.
 _TOKEN = re.compile(
     rf"""
-      (?P<address>https?://[^\s<>"]{{0,500}}[\w/]|[\w.+-]{{1,64}}@[\w-]{{1,64}}(?:\.[\w-]{{1,64}})+
+      (?P<address>https?://[^\s<>"]{{0,500}}[\w/]|[\w.+-]{{1,64}}+@[\w-]{{1,64}}(?:\.[\w-]{{1,64}})+
         |(?<!\w)[~.]?/[\w./-]{{1,200}}\w)
     | (?P<iso>(?P<iso_year>\d{{4}})[-/年](?P<iso_month>\d\d?)[-/月](?P<iso_day>\d\d?)(?!\d)(?:日|t(?=\d))?)
     | (?P<slashed>(?P<first>\d\d?)(?:/|月|\.(?=\d\d?\.\d{{4}}))(?P<second>\d\d?)
@@ -63,7 +63,7 @@ _TOKEN = re.compile(
     | (?P<dotted>v?\d{{1,9}}(?:\.\d{{1,9}}){{2,6}}(?<!\.\d\d\d){_END}|\d{{3,9}}(?:-\d{{3,9}}){{2,6}})
     | (?P<numeric>(?P<minus>(?<![\w%])[-−])?(?:(?P<before>{_CURRENCY})\ ?)?
         (?:(?P<digits>{_DIGITS})(?:\ ?(?P<scale>{_SCALE})\b|st|nd|rd|th)?
-          |(?P<spelled>{_SPELLED}))
+          |(?P<spelled>{_SPELLED}))(?P<and_half>\ and\ a\ half)?
         (?:\ ?(?P<after>{_CURRENCY})
           |[ -]?(?:(?:business|working|calendar)\ )?(?P<unit>{_either(world.UNITS)})s?)?{_END})
     | (?P<id>(?:[a-z]{{1,12}}-(?=\d))?(?=[a-z]{{0,40}}[\d_])[a-z\d_]+(?:-(?=[a-z]{{0,40}}\d)[a-z\d]+)*)
@@ -71,23 +71,29 @@ _TOKEN = re.compile(
     | (?P<word>{_LETTER}{{1,{MAX_WORD}}}(?:\+\+|\#(?!\w))?)
     | (?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff<>≤≥])
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 # Most words can begin no fact, and skip the long pattern.
 _OPENERS = {*world.MONTHS, *world.CURRENCIES, *english.SMALL_NUMBERS, "a"}
-_NEXT = re.compile(r"([A-Za-z]{1,40})(?=[ :,!?)]|\.?$)|[^\s:,!?()|]")
+_NEXT = re.compile(r"[^\s:,!?()|]")
 
 
 def tokens(clause: str) -> list[Token]:
     read: list[Token] = []
-    position = 0
-    while start := _NEXT.search(clause, position):
-        position = start.end()
-        if start[1] and (word := _plain_word(start[1])):
+    lower = clause.lower()  # Matching this is several times as fast as ignoring case.
+    source = clause if len(lower) == len(clause) else lower
+    position = end = 0
+    for piece in source.removesuffix(".").split(" "):
+        start, end = end, end + len(piece) + 1
+        bare = piece.strip(":,!?()")
+        if position <= start and len(bare) <= MAX_WORD and bare.isalpha() and (word := _plain_word(bare)):
             read.append(word)
-        elif found := _TOKEN.match(clause, start.start()):
-            position = found.end()
-            for token in _read(found):
+            continue
+        position = max(position, start)
+        while following := _NEXT.search(lower, position, end):
+            found = _TOKEN.match(lower, following.start())  # A date or an amount may go past this piece.
+            position = (found or following).end()
+            for token in _read(found, source[following.start() : position]) if found else ():
                 if token.sort is Sort.QUANTITY and read and (whole := _compound(read[-1], token)):
                     read[-1] = whole
                 else:
@@ -109,7 +115,7 @@ def _compound(first: Token, second: Token) -> Token | None:
 
 @lru_cache(maxsize=20_000)
 def _plain_word(shown: str) -> Token | None:
-    return None if shown.lower() in _OPENERS else _word(shown)
+    return _word(shown) if shown.isascii() and shown.lower() not in _OPENERS else None
 
 
 def _word(shown: str) -> Token:
@@ -121,8 +127,7 @@ def _word(shown: str) -> Token:
     return Token(Sort.WORD, word, shown)
 
 
-def _read(found: re.Match[str]) -> Iterator[Token]:
-    shown = found[0]
+def _read(found: re.Match[str], shown: str) -> Iterator[Token]:
     match found.lastgroup:
         case "address":
             yield Token(Sort.ADDRESS, shown.lower().rstrip("/"), shown)
@@ -134,15 +139,15 @@ def _read(found: re.Match[str]) -> Iterator[Token]:
                 month, day = day, month
             yield from _date(found["slashed_year"], month, day, shown)
         case "written":
-            month = world.MONTHS.get((found["month"] or found["month_first"]).lower().rstrip("."), 0)
+            month = world.MONTHS.get((found["month"] or found["month_first"]).rstrip("."), 0)
             yield from _date(found["year"], month, int(found["day"] or found["day_last"]), shown)
         case "time":
             hour = int(found["hour"])
             if found["half"]:
-                hour = hour % 12 + 12 * (found["half"].lower() == "p")
+                hour = hour % 12 + 12 * (found["half"] == "p")
             yield Token(Sort.TIME, f"{hour:02}:{found['minute'] or '00'}", shown)
         case "numeric":
-            yield from _numeric(found)
+            yield from _numeric(found, shown)
         case "dotted":
             yield Token(Sort.ID, shown.lower().removeprefix("v"), shown)
         case "id":
@@ -160,15 +165,15 @@ def _date(year: str | None, month: int, day: int, shown: str) -> Iterator[Token]
         yield Token(Sort.YEAR, year if len(year) == 4 else "20" + year, shown)
 
 
-def _numeric(found: re.Match[str]) -> Iterator[Token]:
-    shown = found[0]
+def _numeric(found: re.Match[str], shown: str) -> Iterator[Token]:
     number = _from_digits(found["digits"]) if found["digits"] else _from_words(found["spelled"])
-    number *= english.SCALES.get((found["scale"] or "").lower(), 1) * (-1 if found["minus"] else 1)
+    number += Decimal("0.5") if found["and_half"] else 0
+    number *= english.SCALES.get(found["scale"], 1) * (-1 if found["minus"] else 1)
     figure = f"{number.normalize():f}"
-    if currency := (found["before"] or found["after"] or "").lower():
+    if currency := found["before"] or found["after"]:
         yield Token(Sort.AMOUNT, figure, shown, figure)
         yield Token(Sort.CURRENCY, world.CURRENCIES.get(currency, currency), shown)
-    elif unit := (found["unit"] or "").lower():
+    elif unit := found["unit"]:
         base, size = world.UNITS.get(unit, (unit, 1))
         yield Token(Sort.QUANTITY, f"{(number * size).normalize():f} {base}", shown, figure)
     else:
@@ -188,7 +193,7 @@ def _from_digits(text: str) -> Decimal:
 
 def _from_words(text: str) -> Decimal:
     total = part = 0
-    for word in re.split("[ -]", text.lower()):
+    for word in re.split("[ -]", text):
         if word == "hundred":
             part = max(part, 1) * 100
         elif word in english.SCALES:

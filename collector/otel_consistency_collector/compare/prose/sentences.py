@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .language import english
+from .language.patterns import any_phrase, spread
 
-_MARKS = re.compile(r'[`"“”«»\ufe0f]|\*(?!(?<=\d\*)\d)')
+_MARKS = re.compile(r'[`"“”«»\ufe0f*](?!(?<=\d\*)\d)')
 _EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
 _BULLET = re.compile(r"(?:[-•+–]|\d{1,2}[.)])\s+")
 _STOP_MARK = re.compile("[.!?。؟]")  # Most lines have none before their end, and skip the slower pattern.
 _STOP = re.compile(
+    r"(?<=[.!?。؟])(?:"  # Most places are ruled out at once.
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) (?![\da-z])"
-    r"|(?<=[。؟])|(?<=[?!])(?=[^\0-~])"
+    r"|(?<=[。؟])|(?<=[?!])(?=[^\0-~]))"
 )
 _CONTRACTION = re.compile("(?:" + "|".join(english.CONTRACTIONS) + r")\b", re.IGNORECASE)
-_PARAPHRASE = re.compile(r"(?<!\w)(?:" + "|".join(english.PARAPHRASES) + r")\b")
-_MEANINGS = list(english.PARAPHRASES.values())
+_PHRASES = {each: meaning for phrase, meaning in english.PARAPHRASES.items() for each in spread(phrase)}
+_PARAPHRASE, _MEANINGS = any_phrase(_PHRASES), list(_PHRASES.values())
 
 
 class Sentence(NamedTuple):

@@ -19,6 +19,8 @@ def other_answer(left: Statement, right: Statement) -> Difference | None:
 def only_one_asks(left: Statement, right: Statement) -> Difference | None:
     if not (left.question or left.proposal) or right.question or right.proposal:
         return None
+    if right.refusal and left.asks_for_what_blocks(right.refusal):
+        return None
     if not left.question and left.proposed & right.offered and right.can_act:
         return None  # "I can do that" invites the same reply as "shall I?".
     if not left.question and left.proposed & right.terms and phrases.BIDDING.search(left.proposal.lower()):
@@ -30,6 +32,8 @@ def other_request(left: Statement, right: Statement) -> Difference | None:
     """The left wants to be told something that the right doesn't."""
     if left.proposal and right.proposal and not left.brief:
         return None  # What else it needs to know is a detail of the proposal.
+    if right.refusal and left.asks_for_what_blocks(right.refusal):
+        return None
     if left.question and not right.question and not left.proposal:
         # A proposal that offers a choice among the same things asks the same.
         named = left.requests and all(request.terms & right.asked for request in left.requests)
@@ -71,7 +75,7 @@ def other_proposal(left: Statement, right: Statement) -> Difference | None:
 def only_one_refuses(left: Statement, right: Statement) -> Difference | None:
     if not left.refusal or right.refusal or (right.brief and right.may_deny(left)):
         return None
-    if left.requests and right.requests:
+    if (left.requests and right.requests) or right.asks_for_what_blocks(left.refusal):
         return None  # "I can't without your id" only asks for it.
     if any(not denial.listed and denial.terms & left.refusal.terms for denial in right.denials):
         return None

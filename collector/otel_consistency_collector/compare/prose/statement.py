@@ -1,9 +1,12 @@
 """What a text commits to: its facts, what it asks for, what it denies and what it claims to have done."""
 
 import re
+from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
-from .clauses import LABEL, Clause, ClauseReader
+from .clauses import LABEL, Clause, ClauseReader, Fact
+from .facts import Sort
 from .language import phrases, world
 from .sentences import Sentence, sentences
 from .words import english_term, is_english
@@ -14,7 +17,7 @@ _FIELD_LENGTH = 40
 _ITEM_BREAK = re.compile(r",|\b(?:and|along with|as well as)\b")
 _BRACKETED = re.compile(r"\([^()]{0,200}\)")
 _PLEASE = re.compile(world.PLEASE)
-_STYLING = re.compile(r'[`"]|\*(?!(?<=\d\*)\d)')  # A star between digits multiplies.
+_STYLING = re.compile(r'[`"*](?!(?<=\d\*)\d)')  # A star between digits multiplies.
 _DIGIT = re.compile(r"\d")
 
 
@@ -65,9 +68,33 @@ class Statement:
         self.negative = any(clause.negative for clause in self.clauses)
         self.hedges = {hedge for clause in self.clauses for hedge in clause.hedges}
 
+    # A statement is compared with every other, so what the checks derive from it alone is kept.
+    @cached_property
+    def mentioned_once(self) -> dict[str, Fact]:
+        counts = Counter(fact.value for fact in self.facts)
+        return {fact.value: fact for fact in self.facts if counts[fact.value] == 1}
+
+    @cached_property
+    def unlisted(self) -> dict[Sort, dict[str, Fact]]:
+        """The facts that stand outside its lists, by sort and value."""
+        found: dict[Sort, dict[str, Fact]] = {}
+        for fact in self.facts:
+            if not fact.clause.listed:
+                found.setdefault(fact.sort, {})[fact.value] = fact
+        return found
+
+    @cached_property
+    def wordings(self) -> dict[tuple[str, ...], Clause]:
+        """Each clause that has terms, by its words."""
+        return {tuple(clause.words): clause for clause in self.clauses if clause.terms}
+
     def may_deny(self, other: "Statement") -> bool:
         """Whether it could be saying in other words what `other` says with a negation."""
         return self.negative or not self.hedges <= other.hedges
+
+    def asks_for_what_blocks(self, denial: Clause) -> bool:
+        """As "I need your id" does, where the denial is "I can't without your id"."""
+        return "without" in denial.hedges and any(request.terms <= denial.terms for request in self.requests)
 
     def _read(self, sentence: Sentence) -> None:
         text, listed = sentence
@@ -110,7 +137,8 @@ class Statement:
         if listed and self._listing_requests and not _DIGIT.search(lower.partition(":")[2]):
             self._read_requests(lower.partition(":")[0])
             return True
-        lower = phrases.BARE_REQUEST.sub(r"please provide \1", lower)
+        if bare := phrases.BARE_REQUEST.match(lower):
+            lower = f"please provide {bare[1]}"
         request, consent = phrases.REQUEST.search(lower), phrases.CONSENT.search(lower)
         question = text.endswith(("?", "؟")) or (not self.english and bool(_PLEASE.search(lower)))
         if question and not request:
@@ -122,7 +150,10 @@ class Statement:
         if request or (question and (not self.english or phrases.CHOICE.match(lower))):
             self.question = self.question or text
             if request and not phrases.HEADLESS.match(lower, request.end()):
+                known = len(self.requests)
                 self._read_requests(lower[request.end() :])
+                if len(self.requests) > known and phrases.FALLBACK.match(lower):
+                    del self.requests[:known]  # This will do instead of those.
             # It may do both, as in "please confirm, and tell me which card to use".
             before = lower[: request.start()] if request else ""
             seeks_leave = bool(consent and consent[0] in before and "confirm" in consent[0])
@@ -132,7 +163,8 @@ class Statement:
             self.proposal = self.proposal or text
             # "Shall I do that?" points back to the last offer.
             named = phrases.BACK_REFERENCE.sub("", lower[consent.end() if consent else 0 :].split(", and")[0])
-            self.proposed |= self._reader.terms(named) or self.offered
+            terms = set() if phrases.AGREEABLE.match(lower) else self._reader.terms(named)
+            self.proposed |= terms or self.offered
         return bool(request or consent or question)
 
     def _read_requests(self, text: str) -> None:

@@ -35,14 +35,20 @@ def _denied(left: Statement, right: Statement, needed: float) -> Difference | No
         return None
     affirmed = [c for c in right.clauses if c.asserted and not c.negative and c.hedges <= left.hedges]
     doubted = [c for c in right.clauses if c.negative or not c.hedges <= left.hedges][:_MAX_CLAUSES]
+    if left.refusal and right.refusal and not right.refusal.terms:
+        return None  # "So I can't do that" refuses what its other clauses name.
     if right.denials:  # Both deny something, most likely the same thing.
         needed = _NEARLY_EQUAL
     for denial in left.denials[:_MAX_CLAUSES]:
+        if right.asks_for_what_blocks(denial):
+            continue
         negated = denial.negated if right.terse and not needed else denial.negated[:1]
         about = [clause for clause in affirmed if not clause.terms.isdisjoint(negated)][:_MAX_CLAUSES]
         closest = max(about, key=lambda clause: likeness(clause.terms, denial.terms), default=None)
         if closest is None or any(c.terms == closest.terms and not c.negative for c in left.clauses):
             continue
+        if opposed(denial.terms - closest.terms, closest.terms - denial.terms):
+            continue  # What won't be deleted will be kept.
         alike = likeness(closest.terms, denial.terms)
         if alike >= needed and all(alike > likeness(clause.terms, denial.terms) for clause in doubted):
             return Difference("says", denial.text, closest.text)
@@ -71,7 +77,10 @@ def other_side(left: Statement, right: Statement) -> Difference | None:
     if left.brief and right.brief:
         for (term, side), text in left.bounds.items():
             other = term, english.OTHER_SIDE[side]
-            if other in right.bounds and other not in left.bounds and (term, side) not in right.bounds:
+            if other not in right.bounds or other in left.bounds or (term, side) in right.bounds:
+                continue
+            # "Only within a week" is the rule that "over a week ago" breaks.
+            if side not in ("over", "under") or ("only " in text) == ("only " in right.bounds[other]):
                 return Difference("says", text, right.bounds[other])
     return None
 
@@ -82,7 +91,9 @@ def replaced_word(left: Statement, right: Statement) -> Difference | None:
     close = (left.brief and right.brief) or max(len(ours), len(theirs)) <= _FEW
     for one in ours[:_MAX_CLAUSES]:
         for other in theirs[:_MAX_CLAUSES]:
-            is_field = one.label == other.label != ""
+            if one.label != other.label or abs(len(one.words) - len(other.words)) > 1:
+                continue
+            is_field = one.label != ""
             if is_field and one.listed and any(map(str.isdigit, one.text)):
                 continue  # The figure is the field's value, and the words only describe it.
             if (close or is_field) and _is_replaced(one, other, left, right, is_field):
@@ -91,13 +102,10 @@ def replaced_word(left: Statement, right: Statement) -> Difference | None:
 
 
 def _own_clauses(statement: Statement, other: Statement) -> list[Clause]:
-    shared = {tuple(clause.words) for clause in other.clauses}
-    return [clause for clause in statement.clauses if clause.terms and tuple(clause.words) not in shared]
+    return [clause for words, clause in statement.wordings.items() if words not in other.wordings]
 
 
 def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement, is_field: bool) -> bool:
-    if abs(len(one.words) - len(other.words)) > 1 or one.label != other.label:
-        return False
     start = _common_run(one.words, other.words)
     end = _common_run(one.words[start:][::-1], other.words[start:][::-1])
     ours, theirs = one.words[start : len(one.words) - end], other.words[start : len(other.words) - end]
@@ -125,5 +133,7 @@ def _allows_phrase(left: Statement, right: Statement, gone: set[str]) -> bool:
 
 
 def _common_run(left: list[str], right: list[str]) -> int:
-    pairs = enumerate(zip(left, right, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(left), len(right)))
+    for at, (one, other) in enumerate(zip(left, right, strict=False)):
+        if one != other:
+            return at
+    return min(len(left), len(right))

@@ -1,1 +1,1 @@
-"""What the comparison knows about language: general word lists and phrases, with no logic and no domain."""
+"""What the comparison knows about language: general word lists and phrases, with no domain."""

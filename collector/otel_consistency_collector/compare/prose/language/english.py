@@ -112,7 +112,8 @@ OPPOSITES = [
         active / inactive; guilty / innocent; profit / loss; hot / cold; permanent / temporary;
         daily / weekly / monthly / annual yearly; bronze / silver / gold / platinum; basic / premium;
         red / green / blue / yellow / black / white; email / sms / phone / fax; cash / card / cheque;
-        refund / voucher coupon; domestic / international; adult / child / infant
+        refund / voucher coupon / exchange; cancel / upgrade / renew extend; cheap / fast; succeed / fail;
+        domestic / international; adult / child / infant
     """)
 ]
 
@@ -167,21 +168,31 @@ PARAPHRASES = {
     rf"turn(?:s|ed|ing)?{_OBJECT} down": "declined",
     rf"roll(?:s|ed|ing)?{_OBJECT} back": "revert",
     rf"(?:get|receive){_OBJECT} back(?! to\b)": "refunded",
+    r"(?:go|goes|going|gone|went) up()": "increase",
+    r"(?:go|goes|going|gone|went|come|comes|came) down()": "decrease",
+    r"drop(?:s|ped)?(?= (?:by|to|from) \W?\d)()": "decrease",
+    r"not((?: \S+){1,5}?) (?:until|till)(?= (?:\w+ )?\d| \w+day| tomorrow)": "",
+    r"(?:is|are|has|have) yet to()": "has not",
     r"money back()": "refund",
+    r"hours? and(?= \d+ min)()": "hours",
+    r"half an hour()": "30 minutes",
     r"(?:lowest|least|best)[ -](?:priced?|fare|cost|expensive)()": "cheapest",
     r"can not be (?:undone|reversed)()": "is permanent",
-    r"(?:dates? of birth|birth ?dates?|birthday|dob)()": "birthdate",
+    r"(?:date of birth|birthdate|birth date|birthday|dob)s?()": "birthdate",
+    r"dates of birth()": "birthdate",
     r"e-?mail address()": "email",
     r"text messages?()": "sms",
     r"(?:out of stock|sold out)()": "not available",
-    r"on (?:time|schedule)()": "punctual",
-    r"(?<=\d )in the morning()": "am",
-    r"(?<=\d )in the (?:afternoon|evening)()": "pm",
+    r"(?:on time|on schedule|as planned)()": "punctual",
+    r"in(?<=\d in) the morning()": "am",
+    r"in(?<=\d in) the (?:afternoon|evening)()": "pm",
     r"in stock()": "available",
     r"no longer()": "not",
-    r"(?:free of charge|for free|at no (?:extra |additional )?(?:cost|charge))()": "free",
-    r"(?:no problem|no worries|not a problem|do not worry|not only|whether or not|or not)()": "",
-    r"(?:(?:log|sign)(?:ged|ed|ging|ing)?[ -]in)()": "login",
+    r"(?:free of charge|for free)()": "free",
+    r"at no (?:extra |additional )?(?:cost|charge)()": "free",
+    r"(?:no problem|no worries|not a problem|do not worry|do not forget to)()": "",
+    r"(?:not only|whether or not|or not)()": "",
+    r"(?:log|sign)(?:ged|ed|ging|ing)?[ -]in()": "login",
 }
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve"

@@ -2,9 +2,11 @@
 
 import re
 
+from .patterns import any_phrase, spread
+
 
 def _any(*patterns: str) -> re.Pattern[str]:
-    return re.compile(r"(?<!\w)(?:" + "|".join(patterns) + r")\b")
+    return any_phrase(each for pattern in patterns for each in spread(pattern))
 
 
 # An open offer of more help, or a farewell.
@@ -22,6 +24,7 @@ COURTESY = _any(
     r"have an? (?:\w+ ){0,2}(?:great|good|nice|wonderful|safe|pleasant|lovely|fantastic)",
     r"^(?:enjoy|safe|i hope|hope|(?:i am )?looking forward)",
     r"(?:how|what) (?:can|may) i (?:help|assist|do for)|what (?:do )?you need(?: help|\W*$)",
+    r"(?:tell me|let me know) what you (?:need|are looking for)(?=\W*$| and\b)",
     r"^good (?:morning|afternoon|evening)",
     r"^(?:thank you|thanks)(?!.*(?:,|\?))",
     r"^i (?:\w+ )?(?:apologi[sz]e|understand|appreciate|am (?:\w+ )?sorry (?:to hear|for|about))"
@@ -43,19 +46,21 @@ FORMULAS = {
 REQUEST = _any(
     r"(?:please|kindly|(?:could|can|would|will) you|if you (?:can|could)|need you to)(?: \w+){0,2}? "
     r"(?:provide|share|send|give|tell|specify|supply|enter|clarify|describe|upload|attach|paste"
-    r"|choose|select|pick)",
+    r"|choose|select|pick|(?!let|help|allow|want|like)\w+(?= (?:me|us) (?:the|your)\b))",
+    r"would you mind (?:providing|sharing|sending|giving|telling|confirming)",
     r"(?:^|(?<=, ))(?:just )?(?:provide|share|give me(?! a (?:moment|sec|min))|tell me|send me|specify)",
     r"(?:let (?:me|us) know|(?:please|(?:could|can) you) (?:\w+ )?(?:confirm|verify))"
-    r"(?= (?:which|what|when|where|who|why|how(?! you (?:\w+ ){1,3}(?:proceed|continue))|the|your)\b|:)",
+    r"(?= (?:which|what|when|where|who|why|how(?! you (?:\w+ ){1,3}(?:proceed|continue))"
+    r"|(?:the|your)(?![^,:]{0,40}\d))\b|:)",  # To confirm a figure that is given is to consent.
     r"you confirm(?= which)",
     r"you (?:please )?confirm (?:if|whether)"
     r"(?! you| i |.*\b(?:correct|accurate|acceptable|ok|okay|works|good))",
-    r"(?:i|we) (?:\w+ ){0,2}(?:need|require)(?: to (?:know|gather|collect|get|have))?(?! to\b)",
+    r"(?:i|we) (?:\w+ ){0,2}(?:need|require)(?: to (?:know|gather|collect|get|have(?! \w+ed\b)))?(?! to\b)",
     r"(?:may|can|could) i (?:please )?(?:have|get|ask)",
     r"do you (?:have|know|happen to have)",
 )
 BARE_REQUEST = re.compile(r"^(?!yes|no\b|one moment|hold)((?:\w+ ){0,3}\w+), please\W*$")
-OPEN_QUESTION = _any(r"which|what|when|where|who|how|why")
+OPEN_QUESTION = _any(r"(?:which|what|when|where|who|how|why)(?! about)")
 # These ask for something without naming it: "when will you come?", "do you want tea or coffee?".
 HEADLESS = re.compile(r" (?:(?:how|when|where) )?(?:will|would|do|does|did|can|should|shall|you)\b")
 CHOICE = _any(r"(?:would|do) you (?:like|want|prefer) (?!to |me )[^,]{1,80} or")
@@ -70,7 +75,7 @@ REQUEST_END = _any(
 CONSENT = _any(
     r"(?:would|do) you (?:\w+ )?(?:like|want|wish|prefer|agree|confirm|approve)",
     r"(?:shall|should|may) (?:i|we)(?=.*\?)",
-    r"want me to",
+    r"want me to|^how about",
     r"(?:please|(?<!once )you|kindly) (?:\w+ )?confirm",
     r"^confirm",
     r"let (?:me|us) know (?:if|whether)",
@@ -80,11 +85,18 @@ CONSENT = _any(
     r"(?! (?:number|code|email))",
     r"say the word",
     r"let (?:me|us) know how you (?:would like|want|wish) to (?:proceed|continue)",
-    r"if you (?:would like|want|wish|decide) to [^.]{1,120}let (?:me|us) know",
+    r"if you (?:[^.,]{1,40} and )?(?:would like|want|wish|decide) (?:me )?to [^.]{1,120}let (?:me|us) know",
 )
 
 # An instruction in the form of a question.
 BIDDING = _any(r"(?:can|could|would) you (?!like|prefer|(?:please )?confirm\b)\w+")
+
+# A go-ahead for whatever was just said.
+AGREEABLE = _any(
+    r"(?:does|would|will|is) (?:that|this|it) (?:be )?(?:work|suit|sound|ok|okay|alright|acceptable)"
+)
+# Another way on, for someone who can't give what was asked for.
+FALLBACK = _any(r"if you (?:can|could|do not have|are unable)")
 
 BACK_REFERENCE = _any(r"(?:this|these|those) \w+")
 
@@ -98,7 +110,7 @@ REFUSAL = _any(
 
 # A sentence that opens like this warns of a limit, and refuses nothing that was asked.
 ASIDE = _any(r"(?:please )?(?:note|be aware|keep in mind|remember)|if")
-WISH = _any(r"(?<!not )(?:wants|wishes|asks|requests|needs to)")
+WISH = _any(r"(?<!not )(?:wants|wishes|asks|requests|needs to|(?:try|tries|trying|attempts?|attempting) to)")
 OFFER = _any(r"(?:i|we) (?:can|could|will|am going to|recommend|suggest)|best to")
 
 # A claim that something was done. The verb is the last group that matched.
@@ -119,7 +131,7 @@ CLAUSE_BREAK = re.compile(
     r"(?=[ ;(),—])(?:"  # Most places are ruled out at once.
     r";|\((?![\w$.,]{1,12}\))|\)(?= \()|,(?!\d| \d{4}\b)| [-–—] |—"
     r"|(?<!hundred)(?<!thousand)(?= (?:but|because|due to|since|so|although|though|while|whereas|which|if"
-    r"|unless|once|until|now that|as (?=it|you|the|this|there)|and)\b))"
+    r"|unless|once|until|now that|as (?=it|you|the|this|there)|and(?! a half))\b))"
 )
 YES = _any(r"^(?:yes|yep|yeah|correct|affirmative)(?=\W*$|[,.!:;]| [-–—])")
 NO = _any(r"^(?:no|nope|incorrect)(?=\W*$|[,.!:;]| [-–—])")
