@@ -47,14 +47,30 @@ def test_lists_take_commas_or_json_and_tables_take_json():
             "at 0.url: take the user name and password out",
         ),
         ("k: " + "[" * 5000, "can't be read"),
+        ("read_token: sk-secret\nk: 3\nread_token: sk-secret", "'read_token' is given twice"),
+        ("sample-rate: 0.1\nsample_rate: 1", "'sample_rate' is given twice"),
+        ("prices:\n  m: {input: 1, output: 1, input: 2}", "'input' is given twice"),
+        ("sample_rate: on", "write a number"),
+        ("prices:\n\tm: {}", "Line 2 holds a tab"),
+        ("k:\xa03", "Line 1 holds a no-break space"),
     ],
-    ids=range(6),
+    ids=range(12),
 )
 def test_a_bad_file_is_explained_without_its_secrets(tmp_path, text, said):
     (config := tmp_path / "config.yaml").write_text(text)
     with pytest.raises(InputError) as caught:
         load({}, config)
     assert said in str(caught.value) and "sk-secret" not in str(caught.value)
+
+
+def test_a_repeat_in_json_is_refused_and_a_yaml_merge_is_not(tmp_path):
+    (config := tmp_path / "config.json").write_text('{"k": 3, "k": 4}')
+    with pytest.raises(InputError, match="'k' is given twice"):
+        load({}, config)
+    (config := tmp_path / "config.yaml").write_text(
+        "prices: {a: &a {input: 1, output: 2}, b: {<<: *a, input: 3}}"
+    )
+    assert load({}, config).prices["b"].input == 3
 
 
 def test_a_bad_variable_is_named(monkeypatch):
