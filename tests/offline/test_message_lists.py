@@ -47,6 +47,29 @@ def test_layouts(tmp_path, text, runs):
     assert ([len(run.steps) for run in recording.runs], recording.problems) == ([2] * runs, ())
 
 
+@pytest.mark.parametrize(
+    ("given", "outcome"),
+    [("success", True), ("PASS", True), ("failed", False), ("error", False), (0.9, False), ("n/a", None)],
+)
+def test_outcomes_are_read_as_passk_reads_them(given, outcome):
+    recording = read(conversation(outcome=given))
+    assert recording.runs[0].facts.outcome is outcome
+    assert not any("Pass^k" in notice for notice in recording.notices)
+
+
+@pytest.mark.parametrize("fields", [{"outcome": "escalated"}, {"reward": 3}])
+def test_an_outcome_that_is_unclear_is_left_out_and_told(fields):
+    recording = read(conversation(**fields))
+    assert recording.runs[0].facts.outcome is None
+    assert any("Pass^k leaves out 1 run" in notice for notice in recording.notices)
+
+
+def test_a_message_in_another_style_is_not_replayed_as_an_empty_one():
+    recording = read([{"role": "user", "parts": [{"text": "Hi"}]}, DONE, USER, DONE])
+    assert "it holds `parts`" in recording.problems[0].cause
+    assert {step.skip for step in recording.runs[0].steps} == {Skip.MALFORMED}
+
+
 CALL = PLAIN[1]["tool_calls"][0]
 STYLES = {
     "annotated": [USER | {"rating": 5}, PLAIN[1] | {"thinking": "Hm"}, RESULT | {"name": "refund"}, DONE],

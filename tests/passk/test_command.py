@@ -94,6 +94,8 @@ def test_every_form_of_one_table_gives_the_same_figures(passk, form):
     [
         ("task,score\n" + rows("{task},{won}", ("6", "7.5")), ["--success", 7]),
         ("task,status\n" + rows("{task},{won}", ("stuck", "Done")), ["--success", "done"]),
+        ("task,passed,score\n" + rows("{task},true,{won}", ("60", "90")), ["--success", 80]),
+        ("task,exit\n" + rows("{task},{won}", ("2", "0")), ["--outcome-column", "exit", "--success", 0]),
         ("x,y,z\n" + rows("{task},{won},1"), ["--task-column", "X", "--outcome-column", "y"]),
         ("model,task,ok\n" + rows("new,{task},{won}") + rows("old,{task},0"), ["--where", "model=new"]),
     ],
@@ -148,6 +150,45 @@ def test_each_choice_that_changes_the_figure_is_told(passk, content, pass_hat_k,
 @pytest.mark.parametrize("content", [FORMS["JSON lines"] + '\n{"task_id": "a", "rew', PLAIN + ",1\nc,\n"])
 def test_a_bad_record_costs_only_itself_and_sets_the_status(passk, content):
     assert figures(passk(content, "--k", 2, "--json"), status=3) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("words", "arguments", "message"),
+    [
+        (("70%", "90%"), ["--success", 80], "Write it as they are written"),
+        (("70", "90"), ["--success", "80%"], "Write it as they are written"),
+        (("FAIL", "PASS"), ["--success", "passed"], "no outcome is 'passed'"),
+        (("-1", "1"), ["--success", 0], "passes 0 alone"),
+        (("0", "1"), ["--where", "task=a", "--where", "task=b"], "each column once"),
+    ],
+)
+def test_an_option_that_cannot_be_meant_is_refused(passk, words, arguments, message):
+    result = passk("task,score\n" + rows("{task},{won}", words), *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "note"),
+    [
+        ("task,score\na,70\na,90\n", ["--success", 0.8], "Every score reaches"),
+        ("task,hallucinated\na,no\na,yes\n", [], "Took 'hallucinated' for the outcome"),
+        ("domain,task,reward\nx,1,1\ny,1,0\n", [], "Pooled 2 values of domain"),
+        ("task,reward,error\na,1,\na,,Timeout\n", [], "An error is recorded for 1"),
+    ],
+)
+def test_a_likely_misreading_is_told(passk, content, arguments, note):
+    assert note in passk(content, *arguments).stderr
+
+
+def test_an_exit_code_is_not_guessed_to_be_the_outcome(passk):
+    assert "--outcome-column" in passk("task,exit_code\na,0\na,1\n").stderr
+
+
+def test_a_file_named_twice_counts_once_and_a_second_file_is_told(passk, tmp_path):
+    once = passk(PLAIN, tmp_path / "." / "results", "--k", 2, "--json")
+    assert (figures(once), once.stderr) == (EXPECTED, "")
+    (tmp_path / "more").write_text(PLAIN)
+    assert "Pooled the runs of 3 tasks" in passk(PLAIN, tmp_path / "more").stderr
 
 
 def test_live_retries_are_taken_in_the_order_of_their_trials(passk):

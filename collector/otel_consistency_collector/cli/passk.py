@@ -1,5 +1,6 @@
 """`otel-consistency passk`."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -21,7 +22,10 @@ from .output import ExitStatus, print_json, say, say_problems
 def _conditions(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
     if not all("=" in condition for condition in given):
         raise click.BadParameter("write it as COLUMN=VALUE.")
-    return dict(condition.split("=", 1) for condition in given)
+    conditions = dict(condition.split("=", 1) for condition in given)
+    if len(conditions) < len(set(given)):
+        raise click.BadParameter("a row must meet every condition, so give each column once.")
+    return conditions
 
 
 @click.command()
@@ -39,7 +43,11 @@ def _conditions(_context: click.Context, _option: click.Parameter, given: Sequen
 @click.option(
     "--outcome-column", metavar="NAME", multiple=True, help="The outcome's column. Repeat it for one a trial."
 )
-@click.option("--success", metavar="VALUE", help="The word that means success, or the lowest passing score.")
+@click.option(
+    "--success",
+    metavar="VALUE",
+    help="The word for success, the lowest passing score, or 0 for an exit status.",
+)
 @click.option(
     "--where", metavar="COLUMN=VALUE", multiple=True, callback=_conditions, help="Keep only these rows."
 )
@@ -68,9 +76,14 @@ def command(
     """
     if chart and chart.suffix.lower() != ".svg":
         raise InputError("The chart is an SVG picture. Give --chart a name that ends in .svg.")
-    tables = [read_outcomes(file, Layout(task_column, outcome_column, success, where)) for file in files]
+    # Overlapping patterns must not make a file's runs look repeated.
+    distinct = {os.path.realpath(file): file for file in files}.values()
+    tables = [read_outcomes(file, Layout(task_column, outcome_column, success, where)) for file in distinct]
     runs = [run for table in tables for run in table.runs]
     notes = [note for table in tables for note in table.notes]
+    files_of_task = Counter(task for table in tables for task in {run.task_id for run in table.runs})
+    if pooled := sum(count > 1 for count in files_of_task.values()):
+        notes.append(f"Pooled the runs of {counted(pooled, 'task')} that several files name.")
     problems = [problem for table in tables for problem in table.problems]
     say_problems(problems)
     k = _checked_k(k, runs, notes, live)

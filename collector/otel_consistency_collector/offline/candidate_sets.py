@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import apis
 from ..model import Api, Decision, InputError, Json, Request
+from .foreign_messages import unread_part
 
 MAX_CANDIDATES = 1000
 
@@ -44,16 +45,13 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
         candidate = {"content": candidate}
     if candidate is None or (isinstance(candidate, dict) and candidate.get("error")):
         return None
-    if not isinstance(candidate, dict) or not candidate.keys() & {
-        *_MESSAGE_FIELDS,
-        "message",
-        "choices",
-        "output",
-    }:
+    if not _is_answer(candidate):
         raise InputError(
             f"candidate {number} is not an assistant message. Give it `content` or `tool_calls`."
         )
     if "choices" in candidate:
+        if len(candidate["choices"]) > 1:
+            raise InputError(f"candidate {number} holds several choices. Give each as a candidate.")
         return apis.decision(Api.CHAT, candidate)
     if "output" in candidate and "content" not in candidate:
         return apis.decision(Api.RESPONSES, candidate)
@@ -61,12 +59,26 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
     reason = candidate.get("finish_reason") or candidate.get("stop_reason") or reason
     if not isinstance(message, dict) or reason in ("content_filter", "error"):
         return None
-    if not isinstance(message.get("tool_calls") or [], list):
-        raise InputError(f"the `tool_calls` of candidate {number} must be a list.")
+    calls = message.get("tool_calls") or []
+    if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
+        raise InputError(f"the `tool_calls` of candidate {number} must be a list of objects.")
+    if cause := unread_part(message):
+        raise InputError(f"candidate {number} can't be read: {cause}.")
     decision = apis.message_decision(message)
     if reason in ("length", "max_tokens"):
         return replace(decision, cut_off=True) if decision.text or decision.tool_calls else None
     return replace(decision, refusal=True) if reason == "refusal" else decision
+
+
+def _is_answer(candidate: Any) -> bool:
+    match candidate:
+        case {"choices": choices}:
+            return isinstance(choices, list) and all(isinstance(c, dict) and "message" in c for c in choices)
+        case {"message": message}:
+            return isinstance(message, dict | None)
+        case {"output": output} if "content" not in candidate:
+            return isinstance(output, list)
+    return isinstance(candidate, dict) and bool(candidate.keys() & _MESSAGE_FIELDS)
 
 
 def _schemas(tools: Any) -> dict[str, Json]:

@@ -61,14 +61,15 @@ def number(cell: str) -> float | None:
 def credit(cell: str, success: str | None = None) -> float | None:
     """1 for a success, 0 for a failure, and in between for partial credit. None if the cell is neither.
 
-    `success` is the user's own word for success, or the lowest score that is one.
+    `success` is the user's own word for success, or the lowest score that is one. Every score would
+    reach 0, so that means 0 alone, as in an exit status.
     """
     value = number(cell)
     if success is not None:
         if (mark := number(success)) is None:
             return float(_word(cell) == _word(success))
         if value is not None:
-            return float(value >= mark - _TOLERANCE)
+            return float(value >= mark - _TOLERANCE if mark else value == 0)
     if value is None:
         return _WORDS.get(_word(cell))
     if value > 1 + _TOLERANCE:

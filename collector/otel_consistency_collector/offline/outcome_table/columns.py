@@ -22,7 +22,7 @@ _SUCCESS_COUNTS = [
 ]
 _RUN_COUNTS = ["trials", "runs", "attempts", "numtrials", "ntrials", "numruns", "nruns", "total", "n"]
 _TRIALS = [trial + ending for trial in cells.TRIAL for ending in ("", "id", "no", "num", "number", "index")]
-_INVERTED = re.compile(r"err|wrong|incorrect|(?<!pass)fail")
+_INVERTED = re.compile(r"err|wrong|incorrect|(?<!pass)fail|exit|code|^rc$")
 _SAMPLE = 1000
 
 
@@ -43,6 +43,13 @@ def find_columns(table: Table, task: str | None, outcomes: Sequence[str], succes
     others = [heading for heading in table.headings if heading not in (task, trial)]
     chosen = chosen or _outcomes(table, others, success)
     return Columns(task or _task(table, [each for each in others if each not in chosen]), chosen, trial)
+
+
+def is_guess(columns: Columns) -> bool:
+    """Whether the outcome's heading leaves it open that a yes is bad news, as in `hallucinated`."""
+    heading, *others = columns.outcomes
+    known = _all_named([heading], cells.VERDICT + cells.SCORE) or re.fullmatch(r"column \d+", heading)
+    return not (others or known or columns.run_count)
 
 
 def named(table: Table, names: Sequence[str]) -> str | None:
@@ -80,6 +87,10 @@ def _outcomes(table: Table, headings: list[str], success: str | None) -> list[st
     readable = [heading for heading in headings if _holds_outcomes(table, heading, success)]
     if trials := _numbered(table, headings, readable):
         return trials
+    if success is not None and cells.number(success):  # A pass mark is for the column that has grades.
+        graded = [heading for heading in readable if _is_graded(table, heading)]
+        if found := _all_named(graded, cells.VERDICT + cells.SCORE):
+            return [_agreed(table, found, success)]
     for names in (cells.VERDICT, cells.SCORE):
         if found := _all_named(readable, names):
             return [_agreed(table, found, success)]
@@ -156,6 +167,10 @@ def _holds_outcomes(table: Table, heading: str, success: str | None) -> bool:
     if success is not None and cells.number(success) is None:
         return any(cells.credit(cell, success) for cell in sample)
     return sum(cells.credit(cell, success) is not None for cell in sample) > len(sample) / 2
+
+
+def _is_graded(table: Table, heading: str) -> bool:
+    return any(cells.number(cell) not in (None, 0, 1) for cell in _sample(table, heading))
 
 
 def _is_scale(table: Table, heading: str) -> bool:

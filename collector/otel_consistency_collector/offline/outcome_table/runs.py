@@ -11,12 +11,14 @@ from ...files import Problem, Source, read_contents
 from ...model import Api, InputError, Request, RunRecord
 from ..tool_errors import with_tool_errors
 from . import cells
-from .columns import Columns, find_columns, heading_called, named
+from .columns import Columns, find_columns, heading_called, is_guess, named
+from .pass_mark import checked_mark
 from .rows import MAX_ROWS, Row, Table, table_of
 
 _STEPS = ["steps", "numsteps", "nsteps", "stepcount"]
 _ERROR = ["error", "haderror", "exception"]
 _SYSTEM = ["model", "modelname", "agent", "agentname", "variant"]
+_SUITE = ["domain", "env", "environment", "dataset", "suite", "benchmark", "split"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +65,20 @@ class _Reader:
         self._steps, self._error = named(table, _STEPS), named(table, _ERROR)
         self._groups = [named(table, [by]) for by in ("tier", "scenario")]
         self._notes: list[str] = []
+        if not layout.outcomes and layout.success is None and is_guess(self._columns):
+            self._notes.append(
+                f"Took {printable(self._columns.outcomes[0])!r} for the outcome, with 1 or yes as success. "
+                "If it is not, use --outcome-column or --success."
+            )
         self._problems = list(table.problems)
-        self._blank = self._partial = 0
+        self._blank = self._blank_with_error = self._partial = 0
 
     def read(self) -> Outcomes:
         rows = self._without_copies(self._with_tasks(self._without_totals(self._table.rows)))
         self._note_mixed_systems(rows)
+        if self._success is not None and not self._columns.run_count:
+            given = {row.cells.get(heading, "") for row in rows for heading in self._columns.outcomes}
+            self._notes += checked_mark(self._success, {cell for cell in given if not cells.is_blank(cell)})
         runs: list[RunRecord] = []
         for row in self._in_trial_order(rows):
             for won in self._outcomes(row):
@@ -82,6 +92,11 @@ class _Reader:
             )
         if self._blank:
             self._notes.append(f"Left out {counted(self._blank, 'run')} with no outcome.")
+        if self._blank_with_error:
+            self._notes.append(
+                f"An error is recorded for {self._blank_with_error:,} of them. If they failed, write that "
+                "as their outcome: leaving them out raises every figure."
+            )
         if self._partial:
             self._notes.append(
                 f"Counted {counted(self._partial, 'run')} with partial credit as failed. "
@@ -129,8 +144,14 @@ class _Reader:
         return list(first.values())
 
     def _note_mixed_systems(self, rows: list[Row]) -> None:
-        heading = named(self._table, _SYSTEM)
-        if heading and len(values := sorted({row.cells.get(heading, "") for row in rows} - {""})) > 1:
+        suite = named(self._table, _SUITE)
+        if suite and len({(self._task(row), row.cells.get(suite)) for row in rows}) == len(
+            set(map(self._task, rows))
+        ):
+            suite = None  # Each task is in one suite, so no two were taken for one.
+        for heading in filter(None, (named(self._table, _SYSTEM), suite)):
+            if len(values := sorted({row.cells.get(heading, "") for row in rows} - {""})) < 2:
+                continue
             example = printable(f"{heading}={values[0]}", 80)
             self._notes.append(
                 f"Pooled {len(values):,} values of {printable(heading)}. For one, use --where {example!r}."
@@ -149,6 +170,7 @@ class _Reader:
             cell = row.cells.get(heading, "")
             if cells.is_blank(cell):
                 self._blank += heading in row.cells or not wide
+                self._blank_with_error += not wide and self._had_error(row)
             elif (credit := cells.credit(cell, self._success)) is None:
                 raise InputError(
                     f"{row.place}: {printable(cell, 60)!r} in {printable(heading)!r} is not an outcome. "
@@ -177,11 +199,12 @@ class _Reader:
             self._task(row), won, order, int(min(max(steps or 0, 0), 1e6)), tier=tier, scenario=scenario
         )
         if self._error:
-            error = row.cells.get(self._error, "")
-            run = replace(
-                run, had_error=not cells.is_blank(error) and error.lower() not in ("false", "0", "no")
-            )
+            run = replace(run, had_error=self._had_error(row))
         return _with_transcript(run, row.messages) if row.messages else run
+
+    def _had_error(self, row: Row) -> bool:
+        error = row.cells.get(self._error, "") if self._error else ""
+        return not cells.is_blank(error) and error.lower() not in ("false", "0", "0.0", "no")
 
 
 def _with_transcript(run: RunRecord, messages: list[Any]) -> RunRecord:

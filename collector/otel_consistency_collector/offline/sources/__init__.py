@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...export.terminal import counted
+from ...export.terminal import counted, printable
 from ...files import Problem, Record, Source, read_contents, records_of
 from ...model import Content, Json
 from ...settings import Settings
@@ -83,6 +83,11 @@ class _Reading:
         if derived := conversations.derived_tools:
             self._notices.append(
                 f"No tools are defined in {name}: derived {counted(derived, 'tool')} from the calls."
+            )
+        if unread := conversations.unread_outcomes():
+            self._notices.append(
+                f"Pass^k leaves out {counted(len(unread), 'run')} of {name} with an outcome such as "
+                f"{printable(unread[0], 40)!r}. Write success or failure, or a reward from 0 to 1."
             )
         requests = [step.request for run in runs for step in run.steps if step.request]
         if any(not request.model for request in requests):

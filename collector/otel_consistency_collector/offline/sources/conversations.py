@@ -8,7 +8,7 @@ from ...files import Problem, Record
 from ...model import InputError, Json, RunRecord, Skip
 from ..recorded import Run
 from ..tool_errors import with_tool_errors
-from .fields import number_field, outcome_of, run_id_of, text_field
+from .fields import number_field, outcome_of, run_id_of, text_field, unread_outcome
 from .messages import chat_messages, chat_tools, is_message, raw_reply, was_cut_off, with_call_items_joined
 from .tool_schemas import derive_tools
 from .transcript import Transcript
@@ -58,6 +58,9 @@ class Conversations:
         self._end_loose()
         self._supply_tools([part for _, _, parts in self._runs for part in parts])
         return [_run(*collected) for collected in self._runs]
+
+    def unread_outcomes(self) -> list[str]:
+        return [outcome for _, saved, _ in self._runs if (outcome := unread_outcome(saved))]
 
     def _end_loose(self) -> None:
         if first := self._first_loose:

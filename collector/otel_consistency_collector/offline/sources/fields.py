@@ -4,8 +4,9 @@ import math
 
 from ...files import Record
 from ...model import Json
+from ..outcome_table import cells
 
-_OUTCOMES = {"success": True, "true": True, "failure": False, "false": False}
+_OUTCOMES = ("success", "outcome", "reward")
 
 
 def text_field(saved: Json, *names: str) -> str:
@@ -35,9 +36,16 @@ def run_id_of(record: Record, saved: Json) -> str:
 
 
 def outcome_of(saved: Json) -> bool | None:
-    for name in ("success", "outcome", "reward"):
-        if (number := number_field(saved, name)) is not None:
-            return number >= 1 - 1e-6  # As tau-bench judges a reward.
-        if (word := text_field(saved, name).lower()) in _OUTCOMES:
-            return _OUTCOMES[word]
-    return None
+    """In the words and numbers that `passk` takes. Partial credit is not success."""
+    credits = (cells.credit(cell) for cell in _outcome_cells(saved))
+    return next((credit == 1 for credit in credits if credit is not None), None)
+
+
+def unread_outcome(saved: Json) -> str:
+    """The outcome that the run gives, where it is neither a success nor a failure."""
+    return next(iter(_outcome_cells(saved)), "") if outcome_of(saved) is None else ""
+
+
+def _outcome_cells(saved: Json) -> list[str]:
+    given = (str(saved[name]) for name in _OUTCOMES if isinstance(saved.get(name), str | int | float))
+    return [cell[:100] for cell in given if not cells.is_blank(cell[:100])]

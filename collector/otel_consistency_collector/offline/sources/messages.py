@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ...model import InputError, Json
+from ..foreign_messages import unread_part
 
 _FIELDS = {
     "system": ("content", "name"),
@@ -65,6 +66,8 @@ def chat_messages(saved: Any) -> list[Json]:
     role = _OTHER_ROLE_NAMES.get(role, role)
     if role not in _FIELDS:
         raise InputError(f"its `role` is none of {', '.join(_FIELDS)}")
+    if cause := unread_part(saved):
+        raise InputError(cause)
     message = {"role": role} | {name: saved[name] for name in _FIELDS[role] if saved.get(name) is not None}
     content, calls = message.get("content"), saved.get("tool_calls") or []
     if not isinstance(calls, list):
