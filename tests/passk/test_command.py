@@ -202,6 +202,12 @@ def test_it_prints_a_table_and_draws_the_chart(passk, tmp_path):
     assert "Pass^k: 56% at k=1, 44% at k=2, 33% at k=3" in (tmp_path / "chart.svg").read_text()
 
 
+def test_a_pasted_table_keeps_its_tasks_and_counts(passk):
+    pasted = "```\ntask;ok;steps\ncafé 1;1;1,200\ncafe\u0301\xa01;1;1.200\ncafé 1;1;6.000\n```\n"
+    document = json.loads(passk(pasted, "--json").stdout)
+    assert (document["k"], document["reliability"]["steps_per_run"], document["notes"]) == (3, 802, [])
+
+
 def test_a_transcript_gives_steps_and_recovery(passk):
     call = {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "pay", "arguments": "{}"}}]}
     error = {"role": "tool", "tool_call_id": "1", "name": "pay", "content": "Error: no such card"}

@@ -26,6 +26,8 @@ _WORDS = {
 _BLANK = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "\\n"}
 _NOT_RUN = {"skip", "skipped", "pending", "unknown", "notrun"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?%?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.']\d{3})+")
+_FLOAT = re.compile(r"\d+\.000")  # More likely printed to three places than counted in thousands.
 _TOLERANCE = 1e-6  # tau-bench's own
 
 
@@ -36,6 +38,8 @@ def name_of(heading: str) -> str:
 
 def tidy(cell: str) -> str:
     """Without padding, or the marks that stop a spreadsheet from reading text as a number."""
+    if not cell.isascii():  # So that two tasks that look the same are one.
+        cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ")
     cell = cell.strip().strip("\ufeff\u200b\x00\x1a").strip()
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
 
@@ -56,6 +60,13 @@ def number(cell: str) -> float | None:
         return None
     value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     return value if math.isfinite(value) else None
+
+
+def count(cell: str) -> float | None:
+    """A count is whole, so the mark in 1,200 or 1.200 parts thousands."""
+    return number(
+        re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) and not _FLOAT.fullmatch(cell) else cell
+    )
 
 
 def credit(cell: str, success: str | None = None) -> float | None:

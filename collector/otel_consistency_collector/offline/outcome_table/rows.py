@@ -118,7 +118,7 @@ def _under_headings(lines: Iterator[tuple[str, list[str]]], known: Collection[st
         headings, first = _distinct([""] * len(first)), []
     for source in (top[start:], lines):
         for place, line in source:
-            if line == first or (line[0].startswith("#") and not any(line[1:])):
+            if line == first or (line[0].startswith(("#", "```")) and not any(line[1:])):
                 continue  # Joined files repeat their headings.
             if any(line[len(headings) :]):
                 raise InputError(

@@ -181,7 +181,7 @@ class _Reader:
                 yield credit == 1
 
     def _counted(self, row: Row, *headings: str) -> list[bool]:
-        won, runs = (cells.number(row.cells.get(heading, "")) for heading in headings)
+        won, runs = (cells.count(row.cells.get(heading, "")) for heading in headings)
         if won is None or runs is None or won % 1 or runs % 1 or not 0 <= won <= runs <= MAX_ROWS:
             successes, total = (repr(printable(heading)) for heading in headings)
             raise InputError(
@@ -194,7 +194,7 @@ class _Reader:
             row.cells.get(heading, "") if heading and heading != self._columns.task else ""
             for heading in self._groups
         )
-        steps = cells.number(row.cells.get(self._steps, "")) if self._steps else None
+        steps = cells.count(row.cells.get(self._steps, "")) if self._steps else None
         run = RunRecord(
             self._task(row), won, order, int(min(max(steps or 0, 0), 1e6)), tier=tier, scenario=scenario
         )
