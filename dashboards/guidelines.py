@@ -64,5 +64,7 @@ def row() -> list[Panel]:
             unit=COUNT,
             width=6,
             stacked=True,
-        ).data_links([review]),
+        )
+        .decimals(0)
+        .data_links([review]),
     ]

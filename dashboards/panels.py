@@ -18,6 +18,8 @@ RATIO = "percentunit"
 COUNT = "short"
 SECONDS = "s"
 
+TALL = 11  # Rows of the grid, for a panel with many lines in its legend or table.
+
 WHO = "{{service_name}}/{{agent}}"
 PROBED = "{{model}} at {{endpoint}}"
 

@@ -8,6 +8,7 @@ WATCH = "endpoint, model"
 
 WINDOW = "[$window]"
 RANGE = "[$__range]"
+BEFORE_WINDOW = "[$__range] offset $window"
 WHOLE_RANGE = "[$__range] @ end()"  # The same at every point of a chart.
 
 _INSTALLATION = ('namespace=~"$namespace"', 'job=~"$job"')

@@ -6,13 +6,14 @@ from otel_consistency_collector.catalogue import steps, watch
 
 from . import advice, links
 from .board import board
-from .panels import COUNT, PROBED, SECONDS, WHO, Column, Line, Panel, chart, listing, tile
+from .panels import COUNT, PROBED, SECONDS, TALL, WHO, Column, Line, Panel, chart, listing, tile
 from .promql import (
     AGENT,
-    RANGE,
+    BEFORE_WINDOW,
     SITE,
     WATCH,
     WHOLE_RANGE,
+    WINDOW,
     diverged,
     flagged,
     flip_rate,
@@ -85,7 +86,7 @@ def _cause() -> list[Panel]:
             "baseline and not with the live rate. A provider that switches from always A to always B leaves "
             "it flat, and still gets a red mark.",
             Line(gauge(watch.PROBE_FLIP, WATCH, period="recent"), PROBED),
-            Line(gauge(watch.PROBE_FLIP, WATCH, period="baseline"), "Baseline of {{model}}", dashed=True),
+            Line(gauge(watch.PROBE_FLIP, WATCH, period="baseline"), PROBED + ", baseline", dashed=True),
             empty=advice.BASELINE,
         ).data_links([changes]),
     ]
@@ -95,7 +96,9 @@ def _sites() -> list[Panel]:
     see_steps = links.of_series("See the site's steps", "/steps", _SITES)
     # Chosen once for the range, so that lines don't come and go, and by flips, which a lone step can't top.
     worst = f" and topk(8, {scored(_SITES, WHOLE_RANGE)} * {flip_rate(_SITES, WHOLE_RANGE)})"
-    enough = f" and {scored(SITE)} >= 5"
+    now, before = (
+        f"{flip_rate(SITE, over)} and {scored(SITE, over)} >= 5" for over in (WINDOW, BEFORE_WINDOW)
+    )
     return [
         chart(
             "Flip rate by site",
@@ -106,11 +109,12 @@ def _sites() -> list[Panel]:
         ).data_links([see_steps]),
         listing(
             "Rise by site",
-            "The flip rate in the last window against that over the dashboard's range, for sites with five "
-            "scored steps or more in the window. Few steps make large rises by chance.",
+            "The flip rate in the last window, against that before it for as long as the dashboard's range. "
+            "Each needs five scored steps. Few steps make large rises by chance.",
             SITE,
-            Column("Rise", f"{flip_rate(SITE)} - {flip_rate(SITE, RANGE)}{enough}"),
-            Column("Now", flip_rate(SITE) + enough),
+            Column("Rise", f"({now}) - ({before})"),
+            Column("Now", now),
+            Column("Before", before),
             Column("Steps", f"round({scored(SITE)} >= 5)", COUNT),
             empty=advice.REPLAY,
             worst_first=True,
@@ -122,7 +126,9 @@ def _sites() -> list[Panel]:
             Line(flagged(_SITES) + worst, _WHERE),
             empty=advice.REPLAY,
             width=8,
-        ).data_links([see_steps]),
+        )
+        .height(TALL)
+        .data_links([see_steps]),
         chart(
             "Scored steps behind each point",
             "At the same sites. Under about 30, a rate is mostly noise: lengthen the window.",
@@ -130,7 +136,9 @@ def _sites() -> list[Panel]:
             empty=advice.REPLAY,
             unit=COUNT,
             width=8,
-        ).data_links([see_steps]),
+        )
+        .height(TALL)
+        .data_links([see_steps]),
         chart(
             "Share of traffic",
             "Of all steps seen, at the same sites. If these shift while each site's flip rate holds, the "
@@ -139,7 +147,7 @@ def _sites() -> list[Panel]:
             empty=advice.REPLAY,
             width=8,
             stacked=True,
-        ),
+        ).height(TALL),
     ]
 
 

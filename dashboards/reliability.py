@@ -7,7 +7,7 @@ from otel_consistency_collector.catalogue import steps
 
 from . import advice, guidelines, links, runs
 from .board import board
-from .panels import COUNT, SECONDS, WHO, Column, Line, Panel, chart, heat_map, listing, tile
+from .panels import COUNT, SECONDS, TALL, WHO, Column, Line, Panel, chart, heat_map, listing, tile
 from .promql import (
     AGENT,
     RANGE,
@@ -28,7 +28,10 @@ from .promql import (
 
 def build() -> Dashboard:
     rows = {
-        "Outcomes: all models, over the reliability window": [*_outcomes(), _over_time(), _by_k()],
+        "Outcomes: all models, over the reliability window": [
+            *_outcomes(),
+            *(panel.height(TALL) for panel in (_over_time(), _by_k())),
+        ],
         "Decisions: faithful replays of live steps": _decisions(),
         "Run length, tiers and scenarios": runs.groups(),
         "Failures and recovery": runs.failures(),

@@ -3,12 +3,8 @@
 from otel_consistency_collector.catalogue import reliability as gauges
 
 from . import advice
-from .panels import COUNT, WHO, Column, Line, Panel, chart, listing, tile
-from .promql import (
-    AGENT,
-    gauge,
-    headline,
-)
+from .panels import COUNT, TALL, WHO, Column, Line, Panel, chart, listing, tile
+from .promql import AGENT, gauge, headline
 
 
 def groups() -> list[Panel]:
@@ -56,7 +52,7 @@ def groups() -> list[Panel]:
             Column("Flip rate", gauge(gauges.GROUP_FLIP)),
             Column("Steps per run", f"round({gauge(gauges.GROUP_STEPS_PER_RUN)}, 0.1)", COUNT),
             empty=advice.SPANS,
-        ),
+        ).height(TALL),
         listing(
             "Pass^$k by group",
             "Measured where the group's tasks ran k times, else estimated, with its 95% interval.",
@@ -65,7 +61,7 @@ def groups() -> list[Panel]:
             Column("Low", gauge(gauges.GROUP_PASS_HAT.interval, f"{group}, method", bound="lower")),
             Column("High", gauge(gauges.GROUP_PASS_HAT.interval, f"{group}, method", bound="upper")),
             empty=advice.REPEATS,
-        ),
+        ).height(TALL),
     ]
 
 
@@ -111,7 +107,7 @@ def failures() -> list[Panel]:
             empty=advice.TOOL_ERRORS,
         ),
         chart(
-            "Failed runs in the window",
+            "Failed runs in the reliability window",
             "Silent runs hold no error, and loud ones do. For unknown ones the telemetry does not say.",
             Line(f"sum by (failure) ({gauge(gauges.FAILED_RUNS)})", "{{failure}}"),
             empty=advice.OUTCOMES,

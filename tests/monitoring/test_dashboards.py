@@ -89,7 +89,7 @@ def scraped(job, shares):
 def test_every_query_gives_the_same_figures_for_one_replica_as_for_three(tmp_path):
     checks = []
     for name, query in QUERIES.items():
-        one, three = (filled(query["expr"], job=job) for job in ("one", "three"))
+        one, three = (filled(query["expr"], job=job, window="5m") for job in ("one", "three"))
         same = f"({three}) == 3 * ({one})" if "Replicas" in name else f"abs(({one}) - ({three})) < 1e-6"
         checks.append(
             {
@@ -101,4 +101,23 @@ def test_every_query_gives_the_same_figures_for_one_replica_as_for_three(tmp_pat
     series = scraped("one", [1]) + scraped("three", [0.5, 0.375, 0.125])
     promtool_test(
         tmp_path, {"tests": [{"interval": "1m", "input_series": series, "promql_expr_test": checks}]}
+    )
+
+
+@pytest.mark.parametrize("shown", ["10m", "30m", "6h"])
+def test_a_sites_rise_is_against_its_past_whatever_the_range(tmp_path, shown):
+    labels = '{job="one", mode="faithful", site="s"}'
+    series = {"count": "0+10x60", "sum": "0+9x30 276+6x29"}  # The flip rate goes from 0.1 to 0.4.
+    [rise] = [query["expr"] for name, query in QUERIES.items() if name.endswith("Rise by site (A)")]
+    check = {
+        "expr": f"round(100 * ({filled(rise, window='30m', __range=shown)}))",
+        "eval_time": "60m",
+        "exp_samples": [{"labels": '{site="s"}', "value": 30}],
+    }
+    inputs = [
+        {"series": f"agent_consistency_step_stability_{name}{labels}", "values": values}
+        for name, values in series.items()
+    ]
+    promtool_test(
+        tmp_path, {"tests": [{"interval": "1m", "input_series": inputs, "promql_expr_test": [check]}]}
     )

@@ -37,7 +37,8 @@ def scraper(demo, tmp_path_factory):
 
 
 def has_data(scraper, query):
-    expression = filled(query["expr"])
+    # What comes before the window needs a window that is shorter than the demo.
+    expression = filled(query["expr"], window="10s" if "offset $window" in query["expr"] else "1h")
     if query.get("instant"):
         return any(map(math.isfinite, scraper.query(expression).values()))
     now = time.time()
