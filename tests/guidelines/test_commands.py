@@ -1,5 +1,6 @@
 import asyncio
 import json
+import unicodedata
 
 import pytest
 from click.testing import CliRunner
@@ -64,6 +65,19 @@ def test_a_round_trip_keeps_every_field_and_makes_no_duplicates(run, saved, stor
     assert json.loads(run("export", "--status", "approved", **store_options).stdout) == entities[:1]
     assert json.loads(run("export", "--status", "pending", **store_options).stdout) == entities[1:]
     assert "\x1b" not in run("list", **store_options).stdout + run("show", 3, **store_options).stdout
+
+
+def test_other_spellings_of_an_entry_are_that_entry(run, saved):
+    plain = entity("Vérifiez le stock.")
+    typed = entity(plain["content"], category="Recovery ", support="3.0") | {"type": " GUIDELINE"}
+    pasted = entity(unicodedata.normalize("NFD", plain["content"]).replace(" ", "\xa0"))
+    assert "1 already there" in run("import", saved([typed, pasted])).stdout
+    assert json.loads(run("export").stdout) == [plain]
+
+
+def test_verifying_for_an_agent_with_no_steps_names_the_agent(run, saved, provider):
+    run("import", saved([entity()]), "--agent", "suport")
+    assert "No scored step of agent 'suport'" in run("verify", 1, status=1, replay_url=provider.url).stdout
 
 
 @pytest.mark.parametrize(

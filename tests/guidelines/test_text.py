@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from otel_consistency_collector.guidelines.drafting import Result, parse
 from otel_consistency_collector.guidelines.kinship import conflicts, duplicate_of
 from otel_consistency_collector.guidelines.personal import leaks, masked
 from otel_consistency_collector.guidelines.prompt import placebo_text, prompt_text
+from otel_consistency_collector.guidelines.words import overlap
 from otel_consistency_collector.model import Decision
 from otel_consistency_collector.store.guidelines import Guideline, Status, Wording
 
@@ -127,3 +129,9 @@ def test_opposite_advice_conflicts_and_is_never_merged(content):
 
 def test_advice_for_another_situation_is_no_conflict():
     assert conflicts(guideline("Send the tracking link.", trigger="A parcel is late"), [BASE]) == []
+
+
+def test_words_are_whole_in_any_script_and_however_accents_are_stored():
+    assert overlap("पार्सल कब मिलेगा", "बिल की कापी भेजिए, पैसे दोबारा लिए") == 0
+    assert overlap("सामान टूटा", "टूटा गिलास") == 0.5
+    assert overlap("théière fêlée", unicodedata.normalize("NFD", "Théière fêlée")) == 1

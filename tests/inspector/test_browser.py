@@ -77,6 +77,18 @@ async def test_markup_stays_text_and_fits_a_phone_on_every_page(site, tab):
     assert (await site.api(f"/steps/{step.id}"))["context"]["messages"][-1]["text"] == text
 
 
+async def test_no_menu_item_or_column_is_cut_off_on_a_phone(site, tab):
+    site.shop.week(10)
+    for number in range(8):
+        arm = ("guided", "held_back")[number % 2]
+        site.shop.run(task=str(number), outcome=number % 3 == 0, arm=arm, relation="unrelated")
+    await tab.set_viewport_size({"width": 390, "height": 800})
+    for path in ("/", "/runs", "/reliability", "/changes", "/guidelines/1"):
+        await tab.goto(site.url + path)
+        cut_off = "found => found.filter(e => e.scrollWidth > e.clientWidth).map(e => e.innerText)"
+        assert await tab.eval_on_selector_all("nav, .scroll", cut_off) == [], path
+
+
 async def test_analyze_writes_the_same_pages_as_one_file(tmp_path, tab):
     recorded = body(8)
     recorded["messages"][1]["content"] = MARKUP + UNSEEN

@@ -6,7 +6,9 @@ import json
 import aiohttp
 
 from benchmarks.guideline_world import WRITER, World, record
+from otel_consistency_collector.store import guidelines
 from tests.support.provider import hang, simulated
+from tests.support.service import cli
 
 ENTITY = {
     "type": "guideline",
@@ -51,6 +53,22 @@ async def test_the_whole_loop(start):
     assert (approved["status"], approved["overridden"]) == ("approved", False)
     assert (await site.post(f"{path}/retire")).headers["Location"] == path
     assert [one["status"] for one in (await site.api("/guidelines"))["guidelines"]] == ["retired"]
+
+
+async def test_a_source_that_came_after_the_approval_asks_for_another(site):
+    first, second = (site.shop.step(site.shop.run()) for _ in range(2))
+    made = site.shop.guideline(first, passed=True)
+    await site.post("/guidelines/1/approve")
+    assert "Approve" not in await site.page("/guidelines/1")
+    late = guidelines.Source(made.id, second.id, second.run, second.site, "", "", "A parcel is late.")
+    await site.store.writing(guidelines.add_sources, [late])
+
+    assert "Approve again" in await site.page("/guidelines/1")
+    data_dir = site.processor.runtime.settings.data_dir
+    shown = (await asyncio.to_thread(cli, "guidelines", "show", "1", data_dir=data_dir)).stdout
+    assert shown.count("New source") == shown.count("approve it again") == 1
+    await site.post("/guidelines/1/approve")
+    assert [source["new"] for source in (await site.api("/guidelines/1"))["sources"]] == [False, False]
 
 
 async def test_a_double_click_starts_one_job(start):

@@ -10,7 +10,7 @@ from otel_consistency_collector.inspector import figures
 from otel_consistency_collector.model import Decision, Skip
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store, records
-from tests.inspector.shop import ESCALATE, LOOK_UP, REFUND, WITH_SHIPPING, body
+from tests.inspector.shop import ESCALATE, LOOK_UP, REFUND, SPLIT, WITH_SHIPPING, body
 from tests.support import spans
 from tests.support.provider import cycle, simulated
 
@@ -213,3 +213,20 @@ def test_the_inspectors_index_is_not_chosen_for_other_queries(tmp_path):
         runs = ",".join(map(str, range(500)))
         plan = tx.all(f"EXPLAIN QUERY PLAN {records._SCORES.format(runs)}")
     assert "steps_by_run" in plan[0][-1]
+
+
+async def test_the_guideline_trial_shows_both_arms_and_a_run_says_which_it_was_in(site):
+    for arm, outcomes, candidates in (("guided", "yyyn", [REFUND] * 5), ("held_back", "yn", SPLIT)):
+        for task, outcome in enumerate(outcomes):
+            run = site.shop.run(task=str(task), outcome=outcome == "y", arm=arm, relation="similar")
+            site.shop.step(run, candidates)
+    site.shop.run(outcome=False, arm="made-up", relation="similar")
+
+    [arms] = (await site.api("/reliability"))["agents"][0]["trial"]
+    figures = [
+        (arm["runs"], arm["flip_rate"]["value"], arm["mean_at_k"]["value"])
+        for arm in (arms["guided"], arms["held_back"])
+    ]
+    assert (arms["relation"], figures) == ("similar", [(4, 0, 0.75), (2, pytest.approx(0.7), 0.5)])
+    assert "+25.0 points" in await site.page("/reliability")
+    assert "<dd>held back</dd>" in await site.page(f"/runs/{run.id}")

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..export.terminal import aligned, printable
-from ..guidelines import Details, Generated, Guideline, Report
+from ..guidelines import Details, Generated, Guideline, Report, Status
 from ..guidelines.drafting import Result
 from ..model import Json
 
 _WHOLE = 100_000  # A reviewer must see all of it.
+_NEW_SOURCES = "Tasks are matched with its new sources once you approve it again. Verify it first."
 _SKIPPED = {
     Result.MALFORMED: "the answer was not the JSON that was asked for",
     Result.EMPTY: "the answer was empty",
@@ -52,12 +53,19 @@ def details(shown: Details) -> str:
         ("Rationale", wording.rationale),
         *(("To do", step) for step in wording.implementation_steps),
         ("Support", str(guideline.support)),
-        *(("Source", f"step {source.step} at {source.site}: {source.task}") for source in shown.sources),
+        *(
+            (
+                "New source" if shown.is_new(source) else "Source",
+                f"step {source.step} at {source.site}: {source.task}",
+            )
+            for source in shown.sources
+        ),
         ("Source", imported_task),
     ]
     lines = [
         f"Guideline {guideline.id}: {_status(guideline)}",
         *aligned([(name, printable(value, _WHOLE)) for name, value in facts if value]),
+        *([_NEW_SOURCES] if any(map(shown.is_new, shown.sources)) else []),
         "",
         "An agent would get this at the end of its system prompt:",
         *(f"  {line}" for line in shown.injected.splitlines()),
@@ -93,6 +101,7 @@ def generated(result: Generated) -> str:
     return "\n".join(
         [
             f"{how} guideline {kept.id}: {printable(kept.wording.content, _WHOLE)}",
+            *([_NEW_SOURCES] if kept.status is Status.APPROVED else []),
             *conflicts(result.conflicts),
         ]
     )
@@ -109,7 +118,8 @@ def details_json(shown: Details) -> Json:
         **as_json(shown.guideline),
         "injected": shown.injected,
         "sources": [
-            {"step": s.step, "site": s.site, "task_id": s.task_id, "task": s.task} for s in shown.sources
+            {"step": s.step, "site": s.site, "task_id": s.task_id, "task": s.task, "new": shown.is_new(s)}
+            for s in shown.sources
         ],
         "report": shown.report and shown.report.to_json(),
         "conflicts": [other.id for other in shown.conflicts],

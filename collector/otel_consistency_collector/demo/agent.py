@@ -72,7 +72,7 @@ def work(wiring: Wiring, shift: Shift) -> None:
             "support",
             task_id=str(order),
             # The id decides whether a run is held back, so fixed ones make every showing alike.
-            run_id=None if shift.endless else f"{shift.version}-run-{number}",
+            run_id=None if shift.endless else f"{shift.version}-{number}",
             tier="premium" if order % 2 else "standard",
             scenario=ticket.problem,
         ) as run:

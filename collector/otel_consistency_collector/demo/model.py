@@ -49,6 +49,8 @@ class SimulatedModel:
         chances = self._chances(ticket, turns)
         if not chances:
             return Decision(_CHANGED_REPLY if self.changed else dice.choice(_REPLIES).format(ticket.order))
+        if self.changed:
+            chances["escalate"] = chances.get("escalate", 0) + 0.2
         [tool] = dice.choices(list(chances), list(chances.values()))
         amount = {"amount": ticket.record["price"]} if tool == "refund" else {}
         return Decision(tool_calls=(ToolCall(tool, json.dumps({"order": ticket.order, **amount})),))
@@ -57,13 +59,11 @@ class SimulatedModel:
         """Of each tool. With none, it is time to reply."""
         last = turns[-1]
         if last.role == "user":
-            return {"find_order": 1, "escalate": 0.4 * self.changed}
+            return {"find_order": 1}
         if last.tool_name != "find_order":
             return {}
         if last.is_error:
             return {"find_order": 1, "escalate": 0.8 * (ticket.problem == "late")}
-        if self.changed:
-            return {ticket.remedy: 0.5, "escalate": 0.5}
         if ticket.problem == "damaged" and _GUIDELINE["content"] not in turns[0].text:
             return {"replace": 0.6, "refund": 0.4}
         return {ticket.remedy: 1}

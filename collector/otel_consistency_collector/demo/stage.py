@@ -39,7 +39,7 @@ class Stage:
         )
         model = SimulatedModel()
         options = {
-            "tokens_per_hour": 1e9,
+            "tokens_per_hour": 1e8,
             "prices": {"simulated": {"input": 2.5, "output": 10}},
             "probes": 12,
             "probe_interval": 5,

@@ -12,7 +12,7 @@ from rich.text import Text
 from .. import guidelines
 from ..estimate import Figure, summary
 from ..estimate.change import USABLE
-from ..estimate.guideline_trial import success
+from ..estimate.guideline_trial import arms
 from ..export.terminal import printable
 from ..model import RunRecord, Unavailable
 from ..runtime import Runtime
@@ -86,14 +86,10 @@ class Story:
         damaged = [ticket.order for ticket in TICKETS[:_TICKETS] if ticket.problem == "damaged"]
         await self._play(Shift(damaged * _GUIDED_ROUNDS, version="1.1", guided=True))
         runs = [run for run in await self._runs() if run.relation in ("same", "similar")]
-        arms = tables.table("Related tickets", "Runs", "Flip rate", "Success")
-        succeeded = success(runs).by_arm
-        for arm in ("held_back", "guided"):
-            found = summary([run for run in runs if run.arm == arm], [1])
-            arms.add_row(
-                arm.replace("_", " "), str(found.runs), _shown(found.flip_rate), _shown(succeeded.get(arm))
-            )
-        self._console.print(arms)
+        both, shown = arms("related", runs), tables.table("Related tickets", "Runs", "Flip rate", "Success")
+        for name, arm in (("held back", both.held_back), ("guided", both.guided)):
+            shown.add_row(name, str(arm.runs), _shown(arm.flip_rate), _shown(arm.mean_at_k))
+        self._console.print(shown)
 
     async def change_the_provider(self, model: SimulatedModel) -> None:
         self._scene(

@@ -7,6 +7,7 @@ from math import sqrt
 import numpy as np
 
 from ..model import RunRecord
+from .figures import summary
 from .report import Figure
 from .runs import Runs
 
@@ -18,6 +19,41 @@ SAME, SIMILAR, UNRELATED = RELATIONS = ("same", "similar", "unrelated")
 class Success:
     by_arm: dict[str, Figure]
     change: Figure | None  # Guided minus held back.
+
+
+@dataclass(frozen=True, slots=True)
+class ArmFigures:
+    runs: int
+    flip_rate: Figure | None
+    mean_at_k: Figure | None
+
+
+@dataclass(frozen=True, slots=True)
+class Arms:
+    """Both arms, on tasks of one relation to the guidelines' sources."""
+
+    relation: str
+    guided: ArmFigures
+    held_back: ArmFigures
+    change: Figure | None  # In Mean@k: guided minus held back.
+
+
+def trial(records: Sequence[RunRecord]) -> list[Arms]:
+    """For each relation that has runs."""
+    groups = {
+        name: [run for run in records if run.relation == name and run.arm in ARMS] for name in RELATIONS
+    }
+    return [arms(relation, runs) for relation, runs in groups.items() if runs]
+
+
+def arms(relation: str, records: Sequence[RunRecord]) -> Arms:
+    outcomes = success(records)
+
+    def figures(arm: str) -> ArmFigures:
+        own = [run for run in records if run.arm == arm]
+        return ArmFigures(len(own), summary(own, [1]).flip_rate if own else None, outcomes.by_arm.get(arm))
+
+    return Arms(relation, figures(GUIDED), figures(HELD_BACK), outcomes.change)
 
 
 def success(records: Sequence[RunRecord]) -> Success:

@@ -1,6 +1,8 @@
 """Guidelines as ALTK-Evolve's entities, in and out."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -73,6 +75,9 @@ def _guideline(value: Any, agent: str | None) -> Guideline:
         raise InputError(
             'it must be an object such as {"type": "guideline", "content": "…", "metadata": {…}}.'
         )
+    value = _respelled(value, "type")
+    if isinstance(value.get("metadata"), dict):
+        value["metadata"] = _respelled(value["metadata"], "category", "support")
     try:
         text = json.dumps(value, allow_nan=False, ensure_ascii=False)
     except ValueError:
@@ -107,6 +112,17 @@ def _guideline(value: Any, agent: str | None) -> Guideline:
     )
 
 
+def _respelled(entry: Json, *names: str) -> Json:
+    """Keywords and the count, as people and spreadsheets write them, in the form that ALTK-Evolve takes."""
+    fixed = dict(entry)
+    for name in names:
+        if isinstance(entry.get(name), str):
+            word = unicodedata.normalize("NFKC", entry[name]).strip().casefold()
+            count = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", word)
+            fixed[name] = int(count[1]) if count else word
+    return fixed
+
+
 def add_new(tx: Transaction, incoming: Sequence[Guideline]) -> list[Guideline]:
     """Adds, as awaiting review, those that are not there yet. The others keep their status."""
     tx.lock(LOCK)
@@ -123,7 +139,8 @@ def _identity(entity: Json) -> tuple[object, ...]:
     """Leaves out what changes between two exports of one guideline, such as its support."""
     metadata = entity.get("metadata") or {}
     names = ("trigger", "task_description", "source_task_id", "agent_id", "service_name")
-    return entity["content"], *("" if metadata.get(name) is None else metadata[name] for name in names)
+    values = entity["content"], *("" if metadata.get(name) is None else metadata[name] for name in names)
+    return tuple(unicodedata.normalize("NFKC", str(value)) for value in values)
 
 
 def entities(tx: Transaction, status: Status | None = None) -> list[Json]:

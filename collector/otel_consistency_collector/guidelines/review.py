@@ -19,6 +19,10 @@ class Details:
     report: Report | None
     conflicts: list[Guideline]
 
+    def is_new(self, source: Source) -> bool:
+        """Merged in since the approval, so that retrieval does not use it yet."""
+        return self.guideline.status is Status.APPROVED and not source.reviewed
+
 
 def listed(tx: Transaction, status: Status | None = None, agent: str | None = None) -> list[Guideline]:
     """Oldest first. With `agent`, those that it could get."""

@@ -50,6 +50,9 @@ async def plan_verification(runtime: Runtime, id: int) -> VerificationPlan:
         raise InputError("There is no endpoint to replay to. Set --replay-url, or give serve's --config.")
     subjects, settings = await subjects_for(runtime, guideline), runtime.settings
     lacking = [finding.reason for finding in shortages([subject.role for subject in subjects])]
+    if not subjects:
+        owner = "any agent" if guideline.agent is None else f"agent {guideline.agent!r}"
+        lacking = [f"No scored step of {owner} can be replayed. Check its name, the store and the endpoints."]
 
     def cost(rounds: int) -> Cost:
         usages = (

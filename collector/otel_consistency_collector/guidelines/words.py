@@ -1,9 +1,9 @@
 """Texts compared by the words that they share, which needs no model."""
 
 import re
+import unicodedata
 from math import sqrt
 
-_WORD = re.compile(r"[^\W\d_]+")
 _MASK = re.compile(r"\[(?:id|name|email|link|REDACTED)\]")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese.
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ing|ed|es|e|s|ly)$")
@@ -20,12 +20,19 @@ _STEM_LENGTH = 6
 
 def terms(text: str) -> frozenset[str]:
     found: set[str] = set()
-    for word in _WORD.findall(_MASK.sub(" ", text).casefold()):
+    for word in _words(_MASK.sub(" ", text)):
         if _UNSPACED.search(word):
             found.update(word[at : at + 2] for at in range(max(1, len(word) - 1)))
         elif word not in _COMMON:
             found.add(_ENDING.sub("", word)[:_STEM_LENGTH])
     return frozenset(found)
+
+
+def _words(text: str) -> list[str]:
+    """Of letters and marks. `re` takes a mark for a gap, and most vowels of Indian scripts are marks."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    gaps = {ord(char): " " for char in set(text) if unicodedata.category(char)[0] not in "LM"}
+    return text.translate(gaps).split()
 
 
 def overlap(one: str, other: str) -> float:

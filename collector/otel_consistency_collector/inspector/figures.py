@@ -8,6 +8,7 @@ from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 from ..estimate import Reliability, reliability
+from ..estimate.guideline_trial import Arms, trial
 from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Store, Transaction, browsing, records
@@ -35,6 +36,7 @@ class Sums:
 class Reports:
     as_of: float
     by_agent: dict[tuple[str, str], Reliability]
+    trials: dict[tuple[str, str], list[Arms]]
     size: int
 
 
@@ -110,9 +112,10 @@ def _sums(seconds: int, tx: Transaction) -> Sums:
 
 def _reports(settings: Settings, tx: Transaction) -> Reports:
     since = tx.now - settings.reliability_window_seconds
-    by_agent, size = {}, browsing.runs_at_most(tx) // _RUNS_TO_A_STEP
+    by_agent, trials, size = {}, {}, browsing.runs_at_most(tx) // _RUNS_TO_A_STEP
     for owner in records.agents(tx, since)[: settings.max_label_values]:
         if runs := records.of_agent(tx, *owner, since):
             by_agent[owner] = reliability(runs, settings.reported_ks, target=settings.completion_target)
+            trials[owner] = trial(runs)
             size += _AGENT_SIZE + sum(1 + len(run.scored) for run in runs)
-    return Reports(tx.now, by_agent, size)
+    return Reports(tx.now, by_agent, trials, size)

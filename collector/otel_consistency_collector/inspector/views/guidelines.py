@@ -42,6 +42,7 @@ class Origin:
     step: int | None  # None where it was imported.
     site: str
     task: str
+    new: bool = False  # Merged in since the approval, so that retrieval does not use it yet.
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,9 @@ async def guideline_list(desk: Desk, query: GuidelinesQuery) -> GuidelineList:
 
 async def guideline_detail(desk: Desk, query: ById) -> GuidelineDetail:
     shown = await desk.runtime.store.reading(lambda tx: review.show(tx, require(tx, query.id)))
-    sources = [Origin(source.step, source.site, source.task) for source in shown.sources]
+    sources = [
+        Origin(source.step, source.site, source.task, shown.is_new(source)) for source in shown.sources
+    ]
     if imported := ((shown.guideline.entity or {}).get("metadata") or {}).get("task_description"):
         sources.append(Origin(None, "", imported))
     conflicts = list(map(row_of, shown.conflicts))

@@ -1,8 +1,9 @@
 """Pass^k and its kin, for each agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...estimate import Reliability
+from ...estimate.guideline_trial import Arms
 from ...store.browsing import is_named
 from ..desk import Desk
 from ..queries import OfAgent
@@ -18,6 +19,7 @@ class AgentReport:
     service: str
     agent: str
     report: Reliability
+    trial: list[Arms] = field(default_factory=list)  # Of guidelines, by the task's relation to their sources.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +33,7 @@ class ReliabilityView:
 async def reliability(desk: Desk, query: OfAgent) -> ReliabilityView:
     reports = await desk.figures.reports.get()
     agents = [
-        AgentReport(service, agent, report)
+        AgentReport(service, agent, report, reports.trials[service, agent])
         for (service, agent), report in reports.by_agent.items()
         if is_named(service, query.service) and is_named(agent, query.agent)
     ]

@@ -30,6 +30,8 @@ class RunRow:
     scored: int
     flagged: int
     lowest_stability: float | None
+    arm: str = ""  # `guided` or `held_back`, if it asked for guidelines.
+    relation: str = ""  # Of its task to their sources: `same`, `similar` or `unrelated`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +94,24 @@ async def trace(desk: Desk, query: TraceQuery) -> Trace:
 
 def _rows(tx: Transaction, runs: Sequence[Run]) -> list[RunRow]:
     sums = browsing.run_sums(tx, [run.id for run in runs])
-    return [
-        RunRow(
-            *(run.id, run.name or run.conversation, run.service, run.agent, run.version, run.task),
-            None if run.outcome is None else bool(run.outcome),
-            run.started or None,
-            run.kept,
-            run.steps,
-            *sums.get(run.id, (0, 0, None)),
-        )
-        for run in runs
-    ]
+    return [_row(run, *sums.get(run.id, (0, 0, None))) for run in runs]
+
+
+def _row(run: Run, scored: int, flagged: int, lowest_stability: float | None) -> RunRow:
+    return RunRow(
+        id=run.id,
+        name=run.name or run.conversation,
+        service=run.service,
+        agent=run.agent,
+        version=run.version,
+        task=run.task,
+        outcome=None if run.outcome is None else bool(run.outcome),
+        started=run.started or None,
+        sampled=run.kept,
+        steps=run.steps,
+        scored=scored,
+        flagged=flagged,
+        lowest_stability=lowest_stability,
+        arm=run.arm,
+        relation=run.relation,
+    )
