@@ -11,6 +11,7 @@ from tests.compare.helpers import call, compare, raw, same, together
         ("", "{ }"),
         ('{"a": 1, "b": null}', '{"a": 1}'),
         ('{"count": "150"}', '{"count": 150}'),
+        ('{"unit_price": "10.50"}', '{"unit_price": 10.5}'),
         ('{"city": "S\\u00e3o"}', '{"city": "São"}'),
         ('{"tags": ["a", "b"]}', '{"tags": ["b", "a"]}'),
         ('{"a": NaN}', '{"a":NaN}'),

@@ -174,3 +174,32 @@ async def test_the_api_works_inside_a_running_loop(provider, capsys):
 def test_imports_stay_cheap(module, unwanted):
     script = f"import sys, otel_consistency_collector{module}; print(*sys.modules)"
     assert not unwanted & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_a_steady_endpoint_that_never_answers_as_recorded_is_told(provider, runs):
+    with simulated(lambda body: call("refund", amount=5)) as other:
+        text = str(analyze(runs, replay_url=other.url))
+    assert "score 1.00" in text and "No candidate made the recorded decision at 3 steps" in text
+    assert "No candidate made" not in str(analyze(runs, replay_url=provider.url))
+
+
+@pytest.mark.parametrize(
+    ("second", "options", "notice"),
+    [
+        ({"id": "r2"}, {"model": "m"}, None),
+        ({"id": "r2"}, {"model": "other"}, "`--model` does not apply to 2 steps"),
+        ({"id": "r2"}, {"temperature": 0}, "`--temperature` does not apply to 2 steps"),
+        ({"id": "r2", "model": "other"}, {}, "several models for 1 task"),
+        ({}, {}, "1 run with the id and content of another"),
+    ],
+)
+def test_what_may_mislead_is_told_before_any_replay(second, options, notice):
+    first = conversation(1, id="r1", task_id="t", reward=1, tools=[])
+    notices = forecast([first, first | second], **options).notices
+    assert [notice in each for each in notices] == ([True] if notice else [])
+
+
+@pytest.mark.parametrize("options", [{"temperature": 7}, {"temperature": "0"}, {"token_limit": 0}])
+def test_the_api_checks_what_the_flags_check(provider, runs, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        analyze(runs, replay_url=provider.url, **options)

@@ -109,8 +109,10 @@ def test_skips_are_explained_and_divergence_is_known_for_exact_requests(tmp_path
     (path := tmp_path / "traces").write_bytes(b"".join(map(FORMS["json"], (FIRST, SECOND, export(more)))))
     with simulated("Yes.") as provider:
         analysis = analyze(path, replay_url=provider.url)
+        (stressed,) = analyze(path, replay_url=provider.url, mode="stress").runs
     (card,) = analysis.runs
     assert [each.diverged for each in card.steps] == [False, True, None, None]
+    assert [each.diverged for each in stressed.steps] == [None] * 4
     assert (card.score, card.score_at_most) == (pytest.approx(2 / 3), 1)
     assert Skip.NO_CONTENT.advice in str(analysis)
     assert analysis.reliability.mean_at_k.value == 0.5

@@ -133,3 +133,10 @@ async def test_the_api_takes_sdk_objects_and_settings_inside_a_running_loop():
     assert (score(candidates).flagged, score(candidates, flag_below=0.4).flagged) == (True, False)
     with pytest.raises(InputError, match="no option `flag_under`"):
         score(candidates, flag_under=0.4)
+
+
+def test_a_report_replaces_an_earlier_report_but_never_an_input(tmp_path):
+    first, second = (write_lines(tmp_path / name, STEADY) for name in "ab")
+    assert invoke("score", "--junit", first, second).exit_code == 2
+    assert first.read_text() == second.read_text()
+    assert [invoke("score", first, "--junit", tmp_path / "report").exit_code for _ in "12"] == [0, 0]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,20 @@ def make_room(_context: click.Context, _option: click.Parameter, path: Path | No
             raise click.BadParameter(f"its folder can't be made ({error.strerror}).") from None
         if not path.exists() and not os.access(path.parent, os.W_OK):
             raise click.BadParameter("its folder is not writable.")
+        if _holds_data(path):
+            raise click.BadParameter(
+                f"{path} is not an earlier report, and would be lost. Give another name."
+            )
     return path
+
+
+def _holds_data(path: Path) -> bool:
+    """In `--junit *.jsonl`, with the report's name forgotten, the first input takes its place."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(100).lstrip(b"\xef\xbb\xbf \r\n")[:1] not in (b"", b"<")
+    return False
 
 
 def write_junit(path: Path, suite: str, cases: Sequence[Case], problems: Sequence[Problem]) -> None:

@@ -13,6 +13,7 @@ class Role(Enum):
     IGNORED = auto()
     EXACT = auto()
     UNORDERED = auto()
+    FIGURE = auto()
     QUERY = auto()
     NOTE = auto()
     MESSAGE = auto()
@@ -33,6 +34,7 @@ _NAMES = {
         ids tags labels categories recipients to cc bcc attendees participants members assignees reviewers
         emails roles permissions scopes fields include exclude keywords topics flags filters
     """,
+    Role.FIGURE: "amount price total cost fee balance quantity rate",
     Role.QUERY: "query queries q search question term terms keyword topic",
     Role.NOTE: "summary description title subject details memo instructions task prompt",
     Role.MESSAGE: "message text body content answer reply response",

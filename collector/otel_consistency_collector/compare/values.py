@@ -130,7 +130,7 @@ def _is_label(value: object) -> bool:
 
 
 def _string(text: str, role: Role) -> Node:
-    if _NUMBER.fullmatch(text) and ("." not in text or role in _REGISTERS):
+    if _NUMBER.fullmatch(text) and ("." not in text or role in _REGISTERS or role is Role.FIGURE):
         return Exact(Decimal(text))  # But "1.10" may be a version.
     if role is Role.EXACT:
         return Text(text, None)

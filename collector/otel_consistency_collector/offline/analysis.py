@@ -35,6 +35,7 @@ class StepResult:
     comparison: Comparison | None = None  # None exactly where there is a `skip`.
     flagged: bool = False
     skip: Skip | None = None
+    mode: Mode = Mode.FAITHFUL
 
     @property
     def stability(self) -> float | None:
@@ -46,8 +47,9 @@ class StepResult:
 
     @property
     def diverged(self) -> bool | None:
-        """Whether the live decision is none of the candidates. Known only for a request that is exact."""
-        if self.comparison is None or self.live is None or self.fidelity is not Fidelity.EXACT:
+        """Whether the live decision is none of the candidates. Known only for a request sent as it was."""
+        as_it_was = self.fidelity is Fidelity.EXACT and self.mode is Mode.FAITHFUL
+        if self.comparison is None or self.live is None or not as_it_was:
             return None
         return self.comparison.live_matches == 0
 

@@ -86,5 +86,12 @@ def _summary(analysis: Analysis) -> Iterator[str]:
             yield f"{mode.capitalize()}: {counts}."
     if inexact := sum(step.fidelity is not Fidelity.EXACT for step in analysis.steps if step.comparison):
         yield f"Rebuilt or redacted, and so not exactly as the agent sent it: {counted(inexact, 'request')}."
+    faithful = [step for step in analysis.steps if step.live and analysis.mode is Mode.FAITHFUL]
+    if unmatched := sum(step.comparison.live_matches == 0 for step in faithful if step.comparison):
+        # Stability can't show this: a wrong model or prompt may answer steadily, and never as recorded.
+        yield (
+            f"No candidate made the recorded decision at {counted(unmatched, 'step')}. That lowers same "
+            "decisions and strict Pass^k. If it is common, check the model, prompt and tools."
+        )
     resumed = f" Resumed: {counted(analysis.resumed, 'replay')}, paid for earlier." * bool(analysis.resumed)
     yield f"Spent {analysis.spent}.{resumed}"

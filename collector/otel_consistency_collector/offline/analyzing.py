@@ -71,15 +71,15 @@ def _card(
 ) -> ScoreCard:
     def steps(of_mode: Mode) -> tuple[StepResult, ...]:
         found = ((at, step, results.get((index, at, of_mode))) for at, step in enumerate(run.steps))
-        return tuple(_result(at + 1, step, result, settings) for at, step, result in found if result)
+        return tuple(_result(at + 1, step, result, of_mode, settings) for at, step, result in found if result)
 
     stressed = steps(Mode.STRESS) if mode is Mode.FAITHFUL else ()
     return ScoreCard(run, mode, steps(mode), ScoreCard(run, Mode.STRESS, stressed) if stressed else None)
 
 
-def _result(number: int, step: Step, result: Scored | Skip, settings: Settings) -> StepResult:
+def _result(number: int, step: Step, result: Scored | Skip, mode: Mode, settings: Settings) -> StepResult:
     recorded = number, step.site, step.request, step.live, step.fidelity, step.trace_id, step.span_id
     if isinstance(result, Skip):
-        return StepResult(*recorded, skip=result)
+        return StepResult(*recorded, skip=result, mode=mode)
     flagged = result.comparison.flagged(settings.flag_below)
-    return StepResult(*recorded, result.candidates, result.comparison, flagged)
+    return StepResult(*recorded, result.candidates, result.comparison, flagged, mode=mode)

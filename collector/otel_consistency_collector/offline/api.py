@@ -38,6 +38,7 @@ def score(candidates: Iterable[Any], *, tools: Any = None, **options: Any) -> Sc
 def score_file(path: Source, *, token_limit: int | None = None, **options: Any) -> Scores:
     """As `otel-consistency score`. Bad records are in the result's `problems`."""
     settings = _settings(options)
+    _check_limit(token_limit)
     scores = run_blocking(lambda: score_records(json_records(path), settings, token_limit))
     if not scores.sets:
         raise InputError(
@@ -63,6 +64,7 @@ def analyze(
     where there is nothing to analyze, and Unavailable where the endpoint fails; the same call then resumes.
     """
     settings = _settings(options)
+    _check_limit(token_limit)
     plan = _plan(runs, settings, model, temperature, mode)
     shown = Progress(sys.stderr if progress else None)
     for notice in plan.recording.notices:
@@ -88,6 +90,8 @@ def _plan(
 ) -> Plan:
     if mode not in (None, *Mode):
         raise InputError(f"`mode` must be {' or '.join(Mode)}.")
+    if temperature is not None and not (isinstance(temperature, int | float) and 0 <= temperature <= 2):
+        raise InputError("`temperature` must be a number from 0 to 2.")
     given: list[Any] = [runs] if isinstance(runs, str | os.PathLike | Mapping) else list(runs)
     paths = [item for item in given if isinstance(item, str | os.PathLike)]
     values = [_plain(item) for item in given if not isinstance(item, str | os.PathLike)]
@@ -95,6 +99,11 @@ def _plan(
     if not recording.has_steps:
         raise InputError("\n".join([*map(str, recording.problems[:5]), "There is no model call to replay."]))
     return Plan(recording, settings, Mode(mode) if mode else None)
+
+
+def _check_limit(token_limit: object) -> None:
+    if token_limit is not None and not (isinstance(token_limit, int | float) and token_limit >= 1):
+        raise InputError("`token_limit` must be a number from 1 up, or None for no limit.")
 
 
 def _settings(options: dict[str, Any]) -> Settings:

@@ -1,7 +1,7 @@
 """From files to recorded runs. The format is told by content, record by record."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from ...model import Content, Json
 from ...settings import Settings
 from ..recorded import Recording, Run, Step
 from .conversations import Conversations
+from .repeats import doubtful_repeats
 
 if TYPE_CHECKING:
     from .otlp import Telemetry
@@ -114,4 +115,14 @@ class _Reading:
 
     def recording(self) -> Recording:
         traced = self.telemetry.runs() if "telemetry" in vars(self) else []
-        return Recording((*self._runs, *traced), tuple(self._problems), tuple(self._notices))
+        runs = (*self._runs, *traced)
+        return Recording(
+            runs, tuple(self._problems), (*self._notices, *self._unused(runs), *doubtful_repeats(runs))
+        )
+
+    def _unused(self, runs: Sequence[Run]) -> Iterator[str]:
+        """Someone who gives `--model` may think that it is the model that answers."""
+        bodies = [step.request.body for run in runs for step in run.steps if step.request]
+        for name, given in self._defaults.items():
+            if given != "" and (own := sum(body.get(name) != given for body in bodies)):
+                yield f"`--{name}` does not apply to {counted(own, 'step')}: the recorded request is kept."
