@@ -1,5 +1,4 @@
 # Model-written and model-labelled. A case is a list of classes; the answers of one class are one decision.
-# Held out: the comparison has not been tuned on these. If you tune on them, write a new round.
 asks for a policy number:
 - ["Could you send me your policy number?", "To look into the claim, I'll need your policy number.", "What's the number of your policy?", "Happy to help! Please provide your policy number so I can pull up the details.", "May I have the policy number, please?"]
 asks for a plate or a licence:

@@ -132,6 +132,10 @@ def priced(total):
         ("It takes two and a half hours.", "It takes 2 hours and 30 minutes."),
         ("Your parcel arrives on March 3.", "Your parcel won't arrive until March 3."),
         ("Your photos will be kept.", "Your photos won't be deleted."),
+        (
+            "Order A12 was not found. Please verify the id.",
+            "I can't find order A12. Could you double-check it?",
+        ),
         ("What is the serial number?", "Could you read me the serial number?"),
         ("Please confirm the $48 payment.", "Shall I take the $48 payment?"),
         (

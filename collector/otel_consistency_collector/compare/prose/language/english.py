@@ -173,6 +173,7 @@ PARAPHRASES = {
     r"drop(?:s|ped)?(?= (?:by|to|from) \W?\d)()": "decrease",
     r"not((?: \S+){1,5}?) (?:until|till)(?= (?:\w+ )?\d| \w+day| tomorrow)": "",
     r"(?:is|are|has|have) yet to()": "has not",
+    r"double[ -]check()": "check",
     r"money back()": "refund",
     r"hours? and(?= \d+ min)()": "hours",
     r"half an hour()": "30 minutes",

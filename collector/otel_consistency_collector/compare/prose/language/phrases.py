@@ -47,7 +47,8 @@ REQUEST = _any(
     r"(?:please|kindly|(?:could|can|would|will) you|if you (?:can|could)|need you to)(?: \w+){0,2}? "
     r"(?:provide|share|send|give|tell|specify|supply|enter|clarify|describe|upload|attach|paste"
     r"|choose|select|pick|(?!let|help|allow|want|like)\w+(?= (?:me|us) (?:the|your)\b))",
-    r"would you mind (?:providing|sharing|sending|giving|telling|confirming)",
+    r"would you mind (?:providing|sharing|sending|giving|telling|confirming|checking)",
+    r"(?:could|can) you (?:please )?check(?= (?:it|that|the)\b)",
     r"(?:^|(?<=, ))(?:just )?(?:provide|share|give me(?! a (?:moment|sec|min))|tell me|send me|specify)",
     r"(?:let (?:me|us) know|(?:please|(?:could|can) you) (?:\w+ )?(?:confirm|verify))"
     r"(?= (?:which|what|when|where|who|why|how(?! you (?:\w+ ){1,3}(?:proceed|continue))"
