@@ -1,14 +1,16 @@
 """The GenAI semantic conventions, on a span or in its events. Most other dialects are variations on this."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ...model import Api, Json, Skip
 from .. import events
 from ..rebuild import api_of, parts, rebuild
 from ..rebuild.shapes import present, schema_format
-from ..rebuild.transcript import SYSTEM_ROLES, Message, Part, ToolUse, Transcript
+from ..rebuild.transcript import SYSTEM_ROLES, Message, Part, ToolResult, ToolUse, Transcript
 from ..span import Dialect, Span
 from ..values import Hole, label, structured
 from . import message_events
@@ -40,6 +42,9 @@ _WITHOUT_TOOLS = ("opentelemetry.instrumentation.openai_v2", "opentelemetry.util
 _WHOLE_NUMBERS = ("top_k", "max_tokens", "seed", "n")
 _STREAMED = ("gen_ai.request.stream", "gen_ai.is_streaming", "llm.is_streaming")
 
+# Reads a `tool_call_response`. A framework records what the tool returned, which is not yet what it sends.
+ReadResult = Callable[[Api, Json], ToolResult]
+
 
 def is_call(span: Span) -> bool:
     attributes = span.attributes
@@ -52,7 +57,13 @@ def awaits_events(span: Span) -> bool:
     return MESSAGES not in span.attributes and not events.are_in_span(span)
 
 
-def transcript(span: Span) -> Transcript:
+def plain_result(api: Api, part: Json) -> ToolResult:
+    if not part.keys() & {"response", "result"}:
+        raise Hole(Skip.NO_CONTENT)
+    return parts.tool_result(part.get("id"), part.get("response", part.get("result")))
+
+
+def transcript(span: Span, read_result: ReadResult = plain_result) -> Transcript:
     """Raises Hole."""
     happened = events.of_span(span)
     details: Json = next((event.fields for event in happened if event.name == events.DETAILS), {})
@@ -73,7 +84,7 @@ def transcript(span: Span) -> Transcript:
     if history is None:
         message_events.fill(found, happened)
         return found
-    found.messages = [_message(structured(message)) for message in history]
+    found.messages = [_message(structured(message), found.api, read_result) for message in history]
     found.instructions = _instructions(span, details, found.messages)
     if found.api is Api.RESPONSES and all(message.role != "assistant" for message in found.messages):
         found.unrecorded = Skip.SERVER_STATE  # These libraries don't record `previous_response_id`.
@@ -96,6 +107,8 @@ def described(span: Span) -> Transcript:
     api = api_of(provider, attributes.label("gen_ai.response.id"))
     if attributes.label("openai.api.type") == "responses":
         api = Api.RESPONSES
+    if api is Api.RESPONSES and _is_in_held_conversation(span):
+        raise Hole(Skip.SERVER_STATE)
     reasons = attributes.get("gen_ai.response.finish_reasons")
     return Transcript(
         api,
@@ -106,6 +119,12 @@ def described(span: Span) -> Transcript:
         streamed=any(map(attributes.flag, _STREAMED)),
         input_tokens=attributes.count("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
     )
+
+
+def _is_in_held_conversation(span: Span) -> bool:
+    """The official library puts the request's `conversation` where an agent's own id also goes."""
+    is_openais = span.attributes.label("gen_ai.conversation.id").startswith("conv_")
+    return is_openais and span.origin.scope.endswith("genai.openai")
 
 
 def _parameters(span: Span) -> Json:
@@ -143,36 +162,48 @@ def _instructions(span: Span, details: Json, messages: list[Message]) -> list[Pa
 def _fill_answer(found: Transcript, answers: list[Json]) -> None:
     # Messages are choices, except in Responses, which has one reply of several items.
     chosen = answers if found.api is Api.RESPONSES else answers[:1]
-    found.answer = [part for answer in chosen for part in _message({"role": "assistant", **answer}).parts]
+    replies = (_message({"role": "assistant", **answer}, found.api, plain_result) for answer in chosen)
+    found.answer = [part for reply in replies for part in reply.parts]
     found.finish_reason = chosen[-1].get("finish_reason") or found.finish_reason
 
 
-def _message(message: Json) -> Message:
+def _message(message: Json, api: Api, read_result: ReadResult) -> Message:
     if "parts" not in message:
         return parts.chat_message(message)
     if not message["parts"] and message["role"] != "assistant":
         raise Hole(Skip.INCOMPLETE)
-    return Message(parts.role(message["role"]), _parts(message["parts"]), message.get("name"))
+    said = _parts(message["parts"], partial(read_result, api))
+    return Message(parts.role(message["role"]), said, message.get("name"))
 
 
-def _parts(content: Any) -> list[Part]:
+def _parts(content: Any, read_result: Callable[[Json], Part] = parts.part) -> list[Part]:
     if not isinstance(content, list):
         return parts.parts_of(content)
-    return [parts.text(part) if isinstance(part, str) else _part(part) for part in content]
+    found: list[Part] = []
+    for part in content:
+        match part:
+            case str():
+                found.append(parts.text(part))
+            case {"builtin": True} | {"anthropic_mcp_server_name": str()}:
+                raise Hole(Skip.HOSTED_TOOL)
+            case {"type": "tool_call_response"}:
+                found.append(read_result(part))
+            case {
+                "type": "text",
+                "content": [{"type": "text"}, *_] as blocks,
+            }:  # Anthropic's `system`, in OpenLIT.
+                found += parts.parts_of(blocks)
+            case _:
+                found.append(read_part(part))
+    return found
 
 
-def _part(part: Json) -> Part:
-    if part.get("builtin") or part.get("anthropic_mcp_server_name"):
-        raise Hole(Skip.HOSTED_TOOL)
+def read_part(part: Json) -> Part:
     match part["type"]:
         case "text":
             return parts.text(part.get("content", part.get("text")))
         case "tool_call":
             return ToolUse(part.get("id") or "", part["name"], part.get("arguments"))
-        case "tool_call_response":
-            if not part.keys() & {"response", "result"}:
-                raise Hole(Skip.NO_CONTENT)
-            return parts.tool_result(part.get("id"), part.get("response", part.get("result")))
         case "blob" | "binary" | "uri" | "image-url":
             source = part.get("content") or part.get("uri") or part.get("url")
             mime_type = part.get("mime_type") or part.get("media_type")

@@ -1,7 +1,8 @@
 """OpenLIT: the GenAI conventions, with tools only in a log event and defaults for what was never sent."""
 
-from ...model import Api, Content, Skip
+from ...model import Api, Content, Json, Skip
 from ..rebuild import rebuild
+from ..rebuild.transcript import ToolResult
 from ..span import Dialect, Span
 from ..values import Hole
 from . import genai
@@ -15,6 +16,7 @@ _INVENTED = {
     "seed": 0,
     "max_tokens": -1,
 }
+_PRINTED_BLOCKS = ("[{'type': 'text'", "[{'type': 'image'")  # Anthropic's, as Python prints them.
 
 
 def _is_call(span: Span) -> bool:
@@ -22,7 +24,7 @@ def _is_call(span: Span) -> bool:
 
 
 def _read(span: Span) -> Content:
-    transcript = genai.transcript(span)
+    transcript = genai.transcript(span, _result)
     # Of a Responses call it drops the tools, their calls and their results, and leaves no sign of them.
     if transcript.api is Api.RESPONSES:
         raise Hole(Skip.INCOMPLETE)
@@ -31,8 +33,17 @@ def _read(span: Span) -> Content:
         for name, value in transcript.parameters.items()
         if repr(value) != repr(_INVENTED.get(name))
     }
+    if not transcript.messages and genai.MESSAGES in span.attributes:  # It left out all that there was.
+        raise Hole(Skip.INCOMPLETE)
+    transcript.tools = [{name: value for name, value in tool.items() if value} for tool in transcript.tools]
     transcript.unrecorded = Skip.INCOMPLETE  # Inline images, among other things.
     return rebuild(transcript)
+
+
+def _result(api: Api, part: Json) -> ToolResult:
+    if str(part.get("response")).startswith(_PRINTED_BLOCKS):
+        raise Hole(Skip.INCOMPLETE)
+    return genai.plain_result(api, part)
 
 
 def _awaits_events(span: Span) -> bool:

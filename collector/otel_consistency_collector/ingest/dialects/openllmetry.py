@@ -12,14 +12,8 @@ from . import genai
 # A limit on attributes takes the first or the last, by the SDK's version, so any of these will do.
 _SIGNS = ("gen_ai.prompt.0.role", "gen_ai.completion.0.role", "gen_ai.completion.0.content")
 _BLOCKS = (
-    "text",
-    "input_text",
-    "output_text",
-    "image",
-    "image_url",
-    "input_image",
-    "tool_use",
-    "tool_result",
+    *("text", "input_text", "output_text", "tool_use", "tool_result", "thinking", "redacted_thinking"),
+    *("image", "image_url", "input_image", "input_audio", "input_file"),
 )
 
 

@@ -1,11 +1,13 @@
 """Pydantic AI: the GenAI conventions, and `model_request_parameters`, which has what they leave out."""
 
+from typing import Any
+
 from ...model import Api, Content, Json, Skip
-from ..rebuild import rebuild
+from ..rebuild import parts, rebuild
 from ..rebuild.shapes import present, schema_format
-from ..rebuild.transcript import Message, Transcript
+from ..rebuild.transcript import Message, Part, Text, ToolResult, Transcript
 from ..span import Dialect, Span
-from ..values import Hole
+from ..values import Hole, dump
 from . import genai
 
 
@@ -14,7 +16,7 @@ def _is_call(span: Span) -> bool:
 
 
 def _read(span: Span) -> Content:
-    transcript = genai.transcript(span)
+    transcript = genai.transcript(span, _result)
     settings = span.attributes.json("model_request_parameters")
     if settings.get("native_tools") or settings.get("builtin_tools"):
         raise Hole(Skip.HOSTED_TOOL)
@@ -30,9 +32,47 @@ def _read(span: Span) -> Content:
     transcript.parameters |= present(response_format=_response_format(settings))
     if transcript.api is Api.CHAT and "max_tokens" in transcript.parameters:
         transcript.parameters["max_completion_tokens"] = transcript.parameters.pop("max_tokens")
-    if transcript.api is not Api.RESPONSES:
+    transcript.messages = [
+        sent for message in transcript.messages for sent in _as_sent(transcript.api, message)
+    ]
+    # In JSON mode, Responses demands the word "JSON" in its input, and doesn't look in `instructions`.
+    if transcript.api is not Api.RESPONSES or settings.get("output_mode") == "prompted":
         _put_instructions_after_system_prompts(transcript)
     return rebuild(transcript)
+
+
+def _result(api: Api, part: Json) -> ToolResult:
+    value = part.get("result", part.get("response"))  # Neither is there if the tool returned None.
+    items = value if isinstance(value, list) else [value]
+    has_files = any(map(_is_file, items))
+    if has_files and api is Api.CHAT:  # They go in a further message, in words that are not recorded.
+        raise Hole(Skip.INCOMPLETE)
+    if has_files or (items and api is Api.MESSAGES):
+        return ToolResult(part.get("id") or "", list(map(_item, items)))
+    return parts.tool_result(part.get("id"), value)
+
+
+def _is_file(item: Any) -> bool:
+    return isinstance(item, dict) and item.get("type") in ("blob", "uri") and "mime_type" in item
+
+
+def _item(item: Any) -> Part:
+    if _is_file(item):
+        return genai.read_part(item)
+    return Text(item if isinstance(item, str) else dump(item))
+
+
+def _as_sent(api: Api, message: Message) -> list[Message]:
+    """System prompts are recorded as the parts of one message."""
+    if message.role != "system":
+        return [message]
+    if api is Api.MESSAGES:
+        return [Message("system", [_joined(message.parts)])]
+    return [Message("system", [part]) for part in message.parts]
+
+
+def _joined(said: list[Part]) -> Text:
+    return Text("\n\n".join(part.text for part in said if isinstance(part, Text)))
 
 
 def _response_format(settings: Json) -> Json | None:
@@ -47,7 +87,10 @@ def _response_format(settings: Json) -> Json | None:
 def _put_instructions_after_system_prompts(transcript: Transcript) -> None:
     messages = transcript.messages
     start = next((index for index, message in enumerate(messages) if message.role != "system"), 0)
-    messages[start:start] = [Message("system", [part]) for part in transcript.instructions]
+    given = transcript.instructions
+    if transcript.api is Api.RESPONSES and given:
+        given = [Text(_joined(given).text.strip())]
+    messages[start:start] = [Message("system", [part]) for part in given]
     transcript.instructions = []
 
 

@@ -1,10 +1,13 @@
 """The Vercel AI SDK's GenAI conventions. They hold the agent's settings, not the provider's request."""
 
-from ...model import Api, Content
-from ..rebuild import rebuild
+from typing import Any
+
+from ...model import Api, Content, Json, Skip
+from ..rebuild import parts, rebuild
 from ..rebuild.shapes import is_reasoning_model
-from ..rebuild.transcript import Message, Transcript
+from ..rebuild.transcript import Message, Part, Text, ToolResult, Transcript
 from ..span import Dialect, Span
+from ..values import Hole, dump
 from . import genai
 
 _NOT_FOR_REASONING = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
@@ -15,17 +18,34 @@ def _is_call(span: Span) -> bool:
 
 
 def _read(span: Span) -> Content:
-    transcript = genai.transcript(span)
-    seed = span.inherited(
-        "gen_ai.request.seed", generations=2
-    )  # It is on the agent's span, above the step's.
+    transcript = genai.transcript(span, _result)
+    # It is on the agent's span, above the step's.
+    seed = span.inherited("gen_ai.request.seed", generations=2)
     if seed is not None:
         transcript.parameters["seed"] = int(seed)
     return as_sent(transcript, span.attributes.label("gen_ai.provider.name"))
 
 
+def _result(api: Api, part: Json) -> ToolResult:
+    match part:
+        case {"response": {"type": "content", "value": list(items)}}:
+            return ToolResult(part["id"], content_result(api, items))
+        case {"response": None}:
+            return ToolResult(part["id"], [Text("null")])
+    return genai.plain_result(api, part)
+
+
+def content_result(api: Api, items: list[Any]) -> list[Part]:
+    """The result of a tool that gives content, as those of MCP do."""
+    if any(item["type"] != "text" for item in items):  # Each provider and release sends these its own way.
+        raise Hole(Skip.MISSING_MEDIA)
+    return [Text(dump(items))] if api is Api.CHAT else parts.parts_of(items)
+
+
 def as_sent(transcript: Transcript, provider: str) -> Content:
-    """Does to the settings what the SDK's OpenAI provider does before it sends them."""
+    """Does to the settings what the SDK's providers do before they send them."""
+    if transcript.api is Api.MESSAGES and "temperature" in transcript.parameters:
+        transcript.parameters.pop("top_p", None)  # Claude refuses the two together.
     if provider.startswith(("openai", "azure")):
         for name in ("top_k", *(_NOT_FOR_REASONING if is_reasoning_model(transcript.model) else ())):
             transcript.parameters.pop(name, None)

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from ...model import Content, Json, Skip
+from ...model import Api, Content, Json, Skip
 from ..rebuild import api_of, parts
 from ..rebuild.shapes import schema_format
 from ..rebuild.transcript import Message, Part, Text, ToolResult, ToolUse, Transcript
 from ..span import Dialect, Span
 from ..values import Attributes, Hole, dump, structured
-from .vercel import as_sent
+from .vercel import as_sent, content_result
 
 _SETTINGS = {
     "temperature": "temperature",
@@ -37,10 +37,11 @@ def _read(span: Span) -> Content:
     if span.lost_attributes:
         raise Hole(Skip.DROPPED_ATTRIBUTES)
     provider = attributes.label("ai.model.provider")
+    api = api_of(provider, _response_id(span))
     transcript = Transcript(
-        api_of(provider, _response_id(span)),
+        api,
         _model(span),
-        [_message(message) for message in attributes.json("ai.prompt.messages") or ()],
+        [_message(api, message) for message in attributes.json("ai.prompt.messages") or ()],
         tools=[structured(tool) for tool in attributes.json("ai.prompt.tools") or ()],
         parameters=_parameters(span),
         finish_reason=attributes.label("ai.response.finishReason"),
@@ -70,21 +71,20 @@ def _answer(attributes: Attributes) -> list[Part]:
     return [*parts.parts_of(said), *map(_tool_use, attributes.json("ai.response.toolCalls") or ())]
 
 
-def _message(message: Json) -> Message:
+def _message(api: Api, message: Json) -> Message:
     content = message["content"]
-    return Message(
-        message["role"], [Text(content)] if isinstance(content, str) else list(map(_part, content))
-    )
+    said = [Text(content)] if isinstance(content, str) else [_part(api, part) for part in content]
+    return Message(message["role"], list(said))
 
 
-def _part(part: Json) -> Part:
+def _part(api: Api, part: Json) -> Part:
     if part.get("providerExecuted"):
         raise Hole(Skip.HOSTED_TOOL)
     match part["type"]:
         case "tool-call":
             return _tool_use(part)
         case "tool-result":
-            return _tool_result(part)
+            return _tool_result(api, part)
         case "file" | "image":
             mime_type = part.get("mediaType") or part.get("mimeType")
             return parts.media(
@@ -100,11 +100,11 @@ def _tool_use(call: Json) -> ToolUse:
     return ToolUse(call["toolCallId"], call["toolName"], call.get("input", call.get("args")))
 
 
-def _tool_result(part: Json) -> ToolResult:
+def _tool_result(api: Api, part: Json) -> ToolResult:
     output: Any = part.get("output") or {"type": "json", "value": part.get("result")}
     kind, value = output["type"], output.get("value", output.get("reason"))
     if kind == "content":
-        return ToolResult(part["toolCallId"], list(map(_part, value)))
+        return ToolResult(part["toolCallId"], content_result(api, value))
     said = parts.text(dump(value) if kind.endswith("json") else value or "")
     return ToolResult(part["toolCallId"], [said], kind.startswith("error"))
 

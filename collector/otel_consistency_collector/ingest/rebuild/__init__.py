@@ -22,6 +22,8 @@ _NO_DECISION = (
 
 def rebuild(transcript: Transcript) -> Content:
     """Raises Hole."""
+    if transcript.api is Api.RESPONSES:
+        transcript.messages = responses.with_call_ids(transcript.messages)
     body = _WRITERS[transcript.api](transcript)
     holes.check(transcript, body)
     live = decision(transcript.answer, transcript.finish_reason, transcript.streamed)

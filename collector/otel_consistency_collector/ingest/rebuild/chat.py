@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...model import Json, Skip
 from ..values import Hole
-from .shapes import content_of, function_of, is_reasoning_model, present
+from .shapes import content_of, function_of, is_reasoning_model, present, schema_of
 from .transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
 
 
@@ -13,7 +13,9 @@ def body(transcript: Transcript) -> Json:
     if "max_tokens" in parameters and is_reasoning_model(transcript.model):
         parameters["max_completion_tokens"] = parameters.pop("max_tokens")
     history = [*(Message("system", [part]) for part in transcript.instructions), *transcript.messages]
-    tools = [{"type": "function", "function": function_of(tool)} for tool in transcript.tools]
+    # Where one tool has its schema, the library records them, and a bare name is all that was declared.
+    may_be_bare = any(map(schema_of, transcript.tools))
+    tools = [{"type": "function", "function": function_of(tool, may_be_bare)} for tool in transcript.tools]
     messages = [written for message in history for written in _messages(message)]
     return parameters | present(model=transcript.model, messages=messages, tools=tools or None)
 
@@ -41,7 +43,9 @@ def _block(part: Text | Media) -> Json:
         return {"type": "image_url", "image_url": present(url=part.url, detail=part.detail)}
     if part.base64 is None:  # The library fetched it for the request, and kept only its address.
         raise Hole(Skip.MISSING_MEDIA)
+    if part.kind == "text":  # The API takes no such file, so a framework has put it into words of its own.
+        raise Hole(Skip.INCOMPLETE)
     if part.kind == "audio":
         encoding = "wav" if "wav" in part.mime_type else "mp3"
         return {"type": "input_audio", "input_audio": {"data": part.base64, "format": encoding}}
-    return {"type": "file", "file": {"filename": part.filename or "document.pdf", "file_data": part.url}}
+    return {"type": "file", "file": {"filename": part.name, "file_data": part.url}}

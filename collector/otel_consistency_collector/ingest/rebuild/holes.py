@@ -4,7 +4,7 @@ import string
 
 from ...model import Api, Json, Skip
 from ..values import Attributes, Hole, dump, parse
-from .transcript import Media, Part, Reasoning, ToolResult, ToolUse, Transcript
+from .transcript import Media, Message, Part, Reasoning, ToolResult, ToolUse, Transcript
 
 # A generous bound on the tokens in a text: prose has about four letters to a token, any other byte is at
 # most one token, and a provider wraps the messages in a few of its own.
@@ -27,12 +27,19 @@ def check(transcript: Transcript, body: Json) -> None:
     chosen = {part.name for part in transcript.answer or () if isinstance(part, ToolUse)}
     if chosen - defined or (not defined and (called or answered or "tool" in transcript.finish_reason)):
         raise Hole(Skip.MISSING_TOOLS)
-    if called != answered or "" in called:
+    if called != answered or "" in called or any(_is_hollow(transcript.api, m) for m in transcript.messages):
         raise Hole(Skip.INCOMPLETE)
     if transcript.api is Api.MESSAGES and _lacks_thinking(transcript):
         raise Hole(Skip.INCOMPLETE)
     if transcript.unrecorded and _was_longer(transcript, parts, body):
         raise Hole(transcript.unrecorded)
+
+
+def _is_hollow(api: Api, message: Message) -> bool:
+    """What is left of a refusal, or of the `function_call` and its result that came before tools."""
+    if message.role == "tool":
+        return not any(isinstance(part, ToolResult) for part in message.parts)
+    return api is Api.CHAT and message.role == "assistant" and not message.parts
 
 
 def _lacks_thinking(transcript: Transcript) -> bool:

@@ -1,5 +1,6 @@
 """Writes a transcript as an Anthropic Messages request."""
 
+from base64 import b64decode
 from itertools import groupby
 
 from ...model import Json
@@ -72,8 +73,11 @@ def _block(part: Part) -> Json:
             return present(
                 type="tool_result", tool_use_id=part.id, content=content, is_error=part.is_error or None
             )
+        case Media(kind="text", base64=str(data)):  # The API takes plain text only as text.
+            source = {"type": "text", "media_type": "text/plain", "data": b64decode(data).decode()}
+            return {"type": "document", "source": source}
         case Media():
-            inline = {"type": "base64", "media_type": part.mime_type, "data": part.base64}
+            inline: Json = {"type": "base64", "media_type": part.mime_type, "data": part.base64}
             source = {"type": "url", "url": part.url} if part.base64 is None else inline
             return {"type": "image" if part.kind == "image" else "document", "source": source}
         case Reasoning():

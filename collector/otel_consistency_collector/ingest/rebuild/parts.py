@@ -21,6 +21,13 @@ _MEDIA = (
     "input_audio",
     "video",
 )
+# How a file begins, in base64. An SDK that is given bare bytes tells their type this way too.
+_SIGNATURES = {
+    "iVBORw0KGg": "image/png",
+    "/9j/": "image/jpeg",
+    "R0lGOD": "image/gif",
+    "JVBERi": "application/pdf",
+}
 _HOSTED = ("server_tool", "mcp_", "_tool_result", "web_search", "file_search", "code_interpreter", "approval")
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
 
@@ -40,6 +47,8 @@ def chat_message(message: Json) -> Message:
         function = call.get("function", call)
         if call.get("id") not in known:
             parts.append(ToolUse(call.get("id") or "", function["name"], function.get("arguments")))
+    if content == "" and not parts:
+        parts.append(Text(""))
     return Message(speaker, parts, message.get("name"))
 
 
@@ -103,7 +112,9 @@ def media(source: Any, mime_type: str | None, *, modality: str | None = "image",
     if source.startswith("data:"):
         mime_type = source[len("data:") :].partition(",")[0].partition(";")[0]
     elif not source.startswith(("http://", "https://")):
-        if not mime_type or "*" in mime_type or "/" not in mime_type or not source[:64].isascii():
+        if not mime_type or "*" in mime_type:
+            mime_type = next((kind for start, kind in _SIGNATURES.items() if source.startswith(start)), None)
+        if not mime_type or "/" not in mime_type or not source[:64].isascii():
             raise Hole(Skip.MISSING_MEDIA)
         if any(sign in source[:64] for sign in ":<[ .") or source.startswith("__"):  # A path or placeholder.
             raise Hole(Skip.MISSING_MEDIA)

@@ -1,10 +1,11 @@
 """Writes a transcript as a Responses request."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...model import Json
 from .shapes import content_of, function_of, pop_output_cap, present
-from .transcript import Media, Message, Reasoning, Text, ToolResult, ToolUse, Transcript
+from .transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse, Transcript
 
 # Frameworks record these, and leave them out of the request since the API has none of them.
 _NOT_IN_THIS_API = ("seed", "stop", "n", "top_k", "frequency_penalty", "presence_penalty")
@@ -20,6 +21,23 @@ def body(transcript: Transcript) -> Json:
     )
 
 
+def with_call_ids(messages: list[Message]) -> list[Message]:
+    """OpenLLMetry records a call under its item's id, which no result names. They are paired by order."""
+    parts = [part for message in messages for part in message.parts]
+    calls = [part.id for part in parts if isinstance(part, ToolUse)]
+    results = [part.id for part in parts if isinstance(part, ToolResult)]
+    items = [call for call in calls if call.startswith("fc_") and call not in results]
+    unpaired = [result for result in results if result not in calls] if items else []
+    if not items or len(items) != len(unpaired):
+        return messages
+    ids = dict(zip(items, unpaired, strict=True))
+
+    def renamed(part: Part) -> Part:
+        return replace(part, id=ids.get(part.id, part.id)) if isinstance(part, ToolUse) else part
+
+    return [replace(message, parts=list(map(renamed, message.parts))) for message in messages]
+
+
 def _parameters(recorded: Json) -> Json:
     parameters = {name: value for name, value in recorded.items() if name not in _NOT_IN_THIS_API}
     cap = pop_output_cap(parameters)
@@ -28,6 +46,8 @@ def _parameters(recorded: Json) -> Json:
     if shape := parameters.pop("response_format", None):
         flat = {"type": shape["type"], **shape.get("json_schema", {})}
         parameters["text"] = {**parameters.get("text", {}), "format": flat}
+    if verbosity := parameters.pop("verbosity", None):
+        parameters["text"] = {**parameters.get("text", {}), "verbosity": verbosity}
     choice = parameters.get("tool_choice")
     if isinstance(choice, dict) and "function" in choice:
         parameters["tool_choice"] = {"type": "function", **choice["function"]}
@@ -59,4 +79,4 @@ def _block(part: Text | Media) -> Json:
         return present(type="input_image", image_url=part.url, detail=part.detail)
     if part.base64 is None:
         return {"type": "input_file", "file_url": part.url}
-    return {"type": "input_file", "filename": part.filename or "document.pdf", "file_data": part.url}
+    return {"type": "input_file", "filename": part.name, "file_data": part.url}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ...model import Json, Skip
 from ..values import Hole, structured
@@ -20,12 +21,18 @@ def present(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def function_of(tool: Json) -> Json:
+def schema_of(tool: Json) -> Any:
+    """An empty one takes no arguments."""
+    function = tool.get("function") or tool
+    given = next((function[name] for name in _SCHEMA_FIELDS if name in function), None)
+    return given if isinstance(given, dict) else structured(given)
+
+
+def function_of(tool: Json, may_be_bare: bool = False) -> Json:
     """A tool as Chat Completions declares a function. Raises Hole for any other tool."""
     function = tool.get("function") or tool
     kind = tool.get("type") or "function"
-    given = next((function[name] for name in _SCHEMA_FIELDS if name in function), None)
-    schema = given if isinstance(given, dict) else structured(given)  # An empty one takes no arguments.
+    schema = schema_of(tool)
     if kind != "function" and not (kind == "custom" and schema):
         # Of a tool that the agent runs, such as a shell, only the name was recorded.
         runs_here = re.match(
@@ -35,7 +42,7 @@ def function_of(tool: Json) -> Json:
     if not schema and not function.get("description"):
         # Libraries list only names unless told to do more. Some list a hosted tool that way.
         is_hosted = re.fullmatch("web_search|web_fetch|code_execution", function["name"])
-        if is_hosted or schema is None:
+        if is_hosted or (schema is None and not may_be_bare):
             raise Hole(Skip.HOSTED_TOOL if is_hosted else Skip.MISSING_TOOLS)
     return present(
         name=function["name"],

@@ -1,5 +1,6 @@
 """A call as another library recorded it, in no API's shape."""
 
+import mimetypes
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +25,11 @@ class Media:
     @property
     def kind(self) -> str:
         return self.mime_type.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        """The APIs demand one, and tell a file's type by its ending."""
+        return self.filename or f"document{mimetypes.guess_extension(self.mime_type) or '.pdf'}"
 
     @property
     def base64(self) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....model import Api, Content, Json, Skip
 from ...rebuild import api_of, holes, parts, rebuild
-from ...rebuild.transcript import Message, Part, Text, Transcript
+from ...rebuild.transcript import Message, Part, Text, ToolUse, Transcript
 from ...span import Span
 from ...values import Hole, numbered, structured
 
@@ -37,8 +37,11 @@ def read(span: Span, given: Any, reply: Any) -> Content:
         transcript.messages = [_message(entry["message"]) for entry in recorded]
     elif isinstance(given, str):
         transcript.messages = [Message("user", [Text(given)])]
-    if not transcript.tools and span.origin.scope.endswith("openai_agents"):
-        transcript.unrecorded = Skip.MISSING_TOOLS
+    if span.origin.scope.endswith("openai_agents"):
+        transcript.unrecorded = None if transcript.tools else Skip.MISSING_TOOLS
+        # Its settings are named as in Responses, whichever API it calls.
+        if effort := transcript.parameters.pop("reasoning", {}).get("effort"):
+            transcript.parameters["reasoning_effort"] = effort
     transcript.answer = answer(span, reply)
     return rebuild(transcript)
 
@@ -90,9 +93,17 @@ def answer(span: Span, reply: Any) -> list[Part] | None:
                 return parts.chat_message({"role": "assistant", **message}).parts
             case ({"role": _} as message) | [{"role": _} as message]:
                 return parts.chat_message(message).parts
+            case [{"object": "response", "output": list(items)}]:  # A stream, in the Agents SDK.
+                return [part for item in items for part in _output(item)]
             case str():
                 return [parts.text(reply)]
     return None
+
+
+def _output(item: Json) -> list[Part]:
+    if item["type"] == "function_call":
+        return [ToolUse(item["call_id"], item["name"], item["arguments"])]
+    return parts.parts_of(item["content"]) if item["type"] == "message" else []
 
 
 def _message(message: Json) -> Message:
