@@ -12,7 +12,7 @@ _BULK = {"messages", "input", "system", "instructions", "tools"}
 _OWN_TOOLS = ("function", "custom", None)  # The agent runs them, so the provider needs no key for them.
 _SECRET_FIELD = re.compile(
     r"([\w-]+[_-])?(authorization|authentication|headers|(api|access|secret|private)[_-]?key|secrets?|password"
-    r"|credentials)|[\w-]+[_-]token"
+    r"|credentials)|(?!(bos|eos|pad|unk|stop)_)[\w-]+[_-]token"  # Not a tokenizer's.
     r"|data_?sources",  # Azure's search indexes, whose `parameters` hold keys and connection strings.
     re.IGNORECASE,
 )
@@ -33,18 +33,24 @@ _ORIGIN = re.compile(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)")
 def in_settings(request: Json) -> bool:
     """Whether a request holds any outside its prompt. That part is small, and the SDK has it unserialised."""
     for name, value in request.items():
-        if name not in _BULK and (_is_secret(name, value) or without_credentials(value) != value):
+        if name in _BULK or isinstance(value, (int, float)):
+            continue
+        if _is_secret(name, value) or without_credentials(value) != value:
             return True
     return has_hosted_tools(request)
 
 
 def has_hosted_tools(document: Json) -> bool:
-    return any(field(tool, "type") not in _OWN_TOOLS for tool in listed(document.get("tools")))
+    for tool in listed(document.get("tools")):
+        # Spelled out, since it runs for each tool of each call.
+        if (tool.get("type") if type(tool) is dict else field(tool, "type")) not in _OWN_TOOLS:
+            return True
+    return False
 
 
 def in_addresses(body: bytes) -> bool:
     """Whether any address in a body might hold one. Far cheaper than parsing the body."""
-    return any(_ADDRESS_TO_FIRST_SIGN.findall(body))
+    return (b"@" in body or b"=" in body) and any(_ADDRESS_TO_FIRST_SIGN.findall(body))
 
 
 def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
@@ -54,6 +60,7 @@ def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
         return [without_credentials(item, is_settings=is_settings) for item in value]
     if not isinstance(value, dict):
         return value
+    is_settings = is_settings and not (value.get("type") == "object" and "properties" in value)  # A schema.
     cleaned = {}
     for name, item in value.items():
         if is_settings and _is_secret(name, item):
@@ -68,7 +75,7 @@ def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
 
 
 def _is_secret(name: str, value: Any) -> bool:
-    return isinstance(value, str | dict | list) and bool(value) and _is_secret_name(name)
+    return isinstance(value, (str, dict, list)) and bool(value) and _is_secret_name(name)
 
 
 @lru_cache(maxsize=256)

@@ -62,13 +62,16 @@ class Exporter:
         self._is_failing = False
 
     def submit(self, record: Record) -> None:
-        if record.content and self._bytes + record.size > CONTENT_BYTES:
-            record.omit_content("queue_full")
-            self._losses.add("content", "queue_full")
         size = record.size
+        loses_content = record.content and self._bytes + size > CONTENT_BYTES
+        if loses_content:
+            record.omit_content("queue_full")
+            size = record.size
         if self._is_closing or self._bytes + size > QUEUE_BYTES:
             self._losses.add("span", "shutdown" if self._is_closing else "queue_full")
             return
+        if loses_content:
+            self._losses.add("content", "queue_full")
         with self._lock:
             before = self._bytes
             self._bytes += size

@@ -21,7 +21,7 @@ def test_with_an_endpoint_the_apps_twin_has_tags_alone(ask, app, instrument, ste
     ask("private")
     [step], [twin] = steps(), app.spans
     assert "private" in step[REQUEST]
-    assert not re.search("private|caf|usage", twin.to_json())
+    assert not re.search("private|answer|usage", twin.to_json())
     assert dict(twin.attributes).items() < step.items()
     ids = (int.from_bytes(step.raw.trace_id), int.from_bytes(step.raw.span_id))
     assert ids == (twin.context.trace_id, twin.context.span_id)
@@ -42,7 +42,7 @@ def test_by_default_nothing_is_captured(ask, app, instrument):
     instrument(ENDPOINT="", tracer_provider=app.provider)
     ask("private")
     [span] = app.spans
-    assert not re.search("private|caf", span.to_json())
+    assert not re.search("private|answer", span.to_json())
     assert (span.attributes["agent_consistency.decision"], span.attributes["gen_ai.usage.input_tokens"]) == (
         True,
         11,
@@ -170,6 +170,7 @@ def test_what_only_looks_like_a_credential_is_left_exact(ask, provider, instrume
         "See https://shop.example/?order=1&page_size=2, https://social.example/@me or ssh://git@host.example/a",
         tools=[{"type": "function", "function": {"name": "log_in", "parameters": schema}}],
         response_format={"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
+        extra_body={"guided_json": schema, "chat_template_kwargs": {"eos_token": "</s>"}},
     )
     [step] = steps()
     assert (step[REQUEST].encode(), REDACTED in step) == (provider.requests[0].body, False)
@@ -232,7 +233,7 @@ def test_a_failing_hook_leaks_nothing(options, ask, instrument, steps, caplog):
     [step] = steps()
     assert step[OMITTED] == "redaction_failed"
     assert "redaction failed" in caplog.text
-    assert not re.search("private|caf", str(step) + caplog.text)
+    assert not re.search("private|answer", str(step) + caplog.text)
 
 
 @pytest.mark.parametrize(

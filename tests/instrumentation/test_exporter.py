@@ -1,6 +1,7 @@
 """The exporter, against endpoints that are healthy, down, stalled or strict."""
 
 import gc
+import re
 import ssl
 import subprocess
 import threading
@@ -165,6 +166,7 @@ def test_a_stalled_endpoint_neither_holds_the_agent_nor_fills_its_memory(
     for _ in range(500):
         with run("support"):
             pass
+    ask()  # It is dropped whole, which is one loss and not two.
     gc.collect()
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
@@ -173,7 +175,8 @@ def test_a_stalled_endpoint_neither_holds_the_agent_nor_fills_its_memory(
     hold.set()
     assert [step.get(OMITTED) for step in steps()] == [None] * 2 + ["queue_full"] * 38
     instrumentor.uninstrument()
-    assert f"dropped {540 - len(endpoint.spans)} span(s): the endpoint is down" in caplog.text
+    assert f"dropped {541 - len(endpoint.spans)} span(s): the endpoint is down" in caplog.text
+    assert sum(map(int, re.findall(r"the content of (\d+)", caplog.text))) == 38
 
 
 def test_closing_gives_up_on_a_stalled_endpoint_and_says_so(monkeypatch, ask, endpoint, instrument, caplog):
