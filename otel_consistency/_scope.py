@@ -15,6 +15,7 @@ from ._attributes import Attributes
 if TYPE_CHECKING:
     from ._hooks.frameworks import _Invocation
     from ._runs import Run
+    from ._turns import Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +26,17 @@ class Scope:
     site: str = ""
     parent: trace.Span = trace.INVALID_SPAN  # Stands in where OpenTelemetry has no current span.
     is_live: Callable[[], bool] | None = None  # Set in a thread that may outlive what started it.
-    is_turn: bool = False  # The run id is our own invention, and `parent` makes the same steps one trace.
+    # Where the run id is our own invention, one of these lets a conversation's turns become one run.
+    is_own_trace: bool = False  # `parent` makes the same steps one trace.
+    turn: "Turn | None" = None
 
     @property
     def span_tags(self) -> Attributes:
-        """Turns go without ids, so that their messages can join them. Not in a trial: each has its arm."""
-        if not self.is_turn or names.ARM in self.tags:
+        """An invented id gives way, so that messages can join turns. Not in a trial: each has its arm."""
+        if not (self.is_own_trace or self.turn) or names.ARM in self.tags:
             return self.tags
+        if self.turn:
+            return self.tags | {names.RUN_ID: self.turn.run_id}
         return {k: v for k, v in self.tags.items() if k not in (names.RUN_ID, names.CONVERSATION_ID)}
 
 

@@ -32,32 +32,39 @@ def makes_spans(tracer: object) -> bool:
 
 def new_trace() -> trace.Span:
     """A parent that is never sent, for the spans of an app that has no tracing."""
-    trace_id, span_id = int.from_bytes(os.urandom(16)), int.from_bytes(os.urandom(8))
-    return trace.NonRecordingSpan(trace.SpanContext(trace_id, span_id, is_remote=False))
+    return trace.NonRecordingSpan(trace.SpanContext(*_new_ids(), is_remote=False))
+
+
+def _new_ids() -> tuple[int, int]:
+    """A trace's and a span's. `random` won't do: agents seed it."""
+    return divmod(int.from_bytes(os.urandom(24)), 2**64)
 
 
 class Span:
-    __slots__ = ("_exporter", "_in_app", "_is_traced", "_record", "joined_trace_id", "trace_id")
+    __slots__ = ("_exporter", "_in_app", "_is_traced", "_record", "_span_id", "joined_trace_id", "trace_id")
 
     def __init__(self, name: str, kind: trace.SpanKind, attributes: Attributes, scope: Scope) -> None:
         started, parent_context = time.time_ns(), context.get_current()
         parent = trace.get_current_span(parent_context).get_span_context()
         if scope.parent is not trace.INVALID_SPAN and not parent.is_valid:
             parent, parent_context = scope.parent.get_span_context(), trace.set_span_in_context(scope.parent)
-        self._exporter = outlets.exporter
         self._in_app = outlets.tracer.start_span(name, parent_context, kind, attributes, start_time=started)
         own, parent_id = self._in_app.get_span_context(), parent.span_id
-        # With no TracerProvider we get no ids, or the parent's again. `random` won't do: agents seed it.
-        self._is_traced = own.span_id not in (0, parent_id)
-        span_id = own.span_id if self._is_traced else int.from_bytes(os.urandom(8))
+        trace_id, span_id = own.trace_id, own.span_id
+        # With no TracerProvider we get no ids, or the parent's again.
+        self._is_traced = span_id not in (0, parent_id)
+        if not self._is_traced:
+            trace_id, span_id = _new_ids()
         self.joined_trace_id = parent.trace_id  # 0 where this span begins a trace.
-        self.trace_id = self.joined_trace_id or own.trace_id or int.from_bytes(os.urandom(16))
-        self._record = Record(name, kind, self.trace_id, span_id, parent_id, started, attributes)
+        self.trace_id, self._span_id = self.joined_trace_id or trace_id, span_id
+        self._exporter = outlets.exporter
+        if self._exporter:
+            self._record = Record(name, kind, self.trace_id, span_id, parent_id, started, attributes)
 
     def as_parent(self) -> trace.Span:
         if self._is_traced:
             return self._in_app
-        return trace.NonRecordingSpan(trace.SpanContext(self.trace_id, self._record.span_id, is_remote=False))
+        return trace.NonRecordingSpan(trace.SpanContext(self.trace_id, self._span_id, is_remote=False))
 
     def attach(self) -> Token[context.Context] | None:
         """Makes it the current span, but never with ids of our own: an SDK would send them as a header."""
@@ -72,12 +79,11 @@ class Span:
         self, attributes: Attributes, private: Attributes | None = None, content: Content | None = None
     ) -> None:
         """With an endpoint, what is private and the content go there alone. Without, they go to the app."""
-        record = self._record
-        record.ended = time.time_ns()
+        ended = time.time_ns()
         everything = attributes | private if private else attributes
         if self._exporter:
-            record.attributes = record.attributes | everything
-            record.content = content
+            record = self._record
+            record.attributes, record.content, record.ended = record.attributes | everything, content, ended
             self._exporter.submit(record)
         else:
             attributes = everything | content.as_attributes() if content else everything
@@ -86,4 +92,4 @@ class Span:
             if names.ERROR_TYPE in attributes:
                 # With no text: it may quote a key or a prompt.
                 self._in_app.set_status(trace.StatusCode.ERROR)
-            self._in_app.end(record.ended)
+            self._in_app.end(ended)

@@ -47,5 +47,12 @@ def listed(value: Any) -> Sequence[Any]:
     return value if isinstance(value, (list, tuple)) else ()
 
 
+def text_of(content: Any) -> str:
+    """Text alone, since agents move cache marks from one message to the next."""
+    if isinstance(content, str):
+        return content
+    return "".join(str(field(part, "text") or "") for part in listed(content))
+
+
 def after_tools(names: Iterable[str | None]) -> str:
     return f"after:{min(filter(None, names), default='tool')}"

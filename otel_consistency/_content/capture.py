@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .. import _attributes as names
 from .._apis import Api, Json, Reply
-from .._apis.api import field, listed
+from .._apis.api import field, listed, text_of
 from .._attributes import Attributes
 from .._export import Content
 from .._faults import warn_once
@@ -49,7 +49,7 @@ class Capture:
             return None, {}
         if len(request) + len(response) > self._most_bytes:
             return None, {names.OMITTED: "too_large"}
-        is_suspect = plan.has_credentials or any(kind in request for kind in api.INLINE_TOOLS)
+        is_suspect = plan.has_credentials or any(map(request.__contains__, api.INLINE_TOOLS))
         try:
             content = Content(
                 self._cleaned(request, is_suspect),
@@ -88,11 +88,4 @@ def _opening(api: Api, body: Json) -> tuple[str, bool]:
     messages = listed(history)
     asked = next((field(m, "content") for m in messages if field(m, "role") == "user"), history)
     is_first = not any(field(m, "role") == "assistant" or field(m, "call_id") for m in messages)
-    return _text(asked) + (api.first_call_id(messages) or ""), is_first
-
-
-def _text(content: Any) -> str:
-    """Text alone, since agents move cache marks from one message to the next."""
-    if isinstance(content, str):
-        return content
-    return "".join(str(field(part, "text") or "") for part in listed(content))
+    return text_of(asked) + (api.first_call_id(messages) or ""), is_first

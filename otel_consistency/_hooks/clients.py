@@ -136,10 +136,10 @@ def _conclude(step: Step, response: Any, error: BaseException | None) -> None:
             step.sent((response.history[0] if response.history else response).request)
         elif hasattr(request := getattr(error, "request", None), "_content"):
             step.sent(request)
-    if response is None or not response.is_success:
+    if response is None or not 200 <= response.status_code < 300:
         step.end(None, error)
     elif hasattr(response, "_content"):
-        step.end(response.content, error)
+        step.end(response._content, error)
     elif error is not None or response.is_closed:
         step.end(b"", error)
     else:

@@ -14,6 +14,7 @@ from .. import _attributes as names
 from .. import _scope, _spans
 from .._faults import Contained
 from .._scope import Scope
+from .._turns import Turn
 from .patches import Patches, Wrapper
 
 _reading = Contained("read a framework's run")
@@ -50,9 +51,11 @@ class _Invocation:
         if conversation is not None and conversation != "":
             tags.setdefault(names.CONVERSATION_ID, names.tag(conversation))
         elif is_outermost:
-            tags[names.RUN_ID] = uuid.uuid4().hex
+            tags[names.RUN_ID] = run_id = uuid.uuid4().hex
             if self._is_untraced():
-                self.scope = replace(self.scope, parent=_spans.new_trace(), is_turn=True)
+                self.scope = replace(self.scope, parent=_spans.new_trace(), is_own_trace=True)
+            else:
+                self.scope = replace(self.scope, turn=Turn(run_id))
 
     def _is_untraced(self) -> bool:
         """Otherwise the traces are the app's to draw, and may hold several invocations or part of one."""

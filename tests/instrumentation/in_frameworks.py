@@ -4,6 +4,7 @@ import asyncio
 import sys
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import agents
 import openai
@@ -90,6 +91,33 @@ def test_where_the_app_traces_an_invocation_gets_a_run_id_and_no_parent(provider
         graph(provider).invoke(QUESTION)
     assert_two_runs_of_two_steps(steps, RUN, "support")
     assert [span.parent for span in app.spans] == [None] * 4
+
+
+@pytest.mark.parametrize("framework", ["langgraph", "langgraph, streamed", "responses", "chat"])
+@pytest.mark.parametrize("in_request", [True, False])
+async def test_where_the_app_traces_turns_are_joined_by_their_history(
+    framework, in_request, provider, app, instrument, steps
+):
+    async def turn(history, text):
+        history = [*history, {"role": "user", "content": text}]
+        with app.tracer.start_as_current_span("POST /chat") if in_request else nullcontext():
+            if framework == "langgraph":
+                return graph(provider).invoke({"messages": history})["messages"]
+            if framework == "langgraph, streamed":
+                events = graph(provider).stream({"messages": history}, stream_mode=["messages", "values"])
+                return list(events)[-1][1]["messages"]
+            kind = agents.OpenAIChatCompletionsModel if framework == "chat" else agents.OpenAIResponsesModel
+            return (await agents.Runner.run(sdk_agent(provider, kind), history)).to_input_list()
+
+    instrument(tracer_provider=app.provider, CAPTURE_RATE=0)
+    ann = await turn([], f"Ann, {framework}, {in_request}")
+    bob = await turn([], f"Bob, {framework}, {in_request}")
+    await turn(await turn(ann, "And the other?"), "Thanks")
+    await turn(bob, "Thanks")
+    await turn(ann, "A second try")
+    runs = column(steps, RUN)
+    assert None not in runs
+    assert [runs.index(run) for run in runs] == [0, 0, 2, 2, 0, 0, 2, 7]
 
 
 def test_a_langgraph_thread_is_a_conversation(provider, instrument, steps):
