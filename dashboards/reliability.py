@@ -93,15 +93,14 @@ def _over_time() -> Panel:
     same = labelled(
         f"{gauge(gauges.SAME)} unless on ({AGENT}) {gauge(gauges.MEAN)}", "figure", "Same decisions"
     )
-    objective = labelled(gauge(gauges.OBJECTIVE), "figure", "Objective")
-    bounds = labelled(gauge(gauges.RANGE), "figure", "Range,")
     return chart(
         "Mean@k beside Pass^$k",
         "Whatever the model, Pass^k lies between the dashed bounds. With no outcomes, this shows the chance "
         "of the same decisions instead. Set --pass-objective to draw a goal.",
         Line(gauge(gauges.MEAN), "Mean@k " + WHO),
         Line(f"{pass_hat} or {same}", "{{figure}} {{method}} " + WHO),
-        Line(f"{bounds} or {objective}", "{{figure}} {{bound}} {{agent}}", dashed=True),
+        Line(gauge(gauges.RANGE), "{{bound}} bound " + WHO, dashed=True),
+        Line(gauge(gauges.OBJECTIVE), "Objective", dashed=True),
         empty=advice.OUTCOMES,
         width=10,
     )
