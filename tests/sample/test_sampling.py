@@ -65,7 +65,7 @@ def test_an_unsampled_run_is_one_small_row_and_only_a_first_step_without_ids_is_
     pipeline, reads = Pipeline(store, sample_rate=1e-12), []
 
     def watched(seen):
-        return replace(seen, call=replace(seen.call, read=lambda: reads.append(seen) or seen.call.read()))
+        return seen._replace(call=seen.call._replace(read=lambda: reads.append(seen) or seen.call.read()))
 
     for ids, expected in (({"run_id": "r"}, 0), ({"trace_id": os.urandom(16)}, 1)):
         batch = pipeline.reader.traces(spans.export(chat("a", 100, **ids)))

@@ -28,7 +28,7 @@ def test_any_request_comes_back_as_it_was_and_in_its_order(api, body):
         closing(open_store(Settings(data_dir=Path(folder)))) as store,
         store.write() as tx,
     ):
-        parts, _ = messages.Writer(tx).store(1, Request(api, body))
+        [parts] = messages.store(tx, [(1, messages.Cutter().cut(Request(api, body)))])
         assert json.dumps(messages.load(tx, api, parts).body) == json.dumps(body)
 
 

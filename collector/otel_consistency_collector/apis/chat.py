@@ -65,7 +65,10 @@ def turns(body: Json) -> list[Turn]:
     found = []
     called: dict[str, str] = {}
     for message in tables(body.get("messages")):
-        role = message.get("role")
+        role, content = message.get("role"), message.get("content")
+        if len(message) == 2 and type(content) is str and role in ("user", "assistant"):  # Most are.
+            found.append(Turn(role, content))
+            continue
         if role == "assistant":
             calls = []
             for call_id, call in _calls(message):
@@ -73,7 +76,7 @@ def turns(body: Json) -> list[Turn]:
                 calls.append(call)
             found.append(Turn("assistant", _said(message), tuple(calls)))
             continue
-        text = content_text(message.get("content"))
+        text = content if type(content) is str else content_text(content)
         if role in ("tool", "function"):
             name = called.get(string(message.get("tool_call_id"))) or string(message.get("name"))
             found.append(tool_result(name, text, message.get("is_error") is True))
@@ -158,8 +161,9 @@ def check(body: Json, allowed_fields: Collection[str]) -> None:
 
 
 def _check_tools(declared: object) -> None:
-    if any(tool.get("type") not in ("function", "custom") for tool in listed(declared)):
-        raise Unsafe(Skip.HOSTED_TOOL)
+    for tool in listed(declared):
+        if tool.get("type") not in ("function", "custom"):
+            raise Unsafe(Skip.HOSTED_TOOL)
 
 
 def _check_parts(content: object) -> None:

@@ -22,12 +22,17 @@ class Turn(NamedTuple):  # A third of a frozen dataclass's cost, and there is on
 
 def site(turns: Sequence[Turn]) -> str:
     """Where in its agent a step happens, judged by its context alone."""
-    latest_first = [turn for turn in reversed(turns) if turn.role != "system"]
-    if not any(turn.role == "assistant" for turn in latest_first):
+    since_reply = []  # The latest first.
+    for turn in reversed(turns):
+        if turn.role == "assistant":
+            break
+        if turn.role != "system":
+            since_reply.append(turn)
+    else:
         return "start"
-    if latest_first[0].role != "tool":
-        return f"after:{latest_first[0].role}"
-    results = takewhile(lambda turn: turn.role == "tool", latest_first)
+    if not since_reply or since_reply[0].role != "tool":
+        return "after:user" if since_reply else "after:assistant"
+    results = takewhile(lambda turn: turn.role == "tool", since_reply)
     return "after:" + min((turn.tool_name for turn in results if turn.tool_name), default="tool")
 
 

@@ -21,7 +21,9 @@ def is_replay(trace_id: bytes, attributes: Attributes) -> bool:
     if trace_id.startswith(_TRACE_PREFIX):
         return True
     raw = attributes.raw
-    for key in filter(raw.__contains__, _ALL):
+    for key in _ALL:
+        if key not in raw:
+            continue
         if key in _FLAGS:
             if attributes.flag(key):
                 return True

@@ -1,6 +1,7 @@
 """What a span says about its run, in our attributes or in those of the library that made it."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from ..model import Tags
 from .values import Attributes, Hole, encode, label, parse_or_none
@@ -41,11 +42,23 @@ _IN_METADATA = {
     "conversation_id": ("thread_id", "session_id", "conversation_id"),
     "agent": ("lc_agent_name",),
 }
+_KEYS = (*_FIELD_OF, _OUTCOME, "metadata", "traceloop.span.kind", "traceloop.entity.name")
+_LONGEST_CACHED = 256
 
 
 def of_span(attributes: Attributes) -> Tags:
     """NO_TAGS itself where there are none."""
     raw = attributes.raw
+    present = tuple([(key, raw[key]) for key in _KEYS if key in raw])
+    if not present:
+        return NO_TAGS
+    is_short = all(len(value) < _LONGEST_CACHED for _, value in present)
+    return _cached_tags(present) if is_short else _tags(present)
+
+
+def _tags(present: tuple[tuple[str, bytes], ...]) -> Tags:
+    raw = dict(present)
+    attributes = Attributes(raw)
     found: dict[str, str] = {}
     for key in filter(raw.__contains__, _FIELD_OF):
         if _FIELD_OF[key] not in found and (text := attributes.label(key)):
@@ -56,6 +69,9 @@ def of_span(attributes: Attributes) -> Tags:
         found.setdefault("agent", attributes.label("traceloop.entity.name"))
     outcome = _OUTCOMES.get(attributes.label(_OUTCOME).strip().lower()) if _OUTCOME in raw else None
     return Tags(**found, outcome=outcome) if found or outcome is not None else NO_TAGS
+
+
+_cached_tags = lru_cache(1024)(_tags)  # The spans of a run say the same.
 
 
 def of_resource(attributes: Attributes) -> Tags:

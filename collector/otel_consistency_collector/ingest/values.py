@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 from hashlib import blake2b
 from typing import Any
 
@@ -19,6 +19,7 @@ MAX_NESTING = 100
 MAX_LABEL_CHARACTERS = 200
 
 _ORJSON_NESTING = 254  # What it will write.
+_PADDING = reduce(lambda inner, _: [inner], range(_ORJSON_NESTING - MAX_NESTING), object())
 _LAST_TOKEN = re.compile(r"[\w\\.+-]{0,12}(\.\.\..{0,40})?")  # With an ellipsis, if the cutter left one.
 _STRING_TAG = 0x0A
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -53,7 +54,7 @@ class Attributes:
         """The first of `keys` that says something, as text that is safe to store. Never raises."""
         raw = self.raw
         for key in keys:
-            if key in raw and (text := _label_of(raw[key])):
+            if key in raw and (text := label_of(raw[key])):
                 return text
         return ""
 
@@ -116,12 +117,8 @@ def encode(value: str | bool) -> bytes:
     return wrapped.SerializeToString()
 
 
-def _label_of(raw: bytes) -> str:
-    # A short string is a tag byte, a length and the text. Each span has several, so skip protobuf for them.
-    if len(raw) > 2 and raw[0] == _STRING_TAG and raw[1] == len(raw) - 2 < 128:
-        text = raw[2:].decode(errors="replace")
-        return text if text.isprintable() else label(text)
-    return _cached_label(raw) if len(raw) < 8 else _decoded_label(raw)
+def label_of(raw: bytes) -> str:
+    return _short_label(raw) if len(raw) < 128 else _decoded_label(raw)
 
 
 def _decoded_label(raw: bytes) -> str:
@@ -131,7 +128,12 @@ def _decoded_label(raw: bytes) -> str:
         return ""
 
 
-_cached_label = lru_cache(4096)(_decoded_label)  # For counts and flags, which recur.
+@lru_cache(4096)  # Most names, counts and flags recur.
+def _short_label(raw: bytes) -> str:
+    # A short string is a tag byte, a length and the text. Ids don't recur, so skip protobuf for them.
+    if len(raw) > 2 and raw[0] == _STRING_TAG and raw[1] == len(raw) - 2:
+        return label(raw[2:].decode(errors="replace"))
+    return _decoded_label(raw)
 
 
 def label(value: object) -> str:
@@ -162,11 +164,8 @@ def parse(text: str) -> Any:
     if len(text) < 2000 and text.count("[") + text.count("{") <= MAX_NESTING:
         return value
     # Writing is the quickest way to find a value's depth: pad it so that orjson's limit becomes ours.
-    padded = value
-    for _ in range(_ORJSON_NESTING - MAX_NESTING):
-        padded = [padded]
     try:
-        orjson.dumps(padded)
+        orjson.dumps(_PADDING, default=lambda _: value)
     except orjson.JSONEncodeError:
         raise Hole(Skip.TOO_LARGE) from None
     return value

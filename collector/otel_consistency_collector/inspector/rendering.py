@@ -45,12 +45,6 @@ def asset(name: str) -> str:
     return text + DARK_CSS if name.endswith(".css") else text
 
 
-def prepare() -> None:
-    """Compile the templates, so that the first visitor does not wait for it."""
-    for name in _environment().list_templates():
-        _environment().get_template(name)
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(

@@ -57,11 +57,8 @@ class _Site:
         self._public = public
 
     async def in_background(self, _: web.Application) -> AsyncIterator[None]:
-        async def prepare() -> None:
-            await asyncio.to_thread(rendering.prepare)
-            await keep_doing(self._desk.figures.renew, every=_RENEW_SECONDS, at_least_every=3600)
-
-        task = asyncio.create_task(prepare())
+        renewing = keep_doing(self._desk.figures.renew, every=_RENEW_SECONDS, at_least_every=3600)
+        task = asyncio.create_task(renewing)
         yield
         task.cancel()
         self._desk.figures.stop()

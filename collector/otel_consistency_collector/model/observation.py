@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .decision import Decision
 from .request import Fidelity, Request
@@ -30,8 +31,7 @@ class Content:
     fidelity: Fidelity
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):  # Quicker to make than a frozen dataclass, and there is one for every span.
     """A model call. Its content stays unparsed until `read`, so that an unsampled call costs little."""
 
     model: str  # As requested.
@@ -44,8 +44,7 @@ class Call:
     awaiting_events: bytes = b""  # The span, serialised, where its content may come in log events.
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(NamedTuple):
     """One span that says something about a run. Its strings are valid UTF-8, without NUL, and bounded."""
 
     trace_id: bytes

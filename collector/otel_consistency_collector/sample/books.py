@@ -22,11 +22,12 @@ class Books:
     def __init__(self, tx: Transaction, labels: Labels, replica: str) -> None:
         self._tx = tx
         self._labels = labels
+        self._sites: dict[tuple[str, ...], tuple[str, ...]] = {}
         self.tally = Tally(replica)
 
     def seen(self, entries: Counter[Entry], default_agent: str = "") -> None:
         for (service, agent, model, site, skip), count in entries.items():
-            labels = self._labels.site(self._tx, service, agent or default_agent, model, site)
+            labels = self._site(service, agent or default_agent, model, site)
             self.tally.count(metrics.SEEN, *labels, amount=count)
             if skip:
                 self.tally.count(metrics.SKIPPED, *labels, skip, amount=count)
@@ -48,7 +49,12 @@ class Books:
         self.tally.count(REPLAY_TOKENS, self._labels.value(self._tx, "model", step.model), "steps", amount=0)
 
     def labels_of(self, step: Step) -> tuple[str, ...]:
-        return self._labels.site(self._tx, step.service, step.agent, step.model, step.site)
+        return self._site(step.service, step.agent, step.model, step.site)
+
+    def _site(self, *names: str) -> tuple[str, ...]:
+        if names not in self._sites:
+            self._sites[names] = self._labels.site(self._tx, *names)
+        return self._sites[names]
 
     def score_labels(self, step: Step, mode: Mode) -> tuple[str, ...]:
         return *self.labels_of(step), step.kind, mode.value, step.fidelity
@@ -58,7 +64,7 @@ class Books:
 
 
 def entry_of(step: Step, skip: Skip | None = None) -> Entry:
-    return step.service, step.agent, step.model, step.site, skip.value if skip else ""
+    return step.service, step.agent, step.model, step.site, str(skip) if skip else ""
 
 
 def unsampled_reason(run: Run, settings: SamplingSettings) -> Skip:

@@ -61,15 +61,15 @@ class Grouping:
         return self._current(self._by_trace.get(trace))
 
     def _current(self, run: Run | None) -> Run | None:
-        return run and self.by_id(run.id)
+        return self.by_id(run.id) if run and run.id in self._merged_into else run
 
     def run_of(self, seen: Observation) -> Run:
         """Its run, which is created, opened and tagged as needed."""
         tags, traced = seen.tags, self.of_trace(seen.trace_id)
         if traced and not _may_hold(traced, tags):
             traced = None  # One trace can hold several runs.
-        named = self._current(self._by_name.get(tags.run_id))
-        if not tags.run_id and not (traced and traced.name):
+        named = self._current(self._by_name.get(tags.run_id)) if tags.run_id else None
+        if tags.conversation_id and not tags.run_id and not (traced and traced.name):
             named = self._current(self._by_conversation.get((seen.service, tags.conversation_id)))
             named = None if named and named.name else named
         run = self.merge(named, traced) if named and traced else named or traced or self._create(seen)
@@ -88,9 +88,10 @@ class Grouping:
         return run
 
     def touch(self, run: Run) -> None:
-        run.touched = self._tx.now
-        run.opened = run.opened or self._tx.now
-        self._changed.add(run)
+        if run not in self._changed:
+            run.touched = self._tx.now
+            run.opened = run.opened or run.touched
+            self._changed.add(run)
 
     def draw(self, run: Run, rate: float) -> None:
         """Decide whether a run is sampled. Only its key goes into that, never its length or content."""
@@ -119,7 +120,7 @@ class Grouping:
             return None
         self._write()
         recent = "tip IN ({}) AND tip IS NOT NULL AND service = ? ORDER BY touched DESC, id DESC LIMIT ?"
-        for tips in ([history.origin], history.replies[:-1]):
+        for tips in ([history.origin], history.earlier_tips()):
             found = [
                 other
                 for other in self._find(recent, tips, run.service, _ALIKE_RUNS)
@@ -202,7 +203,7 @@ def _came_before(earlier: Run, later: Run) -> bool:
 
 def _describe(run: Run, seen: Observation) -> None:
     tags = seen.tags
-    if not run.service or (seen.call and not run.steps):  # A grader or a front end may have spoken first.
+    if not run.service or (seen.call and run.draw is None):  # A grader or a front end may have spoken first.
         run.service, run.version = seen.service, seen.version
     if seen.call or not run.trace:
         run.trace = seen.trace_id

@@ -8,7 +8,7 @@ import orjson
 
 from .. import apis
 from ..apis import Turn
-from ..model import Content, ToolCall
+from ..model import Content, Decision, ToolCall
 
 
 class History:
@@ -18,36 +18,36 @@ class History:
     """
 
     def __init__(self, content: Content) -> None:
-        self.turns = apis.turns(content.request)
-        self.depth = len(self.turns)
-        self._decision = content.decision
-        self.replies: list[int] = []  # After each reply in the request.
+        turns, decision = apis.turns(content.request), content.decision
+        self.depth = len(turns)
+        self.site = apis.site(turns)
+        self._digests: list[bytes] = []  # After each reply in the request.
         running = sha256()
-        for turn in self.turns:
-            if turn.role != "system":
-                running.update(_essence(turn.text, turn.tool_calls))
-            if turn.role == "assistant":
-                self.replies.append(_number(running.digest()))
+        for role, text, calls, _, _ in turns:
+            if role != "system":
+                running.update(_essence(text, calls))
+                if role == "assistant":
+                    self._digests.append(running.digest())
+        self.origin = _number(self._digests[-1]) if self._digests else None  # The tip of the step before.
         self.tip: int | None = None  # After the step's own reply.
-        if content.decision:
-            running.update(_essence(content.decision.text, content.decision.tool_calls))
+        if decision:
+            running.update(_essence(decision.text, decision.tool_calls))
             self.tip = _number(running.digest())
+        failed = {turn.tool_name for turn in takewhile(_not_a_reply, reversed(turns)) if turn.is_error}
+        self.after_tool_error = bool(failed)
+        self.repeats_failed_call = _repeats(turns, decision, failed) if failed and decision else None
 
-    @property
-    def origin(self) -> int | None:
-        """The tip of the step before this one."""
-        return self.replies[-1] if self.replies else None
+    def earlier_tips(self) -> list[int]:
+        """Of the steps before the one before."""
+        return [_number(digest) for digest in self._digests[:-1]]
 
-    def failed_tools(self) -> set[str]:
-        """The tools whose errors this step had to answer."""
-        return {turn.tool_name for turn in takewhile(_not_a_reply, reversed(self.turns)) if turn.is_error}
 
-    def repeats_a_call_to(self, tools: set[str]) -> bool | None:
-        previous = next((turn for turn in reversed(self.turns) if turn.role == "assistant"), None)
-        if previous is None or self._decision is None:
-            return None
-        failed = {_call(call) for call in previous.tool_calls if call.name in tools}
-        return any(_call(call) in failed for call in self._decision.tool_calls)
+def _repeats(turns: Sequence[Turn], decision: Decision, failed_tools: set[str]) -> bool | None:
+    previous = next((turn for turn in reversed(turns) if turn.role == "assistant"), None)
+    if previous is None:
+        return None
+    failed = {_call(call) for call in previous.tool_calls if call.name in failed_tools}
+    return any(_call(call) in failed for call in decision.tool_calls)
 
 
 def number_of(text: str) -> int:
@@ -61,7 +61,7 @@ def _not_a_reply(turn: Turn) -> bool:
 
 def _essence(text: str, calls: Sequence[ToolCall]) -> bytes:
     """What survives when a framework copies a reply into the next request."""
-    return (b"".join(map(_call, calls)) if calls else _bytes(text.strip())) + b"\0"
+    return (b"".join(map(_call, calls)) if calls else text.strip().encode(errors="surrogatepass")) + b"\0"
 
 
 def _call(call: ToolCall) -> bytes:

@@ -1,21 +1,24 @@
 """Takes in a batch, in one transaction: every step is grouped, sampled, counted and, if sampled, stored."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ..ingest import Reader
-from ..model import Batch, Call, Mode, Observation, Skip, Tags
+from ..model import Batch, Call, Content, Mode, Observation, Skip, Tags
 from ..settings import Settings
 from ..store import Transaction, fragments, runs
 from ..store.labels import UNKNOWN, Labels
 from ..store.runs import Run
-from ..store.steps import STEPS, State, Step
+from ..store.steps import State, Step
 from . import repeats
-from .books import Books, Entry, entry_of, unsampled_reason
-from .filling import Filler, LazyContent, Price
-from .grouping import Grouping, may_be_one
-from .history import number_of
+from .arrivals import Arrivals
+from .books import Books, entry_of, unsampled_reason
+from .extract import Extractor, Price
+from .filling import Filler
+from .grouping import Grouping
+from .history import History, number_of
+from .keeping import Keeper
 
 _NO_TAGS = Tags()
 _source_number = lru_cache(256)(number_of)
@@ -39,16 +42,20 @@ class _Delivery:
     def __init__(self, intake: Intake, tx: Transaction, batch: Batch, rate: float) -> None:
         self._intake = intake
         self._tx = tx
+        self._now = tx.now
         self._rate = rate
         self._rebuilt: set[bytes] = set()
         self._observations = self._with_events(batch)
         self._event_traces = {fragment.trace_id for fragment in batch.fragments}
-        traces = {seen.trace_id for seen in self._observations} | self._event_traces
+        self._span_traces = {seen.trace_id for seen in self._observations}
+        traces = self._span_traces | self._event_traces
         self._runs = Grouping(tx, self._observations, traces)
         self._stored = repeats.StoredSteps(tx, traces)
-        self._filler = Filler(tx, self._runs, intake.settings.allowed_fields, intake.price)
+        self._filler = Filler(tx, self._runs)
+        extractor = Extractor(intake.settings.allowed_fields, intake.price)
         self._books = Books(tx, intake.labels, intake.replica)
-        self._entries: dict[int, Counter[Entry]] = defaultdict(Counter)  # By run.
+        self._arrivals = Arrivals(self._runs, self._books)
+        self._keeper = Keeper(self._runs, self._stored, extractor, self._filler, self._arrivals)
         self._ended: set[bytes] = set()  # Traces whose root has arrived.
 
     def _with_events(self, batch: Batch) -> list[Observation]:
@@ -58,6 +65,8 @@ class _Delivery:
             (o.trace_id, o.span_id): o for o in batch.observations if o.call and o.call.awaiting_events
         }
         spans = awaiting.keys() | {(fragment.trace_id, fragment.span_id) for fragment in batch.fragments}
+        if not spans:
+            return list(batch.observations)
         rebuilt = {}
         for key, pieces in fragments.of_spans(self._tx, spans).items():
             fresh = awaiting.get(key)
@@ -65,7 +74,7 @@ class _Delivery:
             if span and pieces.events:
                 rebuilt[key] = self._intake.reader.reassemble(span, pieces.events)
                 if fresh and fresh.call and (call := rebuilt[key].call):
-                    rebuilt[key] = replace(fresh, call=replace(call, awaiting_events=span))
+                    rebuilt[key] = fresh._replace(call=call._replace(awaiting_events=span))
                 self._rebuilt.add(key[1])
         return [rebuilt.pop((o.trace_id, o.span_id), o) for o in batch.observations] + list(rebuilt.values())
 
@@ -78,8 +87,9 @@ class _Delivery:
                 self._take_context(seen)
             if not seen.parent_id:
                 self._ended.add(seen.trace_id)
-        self._filler.release_replaced()
-        self._count()
+        self._keeper.finish()
+        self._arrivals.count(self._span_traces, self._ended)
+        self._open_series()
         unsampled = (
             t for t in self._event_traces if (r := self._runs.of_trace(t)) and r.steps and not r.kept
         )
@@ -97,76 +107,54 @@ class _Delivery:
             return
         self._runs.run_of(seen)
         if seen.tags.agent:
+            if self._keeper.holds_unnamed(seen.trace_id):
+                self._keeper.flush()
             within = self._stored.unnamed(seen.trace_id, seen.started, seen.ended)
             for step in within:
                 step.agent = seen.tags.agent
             self._tx.many("UPDATE steps SET agent = ? WHERE id = ?", [(s.agent, s.id) for s in within])
 
     def _take_call(self, seen: Observation, call: Call) -> None:
-        step, lazy = _step_of(seen, call, self._tx.now), LazyContent(call)
+        step = _step_of(seen, call, self._now)
+        if self._keeper.holds(step.trace, step.span):
+            self._keeper.flush()
         if call.is_replay:
             self._books.seen(Counter([entry_of(step, Skip.OWN_REPLAY)]))
         elif known := self._stored.same_span(step.trace, step.span):
             if known.state == State.OPEN:
                 self._runs.run_of(seen)
-                self._filler.improve(known, step, lazy, newer=step.span in self._rebuilt)
+                self._keeper.improve(known, step, call.read, newer=step.span in self._rebuilt)
         else:
-            run = self._sampled_run(seen, lazy)
-            if run.marks and repeats.is_marked(run, step):
-                return
-            if run.kept:
-                self._keep(run, step, lazy)
-                if call.awaiting_events:
-                    fragments.add_span(self._tx, step.trace, step.span, call.awaiting_events)
-            else:
-                repeats.mark(run, step)
-                self._enter(run, entry_of(step, unsampled_reason(run, self._intake.settings)))
-                if step.span in self._rebuilt:
-                    self._event_traces.add(step.trace)
+            self._take_new_step(self._runs.run_of(seen), step, call)
 
-    def _sampled_run(self, seen: Observation, lazy: LazyContent) -> Run:
-        run = self._runs.run_of(seen)
+    def _take_new_step(self, run: Run, step: Step, call: Call) -> None:
+        read = call.read
         if run.draw is None:
             # The one time that content is read before sampling: with no id, only messages show the run.
-            if run.anonymous and self._intake.settings.sample_rate and lazy.history:
-                run = self._runs.begin(run, lazy.history)
+            if run.anonymous and self._intake.settings.sample_rate:
+                read = cache(read)
+                run = self._continued(run, read())
             if run.draw is None:
                 self._runs.draw(run, self._rate)
-        return run
+        if not run.kept:
+            if repeats.mark(run, step):
+                self._arrivals.enter(run, step, unsampled_reason(run, self._intake.settings))
+                if step.span in self._rebuilt:
+                    self._event_traces.add(step.trace)
+        elif not (run.marks and repeats.is_marked(run, step)):
+            self._keeper.add(run, step, read)
+            if call.awaiting_events:
+                fragments.add_span(self._tx, step.trace, step.span, call.awaiting_events)
 
-    def _keep(self, run: Run, step: Step, lazy: LazyContent) -> None:
-        step.tip = lazy.history.tip if lazy.history else None
-        if twin := self._stored.twin(step):
-            if may_be_one(run, other := self._runs.by_id(twin.run)):
-                self._runs.merge(run, other)
-            if twin.state == State.OPEN:
-                self._filler.improve(twin, step, lazy)
-            return
-        self._filler.fill(step, run, lazy)
-        self._stored.add(STEPS.insert(self._tx, step))
-        self._enter(run, entry_of(step))
+    def _continued(self, run: Run, first: Content | Skip) -> Run:
+        if isinstance(first, Skip):
+            return run
+        history = History(first)
+        if history.origin is not None:  # The step before it may be waiting.
+            self._keeper.flush()
+        return self._runs.begin(self._runs.by_id(run.id), history)
 
-    def _enter(self, run: Run, entry: Entry) -> None:
-        run.steps += 1
-        self._entries[run.id][entry] += 1
-        self._runs.touch(run)
-
-    def _count(self) -> None:
-        ended = {run for trace in self._ended if (run := self._runs.of_trace(trace))}
-        ready: Counter[Entry] = Counter()
-        for id, entries in self._entries.items():
-            run = self._runs.by_id(id)
-            if run.agent or run in ended:
-                for (service, agent, model, site, skip), count in entries.items():
-                    ready[service, agent or run.agent, model, site, skip] += count
-            else:
-                self._books.hold(run, entries)
-                self._runs.touch(run)
-        self._books.seen(ready)
-        for run in {run for seen in self._observations if (run := self._runs.of_trace(seen.trace_id))}:
-            if run.uncounted and (run.agent or run in ended):
-                self._books.release(run)
-                self._runs.touch(run)
+    def _open_series(self) -> None:
         for step in self._filler.examples.values():
             run = self._runs.by_id(step.run)
             if step.cost and not run.uncounted:

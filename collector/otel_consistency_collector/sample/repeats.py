@@ -1,7 +1,7 @@
 """Tells a new step from one that was sent again, or that a second instrumentation also reported."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from zlib import crc32
 
 from ..store import Transaction
@@ -37,13 +37,10 @@ class StoredSteps:
         unnamed = self._unnamed[trace] = [step for step in self._unnamed[trace] if not step.agent]
         return [step for step in unnamed if started <= step.started <= step.ended <= ended]
 
-    def twin(self, new: Step) -> Step | None:
-        """Another source's report of the same call."""
-        for source, steps in self._by_trace[new.trace].items():
-            if source != new.source and (twin := next((s for s in steps if _twins_in_a_trace(s, new)), None)):
-                return twin
+    def alike(self, new: Step) -> list[Step]:
+        """Other sources' stored steps with the same messages and answer, at about the same time."""
         if new.tip is None:
-            return None
+            return []
         reach = new.ended - new.started + 60
         others = self._tx.all(
             "SELECT id FROM (SELECT id, source FROM steps WHERE tip = ? AND started BETWEEN ? AND ? "
@@ -51,10 +48,19 @@ class StoredSteps:
             *(new.tip, new.started - reach, new.ended, _ALIKE_STEPS, new.source),
         )
         if not others:
-            return None
-        alike = STEPS.among(self._tx, "id IN ({}) ORDER BY started DESC", [id for (id,) in others])
-        twin = next((step for step in alike if _twins_across_traces(step, new)), None)
-        return twin and self._by_span.get((twin.trace, twin.span), twin)
+            return []
+        found = STEPS.among(self._tx, "id IN ({}) ORDER BY started DESC", [id for (id,) in others])
+        return [self._by_span.setdefault((step.trace, step.span), step) for step in found]
+
+    def twin(self, new: Step, alike: Iterable[Step]) -> Step | None:
+        """Another source's report of the same call: in its trace, or among those that are alike."""
+        for source, steps in self._by_trace[new.trace].items():
+            if source != new.source and (twin := next((s for s in steps if _twins_in_a_trace(s, new)), None)):
+                return twin
+        for step in alike:
+            if step.source != new.source and _twins_across_traces(step, new):
+                return step
+        return None
 
 
 def _twins_in_a_trace(one: Step, other: Step) -> bool:
@@ -77,27 +83,30 @@ def _twins_across_traces(one: Step, other: Step) -> bool:
 
 def is_marked(run: Run, step: Step) -> bool:
     """The same question for a run that keeps no steps, answered from a few bytes for each."""
-
-    def has(key: bytes) -> bool:
-        return _mark(key) in run.marks  # Also out of alignment, which errs once in five million.
-
-    if has(step.trace + step.span) or has(step.trace + step.parent) or has(b"parent" + step.span):
-        return True
-    return step.response is not None and has(_reply(step)) and not has(_reply(step, step.source))
+    return _marks_with(run.marks, step) is None
 
 
-def mark(run: Run, step: Step) -> None:
-    keys = step.trace + step.span, b"parent" + step.parent
-    new = b"".join([found for found in map(_mark, keys) if found not in run.marks])
+def mark(run: Run, step: Step) -> bool:
+    """Returns whether the step is new."""
+    marks = _marks_with(run.marks, step)
+    run.marks = marks or run.marks
+    return marks is not None
+
+
+def _marks_with(marks: bytes, step: Step) -> bytes | None:
+    """None where they show the step already. The search ignores alignment, and errs once in millions."""
+    span, parent = _mark(step.trace + step.span), _mark(b"parent" + step.parent)
+    if span in marks or _mark(step.trace + step.parent) in marks or _mark(b"parent" + step.span) in marks:
+        return None
+    new = span if parent in marks else span + parent
     if step.response is not None:
-        # As a pair, so that the source is forgotten last. A reply without it would pass for another's report.
-        pair = _mark(_reply(step)) + _mark(_reply(step, step.source))
-        new += b"" if pair in run.marks else pair
-    run.marks = (run.marks + new)[-_MOST_MARK_BYTES:]
-
-
-def _reply(step: Step, source: int = 0) -> bytes:
-    return b"%d %d" % (step.response or 0, source)
+        reply, source = _mark(b"%d" % step.response), _mark(b"%d %d" % (step.response, step.source))
+        if reply not in marks:
+            # As a pair, so that the source is forgotten last. A reply without it would pass for another's.
+            new += reply + source
+        elif source not in marks:
+            return None
+    return (marks + new)[-_MOST_MARK_BYTES:]
 
 
 def _mark(key: bytes) -> bytes:

@@ -4,9 +4,11 @@ A step lists its parts: first an outline of the body, then the large fields, the
 A part lives for as long as some run uses it.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain
+from operator import sub
 
 from .. import apis
 from ..apis.shapes import json_bytes
@@ -17,38 +19,50 @@ from .packing import compress, unpack
 _LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
 
 
-class Writer:
-    """Stores the requests of one transaction."""
+class Cutter(dict[bytes, bytes]):
+    """Cuts requests, and holds one copy of each distinct part."""
 
-    def __init__(self, tx: Transaction) -> None:
-        self._tx = tx
-        self._ids: dict[bytes, int] = {}
-        self._used: dict[int, set[int]] = {}
+    def cut(self, request: Request) -> list[bytes]:
+        body, history = request.body, apis.history_field(request.api)
+        fields = [name for name in _LARGE_FIELDS if name in body]
+        listed = isinstance(body.get(history), list)
+        # The emptied fields keep their places, so that the request comes back in its own order.
+        outline = body | dict.fromkeys([*fields, history] if listed else fields)
+        messages = body[history] if listed else []
+        parts = [[outline, fields, history if listed else None], *[body[name] for name in fields], *messages]
+        return [self[json_bytes(part)] for part in parts]
 
-    def store(self, run: int, request: Request) -> tuple[str, int]:
-        """Returns the step's list of parts, and the request's size in bytes."""
-        parts = [json_bytes(part) for part in _cut(request)]
-        if unknown := [part for part in parts if part not in self._ids]:
-            self._find_or_add(unknown)
-        ids = [self._ids[part] for part in parts]
-        used = self._used.setdefault(run, set())
-        self._tx.many(
-            "INSERT INTO message_uses (run, message) VALUES (?, ?) ON CONFLICT DO NOTHING",
-            [(run, id) for id in ids if id not in used],
-        )
-        used.update(ids)
+    def __missing__(self, part: bytes) -> bytes:
+        part = bytes(memoryview(part))  # What orjson returns takes kilobytes, however short it is.
+        self[part] = part
+        return part
+
+
+def store(tx: Transaction, requests: Sequence[tuple[int, list[bytes]]]) -> list[str]:
+    """Takes each request, cut, with the id of its run. Returns the list of parts for each step's row."""
+    id_of = _find_or_add(tx, dict.fromkeys(chain.from_iterable(parts for _, parts in requests)))
+    stored = []
+    uses: dict[int, set[int]] = defaultdict(set)
+    for run, parts in requests:
+        ids = list(map(id_of.__getitem__, parts))
+        uses[run].update(ids)
         # Neighbouring messages have close ids, so the differences are short.
-        return " ".join([str(b - a) for a, b in pairwise([0, *ids])]), sum(map(len, parts))
+        stored.append(" ".join(map(str, map(sub, ids, [0, *ids]))))
+    tx.many(
+        "INSERT INTO message_uses (run, message) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        [(run, id) for run, ids in uses.items() for id in ids],
+    )
+    return stored
 
-    def _find_or_add(self, parts: list[bytes]) -> None:
-        by_digest = {sha256(part).digest()[:16]: part for part in parts}
-        stored: dict[bytes, int] = dict(
-            self._tx.among("SELECT digest, id FROM messages WHERE digest IN ({})", by_digest)
-        )
-        for digest, part in by_digest.items():
-            self._ids[part] = stored.get(digest) or self._tx.insert(
-                "INSERT INTO messages (digest, data) VALUES (?, ?)", digest, compress(part)
-            )
+
+def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
+    by_digest = {sha256(part).digest()[:16]: part for part in parts}
+    find = "SELECT digest, id FROM messages WHERE digest IN ({})"
+    ids: dict[bytes, int] = dict(tx.among(find, by_digest))
+    if new := {digest: compress(part) for digest, part in by_digest.items() if digest not in ids}:
+        tx.many("INSERT INTO messages (digest, data) VALUES (?, ?)", new.items())
+        ids.update(tx.among(find, new))
+    return {part: ids[digest] for digest, part in by_digest.items()}
 
 
 def load(tx: Transaction, api: Api, parts: str) -> Request | None:
@@ -84,16 +98,6 @@ def release(tx: Transaction, runs: Collection[int]) -> None:
         "AND NOT EXISTS (SELECT 1 FROM message_uses WHERE message = messages.id)",
         {id for _, id in unneeded},
     )
-
-
-def _cut(request: Request) -> list[object]:
-    body, history = request.body, apis.history_field(request.api)
-    fields = [name for name in _LARGE_FIELDS if name in body]
-    listed = isinstance(body.get(history), list)
-    # The emptied fields keep their places, so that the request comes back in its own order.
-    outline = body | dict.fromkeys([*fields, history] if listed else fields)
-    messages = body[history] if listed else []
-    return [[outline, fields, history if listed else None], *[body[name] for name in fields], *messages]
 
 
 def _ids(parts: str) -> list[int]:

@@ -4,9 +4,11 @@ import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
 from .. import apis
+from ..apis.shapes import json_bytes
 from ..model import Request
 from ..store import Transaction, probes, releases
 from ..store.labels import Labels, label_text
@@ -21,7 +23,8 @@ RULES = {
     What.TOOLS: Rule(runs=5, days=7, free=1),
 }
 _RUNS = """
-SELECT id, service, agent, version, touched, opened, steps FROM runs WHERE id > ? ORDER BY id LIMIT ?
+SELECT id, service, agent, version, touched, opened, steps, draw < rate FROM runs
+WHERE id > ? ORDER BY id LIMIT ?
 """
 _RUNS_AT_ONCE = 5000
 _READ_FOR_EACH_AGENT = 50  # Runs whose requests are read at one look.
@@ -52,7 +55,7 @@ def look(tx: Transaction) -> Seen | None:
     """At the runs that came since the last look."""
     after = through = tx.value("SELECT run FROM release_cursor")
     found: dict[tuple[str, str, What], list[tuple[float, Shown]]] = defaultdict(list)
-    for run, service, agent, version, at, opened, steps in tx.all(_RUNS, after, _RUNS_AT_ONCE):
+    for run, service, agent, version, at, opened, steps, kept in tx.all(_RUNS, after, _RUNS_AT_ONCE):
         if opened is not None and tx.now - opened < _LONGEST_WAIT:
             break
         through = run
@@ -60,7 +63,8 @@ def look(tx: Transaction) -> Seen | None:
             continue
         if version:
             found[service, agent, What.VERSION].append((at, {version: version}))
-        if len(found[service, agent, What.TOOLS]) < _READ_FOR_EACH_AGENT and (requests := _requests(tx, run)):
+        wanted = kept and len(found[service, agent, What.TOOLS]) < _READ_FOR_EACH_AGENT
+        if wanted and (requests := _requests(tx, run)):
             found[service, agent, What.SYSTEM_PROMPT].append((at, _sentences(requests)))
             found[service, agent, What.TOOLS].append((at, _tools(requests)))
     return Seen(after, through, found) if through > after else None
@@ -90,20 +94,30 @@ def _requests(tx: Transaction, run: int) -> list[Request]:
 
 
 def _sentences(requests: list[Request]) -> Shown:
-    """Without the words that hold a date, a number or an address, which a template fills in."""
     texts = {turn.text for request in requests for turn in apis.turns(request) if turn.role == "system"}
-    sentences = [sentence for text in sorted(texts) for sentence in _SENTENCE_END.split(text.lower())]
-    shown = {}
-    for sentence in sentences[:_MOST_SENTENCES]:
+    return dict.fromkeys(_fixed_sentences("\n".join(sorted(texts))), "")
+
+
+@lru_cache(4)  # An agent's runs mostly have the same prompt.
+def _fixed_sentences(text: str) -> list[str]:
+    """Digests, without the words that hold a date, a number or an address, which a template fills in."""
+    digests = []
+    for sentence in _SENTENCE_END.split(text.lower())[:_MOST_SENTENCES]:
         words = (word.strip(".:") for word in _WORD.findall(sentence))
         if fixed := [word for word in words if not (_VARIABLE.search(word) or _CALENDAR.fullmatch(word))]:
-            shown[_digest(fixed)] = ""
-    return shown
+            digests.append(_digest(fixed))
+    return digests
 
 
 def _tools(requests: list[Request]) -> Shown:
-    tools = (tool for request in requests for tool in apis.tools(request).items())
-    return {_digest(tool): plain(tool[0], 64) for tool in tools}
+    declared = {json_bytes(tool) for request in requests for tool in apis.tools(request).items()}
+    return dict(map(_tool, sorted(declared)))
+
+
+@lru_cache(256)
+def _tool(declared: bytes) -> tuple[str, str]:
+    name, schema = json.loads(declared)
+    return _digest([name, schema]), plain(name, 64)
 
 
 def _digest(value: object) -> str:

@@ -12,7 +12,7 @@ _PREFIX = "agent_consistency."
 
 
 def _is_call(span: Span) -> bool:
-    attributes = span.attributes
+    attributes = span.attributes.raw
     # Whoever tags another library's span as a decision leaves its content to that library's dialect.
     if span.origin.scope == "otel_consistency" and "agent_consistency.decision" in attributes:
         return True

@@ -6,7 +6,7 @@ from typing import Any
 from ....model import Content, Skip
 from ...rebuild.parts import HIDDEN
 from ...span import Dialect, Span
-from ...values import Attributes, Hole, label, parse, parse_or_none
+from ...values import Attributes, Hole, label, label_of, parse, parse_or_none
 from . import agents, flattened, langchain, sdk_call
 
 _KIND = "openinference.span.kind"
@@ -18,12 +18,12 @@ _RESPONSE_ID = re.compile(rb'"id":\s*"((?:chatcmpl|resp_|msg_)[^"\\]*)"')
 
 
 def _is_call(span: Span) -> bool:
-    attributes = span.attributes
-    if "gen_ai.input.messages" in attributes and "input.value" not in attributes:
+    raw = span.attributes.raw
+    if "gen_ai.input.messages" in raw and "input.value" not in raw:
         return False
-    if _KIND in attributes:
-        return attributes.label(_KIND).upper() == "LLM"
-    return any(key in attributes.raw for key in _SIGNS) and "embedding.model_name" not in attributes
+    if _KIND in raw:
+        return label_of(raw[_KIND]).upper() == "LLM"
+    return any(key in raw for key in _SIGNS) and "embedding.model_name" not in raw
 
 
 def _read(span: Span) -> Content:
@@ -58,7 +58,7 @@ def _model(span: Span) -> str:
         return name
     for key in ("llm.invocation_parameters", "input.value"):
         # In text inside JSON the quotes are escaped, so this finds a real field without parsing.
-        if key in attributes and (match := _MODEL.search(attributes.raw[key])):
+        if key in attributes.raw and (match := _MODEL.search(attributes.raw[key])):
             return label(match[1].decode(errors="replace"))
     return attributes.label("llm.model_name", "gen_ai.request.model")
 

@@ -29,7 +29,7 @@ def read(span: Span, arguments: Json, reply: Any) -> Content:
     arguments = {name: value for name, value in arguments.items() if value != "NOT_GIVEN"}
     apart = _recorded_apart(span, arguments)
     request = wire_request(api, arguments | apart)
-    if api is not Api.RESPONSES and any(map(_holds_a_repr, request.body["messages"])):
+    if api is not Api.RESPONSES and _hold_a_repr(request.body["messages"]):
         raise Hole(Skip.INCOMPLETE)
     return Content(request, _decision(span, request, reply), Fidelity.REBUILT if apart else Fidelity.EXACT)
 
@@ -62,11 +62,14 @@ def _api(span: Span, arguments: Json, reply: Json) -> Api:
     return Api.MESSAGES if is_anthropic or span.attributes.label("llm.system") == "anthropic" else Api.CHAT
 
 
-def _holds_a_repr(message: Any) -> bool:
-    if not isinstance(message, dict):
-        return True
-    content = message.get("content")
-    return isinstance(content, list) and any(isinstance(block, str) for block in content)
+def _hold_a_repr(messages: list[Any]) -> bool:
+    for message in messages:
+        if not isinstance(message, dict):
+            return True
+        content = message.get("content")
+        if isinstance(content, list) and any(isinstance(block, str) for block in content):
+            return True
+    return False
 
 
 def _decision(span: Span, request: Request, reply: Any) -> Decision | None:

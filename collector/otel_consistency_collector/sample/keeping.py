@@ -1,0 +1,85 @@
+"""Stores the steps of sampled runs, some dozens at a time.
+
+Each kind of work is done for all of them before the next. Parsing, compressing and SQL evict each other from
+the processor's caches, so a step at a time takes far longer.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from ..model import Content, Skip
+from ..store.runs import Run
+from ..store.steps import State, Step
+from .arrivals import Arrivals
+from .extract import Extract, Extractor
+from .filling import Filler
+from .grouping import Grouping, may_be_one
+from .repeats import StoredSteps
+
+_AT_ONCE = 50  # Their requests are in memory together.
+
+Read = Callable[[], Content | Skip]
+
+
+class Keeper:
+    """Whoever needs a waiting step's row, or its place in its run, must `flush` first."""
+
+    def __init__(
+        self,
+        runs: Grouping,
+        stored: StoredSteps,
+        extractor: Extractor,
+        filler: Filler,
+        arrivals: Arrivals,
+    ) -> None:
+        self._runs = runs
+        self._stored = stored
+        self._extractor = extractor
+        self._filler = filler
+        self._arrivals = arrivals
+        self._waiting: dict[tuple[bytes, bytes], tuple[Step, Read]] = {}
+
+    def add(self, run: Run, step: Step, read: Read) -> None:
+        step.run = run.id
+        self._waiting[step.trace, step.span] = step, read
+        if len(self._waiting) >= _AT_ONCE:
+            self.flush()
+
+    def improve(self, known: Step, step: Step, read: Read, newer: bool) -> None:
+        """Take what a span that came again says better."""
+        self._filler.improve(known, step, self._extractor.extract(step, read()), newer)
+
+    def finish(self) -> None:
+        self.flush()
+        self._filler.release_replaced()
+
+    def holds(self, trace: bytes, span: bytes) -> bool:
+        return (trace, span) in self._waiting
+
+    def holds_unnamed(self, trace: bytes) -> bool:
+        return any(step.trace == trace and not step.agent for step, _ in self._waiting.values())
+
+    def flush(self) -> None:
+        waiting = [(step, self._extractor.extract(step, read())) for step, read in self._waiting.values()]
+        self._waiting.clear()
+        for step, found in waiting:
+            step.tip = None if isinstance(found, Skip) else found.history.tip
+        in_store = [self._stored.alike(step) for step, _ in waiting]
+        unwritten: dict[int | None, list[Step]] = defaultdict(list)  # By tip.
+        for (step, found), alike in zip(waiting, in_store, strict=True):
+            run = self._runs.by_id(step.run)
+            if twin := self._stored.twin(step, [*reversed(unwritten[step.tip]), *alike]):
+                self._join(run, twin, step, found)
+                continue
+            self._filler.fill(step, run, found)
+            self._stored.add(step)
+            self._arrivals.enter(run, step)
+            if step.tip is not None:
+                unwritten[step.tip].append(step)
+        self._filler.write()
+
+    def _join(self, run: Run, twin: Step, step: Step, found: Extract | Skip) -> None:
+        if may_be_one(run, other := self._runs.by_id(twin.run)):
+            self._runs.merge(run, other)
+        if twin.state == State.OPEN:
+            self._filler.improve(twin, step, found)
