@@ -118,6 +118,19 @@ def test_a_twin_is_found_among_many_alike_steps(store):
     assert seen(pipeline) == 251
 
 
+@pytest.mark.parametrize("between", [0, 48, 49, 120])
+def test_a_copy_and_a_twin_are_found_however_far_apart_in_one_batch(store, between):
+    pipeline, first = Pipeline(store), spans.step(BODY, REPLY, started=101, seconds=1)
+    [(body, reply)] = conversation("Another", 1)
+    others = [spans.step(body, reply, started=101.5) for _ in range(between)]
+    twin = spans.openinference_step(BODY, REPLY, started=100, seconds=3)
+    late_copy = spans.step(BODY, REPLY, started=102, trace_id=first.trace_id, span_id=first.span_id)
+    request = spans.export([first, *others, late_copy])
+    request.MergeFrom(spans.export([twin], scope="oi"))
+    pipeline.take(pipeline.reader.traces(request))
+    assert seen(pipeline) == pipeline.rows("queue") == between + 1
+
+
 def test_a_better_report_leaves_no_text_of_the_one_that_it_replaced(store):
     pipeline, ids = Pipeline(store), {"trace_id": os.urandom(16), "span_id": os.urandom(8)}
     [(other, _)] = conversation("Removed", 1)
