@@ -85,6 +85,11 @@ def test_the_onset_is_the_first_pass_that_differs():
     assert change_summary.onset(answers, extras([[]] * 4)) == 7
 
 
+def test_a_probe_has_moved_when_a_new_answer_takes_over_from_a_rare_one():
+    assert change_summary.moved([0] * 16 + [1] * 8, [0] * 10 + [2] * 14)
+    assert not change_summary.moved([0] * 16 + [1] * 8, [0] * 13 + [1] * 10 + [2])
+
+
 def test_a_switch_is_no_rise_in_flips():
     assert not change_summary.raised_flips([([0] * 30, [1] * 5)] * 40)
     assert change_summary.raised_flips([([0] * 30, [1, 0, 0, 1, 0])] * 10)

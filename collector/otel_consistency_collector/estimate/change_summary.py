@@ -54,13 +54,14 @@ def _log_likelihood(sizes: Ints) -> float:
 
 
 def moved(before: Sequence[int], after: Sequence[int]) -> bool:
-    """Whether this probe, taken alone, gives one of its two commonest answers less often than it did."""
-    usual = [answer for answer, _ in Counter(sorted([*before, *after])).most_common(2)]
-    cases = [
-        [len(before), len(before) - before.count(a), len(after), len(after) - after.count(a)] for a in usual
-    ]
-    earlier, earlier_misses, later, later_misses = np.array(cases).T
-    log_e = log_e_values(earlier, earlier_misses, later, later_misses, np.zeros(len(usual)), _ODDS_RATIOS)
+    """Whether this probe, taken alone, gives one of its three commonest answers less often, or more."""
+    cases = []
+    for answer, _ in Counter(sorted([*before, *after])).most_common(3):
+        then, now = before.count(answer), after.count(answer)
+        cases += [(then, now), (len(before) - then, len(after) - now)]
+    earlier_misses, later_misses = np.array(cases).T
+    earlier, later = np.full(len(cases), len(before)), np.full(len(cases), len(after))
+    log_e = log_e_values(earlier, earlier_misses, later, later_misses, np.zeros(len(cases)), _ODDS_RATIOS)
     return bool(np.log(np.exp(log_e).mean()) >= _MOVED)
 
 
