@@ -111,6 +111,13 @@ def test_compare_stops_at_the_budget_and_says_so(provider, tmp_path):
     assert 0 < provider.billed.total <= 24 * 40
 
 
+def test_compare_shows_the_budget_that_serve_has(provider, tmp_path):
+    fill(provider, {"data_dir": tmp_path})
+    with serving(data_dir=tmp_path, tokens_per_hour=1000):
+        result = invoke("compare", "--dry-run", data_dir=tmp_path, replay_url=provider.url)
+    assert "The budget holds 24,000 tokens." in result.stderr
+
+
 def test_compare_names_what_is_wrong(provider, tmp_path):
     def complaint(**options):
         result = invoke("compare", data_dir=tmp_path, **options)

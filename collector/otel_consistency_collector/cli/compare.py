@@ -83,7 +83,7 @@ async def _run(
         old, new = cases[0].step.model, cases[0].request.model
         endpoints = sorted({case.endpoint.name for case in cases})
         cost = Cost.of(len(cases), {new: migration.expected_usage(runtime, cases)}, settings.prices)
-        level = await runtime.store.reading(main_bucket(settings).level)
+        level = await runtime.store.reading(main_bucket(runtime.settings).level)
         say(f"Steps of {old} on {new}, at endpoint {', '.join(endpoints)}: about {cost}.")
         say(f"The budget holds {counted(max(0, int(level)), 'token')}.")
         if settings.k < 4:
