@@ -51,6 +51,18 @@ def test_the_costliest_site_is_the_harmful_one_and_not_the_one_that_flips_most()
     assert first.gain.low > 0.08 > 0.01 > second.gain.value
 
 
+def test_on_few_tasks_no_interval_reaches_higher_at_a_larger_k():
+    rng, estimates = np.random.default_rng(5), 0
+    for _ in range(10):
+        sample = draw(WORLDS["weak model"], 40, rng)
+        report = reliability(sample.first_runs + sample.reruns(rng, 40))
+        highs = [found.pass_hat_k.high for at in report.by_k if (found := at.by(Method.ESTIMATED))]
+        estimates += len(highs)
+        assert [report.mean_at_k.high, *highs] == sorted([report.mean_at_k.high, *highs], reverse=True)
+        assert all(cost.gain.high <= report.mean_at_k.high for cost in report.site_costs)
+    assert estimates
+
+
 def test_strict_counts_every_flip_as_a_failure():
     runs = [run(STEADY, SHAKY), run(SHAKY, SHAKY), run(STEADY, outcome=False)]
     assert strict(runs, 2) == pytest.approx((0.8 + 0.8**2) / 3)

@@ -1,6 +1,6 @@
 """Puts the reliability report together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..model import RunRecord
@@ -73,7 +73,7 @@ class _Figures:
             steps_per_run=float(lengths.mean()) if len(lengths) else None,
             mean_at_k=once.mean.figure(once.tasks) if once else None,
             flip_rate=flip_rate(runs),
-            by_k=tuple(self._at(k) for k in sorted(set(ks))),
+            by_k=tuple(_falling(map(self._at, sorted(set(ks))))),
         )
 
     def site_costs(self) -> tuple[SiteCost, ...]:
@@ -115,6 +115,18 @@ class _Figures:
                 same_decisions = same.figure(self._runs.tasks_with(flips.weight > 0))
         pass_at_k = measured.any_pass.figure(measured.tasks) if measured and measured.any_pass else None
         return AtK(k, tuple(methods), pass_at_k, bounds, same_decisions)
+
+
+def _falling(by_k: Iterable[AtK]) -> Iterator[AtK]:
+    """An estimate is less sure at a larger k, and yet its interval must not reach higher."""
+    ceiling = 1.0
+    for at in by_k:
+        methods = list(at.methods)
+        for place, found in enumerate(methods):
+            if found.method is Method.ESTIMATED:
+                figure = found.pass_hat_k.at_most(min(ceiling, found.mean_at_k.high))
+                methods[place], ceiling = replace(found, pass_hat_k=figure), figure.high
+        yield replace(at, methods=tuple(methods))
 
 
 def _pass_hat(method: Method, all_pass: Estimate, mean: Estimate, tasks: int) -> PassHat:

@@ -61,9 +61,8 @@ class FromReplays:
         for site in np.argsort(-risks, kind="stable")[: min(_MAX_SITES, np.count_nonzero(risks))]:
             steadied = replace(flips, chance=flips.chance * (flips.site != site))
             if (better := _mean_survival(steadied, harm)) and better.value - today.value > 1e-6:
-                costs.append(
-                    SiteCost(self._runs.sites[site], k, (rest * (better - today)).figure(self.tasks))
-                )
+                gain = (rest * (better - today)).figure(self.tasks)
+                costs.append(SiteCost(self._runs.sites[site], k, gain.at_most(self._mean.figure(0).high)))
         return tuple(sorted(costs, key=lambda cost: (-cost.gain.value, cost.site)))
 
     def _survival(self, k: int) -> Estimate | None:

@@ -1,7 +1,7 @@
 """The reliability report. A figure that can't be computed is None or left out, never 0."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -22,6 +22,10 @@ class Figure:
     low: float
     high: float
     tasks: int
+
+    def at_most(self, ceiling: float) -> "Figure":
+        """The same, without the part of its interval that is known to be too high."""
+        return replace(self, high=max(self.value, min(self.high, ceiling)))
 
 
 @dataclass(frozen=True, slots=True)
