@@ -67,7 +67,7 @@ def fill(tx: Transaction, total: int, per_run: int) -> None:
     chance, tally, comparer = random.Random(0), Tally(), Comparer(Settings.model_validate({}))
     history = [{"role": ("assistant", "user")[n % 2], "content": f"Turn {n}. " * 70} for n in range(30)]
     request = Request(Api.CHAT, {"model": "model", "messages": history})
-    [parts] = messages.store(tx, [(1, messages.Cutter().cut(request))])
+    [parts] = messages.store(tx, [(1, messages.Cutter().cut(request, 1))])
     sets = [[refund(10)] * (5 - dissent) + [refund(20)] * dissent for dissent in range(3)]
     splits = [(candidates, comparer.compare(candidates, live=refund(10))) for candidates in sets]
     blank = Step(

@@ -81,7 +81,7 @@ class Shop:
             step = Step(0, run.id, run.trace, os.urandom(8), b"", 0, None, at, at, at, *place, skip=skip)
             step.state = "skipped" if skip else "scored" if faithful else "queued"
             step.api, step.fidelity, step.decision = Api.CHAT.value, "exact", pack(live.to_json())
-            [step.parts] = messages.store(tx, [(run.id, messages.Cutter().cut(request))])
+            [step.parts] = messages.store(tx, [(run.id, messages.Cutter().cut(request, run.id))])
             STEPS.insert(tx, step)
             for mode, candidates in (("faithful", faithful), ("stress", stress)):
                 if candidates and not skip:

@@ -2,10 +2,11 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from google.protobuf.message import DecodeError, Message
@@ -53,7 +54,7 @@ class Reader:
         """Raises InputError where the request as a whole can't be decoded."""
         rejected: Counter[Rejection] = Counter()
         spans = []
-        for origin, message in _items(request, wire.Span.FromString, rejected):
+        for origin, message in _spans(_bytes_of(request), rejected):
             if wire.has_ids(message):
                 spans.append(Span(message, Attributes(message.attributes), origin))
             else:
@@ -64,7 +65,7 @@ class Reader:
         """Records that hold no model call's content are let go."""
         rejected: Counter[Rejection] = Counter()
         fragments = []
-        for position, (_, record) in enumerate(_items(request, wire.LogRecord.FromString, rejected)):
+        for position, (_, record) in enumerate(_one_by_one(_bytes_of(request), wire.LogRecord, rejected)):
             name = events.name_of(record)
             if name and wire.has_ids(record):
                 try:
@@ -141,28 +142,37 @@ class Reader:
         return content
 
 
-def _items(
-    request: Message | bytes, parse: Callable[[bytes], Any], rejected: Counter[Rejection]
-) -> Iterator[tuple[Origin, Any]]:
+def _bytes_of(request: Message | bytes) -> bytes:
+    return request if isinstance(request, bytes) else request.SerializeToString()
+
+
+def _spans(body: bytes, rejected: Counter[Rejection]) -> Iterator[tuple[Origin, Any]]:
     try:
-        export = wire.Export.FromString(
-            request if isinstance(request, bytes) else request.SerializeToString()
-        )
+        return _items(wire.Traces.FromString(body))
+    except DecodeError:
+        return _one_by_one(body, wire.Span, rejected)
+
+
+def _one_by_one(body: bytes, kind: Any, rejected: Counter[Rejection]) -> Iterator[tuple[Origin, Any]]:
+    try:
+        export = wire.Export.FromString(body)
     except DecodeError:
         raise InputError("The body is not an OTLP request in protobuf.") from None
+    for origin, item in _items(export):
+        try:
+            yield origin, kind.FromString(item)
+        except DecodeError:
+            rejected[Rejection.UNDECODABLE] += 1
+
+
+def _items(export: Any) -> Iterator[tuple[Origin, Any]]:
     for group in export.resources:
         resource = Attributes(group.resource.attributes)
         service = resource.label("service.name") or "unknown_service"
         version, resource_tags = resource.label("service.version"), tags.of_resource(resource)
         for scoped in group.scopes:
-            origin = Origin(
-                service, version, label(scoped.scope.name.decode(errors="replace")), resource_tags
-            )
-            for item in scoped.items:
-                try:
-                    yield origin, parse(item)
-                except DecodeError:
-                    rejected[Rejection.UNDECODABLE] += 1
+            scope = label(scoped.scope.name.decode(errors="replace"))
+            yield from zip(repeat(Origin(service, version, scope, resource_tags)), scoped.items)
 
 
 def _inherit(spans: Sequence[Span], own: dict[Span, Tags]) -> dict[Span, tuple[Tags, bool]]:

@@ -91,9 +91,21 @@ def numbered(tree: Mapping[str, Any] | None) -> list[Any]:
 
 def decode(raw: bytes) -> Any:
     try:
-        return _plain(AnyValue.FromString(raw))
-    except DecodeError:
+        text = _string(raw)
+        return _plain(AnyValue.FromString(raw)) if text is None else str(text, "utf-8")
+    except (DecodeError, UnicodeDecodeError):
         raise Hole(Skip.MALFORMED) from None
+
+
+def _string(raw: bytes) -> memoryview | None:
+    """Most values are a tag byte, a length as a varint, and text. Protobuf would copy the text twice."""
+    if raw and raw[0] == _STRING_TAG:
+        length = 0
+        for place, byte in enumerate(raw[1:5]):
+            length |= (byte & 0x7F) << 7 * place
+            if byte < 0x80:
+                return memoryview(raw)[place + 2 :] if length == len(raw) - place - 2 else None
+    return None
 
 
 def _plain(value: AnyValue) -> Any:
@@ -130,10 +142,8 @@ def _decoded_label(raw: bytes) -> str:
 
 @lru_cache(4096)  # Most names, counts and flags recur.
 def _short_label(raw: bytes) -> str:
-    # A short string is a tag byte, a length and the text. Ids don't recur, so skip protobuf for them.
-    if len(raw) > 2 and raw[0] == _STRING_TAG and raw[1] == len(raw) - 2:
-        return label(raw[2:].decode(errors="replace"))
-    return _decoded_label(raw)
+    text = _string(raw)
+    return _decoded_label(raw) if text is None else label(str(text, "utf-8", "replace"))
 
 
 def label(value: object) -> str:

@@ -22,8 +22,8 @@ class Extract:
     history: History
     decision: Decision | None
     unsafe: Skip | None
-    parts: list[bytes] = field(default_factory=list)
-    cost: int = 0
+    parts: list[bytes]
+    cost: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +31,33 @@ class Extractor:
     allowed_fields: tuple[str, ...]
     price: Price
     cutter: messages.Cutter = field(default_factory=messages.Cutter)
+    _latest: dict[int, Extract] = field(default_factory=dict)  # By run.
 
     def extract(self, step: Step, content: Content | Skip) -> Extract | Skip:
         if isinstance(content, Skip):
             return content
         request = content.request
         unsafe = apis.check(request, self.allowed_fields)
-        found = Extract(
-            request.api, plain(request.model), content.fidelity, History(content), content.decision, unsafe
-        )
         # A request that will never be sent is not stored: it may hold a hosted tool's credentials.
-        if not unsafe:
-            found.parts = self.cutter.cut(request)
-            found.cost = self.price(step.service, request, sum(map(len, found.parts)), step.output_tokens)
+        parts = [] if unsafe else self.cutter.cut(request, step.run)
+        cost = 0 if unsafe else self.price(step.service, request, sum(map(len, parts)), step.output_tokens)
+        history = self._history(content, parts, self._latest.get(step.run))
+        found = self._latest[step.run] = Extract(
+            request.api,
+            plain(request.model),
+            content.fidelity,
+            history,
+            content.decision,
+            unsafe,
+            parts,
+            cost,
+        )
         return found
+
+    def _history(self, content: Content, parts: list[bytes], before: Extract | None) -> History:
+        """A step mostly repeats the one before it, and adds a few messages."""
+        if before and before.api is content.request.api:
+            known = len(before.parts)
+            if 0 < known < len(parts) and parts[:known] == before.parts:
+                return before.history.extended(content, len(parts) - known)
+        return History.of(content)

@@ -35,6 +35,7 @@ class Grouping:
         self._merged_into: dict[int, int] = {}
         self._changed: set[Run] = set()
         self._advanced: set[Run] = set()
+        self._last: dict[bytes, tuple[Observation, Run]] = {}  # By trace.
         names = {o.tags.run_id for o in observations} - {""}
         conversations = {o.tags.conversation_id for o in observations if not o.tags.run_id} - {""}
         self._by_name = {run.name: run for run in self._find("name IN ({}) AND name <> ''", names)}
@@ -65,6 +66,14 @@ class Grouping:
 
     def run_of(self, seen: Observation) -> Run:
         """Its run, which is created, opened and tagged as needed."""
+        last = self._last.get(seen.trace_id)
+        if last is None or not _says_nothing_new(seen, *last):
+            last = self._last[seen.trace_id] = seen, self._place(seen)
+        run = last[1]
+        self.touch(run)
+        return run
+
+    def _place(self, seen: Observation) -> Run:
         tags, traced = seen.tags, self.of_trace(seen.trace_id)
         if traced and not _may_hold(traced, tags):
             traced = None  # One trace can hold several runs.
@@ -79,7 +88,6 @@ class Grouping:
             self._by_name[run.name] = run
         elif tags.conversation_id:
             self._by_conversation[seen.service, tags.conversation_id] = run
-        self.touch(run)
         return run
 
     def _create(self, seen: Observation) -> Run:
@@ -153,6 +161,7 @@ class Grouping:
             self._tx.execute("UPDATE steps SET run = ? WHERE run = ?", run.id, gone.id)
             messages.move(self._tx, gone.id, run.id)
         self._merged_into[gone.id] = run.id
+        self._last.clear()
         self._changed.discard(gone)
         self.touch(run)
         return run
@@ -175,6 +184,21 @@ class Grouping:
     def _write(self) -> None:
         RUNS.update(self._tx, self._changed)
         self._changed.clear()
+
+
+def _says_nothing_new(seen: Observation, last: Observation, run: Run) -> bool:
+    """As most calls don't, after the last of their trace."""
+    return (
+        seen.tags is last.tags
+        and seen.service == last.service
+        and seen.call is not None
+        and last.call is not None
+        and not seen.failed
+        and seen.tags.outcome is None
+        and run.draw is not None
+        and run.trace == seen.trace_id
+        and run.started <= seen.started
+    )
 
 
 def may_be_one(run: Run, other: Run) -> bool:

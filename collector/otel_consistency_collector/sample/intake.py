@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ..ingest import Reader
 from ..model import Batch, Call, Content, Mode, Observation, Skip, Tags
@@ -132,8 +132,8 @@ class _Delivery:
         if run.draw is None:
             # The one time that content is read before sampling: with no id, only messages show the run.
             if run.anonymous and self._intake.settings.sample_rate:
-                read = cache(read)
-                run = self._continued(run, read())
+                first = read()
+                run, read = self._continued(run, first), lambda: first
             if run.draw is None:
                 self._runs.draw(run, self._rate)
         if not run.kept:
@@ -149,7 +149,7 @@ class _Delivery:
     def _continued(self, run: Run, first: Content | Skip) -> Run:
         if isinstance(first, Skip):
             return run
-        history = History(first)
+        history = History.of(first)
         if history.origin is not None:  # The step before it may be waiting.
             self._keeper.flush()
         return self._runs.begin(self._runs.by_id(run.id), history)
@@ -166,20 +166,25 @@ def _ids_first(seen: Observation) -> tuple[bool, bool, float]:
 
 
 def _step_of(seen: Observation, call: Call, now: float) -> Step:
-    return Step(
-        id=0,
-        run=0,
-        trace=seen.trace_id,
-        span=seen.span_id,
-        parent=seen.parent_id,
-        source=_source_number(call.source),
-        response=number_of(call.response_id) if call.response_id else None,
-        started=seen.started,
-        ended=seen.ended,
-        arrived=now,
-        service=seen.service,
-        agent=seen.tags.agent,
-        model=call.model,
-        site=call.site or UNKNOWN,
-        output_tokens=call.output_tokens,
+    trace, span, parent, service, _, started, ended, tags, _, _, _ = seen
+    source, site = _source_number(call.source), call.site or UNKNOWN
+    response = number_of(call.response_id) if call.response_id else None
+    # In order: by name it takes twice as long, and there is one for every span.
+    step = Step(
+        0,
+        0,
+        trace,
+        span,
+        parent,
+        source,
+        response,
+        started,
+        ended,
+        now,
+        service,
+        tags.agent,
+        call.model,
+        site,
     )
+    step.output_tokens = call.output_tokens
+    return step

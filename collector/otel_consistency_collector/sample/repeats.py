@@ -95,16 +95,17 @@ def mark(run: Run, step: Step) -> bool:
 
 def _marks_with(marks: bytes, step: Step) -> bytes | None:
     """None where they show the step already. The search ignores alignment, and errs once in millions."""
+    find = marks.find  # Several times as quick as `in`, which first tries bytes as a number.
     span, parent = _mark(step.trace + step.span), _mark(b"parent" + step.parent)
-    if span in marks or _mark(step.trace + step.parent) in marks or _mark(b"parent" + step.span) in marks:
+    if max(find(span), find(_mark(step.trace + step.parent)), find(_mark(b"parent" + step.span))) >= 0:
         return None
-    new = span if parent in marks else span + parent
+    new = span if find(parent) >= 0 else span + parent
     if step.response is not None:
         reply, source = _mark(b"%d" % step.response), _mark(b"%d %d" % (step.response, step.source))
-        if reply not in marks:
+        if find(reply) < 0:
             # As a pair, so that the source is forgotten last. A reply without it would pass for another's.
             new += reply + source
-        elif source not in marks:
+        elif find(source) < 0:
             return None
     return (marks + new)[-_MOST_MARK_BYTES:]
 

@@ -19,23 +19,36 @@ from .packing import compress, unpack
 _LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
 
 
-class Cutter(dict[bytes, bytes]):
+class Cutter:
     """Cuts requests, and holds one copy of each distinct part."""
 
-    def cut(self, request: Request) -> list[bytes]:
+    def __init__(self) -> None:
+        self._parts: dict[bytes, bytes] = {}
+        self._latest: dict[int, tuple[bytes, list[bytes]]] = {}  # A run's messages, whole and cut.
+
+    def cut(self, request: Request, run: int) -> list[bytes]:
         body, history = request.body, apis.history_field(request.api)
         fields = [name for name in _LARGE_FIELDS if name in body]
         listed = isinstance(body.get(history), list)
         # The emptied fields keep their places, so that the request comes back in its own order.
         outline = body | dict.fromkeys([*fields, history] if listed else fields)
-        messages = body[history] if listed else []
-        parts = [[outline, fields, history if listed else None], *[body[name] for name in fields], *messages]
-        return [self[json_bytes(part)] for part in parts]
+        head = [[outline, fields, history if listed else None], *[body[name] for name in fields]]
+        return [*map(self._part, head), *self._messages(body[history] if listed else [], run)]
 
-    def __missing__(self, part: bytes) -> bytes:
-        part = bytes(memoryview(part))  # What orjson returns takes kilobytes, however short it is.
-        self[part] = part
-        return part
+    def _messages(self, messages: list[object], run: int) -> list[bytes]:
+        """Writing them all at once is the quickest way to see that they begin as the run's last did."""
+        whole, (before, known) = json_bytes(messages), self._latest.get(run, (b"", []))
+        if not whole.startswith(before):
+            known = []
+        parts = [*known, *map(self._part, messages[len(known) :])]
+        self._latest[run] = whole[:-1] + b",", parts
+        return parts
+
+    def _part(self, value: object) -> bytes:
+        part = bytes(
+            memoryview(json_bytes(value))
+        )  # What orjson returns takes kilobytes, however short it is.
+        return self._parts.setdefault(part, part)
 
 
 def store(tx: Transaction, requests: Sequence[tuple[int, list[bytes]]]) -> list[str]:

@@ -2,7 +2,7 @@
 
 The bytes are the same as the official messages'. Three things are typed differently:
 
-- A batch holds each span or log record as bytes, so one that is broken fails alone.
+- An `Export` holds each span or log record as bytes, so one that is broken fails alone.
 - Attributes are a map, which protobuf indexes in C. Finding five among 128 then costs no loop in Python.
 - An attribute's value is bytes, decoded only if it is asked for.
 
@@ -21,6 +21,10 @@ _MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
     "ResourceItems": {"resource": (1, "Resource"), "scopes": (2, "repeated ScopeItems")},
     "Resource": {"attributes": (1, "map")},
     "ScopeItems": {"scope": (1, "Scope"), "items": (2, "repeated bytes")},
+    # The usual case, a request of traces with no broken span, is read in one pass.
+    "Traces": {"resources": (1, "repeated ResourceSpans")},
+    "ResourceSpans": {"resource": (1, "Resource"), "scopes": (2, "repeated ScopeSpans")},
+    "ScopeSpans": {"scope": (1, "Scope"), "items": (2, "repeated Span")},
     "Scope": {"name": (1, "bytes")},
     "Span": {
         "trace_id": (1, "bytes"),
@@ -78,6 +82,7 @@ def _classes() -> dict[str, Any]:
 
 _CLASSES = _classes()
 Export = _CLASSES["Export"]
+Traces = _CLASSES["Traces"]
 Span = _CLASSES["Span"]
 LogRecord = _CLASSES["LogRecord"]
 

@@ -66,8 +66,7 @@ def _hold_a_repr(messages: list[Any]) -> bool:
     for message in messages:
         if not isinstance(message, dict):
             return True
-        content = message.get("content")
-        if isinstance(content, list) and any(isinstance(block, str) for block in content):
+        if type(content := message.get("content")) is list and any(type(block) is str for block in content):
             return True
     return False
 
