@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -61,13 +61,17 @@ class Figures:
         )
 
 
-def batches(runs: Sequence[Any], form: str, copies: int) -> Iterator[Any]:
+def batches(runs: Sequence[Any], form: str, copies: int, interleaved: bool = False) -> Iterator[Any]:
+    def spans_of(run: Any) -> Iterator[Any]:
+        trace = os.urandom(16)
+        for step in run["steps"]:
+            yield FORMS[form](*step, trace_id=trace, parent_id=trace[:8], agent="airline")
+
     def made() -> Iterator[Any]:
         for number in range(copies):
-            for run in runs:
-                trace = os.urandom(16)
-                for step in tau_bench.distinct_copy(run, number)["steps"]:
-                    yield FORMS[form](*step, trace_id=trace, parent_id=trace[:8], agent="airline")
+            by_run = [spans_of(tau_bench.distinct_copy(run, number)) for run in runs]
+            ordered = chain.from_iterable(zip_longest(*by_run) if interleaved else by_run)
+            yield from (span for span in ordered if span is not None)
 
     remaining = made()
     while batch := list(islice(remaining, SPANS_PER_BATCH)):
@@ -138,9 +142,10 @@ def main() -> None:
     parser.add_argument("--phoenix", help="A Python that has arize-phoenix.")
     parser.add_argument("--form", choices=FORMS, default="openinference")
     parser.add_argument("--replay", action="store_true", help="Replay every step, for the peak memory.")
+    parser.add_argument("--interleaved", action="store_true", help="As if all the runs went on at once.")
     arguments = parser.parse_args()
     runs = tau_bench.load(arguments.runs)
-    once, tenfold = (list(batches(runs, arguments.form, copies)) for copies in (1, 10))
+    once, tenfold = (list(batches(runs, arguments.form, copies, arguments.interleaved)) for copies in (1, 10))
     print(f"{arguments.form} spans, {sum(request.ByteSize() for request in once) / 1e6:.0f} MB for one copy")
     if arguments.replay:
         with simulated(coin("yes", "no"), record=False) as provider:
