@@ -21,6 +21,7 @@ from typing import Any
 
 import psutil
 
+from otel_consistency_collector.store.sqlite import FILE_NAME
 from tests.support import spans, tau_bench
 from tests.support.processes import clean_environment, eventually, free_port, running
 from tests.support.provider import coin, simulated
@@ -97,13 +98,19 @@ def size_of(folder: str) -> int:
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
 
 
+def value(store: Path, query: str) -> object:
+    """Read from outside, so that waiting costs the server nothing."""
+    with closing(sqlite3.connect(store, timeout=60)) as database:
+        return database.execute(query).fetchone()[0]
+
+
 def ours(requests: Sequence[Any], **options: object) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         with serving(data_dir=folder, run_idle=1, **options) as served:
 
             def done(sent: int) -> bool:
-                metrics = served.metrics()
-                return bool(metrics.finished == sent and not metrics.sum("open_runs"))
+                ended = value(Path(folder, FILE_NAME), "SELECT sum(steps) FROM runs WHERE opened IS NULL")
+                return ended == sent and served.metrics().finished == sent
 
             measured = load(served.process.pid, served.otlp, requests, done)
         return Figures(*measured, size_of(folder))
@@ -125,8 +132,7 @@ def phoenix(python: str, requests: Sequence[Any]) -> Figures:
         )
 
         def done(sent: int) -> bool:
-            with closing(sqlite3.connect(Path(folder, "phoenix.db"), timeout=60)) as database:
-                return bool(database.execute("SELECT count(*) FROM spans").fetchone()[0] == sent)
+            return value(Path(folder, "phoenix.db"), "SELECT count(*) FROM spans") == sent
 
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with running([python, "-c", PHOENIX], env=variables, **quiet) as process:

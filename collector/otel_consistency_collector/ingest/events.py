@@ -129,7 +129,5 @@ def _redacted(key: str, raw: bytes, redactor: Redactor) -> dict[str, bytes]:
 
 def unpack_span(packed: bytes, fragments: Iterable[bytes]) -> Span:
     message = wire.Span.FromString(packed)
-    attributes = Attributes(message.attributes)
-    service, version, scope = map(attributes.label, _ORIGIN)
-    origin = Origin(service, version, scope, tags.NO_TAGS)
-    return Span(message, attributes, origin, logged=_unpack_records(fragments))
+    service, version, scope = map(Attributes(message.attributes).label, _ORIGIN)
+    return Span(message, Origin(service, version, scope, tags.NO_TAGS), _unpack_records(fragments))

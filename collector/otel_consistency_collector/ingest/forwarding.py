@@ -66,7 +66,7 @@ def without_content(request: bytes) -> Message:
 def _stripped(raw: bytes) -> bytes:
     try:
         span = wire.Span.FromString(raw)
-        if not wire.has_ids(span):
+        if not wire.are_valid(span.trace_id, span.span_id):
             return b""
         if _may_quote_content(span):
             _strip_error_text(span)

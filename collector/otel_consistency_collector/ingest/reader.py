@@ -55,8 +55,9 @@ class Reader:
         rejected: Counter[Rejection] = Counter()
         spans = []
         for origin, message in _spans(_bytes_of(request), rejected):
-            if wire.has_ids(message):
-                spans.append(Span(message, Attributes(message.attributes), origin))
+            span = Span(message, origin)
+            if wire.are_valid(span.trace_id, span.id):
+                spans.append(span)
             else:
                 rejected[Rejection.INVALID] += 1
         return CountedBatch(self._observe(spans), received=len(spans), rejected=rejected)
@@ -67,7 +68,7 @@ class Reader:
         fragments = []
         for position, (_, record) in enumerate(_one_by_one(_bytes_of(request), wire.LogRecord, rejected)):
             name = events.name_of(record)
-            if name and wire.has_ids(record):
+            if name and wire.are_valid(record.trace_id, record.span_id):
                 try:
                     data = events.pack_record(name, record, position, self._redactor)
                     fragments.append(Fragment(record.trace_id, record.span_id, data))
@@ -87,18 +88,15 @@ class Reader:
         observations = []
         for span in spans:
             message, (run_tags, is_replay), failed = span.message, lineage[span], span.failed
-            parent_id = message.parent_span_id
-            if len(parent_id) != 8 or not any(parent_id):
-                parent_id = b""
             dialect = dialect_of(span)
             tool = dialect is None and is_tool(span)
-            if not (dialect or tool or failed or not parent_id or own[span] is not tags.NO_TAGS):
+            if not (dialect or tool or failed or not span.parent_id or own[span] is not tags.NO_TAGS):
                 continue
             started = message.start_time_unix_nano / 1e9
             observation = Observation(
-                message.trace_id,
-                message.span_id,
-                parent_id,
+                span.trace_id,
+                span.id,
+                span.parent_id,
                 span.origin.service,
                 span.origin.version,
                 started,
@@ -114,14 +112,14 @@ class Reader:
     def _call(self, span: Span, dialect: Dialect, run_tags: Tags, is_replay: bool, may_wait: bool) -> Call:
         waits = may_wait and not is_replay and dialect.awaits_events(span)
         return Call(
-            model=dialect.model(span),
-            source=f"{span.origin.service}/{span.origin.scope}",
-            read=partial(self._read, span, dialect),
-            site=span.attributes.label("agent_consistency.site"),
-            response_id=dialect.response_id(span),
-            output_tokens=span.attributes.count(*_OUTPUT_TOKENS),
-            is_replay=is_replay,
-            awaiting_events=events.pack_span(span, run_tags, self._redactor) if waits else b"",
+            dialect.model(span),
+            f"{span.origin.service}/{span.origin.scope}",
+            partial(self._read, span, dialect),
+            span.attributes.label("agent_consistency.site"),
+            dialect.response_id(span),
+            span.attributes.count(*_OUTPUT_TOKENS),
+            is_replay,
+            events.pack_span(span, run_tags, self._redactor) if waits else b"",
         )
 
     def _read(self, span: Span, dialect: Dialect) -> Content | Skip:
@@ -177,19 +175,23 @@ def _items(export: Any) -> Iterator[tuple[Origin, Any]]:
 
 def _inherit(spans: Sequence[Span], own: dict[Span, Tags]) -> dict[Span, tuple[Tags, bool]]:
     """Each span's tags with those of its ancestors and resource, and whether it is part of a replay."""
-    by_id = {(span.message.trace_id, span.message.span_id): span for span in spans}
-    for span in spans:
-        span.parent = by_id.get((span.message.trace_id, span.message.parent_span_id))
+    by_id = {(span.trace_id, span.id): span for span in spans}
     known: dict[Span, tuple[Tags, bool]] = {}
     for span in spans:
+        span.parent = by_id.get((span.trace_id, span.parent_id))
+        if span.parent is None:
+            known[span] = own[span], marks.is_replay(span.trace_id, span.attributes)
+    for span in spans:
+        if span in known:
+            continue
         path: dict[Span, None] = {}  # Ordered, and quick to search: a sender can make parents go in a circle.
-        above: Span | None = span
-        while above is not None and above not in known and above not in path:
+        above = span
+        while above.parent and above not in known and above not in path:
             path[above] = None
             above = above.parent
-        run_tags, is_replay = known.get(above, (tags.NO_TAGS, False)) if above else (tags.NO_TAGS, False)
+        run_tags, is_replay = known.get(above, (tags.NO_TAGS, False))
         for link in reversed(path):
             run_tags = tags.inherit(own[link], run_tags)
-            is_replay = is_replay or marks.is_replay(link.message.trace_id, link.attributes)
+            is_replay = is_replay or marks.is_replay(link.trace_id, link.attributes)
             known[link] = run_tags, is_replay
     return {span: (tags.inherit(found, span.origin.tags), replay) for span, (found, replay) in known.items()}

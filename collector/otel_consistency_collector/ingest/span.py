@@ -26,17 +26,30 @@ class Event:
     redacted: bool = False
 
 
-@dataclass(slots=True, eq=False)
 class Span:
-    message: Any  # A `wire.Span`.
-    attributes: Attributes
-    origin: Origin
-    parent: "Span | None" = None  # Where it is in the same batch.
-    logged: Sequence[Event] = ()
+    __slots__ = (
+        "attributes",
+        "failed",
+        "id",
+        "logged",
+        "message",
+        "origin",
+        "parent",
+        "parent_id",
+        "trace_id",
+    )
 
-    @property
-    def failed(self) -> bool:
-        return self.message.status.code == STATUS_ERROR or "error.type" in self.attributes.raw
+    def __init__(self, message: Any, origin: Origin, logged: Sequence[Event] = ()) -> None:
+        self.message = message  # A `wire.Span`. Its fields are slow to get, so the busy ones are copied.
+        self.trace_id: bytes = message.trace_id
+        self.id: bytes = message.span_id
+        parent_id = message.parent_span_id
+        self.parent_id: bytes = parent_id if len(parent_id) == 8 and any(parent_id) else b""
+        self.attributes = Attributes(message.attributes)
+        self.failed: bool = message.status.code == STATUS_ERROR or "error.type" in self.attributes.raw
+        self.origin = origin
+        self.parent: Span | None = None  # Where it is in the same batch.
+        self.logged = logged
 
     @property
     def lost_attributes(self) -> bool:

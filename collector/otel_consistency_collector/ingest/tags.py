@@ -43,17 +43,19 @@ _IN_METADATA = {
     "agent": ("lc_agent_name",),
 }
 _KEYS = (*_FIELD_OF, _OUTCOME, "metadata", "traceloop.span.kind", "traceloop.entity.name")
-_LONGEST_CACHED = 256
+_LONGEST_CACHED = 1024
 
 
 def of_span(attributes: Attributes) -> Tags:
     """NO_TAGS itself where there are none."""
     raw = attributes.raw
-    present = tuple([(key, raw[key]) for key in _KEYS if key in raw])
-    if not present:
-        return NO_TAGS
-    is_short = all(len(value) < _LONGEST_CACHED for _, value in present)
-    return _cached_tags(present) if is_short else _tags(present)
+    present: tuple[tuple[str, bytes], ...] = ()
+    size = 0
+    for key in _KEYS:
+        if key in raw:
+            present += ((key, value := raw[key]),)
+            size += len(value)
+    return _cached_tags(present) if size < _LONGEST_CACHED else _tags(present)
 
 
 def _tags(present: tuple[tuple[str, bytes], ...]) -> Tags:

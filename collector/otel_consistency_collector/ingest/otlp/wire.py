@@ -90,7 +90,6 @@ STATUS_ERROR = 2
 OUTGOING_KINDS = (3, 4)  # Client and producer.
 
 
-def has_ids(item: Any) -> bool:
-    """Whether a span or log record has a trace id and a span id that the specification calls valid."""
-    trace_id, span_id = item.trace_id, item.span_id
+def are_valid(trace_id: bytes, span_id: bytes) -> bool:
+    """By the specification."""
     return len(trace_id) == 16 and len(span_id) == 8 and any(trace_id) and any(span_id)
