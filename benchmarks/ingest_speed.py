@@ -98,7 +98,7 @@ def size_of(folder: str) -> int:
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
 
 
-def value(store: Path, query: str) -> object:
+def value(store: Path, query: str) -> Any:
     """Read from outside, so that waiting costs the server nothing."""
     with closing(sqlite3.connect(store, timeout=60)) as database:
         return database.execute(query).fetchone()[0]

@@ -1,21 +1,32 @@
-"""How close replay comes to its concurrency limit, against a simulated provider in a process of its own."""
+"""How close replay comes to its concurrency limit, against a simulated provider in a process of its own.
+
+python -m benchmarks.replay_speed
+"""
 
 import asyncio
 import json
 import math
 import multiprocessing
+import tempfile
 import time
 import timeit
 from multiprocessing.connection import Connection
+from pathlib import Path
 
+import psutil
+
+from benchmarks.ingest_speed import value
 from otel_consistency_collector import apis
 from otel_consistency_collector.demo.provider import SimulatedProvider
 from otel_consistency_collector.model import Api, Decision, Json, Request
 from otel_consistency_collector.replay import MemoryBudget, Replayed, Replayer
 from otel_consistency_collector.settings import ReplaySettings
+from otel_consistency_collector.store.sqlite import FILE_NAME
+from tests.support import spans
+from tests.support.service import serving
 
 LATENCY = 0.2
-SECONDS = 6
+SECONDS = 10
 K = 5
 
 
@@ -71,16 +82,41 @@ async def replay_steps(settings: ReplaySettings, request: Request, steps: int) -
         return time.perf_counter() - clock, time.process_time() - cpu
 
 
+def serve_steps(url: str, limit: int, request: Request, steps: int) -> tuple[float, float]:
+    """The same through the store's queue, from when it is filled to the last score."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(
+            data_dir=folder, replay_url=url, replay_concurrency=limit, run_idle=1, tokens_per_hour=1e12
+        ) as served,
+    ):
+        served.send(spans.step({**request.body, "model": "other"}, spans.reply("ok")))
+        served.finished(1)
+        served.send(*(spans.step(request.body, spans.reply("ok"), run_id="one") for _ in range(steps)))
+        process, store = psutil.Process(served.process.pid), Path(folder, FILE_NAME)
+        while not value(store, "SELECT count(*) FROM queue"):
+            time.sleep(0.005)
+        began, cpu = time.time(), sum(process.cpu_times()[:2])
+        while value(store, "SELECT count(*) FROM scores") <= steps:
+            time.sleep(0.5)
+        return value(store, "SELECT max(at) FROM scores") - began, sum(process.cpu_times()[:2]) - cpu
+
+
 async def measure(url: str) -> None:
     for label, temperature, requests_per_step in (("with n", 0.7, 1), ("without n", 0, K)):
         request = recorded_step(temperature)
         seconds, _ = await replay_steps(ReplaySettings(replay_url=url), request, 15)
         print(f"15 steps {label}: {seconds:.2f} s")
-        for limit in (8, 32, 128):
+        for limit in (8, 32, 64):
             requests = round(limit * SECONDS / LATENCY)
             settings = ReplaySettings(replay_url=url, replay_concurrency=limit)
-            seconds, cpu = await replay_steps(settings, request, requests // requests_per_step)
-            print(f"  limit {limit}: {SECONDS / seconds:.0%} of it, {cpu / requests * 1e3:.2f} ms CPU each")
+            steps = requests // requests_per_step
+            for way, (seconds, cpu) in (
+                ("alone", await replay_steps(settings, request, steps)),
+                ("in serve", serve_steps(url, limit, request, steps)),
+            ):
+                each = cpu / requests * 1e3
+                print(f"  limit {limit}, {way}: {SECONDS / seconds:.0%} of it, {each:.2f} ms CPU a request")
 
 
 def main() -> None:
