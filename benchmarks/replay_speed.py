@@ -107,7 +107,7 @@ async def measure(url: str) -> None:
         request = recorded_step(temperature)
         seconds, _ = await replay_steps(ReplaySettings(replay_url=url), request, 15)
         print(f"15 steps {label}: {seconds:.2f} s")
-        for limit in (8, 32, 64):
+        for limit in (8, 16, 32):
             requests = round(limit * SECONDS / LATENCY)
             settings = ReplaySettings(replay_url=url, replay_concurrency=limit)
             steps = requests // requests_per_step

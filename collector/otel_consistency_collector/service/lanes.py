@@ -43,7 +43,7 @@ class Lane:
         while time.monotonic() >= self._paused_until:
             self._room.clear()
             room = self._width - len(self._working)
-            if room <= 0:
+            if room < self._width / 4:  # Several at a time take one transaction.
                 await self._room.wait()
                 continue
             jobs = await self._store.writing(queue.claim, self._endpoint, room)

@@ -1,6 +1,7 @@
 """Replays one queued step, compares the candidates and records the result."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -41,6 +42,8 @@ class Scorer:
         # One for each endpoint, so that what a stalled one holds does not stop the others.
         self._budgets = {endpoint.name: CautiousBudget(budget) for endpoint in runtime.replayer.endpoints}
         self._judges_budget = runtime.budget("judge")
+        self._at_hand: dict[int, bytes] = {}  # A run's steps come in a row, and share most of their messages.
+        self._second = 0
 
     async def score(self, job: Job) -> Wait | None:
         """The job is finished, unless this says to wait."""
@@ -61,7 +64,7 @@ class Scorer:
 
     async def _replay(self, job: Job) -> _Result | Skip | Wait:
         runtime = self._runtime
-        step, content = await runtime.store.reading(_load, job)
+        step, content = await runtime.store.reading(self._load, job)
         if step is None or content is None:
             return Skip.EXPIRED
         endpoint = runtime.replayer.route(step.service, content.request)
@@ -84,6 +87,13 @@ class Scorer:
             budget=self._judges_budget,
         )
         return _Result(step, content, endpoint.name, replayed, comparison)
+
+    def _load(self, tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
+        # Kept only within a second: a database that fails over or is restored may use an id again.
+        if self._second != (second := int(time.monotonic())):
+            self._at_hand, self._second = {}, second
+        step = STEPS.get(tx, job.step)
+        return step, steps.content(tx, step, self._at_hand) if step else None
 
     async def _insist(
         self, record: Callable[[Transaction], tuple[Score, tuple[str, ...]] | None]
@@ -134,11 +144,6 @@ class Scorer:
             books.tally.count(metrics.DIVERGED, *labels)
         books.save()
         return score, labels
-
-
-def _load(tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
-    step = STEPS.get(tx, job.step)
-    return step, steps.content(tx, step) if step else None
 
 
 def _score(result: _Result, mode: Mode, now: float, flag_below: float) -> Score:

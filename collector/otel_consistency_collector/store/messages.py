@@ -4,6 +4,7 @@ A step lists its parts: first an outline of the body, then the large fields, the
 A part lives for as long as some run uses it.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
@@ -14,7 +15,7 @@ from .. import apis
 from ..apis.shapes import json_bytes
 from ..model import Api, Request
 from .engine import Transaction
-from .packing import compress, unpack
+from .packing import compress, decompress
 
 _LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
 
@@ -78,12 +79,16 @@ def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
     return {part: ids[digest] for digest, part in by_digest.items()}
 
 
-def load(tx: Transaction, api: Api, parts: str) -> Request | None:
-    ids = _ids(parts)
-    stored: dict[int, bytes] = dict(tx.among("SELECT id, data FROM messages WHERE id IN ({})", set(ids)))
-    if len(stored) < len(set(ids)):
+def load(tx: Transaction, api: Api, parts: str, at_hand: dict[int, bytes] | None = None) -> Request | None:
+    """`at_hand` holds parts that were read before, and takes the others."""
+    ids, at_hand = _ids(parts), {} if at_hand is None else at_hand
+    for id, data in tx.among(
+        "SELECT id, data FROM messages WHERE id IN ({})", {id for id in ids if id not in at_hand}
+    ):
+        at_hand[id] = decompress(data)
+    if any(id not in at_hand for id in ids):
         return None
-    (body, fields, history), *values = (unpack(stored[id]) for id in ids)
+    (body, fields, history), *values = json.loads(b"[%b]" % b",".join(at_hand[id] for id in ids))
     body.update(zip(fields, values, strict=False))
     if history:
         body[history] = values[len(fields) :]

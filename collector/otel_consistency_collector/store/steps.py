@@ -55,7 +55,7 @@ def live_decision(step: Step) -> Decision | None:
     return Decision.from_json(unpack(step.decision)) if step.decision else None
 
 
-def content(tx: Transaction, step: Step) -> Content | None:
+def content(tx: Transaction, step: Step, at_hand: dict[int, bytes] | None = None) -> Content | None:
     """None where it was never stored, or is gone."""
-    request = messages.load(tx, Api(step.api), step.parts) if step.parts else None
+    request = messages.load(tx, Api(step.api), step.parts, at_hand) if step.parts else None
     return Content(request, live_decision(step), Fidelity(step.fidelity)) if request else None
