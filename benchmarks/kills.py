@@ -14,7 +14,8 @@ from tests.support.stores import postgres_server
 
 
 def report(name: str, options: dict[str, str], kills: int, replicas: int, tokens_per_hour: float) -> bool:
-    after = kill_at_random(options, kills, replicas, tokens_per_hour, drain=False)
+    wait = 9 / replicas  # A replica takes seconds to load the provider's client and begin replays.
+    after = kill_at_random(options, kills, replicas, tokens_per_hour, drain=False, longest_wait=wait)
     whole = after.books.balance and after.books.seen == after.acknowledged == after.runs * STEPS_PER_RUN
     print(f"{name}: {kills} kills, {after.acknowledged} steps acknowledged, {after.books}")
     print(f"  billed {after.billed:,} of {after.allowed:,.0f} tokens allowed", flush=True)
@@ -24,7 +25,7 @@ def report(name: str, options: dict[str, str], kills: int, replicas: int, tokens
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--tokens-per-hour", type=float, default=60_000)
+    parser.add_argument("--tokens-per-hour", type=float, default=20_000)
     arguments = parser.parse_args()
     kills, budget = arguments.kills, arguments.tokens_per_hour
     with tempfile.TemporaryDirectory() as folder:

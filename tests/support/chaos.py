@@ -76,7 +76,7 @@ class Aftermath:
     allowed: float
 
 
-def kill_at_random(store_options, kills, replicas=1, tokens_per_hour=1e9, drain=True):
+def kill_at_random(store_options, kills, replicas=1, tokens_per_hour=1e9, drain=True, longest_wait=3):
     chance, began = random.Random(0), time.monotonic()
     with (
         simulated(coin("yes", "no"), delay=0.2, record=False) as provider,
@@ -96,7 +96,7 @@ def kill_at_random(store_options, kills, replicas=1, tokens_per_hour=1e9, drain=
         sender = Sender([replica.otlp for replica in served])
         sender.start()
         for _ in range(kills):
-            time.sleep(chance.uniform(0, 3))
+            time.sleep(chance.uniform(0, longest_wait))
             victim = chance.randrange(replicas)
             served[victim].process.kill()
             lives[victim].close()
