@@ -148,3 +148,30 @@ def test_the_events_of_a_slow_call_outlast_the_end_of_its_run(store):
     pipeline.take(Batch(fragments=[Fragment(trace, b"underway", b"the request")]))
     pipeline.settle()
     assert pipeline.rows("fragments") == 1
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("service", ["shop", "gateway"])
+def test_a_better_report_is_priced_with_the_steps_own_service_and_usage(store, service, together):
+    pipeline, trace, outer = Pipeline(store), os.urandom(16), os.urandom(8)
+    pipeline.intake.price = lambda service, _request, _size, tokens: 100 + tokens if service == "shop" else 0
+    first = spans.export([spans.step(BODY, REPLY, captured=False, trace_id=trace, span_id=outer)])
+    better = spans.openinference_step(BODY, REPLY | {"usage": None}, trace_id=trace, parent_id=outer)
+    requests = [
+        export.SerializeToString() for export in (first, spans.export([better], service=service, scope="oi"))
+    ]
+    for request in [b"".join(requests)] if together else requests:
+        pipeline.take(pipeline.reader.traces(request))
+    assert [step.cost for step in pipeline.steps()] == [run.cost for run in pipeline.runs()] == [120]
+
+
+@pytest.mark.parametrize("scope", ["otel_consistency", "child"])
+def test_a_step_that_gets_its_content_in_a_batch_is_found_by_a_twin_in_another_trace(store, scope):
+    pipeline, trace, outer = Pipeline(store), os.urandom(16), os.urandom(8)
+    call = {"trace_id": trace, "started": 100, "seconds": 3}
+    pipeline.send(spans.step(BODY, REPLY, captured=False, span_id=outer, **call))
+    ids = {"parent_id": outer} if scope == "child" else {"span_id": outer}
+    request = spans.export([spans.step(BODY, REPLY, **call, **ids)], scope=scope)
+    request.MergeFrom(spans.export([spans.openinference_step(BODY, REPLY, started=101)], scope="oi"))
+    pipeline.take(pipeline.reader.traces(request))
+    assert seen(pipeline) == 1

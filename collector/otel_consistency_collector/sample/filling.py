@@ -66,6 +66,8 @@ class Filler:
         known.agent = known.agent or step.agent
 
     def write(self) -> None:
+        if not self._unwritten:
+            return
         steps, self._unwritten = self._unwritten, {}
         for step in steps:
             step.run = self._runs.by_id(step.run).id

@@ -6,6 +6,7 @@ the processor's caches, so a step at a time takes far longer.
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..model import Content, Skip
 from ..store.runs import Run
@@ -47,7 +48,9 @@ class Keeper:
 
     def improve(self, known: Step, step: Step, read: Read, newer: bool) -> None:
         """Take what a span that came again says better."""
-        self._filler.improve(known, step, self._extractor.extract(step, read()), newer)
+        # Priced as the step that stays: its service picks the endpoint.
+        priced = replace(known, output_tokens=step.output_tokens or known.output_tokens)
+        self._filler.improve(known, step, self._extractor.extract(priced, read()), newer)
 
     def finish(self) -> None:
         self.flush()
@@ -60,26 +63,31 @@ class Keeper:
         return any(step.trace == trace and not step.agent for step, _ in self._waiting.values())
 
     def flush(self) -> None:
-        waiting = [(step, self._extractor.extract(step, read())) for step, read in self._waiting.values()]
-        self._waiting.clear()
+        taken, self._waiting = self._waiting, {}
+        waiting = [(step, self._extractor.extract(step, read())) for step, read in taken.values()]
         for step, found in waiting:
             step.tip = None if isinstance(found, Skip) else found.history.tip
+        self._filler.write()  # A step that was improved is looked up by its new tip.
         in_store = [self._stored.alike(step) for step, _ in waiting]
         unwritten: dict[int | None, list[Step]] = defaultdict(list)  # By tip.
         for (step, found), alike in zip(waiting, in_store, strict=True):
             run = self._runs.by_id(step.run)
             if twin := self._stored.twin(step, [*reversed(unwritten[step.tip]), *alike]):
-                self._join(run, twin, step, found)
-                continue
-            self._filler.fill(step, run, found)
-            self._stored.add(step)
-            self._arrivals.enter(run, step)
-            if step.tip is not None:
-                unwritten[step.tip].append(step)
+                self._join(run, twin, *taken[step.trace, step.span], found)
+            else:
+                self._filler.fill(step, run, found)
+                self._stored.add(step)
+                self._arrivals.enter(run, step)
+            if (kept := twin or step).tip is not None:
+                unwritten[kept.tip].append(kept)
         self._filler.write()
 
-    def _join(self, run: Run, twin: Step, step: Step, found: Extract | Skip) -> None:
+    def _join(self, run: Run, twin: Step, step: Step, read: Read, found: Extract | Skip) -> None:
         if may_be_one(run, other := self._runs.by_id(twin.run)):
             self._runs.merge(run, other)
-        if twin.state == State.OPEN:
+        if twin.state != State.OPEN:
+            return
+        if step.service == twin.service and (step.output_tokens or not twin.output_tokens):
             self._filler.improve(twin, step, found)
+        else:  # The cost that was found is not the twin's.
+            self.improve(twin, step, read, newer=False)
