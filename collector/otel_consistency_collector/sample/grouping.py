@@ -168,7 +168,7 @@ class Grouping:
 
     def save(self) -> None:
         """Also joins the later parts of a run that arrived before the earlier ones."""
-        while ends := [r for r in {self.by_id(r.id) for r in self._advanced} if r.anonymous]:
+        while ends := [r for r in self._in_order(self._advanced) if r.anonymous]:
             self._advanced.clear()
             self._write()
             waiting = "origin IN ({}) AND origin IS NOT NULL AND name = '' AND conversation = '' ORDER BY id"
@@ -180,6 +180,10 @@ class Grouping:
                     ends = [run for run in ends if run not in (earlier, later)]
                     self._advanced.add(joined)
         self._write()
+
+    def _in_order(self, runs: Collection[Run]) -> list[Run]:
+        """Oldest first, so that trials which are alike are always joined the same way."""
+        return [self.by_id(id) for id in sorted({self.by_id(run.id).id for run in runs})]
 
     def _write(self) -> None:
         RUNS.update(self._tx, self._changed)
