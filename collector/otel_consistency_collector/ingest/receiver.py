@@ -17,7 +17,7 @@ from ..settings.section import HostPort
 from .forwarding import without_content
 from .otlp import grpc as otlp_grpc
 from .otlp import http as otlp_http
-from .otlp.intake import Intake
+from .otlp.entrance import Entrance
 from .otlp.json import decode_json, parse_json
 from .otlp.sender import OtlpSender
 from .otlp.signals import LOGS, METRICS, TRACES, Signal
@@ -37,13 +37,13 @@ class Receiver:
         self._accept = accept
         self._meter = meter
         self._reader = Reader(settings)
-        self._intake = Intake(
+        self._entrance = Entrance(
             self._handle, max_bytes=settings.max_batch_bytes, token=settings.ingest_token, meter=meter
         )
         self._runner: web.AppRunner | None = None
         self._grpc: grpc.aio.Server | None = None
         self._forwarder: OtlpSender | None = None
-        self.app = otlp_http.application(self._intake)
+        self.app = otlp_http.application(self._entrance)
         self.http_address = settings.otlp_http  # Once started, with the port that was bound.
         self.grpc_address = settings.otlp_grpc
         meter.count(SPANS_RECEIVED, amount=0)
@@ -75,7 +75,7 @@ class Receiver:
                 stopping.create_task(runner.cleanup())
             if server:
                 stopping.create_task(server.stop(GRACE_SECONDS))
-        await self._intake.close()
+        await self._entrance.close()
         if self._forwarder:
             await asyncio.to_thread(self._forwarder.close)
 
@@ -91,7 +91,7 @@ class Receiver:
 
     async def _start_grpc(self) -> None:
         address, cert, key = self._settings.otlp_grpc, self._settings.tls_cert, self._settings.tls_key
-        server = otlp_grpc.server(self._intake)
+        server = otlp_grpc.server(self._entrance)
         try:
             if cert and key:
                 credentials = grpc.ssl_server_credentials([(key.read_bytes(), cert.read_bytes())])

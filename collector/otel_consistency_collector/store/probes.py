@@ -63,7 +63,7 @@ class Draw(NamedTuple):
     fingerprint: str = ""
 
 
-class History(NamedTuple):
+class ProbeHistory(NamedTuple):
     draws: list[Draw]  # Oldest first.
     comparisons: Json  # Which of them were found to be the same decision, by digest.
 
@@ -124,14 +124,14 @@ def request(tx: Transaction, probe: int) -> Request | None:
     return Request(Api(api), body)
 
 
-def history(tx: Transaction, probe: int) -> History:
+def history(tx: Transaction, probe: int) -> ProbeHistory:
     data = tx.value("SELECT data FROM probe_histories WHERE probe = ?", probe)
     distinct, rows, comparisons = unpack(data) if data else ((), (), {})
     decisions = [Decision.from_json(stored) for stored in distinct]
-    return History([Draw(at, decisions[number], *served) for at, number, *served in rows], comparisons)
+    return ProbeHistory([Draw(at, decisions[number], *served) for at, number, *served in rows], comparisons)
 
 
-def pack_history(history: History) -> bytes:
+def pack_history(history: ProbeHistory) -> bytes:
     numbers: dict[Decision, int] = {}
     rows = [(at, numbers.setdefault(said, len(numbers)), *served) for at, said, *served in history.draws]
     return pack([[decision.to_json() for decision in numbers], rows, history.comparisons])

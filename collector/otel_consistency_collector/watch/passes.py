@@ -10,7 +10,7 @@ from ..estimate.change import EXTRA, USABLE, Assessment, keep
 from ..runtime import Runtime
 from ..store import Transaction, changes, probes
 from ..store.changes import Change, ChangedProbe
-from ..store.probes import PROBES, WATCHES, History, Watch
+from ..store.probes import PROBES, WATCHES, ProbeHistory, Watch
 from .answers import Sorter, rules_of
 from .drawing import Drawer
 from .findings import Findings, Track
@@ -95,7 +95,9 @@ def _conclude(this: _Pass, findings: Findings, found: Assessment) -> dict[int, b
         this.compared = findings.describe(this.change)
     watch.suspicious = found.suspicious and not this.change
     watch.flip_baseline, watch.flip_recent = findings.flip_rates(this.change)
-    answered = {track.probe.id: History(track.history, track.sorter.comparisons) for track in this.answered}
+    answered = {
+        track.probe.id: ProbeHistory(track.history, track.sorter.comparisons) for track in this.answered
+    }
     for track in this.tracks:
         probe = track.probe
         probe.misses = 0 if probe.id in answered else probe.misses + 1

@@ -5,7 +5,7 @@ from functools import partial
 
 import grpc
 
-from .intake import Intake
+from .entrance import Entrance
 from .refusal import Cause, Refusal
 from .signals import SIGNALS, Signal
 
@@ -15,17 +15,18 @@ _Context = grpc.aio.ServicerContext[bytes, bytes]
 _COMPRESSED = (b"\x1f\x8b", b"\x78")
 
 
-def server(intake: Intake) -> grpc.aio.Server:
+def server(entrance: Entrance) -> grpc.aio.Server:
     # Export is unary. Served as a stream, which is the same on the wire, its message is not read until
     # the sender is known and there is room.
     services = [
         grpc.method_handlers_generic_handler(
-            signal.service, {"Export": grpc.stream_unary_rpc_method_handler(partial(_export, intake, signal))}
+            signal.service,
+            {"Export": grpc.stream_unary_rpc_method_handler(partial(_export, entrance, signal))},
         )
         for signal in SIGNALS
     ]
     options = [
-        ("grpc.max_receive_message_length", intake.max_bytes),
+        ("grpc.max_receive_message_length", entrance.max_bytes),
         ("grpc.per_message_decompression", 0),  # We inflate, within the limit.
         ("grpc.http2.bdp_probe", 0),  # Or gRPC widens its window and buffers the requests that wait.
         ("grpc.http2.lookahead_bytes", 2**19),
@@ -34,24 +35,24 @@ def server(intake: Intake) -> grpc.aio.Server:
     return grpc.aio.server(handlers=services, options=options)
 
 
-async def _export(intake: Intake, signal: Signal, _: object, context: _Context) -> bytes:
+async def _export(entrance: Entrance, signal: Signal, _: object, context: _Context) -> bytes:
     try:
         authorization = dict(context.invocation_metadata() or ()).get("authorization")
-        intake.authenticate(authorization if isinstance(authorization, str) else None)
-        response = await intake.take(signal, _body(intake, context), whole=True)
+        entrance.authenticate(authorization if isinstance(authorization, str) else None)
+        response = await entrance.take(signal, _body(entrance, context), whole=True)
     except Refusal as refusal:
-        intake.count(refusal)
+        entrance.count(refusal)
         details = (("grpc-status-details-bin", refusal.status().SerializeToString()),)
         await context.abort(refusal.cause.grpc_status, str(refusal), details)
     return response.SerializeToString()
 
 
-async def _body(intake: Intake, context: _Context) -> AsyncIterator[bytes]:
+async def _body(entrance: Entrance, context: _Context) -> AsyncIterator[bytes]:
     message = await context.read()
     if not isinstance(message, bytes):  # gRPC itself has refused it, and says no more.
         raise Refusal(Cause.TOO_LARGE, "The request is too large.")
     if message.startswith(_COMPRESSED):
-        async for piece in intake.inflated(_slices(message)):
+        async for piece in entrance.inflated(_slices(message)):
             yield piece
     else:
         yield message

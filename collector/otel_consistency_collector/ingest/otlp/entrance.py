@@ -31,7 +31,7 @@ Handler = Callable[[Signal, bytes, bool], Message]
 """Takes a signal, a body and whether that is JSON. It blocks, and returns the response."""
 
 
-class Intake:
+class Entrance:
     def __init__(self, handle: Handler, *, max_bytes: int, token: SecretStr | None, meter: Meter) -> None:
         self.max_bytes = max_bytes
         self._handle = handle
