@@ -1,16 +1,28 @@
 """Real programs on loopback."""
 
+import itertools
 import os
+import secrets
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+# Below the ports that the system hands out, one of which a connection could take before our child binds it.
+# Each pytest worker has its own.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+_PORTS = range(12_000 + _WORKER, 32_000, _WORKERS)
+_turns = itertools.count(secrets.randbelow(len(_PORTS)))
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    for _ in _PORTS:
+        port = _PORTS[next(_turns) % len(_PORTS)]
+        with socket.socket() as listener, suppress(OSError):
+            listener.bind(("127.0.0.1", port))
+            return port
+    raise OSError("No port is free on loopback.")
 
 
 def clean_environment(**added):
