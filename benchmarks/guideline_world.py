@@ -7,7 +7,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from otel_consistency_collector import apis
 from otel_consistency_collector.model import (
@@ -99,6 +99,8 @@ class World:
         self.any_text_helps = False
         self.draft = json.dumps(DRAFT)
         self._chance = chance = random.Random(seed)
+        # A stream for each prompt, so that the order in which requests arrive changes no answer.
+        self._stream = cache(lambda system, user: random.Random(f"{seed} {system} {user}"))
         self._repeats = repeats or chance.randint(1, 3)
         self._other_failures = other_failures
         self.tasks = {
@@ -125,7 +127,7 @@ class World:
         kind = next((kind for kind in EFFECTS if f"[{kind}]" in system), None)
         if kind is None and (DRAFT["content"] in system or (self.any_text_helps and "\n" in system)):
             kind = "helps"
-        is_right = self._chance.random() < (EFFECTS[kind](step) if kind else step.right)
+        is_right = self._stream(system, user).random() < (EFFECTS[kind](step) if kind else step.right)
         tool = TOOLS[step.site][0 if is_right else 1]
         return Decision(tool_calls=(ToolCall(tool, json.dumps({"order": step.order})),))
 
