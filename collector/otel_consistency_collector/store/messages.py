@@ -46,9 +46,8 @@ class Cutter:
         return parts
 
     def _part(self, value: object) -> bytes:
-        part = bytes(
-            memoryview(json_bytes(value))
-        )  # What orjson returns takes kilobytes, however short it is.
+        # A copy, since what orjson returns takes kilobytes however short it is.
+        part = bytes(memoryview(json_bytes(value)))
         return self._parts.setdefault(part, part)
 
 
