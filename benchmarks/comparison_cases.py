@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from otel_consistency_collector.apis import message_decision
 from otel_consistency_collector.model import Decision, ToolCall
+from otel_consistency_collector.providers import message_decision
 
 CASES = Path(__file__).parent / "cases"
 

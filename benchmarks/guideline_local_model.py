@@ -19,11 +19,11 @@ import otel_consistency
 from otel_consistency_collector import guidelines
 from otel_consistency_collector.cli import guidelines_text as text
 from otel_consistency_collector.estimate import Figure, summary
-from otel_consistency_collector.estimate.guideline_trial import RELATIONS
-from otel_consistency_collector.export.terminal import aligned
 from otel_consistency_collector.guidelines.retrieval import Retriever
+from otel_consistency_collector.guidelines.statistics.trial import RELATIONS
 from otel_consistency_collector.guidelines.tasks import Task
 from otel_consistency_collector.model import RunRecord
+from otel_consistency_collector.reports.terminal import aligned
 from otel_consistency_collector.runtime import Runtime
 from otel_consistency_collector.service import Processor, running
 from otel_consistency_collector.settings import Settings

@@ -14,8 +14,8 @@ from guideline_world import EFFECTS, WRITER, World, record, variant
 
 from otel_consistency_collector import guidelines
 from otel_consistency_collector.demo.provider import SimulatedProvider
-from otel_consistency_collector.export.terminal import aligned
 from otel_consistency_collector.guidelines import Report, Verdict
+from otel_consistency_collector.reports.terminal import aligned
 from otel_consistency_collector.service import running
 from otel_consistency_collector.settings import Settings
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.model import (
     Api,
     Batch,
@@ -151,7 +151,7 @@ class World:
                 trace.hex(), agent=self.agent, task_id=f"t-{order}", outcome=won if outcomes else None
             )
             for site, request in requests.items():
-                assert apis.check(request) is None
+                assert providers.check(request) is None
                 read = partial(Content, request, made[site], Fidelity.EXACT)
                 call, now = Call(request.model, "world", read, site, output_tokens=8), time.time()
                 yield Observation(trace, os.urandom(8), b"", SERVICE, "", now, now, tags, call=call)

@@ -20,12 +20,12 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from otel_consistency_collector.catalogue import steps as metrics
 from otel_consistency_collector.compare import Comparer
+from otel_consistency_collector.metrics import steps as metrics
 from otel_consistency_collector.model import Api, Decision, Request, ToolCall
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import Transaction, changes, guidelines, messages, open_store, scores
-from otel_consistency_collector.store.counters import Tally
+from otel_consistency_collector.store.counters import CounterBuffer
 from otel_consistency_collector.store.packing import pack
 from otel_consistency_collector.store.runs import RUNS, Run
 from otel_consistency_collector.store.steps import STEPS, Step
@@ -64,10 +64,10 @@ def refund(amount: int) -> Decision:
 
 def fill(tx: Transaction, total: int, per_run: int) -> None:
     """Every step has a request of 30 messages and 19 KB. One in five is split."""
-    chance, tally, comparer = random.Random(0), Tally(), Comparer(Settings.model_validate({}))
+    chance, tally, comparer = random.Random(0), CounterBuffer(), Comparer(Settings.model_validate({}))
     history = [{"role": ("assistant", "user")[n % 2], "content": f"Turn {n}. " * 70} for n in range(30)]
     request = Request(Api.CHAT, {"model": "model", "messages": history})
-    [parts] = messages.store(tx, [(1, messages.Cutter().cut(request, 1))])
+    [parts] = messages.store(tx, [(1, messages.RequestSplitter().cut(request, 1))])
     sets = [[refund(10)] * (5 - dissent) + [refund(20)] * dissent for dissent in range(3)]
     splits = [(candidates, comparer.compare(candidates, live=refund(10))) for candidates in sets]
     blank = Step(

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.ingest_speed import value
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.demo.provider import SimulatedProvider
 from otel_consistency_collector.model import Api, Decision, Json, Request
 from otel_consistency_collector.replay import MemoryBudget, Replayed, Replayer
@@ -124,7 +124,7 @@ def main() -> None:
     print(
         f"A step of {len(json.dumps(request.body))} bytes; a simulated provider with {LATENCY} s of latency."
     )
-    for function in (apis.turns, apis.check):
+    for function in (providers.turns, providers.check):
         best = min(timeit.repeat("read(request)", globals={"read": function, "request": request}, number=200))
         print(f"apis.{function.__name__}: {best / 200 * 1e6:.0f} µs")
     ours, theirs = multiprocessing.Pipe()

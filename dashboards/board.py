@@ -7,7 +7,7 @@ from grafana_foundation_sdk.builders import dashboard
 from grafana_foundation_sdk.cog.builder import Builder
 from grafana_foundation_sdk.models import dashboard as model
 
-from otel_consistency_collector.catalogue import operations, reliability, steps, watch
+from otel_consistency_collector.metrics import operations, reliability, steps, watch
 
 from . import links
 from .panels import SOURCE, Panel

@@ -1,6 +1,6 @@
 """The reliability dashboard's row on guidelines: do they help?"""
 
-from otel_consistency_collector.catalogue import guidelines as metrics
+from otel_consistency_collector.metrics import guidelines as metrics
 
 from . import advice, links
 from .panels import COUNT, WHO, Column, Line, Panel, chart, listing

@@ -2,8 +2,8 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from otel_consistency_collector.catalogue import operations as metrics
-from otel_consistency_collector.catalogue import steps, watch
+from otel_consistency_collector.metrics import operations as metrics
+from otel_consistency_collector.metrics import steps, watch
 
 from . import advice
 from .board import board

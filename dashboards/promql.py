@@ -1,6 +1,6 @@
 """Queries that give the same figure for one replica as for many, and obey the dashboard's variables."""
 
-from otel_consistency_collector.catalogue import Metric, steps
+from otel_consistency_collector.metrics import Metric, steps
 
 AGENT = "service_name, agent"
 SITE = f"{AGENT}, model, site"

@@ -2,7 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard, ValueMap, ValueMappingResult
 
-from otel_consistency_collector.catalogue import steps, watch
+from otel_consistency_collector.metrics import steps, watch
 
 from . import advice, links
 from .board import board

@@ -2,8 +2,8 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from otel_consistency_collector.catalogue import reliability as gauges
-from otel_consistency_collector.catalogue import steps
+from otel_consistency_collector.metrics import reliability as gauges
+from otel_consistency_collector.metrics import steps
 
 from . import advice, guidelines, links, runs
 from .board import board

@@ -1,6 +1,6 @@
 """The reliability dashboard's rows on which runs fail, and how."""
 
-from otel_consistency_collector.catalogue import reliability as gauges
+from otel_consistency_collector.metrics import reliability as gauges
 
 from . import advice
 from .panels import COUNT, TALL, WHO, Column, Line, Panel, chart, listing, tile

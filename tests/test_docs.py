@@ -1,7 +1,7 @@
 import re
 
 from docs.reference.generate import pages
-from otel_consistency_collector.catalogue import METRICS
+from otel_consistency_collector.metrics import METRICS
 from tests.support.needs import ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]

@@ -14,7 +14,7 @@ from .replay import Replayer
 from .settings import Settings
 from .store import Store, open_store
 from .store.budget import StoredBudget, saved_rate
-from .store.counters import Tally
+from .store.counters import CounterBuffer
 from .store.labels import Labels
 
 _log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _QUIET_SECONDS = 60  # Between two log lines about one lasting fault.
 class Runtime:
     settings: Settings
     store: Store
-    meter: Tally
+    meter: CounterBuffer
     labels: Labels
     replayer: Replayer
     judge: Judge
@@ -44,7 +44,7 @@ async def open_runtime(settings: Settings, *, create: bool = False) -> AsyncIter
         if not create and "tokens_per_hour" not in settings.model_fields_set:
             rate = await store.reading(saved_rate)
             settings = settings if rate is None else settings.model_copy(update={"tokens_per_hour": rate})
-        meter = Tally(settings.replica if store.shared else "")
+        meter = CounterBuffer(settings.replica if store.shared else "")
         stack.callback(_last_flush, meter, store)
         replayer = await stack.enter_async_context(Replayer(settings, meter))
         judge = Judge(settings, meter)
@@ -52,7 +52,7 @@ async def open_runtime(settings: Settings, *, create: bool = False) -> AsyncIter
         yield Runtime(settings, store, meter, Labels(settings.max_label_values), replayer, judge)
 
 
-def _last_flush(meter: Tally, store: Store) -> None:
+def _last_flush(meter: CounterBuffer, store: Store) -> None:
     with suppress(Unavailable):
         meter.flush(store)
 

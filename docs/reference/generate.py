@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from otel_consistency_collector.catalogue import SECTIONS
-from otel_consistency_collector.catalogue.metric import PREFIX
 from otel_consistency_collector.cli.options import default_of
+from otel_consistency_collector.metrics import SECTIONS
+from otel_consistency_collector.metrics.metric import PREFIX
 from otel_consistency_collector.model import Skip
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.settings.replay import EndpointSettings

@@ -17,7 +17,7 @@ from otel_consistency import ConsistencyInstrumentor, _faults
 from otel_consistency._apis import BY_PATH
 from otel_consistency._guidelines.guide import _uninstrumented_guide
 from otel_consistency._guidelines.request import with_text
-from otel_consistency_collector import apis, guidelines
+from otel_consistency_collector import guidelines, providers
 from otel_consistency_collector.model import Api, Request
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import guidelines as stored
@@ -155,7 +155,7 @@ def test_steps_outside_a_run_are_joined_by_their_opening(instrument, chat):
 def test_the_text_goes_where_verification_put_it(path, body):
     api = BY_PATH[path]
     once = body | with_text(api, body, "Advice")
-    assert once == apis.with_system_text(Request(Api(api.NAME), body), "Advice").body
+    assert once == providers.with_system_text(Request(Api(api.NAME), body), "Advice").body
     assert once | with_text(api, once, "Advice") == once
 
 

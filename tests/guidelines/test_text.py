@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.guideline_world import DRAFT
+from otel_consistency_collector.guidelines.conflicts import conflicts, duplicate_of
 from otel_consistency_collector.guidelines.drafting import Result, parse
-from otel_consistency_collector.guidelines.kinship import conflicts, duplicate_of
 from otel_consistency_collector.guidelines.personal import leaks, masked
 from otel_consistency_collector.guidelines.prompt import placebo_text, prompt_text
 from otel_consistency_collector.guidelines.words import overlap

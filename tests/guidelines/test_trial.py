@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from otel_consistency_collector.estimate.guideline_trial import success
 from otel_consistency_collector.guidelines import trial_readings
 from otel_consistency_collector.guidelines.retrieval import arm_of
+from otel_consistency_collector.guidelines.statistics.trial import success
 from otel_consistency_collector.model import RunRecord, StepRecord
 from otel_consistency_collector.settings import Settings
 

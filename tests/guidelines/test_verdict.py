@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otel_consistency_collector.estimate.guideline_evidence import (
+from otel_consistency_collector.guidelines.statistics.evidence import (
     Arm,
     Role,
     StepEvidence,
@@ -13,8 +13,8 @@ from otel_consistency_collector.estimate.guideline_evidence import (
     gain,
     share,
 )
-from otel_consistency_collector.estimate.guideline_report import Report
-from otel_consistency_collector.estimate.guideline_verdict import Verdict, judge
+from otel_consistency_collector.guidelines.statistics.report import Report
+from otel_consistency_collector.guidelines.statistics.verdict import Verdict, judge
 
 
 def step(id, role, guided, without, placebo=None, **known):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.model import Fidelity, Request, Skip
 
 from .support import calls_of, capture
@@ -126,11 +126,11 @@ def said(reply):
 def history(request):
     # A picture's text is a digest of its block, which the order of its fields and `detail` would change.
     text = json.dumps(request.body, sort_keys=True).replace('"detail": "auto", ', "")
-    return [(turn.role, said(turn)) for turn in apis.turns(Request(request.api, json.loads(text)))]
+    return [(turn.role, said(turn)) for turn in providers.turns(Request(request.api, json.loads(text)))]
 
 
 def verdict(content):
-    return content if isinstance(content, Skip) else apis.check(content.request) or content.fidelity
+    return content if isinstance(content, Skip) else providers.check(content.request) or content.fidelity
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -141,9 +141,11 @@ def test_a_run_is_rebuilt_as_it_was_sent_or_skipped_for_its_hole(name):
     missing = set()
     for content, exchange in zip(contents, recorded["wire"], strict=True):
         if not isinstance(content, Skip):
-            assert exchange["path"].endswith(apis.path(content.request.api))
+            assert exchange["path"].endswith(providers.path(content.request.api))
             missing |= lacking(canonical(content.request.body), canonical(exchange["request"]))
-            assert said(content.decision) == said(apis.decision(content.request.api, exchange["response"]))
+            assert said(content.decision) == said(
+                providers.decision(content.request.api, exchange["response"])
+            )
     assert missing == lost
 
 
@@ -185,8 +187,8 @@ def test_each_style_of_call_keeps_its_history_tools_and_answer(name):
         assert isinstance(verdict(content), Fidelity), case
         ours, exchange = content.request, exchanges[case]
         wire = Request(ours.api, exchange["request"])
-        assert exchange["path"].endswith(apis.path(ours.api)), case
-        assert apis.tools(ours) == apis.tools(wire), case
+        assert exchange["path"].endswith(providers.path(ours.api)), case
+        assert providers.tools(ours) == providers.tools(wire), case
         assert history(ours) == history(wire), case
-        live = None if case.endswith("left") else apis.decision(ours.api, exchange["response"])
+        live = None if case.endswith("left") else providers.decision(ours.api, exchange["response"])
         assert said(content.decision) == said(live), case

@@ -2,7 +2,7 @@
 
 import pytest
 
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.model import Fidelity, Skip
 
 from .support import calls_of, capture
@@ -79,6 +79,6 @@ def test_a_call_is_rebuilt_as_it_was_sent_or_skipped_for_its_hole(name, case):
     exchanges = [exchange for exchange in recorded["wire"] if exchange["case"] == case]
     for content, exchange in zip(contents, exchanges, strict=True):
         assert verdict(content) is Fidelity.REBUILT
-        assert said(content.decision) == said(apis.decision(content.request.api, exchange["response"]))
+        assert said(content.decision) == said(providers.decision(content.request.api, exchange["response"]))
         missing = lacking(plain(canonical(content.request.body)), plain(canonical(exchange["request"])))
     assert missing == expected

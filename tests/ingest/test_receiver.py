@@ -24,7 +24,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from otel_consistency_collector.ingest import decode_json
-from otel_consistency_collector.ingest.otlp import entrance
+from otel_consistency_collector.ingest.otlp import request_handler
 from otel_consistency_collector.ingest.otlp.signals import LOGS, METRICS, TRACES
 from otel_consistency_collector.model import InputError, Unavailable
 from tests.support import needs
@@ -237,8 +237,8 @@ async def test_a_batch_that_was_not_stored_is_to_be_retried(error):
 
 
 async def test_overload_is_to_be_retried_and_nothing_is_acknowledged_early(monkeypatch):
-    monkeypatch.setattr(entrance, "SMALL_AT_ONCE", 1)
-    monkeypatch.setattr(entrance, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(request_handler, "SMALL_AT_ONCE", 1)
+    monkeypatch.setattr(request_handler, "PATIENCE_SECONDS", 0.05)
     entered, stored = threading.Event(), threading.Event()
     async with receiving(lambda batch: (entered.set(), stored.wait())) as receiver:
         first = asyncio.create_task(send(receiver, ONE))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue
 
-from otel_consistency_collector.ingest.values import Hole, decode
+from otel_consistency_collector.ingest.values import IncompleteRequestError, decode
 
 
 @given(st.text(max_size=5), st.sampled_from([0, 1, 127, 128, 16_383, 16_384, 2**21]))
@@ -14,7 +14,7 @@ def test_text_of_any_length_decodes_as_protobuf_wrote_it(start, length):
 
 @pytest.mark.parametrize("raw", [b"\n", b"\n\x80", b"\n\x05cut", b"\n\x01\xff", b"\n\x03\xed\xa0\xbe"])
 def test_a_string_that_is_cut_or_not_utf8_is_a_hole(raw):
-    with pytest.raises(Hole):
+    with pytest.raises(IncompleteRequestError):
         decode(raw)
 
 

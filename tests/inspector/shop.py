@@ -6,16 +6,16 @@ import random
 import time
 from dataclasses import dataclass, field
 
-from otel_consistency_collector import apis
-from otel_consistency_collector.catalogue import steps as metrics
+from otel_consistency_collector import providers
 from otel_consistency_collector.compare import Comparer
-from otel_consistency_collector.estimate.guideline_evidence import Interval
-from otel_consistency_collector.estimate.guideline_report import Report, Row
-from otel_consistency_collector.estimate.guideline_verdict import Verdict
+from otel_consistency_collector.guidelines.statistics.evidence import Interval
+from otel_consistency_collector.guidelines.statistics.report import Report, Row
+from otel_consistency_collector.guidelines.statistics.verdict import Verdict
+from otel_consistency_collector.metrics import steps as metrics
 from otel_consistency_collector.model import Api, Decision, Request
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import changes, guidelines, messages, probes, releases, scores
-from otel_consistency_collector.store.counters import Tally
+from otel_consistency_collector.store.counters import CounterBuffer
 from otel_consistency_collector.store.packing import pack
 from otel_consistency_collector.store.runs import RUNS, Run
 from otel_consistency_collector.store.steps import STEPS, Step
@@ -75,13 +75,13 @@ class Shop:
 
     def step(self, run, faithful=SPLIT, *, stress=None, live=REFUND, request=None, site=None, skip=""):
         request = Request(Api.CHAT, request or body())
-        place = run.service, run.agent, request.model, site or apis.site(apis.turns(request))
-        at, tally = run.started + run.steps, Tally()
+        place = run.service, run.agent, request.model, site or providers.site(providers.turns(request))
+        at, tally = run.started + run.steps, CounterBuffer()
         with self.store.write() as tx:
             step = Step(0, run.id, run.trace, os.urandom(8), b"", 0, None, at, at, at, *place, skip=skip)
             step.state = "skipped" if skip else "scored" if faithful else "queued"
             step.api, step.fidelity, step.decision = Api.CHAT.value, "exact", pack(live.to_json())
-            [step.parts] = messages.store(tx, [(run.id, messages.Cutter().cut(request, run.id))])
+            [step.parts] = messages.store(tx, [(run.id, messages.RequestSplitter().cut(request, run.id))])
             STEPS.insert(tx, step)
             for mode, candidates in (("faithful", faithful), ("stress", stress)):
                 if candidates and not skip:

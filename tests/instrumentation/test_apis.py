@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otel_consistency._apis import BY_PATH, chat, messages, read_reply, responses
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.model import Api, Request
 from tests.instrumentation.replies import APIS, event
 
@@ -41,7 +41,7 @@ def history(api, script):
 @given(st.sampled_from([chat, responses, messages]), turns)
 def test_the_agent_and_the_processor_derive_the_same_site(api, script):
     body = history(api, script)
-    assert api.site(body) == apis.site(apis.turns(Request(Api(api.NAME), body)))
+    assert api.site(body) == providers.site(providers.turns(Request(Api(api.NAME), body)))
 
 
 @pytest.mark.parametrize("api", [chat, responses, messages])

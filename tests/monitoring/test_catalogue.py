@@ -6,7 +6,7 @@ from functools import cache
 import promql_parser as promql
 import pytest
 
-from otel_consistency_collector.catalogue import METRICS
+from otel_consistency_collector.metrics import METRICS
 from otel_consistency_collector.model import Mode, Skip
 from tests.monitoring.shipped import ALERTS, BOARDS, MARKS, PANELS, QUERIES, RULES, filled
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from dashboards import files
-from otel_consistency_collector.catalogue import METRICS
+from otel_consistency_collector.metrics import METRICS
 from tests.monitoring.shipped import BOARDS, PANELS, QUERIES, filled, promtool_test
 
 # The value of each label that a query chooses by. Any other label gets "a" and "b".

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from otel_consistency_collector.model import InputError
-from otel_consistency_collector.offline.outcome_table import Layout, read_outcomes
+from otel_consistency_collector.offline.readers.outcome_table import Layout, read_outcomes
 
 WORDS = [
     "task",

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from otel_consistency_collector.model import Usage
-from otel_consistency_collector.replay import MemoryBudget, Replayer, draw, gate
+from otel_consistency_collector.replay import MemoryBudget, Replayer, draw, limiter
 from otel_consistency_collector.settings import ReplaySettings
 from tests.support.provider import simulated
 from tests.support.replay import step
@@ -52,8 +52,8 @@ def provider():
 @pytest.fixture
 async def rig(provider, monkeypatch):
     monkeypatch.setattr(draw, "_RETRY_SECONDS", 0.001)
-    for cause in (*gate.SPORADIC, gate.WaitCause.RATE_LIMIT):
-        monkeypatch.setitem(gate.PAUSES, cause, (0.01, 0.02))
+    for cause in (*limiter.SPORADIC, limiter.WaitCause.RATE_LIMIT):
+        monkeypatch.setitem(limiter.PAUSES, cause, (0.01, 0.02))
     rigs = []
     async with AsyncExitStack() as stack:
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.model import Api, Decision, Mode, Skip
 from tests.support.provider import cycle, edited, error
 from tests.support.replay import bodies, step
@@ -12,7 +12,12 @@ from tests.support.replay import bodies, step
 
 @pytest.mark.parametrize("api", Api)
 async def test_the_body_goes_out_as_recorded_less_its_delivery_fields(rig, provider, api):
-    recorded = {"temperature": 0, "top_p": 0.30000000000000004, "seed": 2**70, apis.cap_fields(api)[0]: 50}
+    recorded = {
+        "temperature": 0,
+        "top_p": 0.30000000000000004,
+        "seed": 2**70,
+        providers.cap_fields(api)[0]: 50,
+    }
     delivery = {"stream": True, "stream_options": {}, "metadata": {"a": "b"}, "service_tier": "priority"}
     provider.decide = cycle("a\ud800", "b\0")
     result = await rig().replay(step(api, "x\ud800\0é", **recorded, **delivery), k=2)

@@ -12,8 +12,8 @@ from contextlib import closing
 
 import pytest
 
+from otel_consistency_collector.pipeline import step_writer
 from otel_consistency_collector.runtime import open_runtime
-from otel_consistency_collector.sample import filling
 from otel_consistency_collector.service.admission import Admission
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
@@ -160,8 +160,8 @@ def test_a_gzip_bomb_is_refused_and_work_goes_on(tmp_path):
 
 
 async def test_a_span_that_trips_a_fault_of_ours_costs_no_other(tmp_path, monkeypatch):
-    kind_of = filling.kind_of
-    monkeypatch.setattr(filling, "kind_of", lambda said: 1 / 0 if "trip" in said.text else kind_of(said))
+    kind_of = step_writer.kind_of
+    monkeypatch.setattr(step_writer, "kind_of", lambda said: 1 / 0 if "trip" in said.text else kind_of(said))
     async with open_runtime(Settings(data_dir=tmp_path), create=True) as runtime:
         pipeline = Pipeline(runtime.store)
         made = [*chat("a", 3), *chat("b", 1, "trip"), *chat("c", 2)]

@@ -5,7 +5,7 @@ import pytest
 from otel_consistency_collector.model import Mode, Usage
 from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import counters, duties, queue
+from otel_consistency_collector.store import counters, leases, queue
 from otel_consistency_collector.store.budget import (
     Bucket,
     CautiousBudget,
@@ -101,6 +101,6 @@ async def test_a_job_has_one_holder_until_its_lease_runs_out_and_is_finished_onc
 
 def test_a_duty_has_one_holder(store):
     with store.write() as tx:
-        assert [duties.hold(tx, "probes", holder, 60) for holder in "aba"] == [True, False, True]
-        duties.resign(tx, "a")
-        assert duties.hold(tx, "probes", "b", 0) and duties.hold(tx, "probes", "a", 60)
+        assert [leases.hold(tx, "probes", holder, 60) for holder in "aba"] == [True, False, True]
+        leases.resign(tx, "a")
+        assert leases.hold(tx, "probes", "b", 0) and leases.hold(tx, "probes", "a", 60)

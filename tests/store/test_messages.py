@@ -28,7 +28,7 @@ def test_any_request_comes_back_as_it_was_and_in_its_order(api, body):
         closing(open_store(Settings(data_dir=Path(folder)))) as store,
         store.write() as tx,
     ):
-        [parts] = messages.store(tx, [(1, messages.Cutter().cut(Request(api, body), 1))])
+        [parts] = messages.store(tx, [(1, messages.RequestSplitter().cut(Request(api, body), 1))])
         assert json.dumps(messages.load(tx, api, parts).body) == json.dumps(body)
 
 
@@ -37,10 +37,10 @@ ALIKE = st.sampled_from([1, 1.0, True, 12, "1", [1], [1, 1], {"a": 1, "b": 2}, {
 
 @given(st.lists(st.lists(ALIKE, max_size=3), max_size=6))
 def test_a_request_is_cut_the_same_whatever_came_before_it_in_its_run(histories):
-    cutter = messages.Cutter()
+    cutter = messages.RequestSplitter()
     for history in histories:
         request = Request(Api.CHAT, {"messages": history})
-        assert cutter.cut(request, 1) == messages.Cutter().cut(request, 1)
+        assert cutter.cut(request, 1) == messages.RequestSplitter().cut(request, 1)
 
 
 def test_nul_and_half_an_emoji_survive_on_each_engine(store):

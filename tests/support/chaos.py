@@ -21,7 +21,7 @@ STEPS_PER_RUN = 4
 
 
 @dataclass(frozen=True)
-class Books:
+class StepCounters:
     seen: int
     scored: int
     skipped: int
@@ -41,7 +41,7 @@ def books(store):
             for word in ("seen", "scored", "skipped")
         )
         waiting = tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")
-        return Books(seen, scored, skipped, waiting, tx.value("SELECT count(*) FROM scores"))
+        return StepCounters(seen, scored, skipped, waiting, tx.value("SELECT count(*) FROM scores"))
 
 
 class Sender(threading.Thread):
@@ -71,7 +71,7 @@ class Sender(threading.Thread):
 class Aftermath:
     acknowledged: int
     runs: int
-    books: Books
+    books: StepCounters
     billed: int
     allowed: float
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from otel_consistency_collector.ingest import Reader
-from otel_consistency_collector.sample import Intake, Settler
+from otel_consistency_collector.pipeline import Intake, RunCloser
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import counters
 from otel_consistency_collector.store.labels import Labels
@@ -18,7 +18,7 @@ class Pipeline:
         self.settings = Settings(**{"run_idle": 0, "tokens_per_hour": 1e9, **options})
         self.reader, labels = Reader(self.settings), Labels(self.settings.max_label_values)
         self.intake = Intake(self.settings, self.reader, labels, lambda *_: step_cost)
-        self.settler = Settler(self.settings, labels, lambda *_: "default")
+        self.settler = RunCloser(self.settings, labels, lambda *_: "default")
 
     def send(self, *made, **options):
         self.take(self.reader.traces(spans.export(made, **options)))

@@ -1,12 +1,12 @@
 """Small requests to replay."""
 
-from otel_consistency_collector import apis
+from otel_consistency_collector import providers
 from otel_consistency_collector.model import Api, Request
 
 
 def step(api=Api.CHAT, text="Hi", **fields):
     return Request(
-        api, {"model": "m", apis.history_field(api): [{"role": "user", "content": text}], **fields}
+        api, {"model": "m", providers.history_field(api): [{"role": "user", "content": text}], **fields}
     )
 
 

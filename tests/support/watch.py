@@ -3,16 +3,16 @@
 import os
 from contextlib import asynccontextmanager
 
-from otel_consistency_collector import watch
+from otel_consistency_collector import drift
+from otel_consistency_collector.drift import probe_maintenance
+from otel_consistency_collector.drift.offers import Offers
+from otel_consistency_collector.drift.passes import Prober
 from otel_consistency_collector.model import Comparison, Kind
 from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import changes, probes, scores
 from otel_consistency_collector.store.scores import Score
 from otel_consistency_collector.store.steps import STEPS
-from otel_consistency_collector.watch import tending
-from otel_consistency_collector.watch.offers import Offers
-from otel_consistency_collector.watch.passes import Prober
 from tests.support import spans
 from tests.support.pipeline import Pipeline
 
@@ -47,7 +47,7 @@ class Rig:
 
     def tend(self):
         with self.store.write() as tx:
-            for id in tending.tend(tx, self.runtime, Offers().find(tx, 0)):
+            for id in probe_maintenance.tend(tx, self.runtime, Offers().find(tx, 0)):
                 self._probers.setdefault(id, Prober(self.runtime, id))
 
     async def passes(self, count=1):
@@ -71,7 +71,7 @@ class Rig:
             return function(tx, *arguments, **options)
 
     def gauge(self, name, *labels):
-        found = self.read(lambda tx: list(watch.readings(tx, self.runtime)))
+        found = self.read(lambda tx: list(drift.readings(tx, self.runtime)))
         values = [r.value for r in found if r.metric.short_name == name and set(labels) <= set(r.labels)]
         return sum(values) if values else None
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from ..export.terminal import counted
 from ..model import InputError, Mode
 from ..offline.analysis import Analysis, ScoreCard
 from ..offline.analysis_text import card_lines, verdict
@@ -15,7 +14,8 @@ from ..offline.blocking import run_blocking
 from ..offline.junit import Case
 from ..offline.plan import Plan
 from ..offline.progress import Progress
-from ..offline.sources import read_runs
+from ..offline.readers import read_runs
+from ..reports.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
 from .gate import gate_options, make_room, write_junit
 from .options import not_nan, with_settings

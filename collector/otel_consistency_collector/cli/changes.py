@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 import click
 
-from ..export.terminal import aligned, counted, printable, ratio
 from ..model import InputError, Json
+from ..reports.terminal import aligned, counted, printable, ratio
 from ..settings import Settings, StoreSettings
 from ..store import Transaction, changes, open_store, probes, releases
 from ..store.changes import Change, ChangedProbe

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..export.terminal import aligned, printable
 from ..model import Decision, Json
+from ..reports.terminal import aligned, printable
 from ..store.changes import Answer
 
 

@@ -7,15 +7,15 @@ from dataclasses import asdict
 
 import click
 
+from ..drift import model_comparison
+from ..drift.model_comparison import Compared, Migration, Selection
 from ..estimate.change_between import LEVEL
-from ..export.terminal import counted, ratio
 from ..model import InputError, Json
 from ..offline.cost import Cost
+from ..reports.terminal import counted, ratio
 from ..runtime import open_runtime
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store.budget import main_bucket
-from ..watch import migration
-from ..watch.migration import Compared, Migration, Selection
 from .changes_answers import answer_lines, answers_json, place
 from .options import json_option, with_settings
 from .output import ExitStatus, print_json, print_text, say
@@ -79,17 +79,17 @@ async def _run(
     settings: Settings, chosen: Selection, model: str, endpoint: str, dry_run: bool
 ) -> tuple[Json, Migration | None]:
     async with open_runtime(settings) as runtime:
-        cases = await runtime.store.reading(migration.plan, runtime, chosen, model, endpoint)
+        cases = await runtime.store.reading(model_comparison.plan, runtime, chosen, model, endpoint)
         old, new = cases[0].step.model, cases[0].request.model
         endpoints = sorted({case.endpoint.name for case in cases})
-        cost = Cost.of(len(cases), {new: migration.expected_usage(runtime, cases)}, settings.prices)
+        cost = Cost.of(len(cases), {new: model_comparison.expected_usage(runtime, cases)}, settings.prices)
         level = await runtime.store.reading(main_bucket(runtime.settings).level)
         say(f"Steps of {old} on {new}, at endpoint {', '.join(endpoints)}: about {cost}.")
         say(f"The budget holds {counted(max(0, int(level)), 'token')}.")
         if settings.k < 4:
             say("With so few candidates no single step can show a change beyond chance. Give --k 5 or more.")
         head = {"from_model": old, "to_model": new, "endpoints": endpoints, "expected": cost.to_json()}
-        return head, None if dry_run else await migration.migrate(runtime, cases)
+        return head, None if dry_run else await model_comparison.migrate(runtime, cases)
 
 
 def _json(result: Migration) -> Json:

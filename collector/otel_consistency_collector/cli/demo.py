@@ -62,7 +62,7 @@ def command(
     if only_agent != bool(otlp_url):
         raise InputError("Give both --agent-only and --otlp-url, or neither.")
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("otel_consistency_collector.watch").setLevel(logging.ERROR)  # The story tells it.
+    logging.getLogger("otel_consistency_collector.drift").setLevel(logging.ERROR)  # The story tells it.
     console = Console(highlight=False, markup=False, soft_wrap=True)
     browse, serve = _checked(Address, "--http", http), _checked(Address, "--provider", provider)
     real_url = replay_url and _checked(BaseUrl, "--replay-url", replay_url)

@@ -9,7 +9,7 @@ from dataclasses import asdict
 import click
 
 from ..doctor import Finding, Status, examine
-from ..export.terminal import counted, printable
+from ..reports.terminal import counted, printable
 from ..settings import Settings
 from .options import not_nan, with_settings
 

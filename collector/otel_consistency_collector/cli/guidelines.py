@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager
 
 import click
 
-from ..export.terminal import counted
 from ..guidelines import (
     Generated,
     Report,
@@ -21,6 +20,7 @@ from ..guidelines import (
     review,
     verify,
 )
+from ..reports.terminal import counted
 from ..runtime import open_runtime
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store import Transaction, open_store

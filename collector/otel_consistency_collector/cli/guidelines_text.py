@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ..export.terminal import aligned, printable
 from ..guidelines import Details, Generated, Guideline, Report, Status
 from ..guidelines.drafting import Result
 from ..model import Json
+from ..reports.terminal import aligned, printable
 
 _WHOLE = 100_000  # A reviewer must see all of it.
 _NEW_SOURCES = "Tasks are matched with its new sources once you approve it again. Verify it first."

@@ -8,9 +8,9 @@ from io import TextIOWrapper
 
 import click
 
-from ..export.terminal import counted, printable
 from ..files import Problem
 from ..model import Json
+from ..reports.terminal import counted, printable
 
 
 class ExitStatus(IntEnum):

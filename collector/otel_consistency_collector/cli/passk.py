@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 from ..estimate import Method, Reliability, reliability
-from ..export.pass_k_chart import pass_k_chart
-from ..export.terminal import counted
 from ..model import InputError, Json, RunRecord
-from ..offline.outcome_table import Layout, read_outcomes
+from ..offline.readers.outcome_table import Layout, read_outcomes
+from ..reports.pass_k_chart import pass_k_chart
+from ..reports.terminal import counted
 from ..settings import Settings
 from ..settings.reliability import MAX_K
 from .options import json_option, with_settings

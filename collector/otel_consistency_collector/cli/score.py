@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from ..export.terminal import counted, ratio
 from ..files import json_records
 from ..offline.junit import Case
 from ..offline.scoring import ScoredSet, score_records
+from ..reports.terminal import counted, ratio
 from ..settings import CompareSettings, Settings
 from .gate import gate_options, write_junit
 from .options import with_settings

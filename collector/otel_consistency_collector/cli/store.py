@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from ..catalogue import steps as metrics
+from ..metrics import steps as metrics
 from ..model import InputError
 from ..runtime import open_runtime
 from ..settings import Settings, StoreSettings
 from ..store import counters, open_store
+from ..store.maintenance import Selection, copy_store, delete
 from ..store.packing import plain
 from ..store.steps import WAITING
-from ..upkeep import Selection, copy_store, delete
 from .options import with_settings
 
 

@@ -6,9 +6,9 @@ import random
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .. import apis
-from ..apis.turn import Turn
+from .. import providers
 from ..model import Api, Decision, Json, Request, ToolCall
+from ..providers.turn import Turn
 from .shop import TICKETS, Ticket
 
 AGENT_MODEL = "simulated"
@@ -40,7 +40,7 @@ class SimulatedModel:
     def __call__(self, body: Json) -> Decision:
         if body.get("model") == WRITER_MODEL:
             return Decision(json.dumps(_GUIDELINE))
-        turns = apis.turns(Request(Api.CHAT, body))
+        turns = providers.turns(Request(Api.CHAT, body))
         asked = next((turn.text for turn in turns if turn.role == "user"), "")
         ticket = next((ticket for ticket in TICKETS if ticket.text == asked), None)
         if ticket is None:

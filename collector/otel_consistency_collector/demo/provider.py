@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from aiohttp import web
 
-from .. import apis
+from .. import providers
 from ..model import Api, Decision, Json, Usage
 from ..settings.section import HostPort
 from .provider_replies import chat_chunks, reply
@@ -108,7 +108,7 @@ class SimulatedProvider:
         return reply(received.api, body.get("model", "simulated"), decisions, usage)
 
     async def _handle(self, request: web.Request) -> web.Response:
-        api = next((api for api in Api if request.path.endswith(apis.path(api))), None)
+        api = next((api for api in Api if request.path.endswith(providers.path(api))), None)
         if api is None:
             return _refusal(404, "The simulated provider has no such route.")
         try:

@@ -10,18 +10,18 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from .. import guidelines
+from ..drift.offers import Offers
+from ..drift.passes import Prober
+from ..drift.probe_maintenance import tend
 from ..estimate import Figure, summary
 from ..estimate.change import USABLE
-from ..estimate.guideline_trial import arms
-from ..export.terminal import printable
+from ..guidelines.statistics.trial import arms
 from ..model import RunRecord, Unavailable
+from ..reports.terminal import printable
 from ..runtime import Runtime
 from ..store import Transaction, changes, probes, records
 from ..store.probes import WatchState
 from ..store.steps import WAITING
-from ..watch.offers import Offers
-from ..watch.passes import Prober
-from ..watch.tending import tend
 from . import tables
 from .model import SimulatedModel
 from .shift import Shift, Wiring

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..export.terminal import counted, printable
 from ..model import Decision, Skip
+from ..reports.terminal import counted, printable
 from ..store import Transaction, changes, scores, steps
 from ..store.changes import Change
 from ..store.scores import SCORES

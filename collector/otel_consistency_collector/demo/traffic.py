@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict
 
-from ..export.terminal import printable
 from ..model import InputError
+from ..reports.terminal import printable
 from .shift import RUN_ENDED, SHIFT_ENDED, Shift, Wiring
 
 SERVICE = "demo-shop"

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 
-from ..catalogue import operations
+from ..metrics import operations
 from ..model import Budget, InputError, Unavailable
 from ..replay import MemoryBudget, Replayer
 from ..settings import ReplaySettings, Settings

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
-from ..apis.shapes import json_bytes
-from ..catalogue import operations, steps
-from ..export.terminal import counted, duration
+from ..metrics import operations, steps
 from ..model import Mode, Usage
+from ..providers.shapes import json_bytes
 from ..replay import Replayer, is_cool
+from ..reports.terminal import counted, duration
 from ..settings import Settings
 from ..store.budget import PROBE_SHARE
 from .finding import Finding, Status

@@ -6,7 +6,7 @@ from typing import Self
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from ..catalogue import METRICS, Metric
+from ..metrics import METRICS, Metric
 from ..store import Transaction, counters
 
 

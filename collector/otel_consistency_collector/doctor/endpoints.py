@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 
-from .. import apis
-from ..catalogue import steps as metrics
-from ..export.terminal import counted
+from .. import providers
+from ..metrics import steps as metrics
 from ..model import Api, Budget, Request, Skip
 from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
+from ..reports.terminal import counted
 from .finding import Finding, Status
 from .traffic import Sample, Traffic
 
@@ -118,7 +118,7 @@ class EndpointCheck:
             "role": "user",
             "content": f"Test {secrets.randbelow(10**9)}. Reply with four random words.",
         }
-        request = Request(api, {"model": model, apis.history_field(api): [prompt]})
+        request = Request(api, {"model": model, providers.history_field(api): [prompt]})
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await self.replayer.replay(

@@ -6,13 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .. import apis
+from .. import providers
 from ..ingest import Reader, Receiver
 from ..model import Batch, Content, Request, Skip
-from ..sample import Intake
+from ..pipeline import Intake
 from ..settings import Settings, StoreSettings
 from ..store import open_store
-from ..store.counters import Tally
+from ..store.counters import CounterBuffer
 from ..store.labels import Labels
 from . import traffic
 from .traffic import Traffic
@@ -24,7 +24,7 @@ async def listen(settings: Settings, seconds: float, announce: Callable[[str], N
     """Nothing is replayed. Raises InputError where a listener's address is taken."""
     settings = settings.model_copy(update={"sample_rate": 1})
     intake = Intake(settings, Reader(settings), Labels(settings.max_label_values), price=lambda *_: 0)
-    meter, fields = Tally(), set[str]()
+    meter, fields = CounterBuffer(), set[str]()
     with (
         TemporaryDirectory(prefix="otel-consistency-doctor-") as folder,
         closing(open_store(StoreSettings(data_dir=Path(folder), database_url=None))) as store,
@@ -55,7 +55,7 @@ async def listen(settings: Settings, seconds: float, announce: Callable[[str], N
 def unsafe_fields(request: Request, allowed: Collection[str]) -> list[str]:
     """The top-level fields that `allowed_fields` would have to list. None, where that would not do."""
     names = set(request.body)
-    if apis.check(request, allowed) is not Skip.UNSAFE_FIELD or apis.check(request, names):
+    if providers.check(request, allowed) is not Skip.UNSAFE_FIELD or providers.check(request, names):
         return []
     suspects = sorted(names.difference(allowed))[: 10 * _MOST_FIELDS]
-    return [name for name in suspects if apis.check(request, names - {name})][:_MOST_FIELDS]
+    return [name for name in suspects if providers.check(request, names - {name})][:_MOST_FIELDS]

@@ -7,7 +7,7 @@ from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
 from ..access import check_exposure, tls_context
-from ..catalogue import operations
+from ..metrics import operations
 from ..model import InputError
 from ..settings import Settings
 from ..settings.section import HostPort

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..catalogue import operations
-from ..export.terminal import counted, duration
+from ..metrics import operations
 from ..model import Fidelity, Skip
+from ..reports.terminal import counted, duration
 from ..settings import Settings
 from .finding import Finding, Status
 from .traffic import Traffic

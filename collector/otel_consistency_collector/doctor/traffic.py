@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..catalogue import steps as metrics
+from ..metrics import steps as metrics
 from ..model import Request, Skip
 from ..store import Transaction, steps
 from ..store.steps import STEPS

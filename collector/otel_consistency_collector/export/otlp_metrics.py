@@ -7,7 +7,7 @@ from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportM
 from opentelemetry.proto.metrics.v1 import metrics_pb2
 from opentelemetry.proto.metrics.v1.metrics_pb2 import AGGREGATION_TEMPORALITY_CUMULATIVE
 
-from ..catalogue import Metric
+from ..metrics import Metric
 from .otlp_values import SCOPE, attributes
 from .snapshot import Distribution, LabelValues, Snapshot
 

@@ -8,7 +8,7 @@ from prometheus_client import Metric as Family
 from prometheus_client.core import CounterMetricFamily, Exemplar, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.exposition import choose_encoder
 
-from ..catalogue import METRICS, Metric, steps
+from ..metrics import METRICS, Metric, steps
 from ..store.counters import bucket_of
 from .snapshot import LabelValues, Snapshot
 

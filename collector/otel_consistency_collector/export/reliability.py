@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..catalogue import Ratio, Reading
-from ..catalogue import reliability as gauges
 from ..estimate import AtK, Figure, Group, Reliability
+from ..metrics import Ratio, Reading
+from ..metrics import reliability as gauges
 from ..settings import ReliabilitySettings
 
 

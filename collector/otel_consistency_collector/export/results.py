@@ -10,8 +10,8 @@ from typing import Literal, Self
 
 from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 
-from ..catalogue import Meter
 from ..ingest import OtlpSender
+from ..metrics import Meter
 from ..model import Comparison, Unavailable
 from ..settings import Settings
 from ..store.scores import Score

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ..catalogue import METRICS, Metric, Reading, steps
+from ..metrics import METRICS, Metric, Reading, steps
 from ..store.counters import Series
 
 LabelValues = tuple[str, ...]

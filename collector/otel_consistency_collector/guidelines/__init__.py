@@ -7,12 +7,12 @@ it brings in the listeners.
 A job that spends tokens has two halves: a plan, whose text says the cost, and the job itself.
 """
 
-from ..estimate.guideline_report import Report
-from ..estimate.guideline_verdict import Verdict
 from ..store.guidelines import Guideline, Status
 from .gauges import readings, trial_readings
 from .generation import Generated, generate, plan_generation
 from .review import Details, approve, listed, reject, retire, show
+from .statistics.report import Report
+from .statistics.verdict import Verdict
 from .verification import plan_verification, verify
 
 __all__ = [

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from .. import apis
+from .. import providers
 from ..model import Api, Decision, Json, Request
 from ..store.guidelines import CATEGORIES, Wording
 from ..store.steps import live_decision
@@ -66,7 +66,7 @@ class Example:
 
 
 def request_for(api: Api, model: str, examples: Sequence[Example]) -> Request:
-    turns = apis.turns(examples[0].request)
+    turns = providers.turns(examples[0].request)
     shown = {
         "agent_instructions": "\n".join(t.text for t in turns if t.role == "system")[:_SYSTEM_LENGTH],
         "steps": [_shown(example) for example in examples],
@@ -76,7 +76,7 @@ def request_for(api: Api, model: str, examples: Sequence[Example]) -> Request:
     body: Json = {"model": model, "messages": [{"role": "user", "content": question}]}
     if api is Api.MESSAGES:
         body["max_tokens"] = _ANTHROPIC_CAP
-    return apis.with_system_text(Request(api, body), INSTRUCTIONS)
+    return providers.with_system_text(Request(api, body), INSTRUCTIONS)
 
 
 def with_schema(request: Request) -> Request:
@@ -87,7 +87,7 @@ def with_schema(request: Request) -> Request:
 
 def _shown(example: Example) -> Json:
     case = example.case
-    turns = [turn for turn in apis.turns(example.request) if turn.role != "system"]
+    turns = [turn for turn in providers.turns(example.request) if turn.role != "system"]
     groups, live = case.comparison.groups, live_decision(case.step)
     return {
         "task": case.task.text[:_TURN_LENGTH],
@@ -159,7 +159,7 @@ def _is_personal(wording: Wording, examples: Sequence[Example]) -> bool:
     written = "\n".join([wording.content, wording.trigger, wording.rationale, *wording.implementation_steps])
     private, prompts, tools, ids = [], [], [], []
     for example in examples:
-        case, turns = example.case, apis.turns(example.request)
+        case, turns = example.case, providers.turns(example.request)
         decisions = [*case.candidates, live_decision(case.step), *(made for made, _ in example.precedents)]
         private += [_said(Decision(turn.text, turn.tool_calls)) for turn in turns]
         private += [_said(decision) for decision in decisions if decision]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import apis
+from .. import providers
 from ..model import Api, InputError, Request, Unavailable, Usage
 from ..replay import Endpoint, WaitCause
 from ..replay.client import Client
@@ -54,7 +54,7 @@ class EndpointEmbeddings:
             await budget.settle(most, Usage(spent), self._model)
 
     async def _post(self, endpoint: Endpoint, texts: Sequence[str]) -> Reply | NoReply:
-        before, _, query = endpoint.address(self._like_chat).rpartition(apis.path(Api.CHAT))
+        before, _, query = endpoint.address(self._like_chat).rpartition(providers.path(Api.CHAT))
         content = json.dumps({"model": self._model, "input": list(texts), "encoding_format": "float"})
         client = await asyncio.to_thread(Client, endpoint)
         try:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..catalogue import Reading
-from ..catalogue import guidelines as metrics
 from ..estimate import summary
-from ..estimate.guideline_trial import ARMS, RELATIONS, UNRELATED, success
 from ..export.reliability import figure_readings
+from ..metrics import Reading
+from ..metrics import guidelines as metrics
 from ..model import RunRecord
 from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Transaction, guidelines
+from .statistics.trial import ARMS, RELATIONS, UNRELATED, success
 
 
 def readings(tx: Transaction, runtime: Runtime) -> Iterator[Reading]:

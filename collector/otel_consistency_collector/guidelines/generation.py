@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..catalogue.guidelines import GENERATIONS
+from ..metrics.guidelines import GENERATIONS
 from ..model import Api, InputError, Mode, Request, Skip
 from ..replay import Endpoint, Replayed, Wait
 from ..runtime import Runtime
 from ..store import Transaction, guidelines
 from ..store.guidelines import LOCK, Guideline, Source, Status, Wording
 from . import drafting, recorded
+from .conflicts import conflicts, duplicate_of
 from .drafting import Example, Result
 from .embeddings import Matcher, matcher
-from .kinship import conflicts, duplicate_of
 from .recorded import FLAGGED, Case
 from .spending import Cost, ask, check_affordable, expected
 

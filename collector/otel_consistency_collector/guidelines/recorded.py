@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from .. import apis
+from .. import providers
 from ..model import Comparison, Decision, Mode, Request
 from ..store import Transaction, scores, steps
 from ..store.scores import SCORES
@@ -91,7 +91,7 @@ def _task_text(tx: Transaction, run: int) -> str:
     """The last thing that the user said before the run's first step. Worked examples come before that."""
     first = STEPS.where(tx, "run = ? AND parts IS NOT NULL ORDER BY started, id LIMIT 1", run)
     content = steps.content(tx, first[0]) if first else None
-    turns = apis.turns(content.request) if content else []
+    turns = providers.turns(content.request) if content else []
     return next((turn.text for turn in reversed(turns) if turn.role == "user" and turn.text.strip()), "")
 
 

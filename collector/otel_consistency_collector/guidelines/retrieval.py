@@ -8,9 +8,8 @@ from time import monotonic
 
 from aiohttp import web
 
-from ..catalogue.guidelines import RETRIEVALS
-from ..estimate.guideline_trial import GUIDED, HELD_BACK, SAME, SIMILAR, UNRELATED
 from ..ingest.posted import error_response, json_body
+from ..metrics.guidelines import RETRIEVALS
 from ..model import InputError, Unavailable
 from ..runtime import Runtime
 from ..store import Transaction, guidelines
@@ -18,6 +17,7 @@ from ..store.guidelines import Guideline, Status
 from ..store.packing import plain
 from .embeddings import matcher
 from .prompt import line, prompt_text
+from .statistics.trial import GUIDED, HELD_BACK, SAME, SIMILAR, UNRELATED
 from .tasks import Task, keys_of, source_tasks
 
 PATH = "/v1/guidelines"

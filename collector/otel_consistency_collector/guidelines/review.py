@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from ..estimate.guideline_report import Report
-from ..estimate.guideline_verdict import Verdict
 from ..model import InputError
 from ..store import Transaction, guidelines
 from ..store.guidelines import LOCK, Guideline, Source, Status
-from .kinship import conflicts
+from .conflicts import conflicts
 from .prompt import prompt_text
+from .statistics.report import Report
+from .statistics.verdict import Verdict
 
 
 @dataclass(frozen=True, slots=True)

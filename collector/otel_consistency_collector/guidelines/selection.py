@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..estimate.guideline_evidence import Role
 from ..model import Decision, Request
 from ..replay import Endpoint
 from ..runtime import Runtime
@@ -12,6 +11,7 @@ from ..store.guidelines import Guideline, Source
 from . import recorded
 from .embeddings import matcher
 from .recorded import FLAGGED, STEADY, Case, in_turn, one_per_task
+from .statistics.evidence import Role
 from .tasks import keys_of, source_tasks
 
 

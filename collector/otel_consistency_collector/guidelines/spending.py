@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from ..apis.shapes import json_bytes
 from ..model import Budget, Mode, Request, Skip, Unavailable, Usage
+from ..providers.shapes import json_bytes
 from ..replay import Endpoint, Replayed, Wait, WaitCause
 from ..runtime import Runtime
 from ..store.budget import main_bucket

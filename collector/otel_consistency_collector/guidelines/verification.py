@@ -5,11 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import apis
-from ..catalogue.guidelines import VERIFICATIONS
-from ..estimate.guideline_evidence import Arm, Role, StepEvidence
-from ..estimate.guideline_report import Report
-from ..estimate.guideline_verdict import ROUNDS, Verdict, judge, shortages
+from .. import providers
+from ..metrics.guidelines import VERIFICATIONS
 from ..model import Decision, InputError, Request, Skip, Unavailable
 from ..replay import Replayed, Wait, WaitCause
 from ..runtime import Runtime
@@ -19,6 +16,9 @@ from . import review
 from .prompt import placebo_text, prompt_text
 from .selection import Subject, subjects_for
 from .spending import Cost, ask, check_affordable, expected
+from .statistics.evidence import Arm, Role, StepEvidence
+from .statistics.report import Report
+from .statistics.verdict import ROUNDS, Verdict, judge, shortages
 
 _AT_ONCE = 8  # Each replay reserves its worst case, so many at once would drain a modest budget.
 
@@ -84,9 +84,9 @@ async def verify(runtime: Runtime, plan: VerificationPlan) -> Report:
 
 def _requests(subject: Subject, guideline: Guideline) -> dict[Arm, Request]:
     return {
-        Arm.GUIDED: apis.with_system_text(subject.request, prompt_text([guideline.wording])),
+        Arm.GUIDED: providers.with_system_text(subject.request, prompt_text([guideline.wording])),
         Arm.WITHOUT: subject.request,
-        Arm.PLACEBO: apis.with_system_text(subject.request, placebo_text(guideline.wording)),
+        Arm.PLACEBO: providers.with_system_text(subject.request, placebo_text(guideline.wording)),
     }
 
 
@@ -208,7 +208,7 @@ class _Experiment:
         known = [subject.case.candidates[0], *(decision for decision, _ in subject.precedents)]
         comparison = await self._runtime.judge.compare(
             [*known, *(decision for arm in Arm for decision in drawn[arm])],
-            tools=apis.tools(subject.request),
+            tools=providers.tools(subject.request),
             live=None,
             budget=self._budget,
         )

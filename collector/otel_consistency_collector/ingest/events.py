@@ -13,7 +13,7 @@ from . import tags
 from .otlp import wire
 from .redaction import Redactor
 from .span import Event, Origin, Span
-from .values import Attributes, Hole, decode, dump, encode, parse_or_none
+from .values import Attributes, IncompleteRequestError, decode, dump, encode, parse_or_none
 
 DETAILS = "gen_ai.client.inference.operation.details"
 CHOICE = "gen_ai.choice"
@@ -117,7 +117,7 @@ def pack_span(span: Span, run_tags: Tags, redactor: Redactor) -> bytes:
 def _redacted(key: str, raw: bytes, redactor: Redactor) -> dict[str, bytes]:
     try:
         value = decode(raw)
-    except Hole:
+    except IncompleteRequestError:
         return {key: encode("undecodable")}
     value = parse_or_none(value) or value
     kept = redactor.value(value)

@@ -18,7 +18,7 @@ from .dialects import dialect_of, is_tool
 from .otlp import wire
 from .redaction import Redactor
 from .span import Dialect, Origin, Span
-from .values import Attributes, Hole, label
+from .values import Attributes, IncompleteRequestError, label
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Reader:
                 try:
                     data = events.pack_record(name, record, position, self._redactor)
                     fragments.append(Fragment(record.trace_id, record.span_id, data))
-                except Hole:
+                except IncompleteRequestError:
                     rejected[Rejection.UNDECODABLE] += 1
             elif name or not record.ByteSize():
                 rejected[Rejection.INVALID] += 1
@@ -127,7 +127,7 @@ class Reader:
             return Skip.CALL_FAILED
         try:
             content = self._redactor.content(dialect.read(span))
-        except Hole as hole:
+        except IncompleteRequestError as hole:
             return hole.skip
         except RecursionError:
             return Skip.TOO_LARGE

@@ -9,16 +9,16 @@ from aiohttp import web
 from google.protobuf.message import Message
 
 from .. import access
-from ..catalogue import Meter
-from ..catalogue.operations import SPANS_RECEIVED, SPANS_REJECTED
+from ..metrics import Meter
+from ..metrics.operations import SPANS_RECEIVED, SPANS_REJECTED
 from ..model import Batch, InputError
 from ..settings import Settings
 from ..settings.section import HostPort
 from .forwarding import without_content
 from .otlp import grpc as otlp_grpc
 from .otlp import http as otlp_http
-from .otlp.entrance import Entrance
 from .otlp.json import decode_json, parse_json
+from .otlp.request_handler import RequestHandler
 from .otlp.sender import OtlpSender
 from .otlp.signals import LOGS, METRICS, TRACES, Signal
 from .reader import Reader, Rejection
@@ -37,7 +37,7 @@ class Receiver:
         self._accept = accept
         self._meter = meter
         self._reader = Reader(settings)
-        self._entrance = Entrance(
+        self._entrance = RequestHandler(
             self._handle, max_bytes=settings.max_batch_bytes, token=settings.ingest_token, meter=meter
         )
         self._runner: web.AppRunner | None = None

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .. import apis
+from .. import providers
 from ..model import Api, Json, Request, Skip
-from .values import Hole
+from .values import IncompleteRequestError
 
 # These steer the client, and never reach the body.
 _CLIENT_ONLY = frozenset(
@@ -44,10 +44,10 @@ def wire_request(api: Api, arguments: Json) -> Request:
             body[name] = _without(_CREDENTIALS if name == "metadata" else _CONNECTION, body[name])
     if isinstance(tools := body.get("tools"), list):
         body["tools"] = [_without(_CONNECTION, tool) if _is_hosted(tool) else tool for tool in tools]
-    history = body.get(apis.history_field(api))
+    history = body.get(providers.history_field(api))
     # A Responses request may rest wholly on what the provider holds, which the allow-list names.
     if not isinstance(history, list) and not (api is Api.RESPONSES and isinstance(history, str | None)):
-        raise Hole(Skip.MALFORMED)
+        raise IncompleteRequestError(Skip.MALFORMED)
     return Request(api, body)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..model import Tags
-from .values import Attributes, Hole, encode, label, parse_or_none
+from .values import Attributes, IncompleteRequestError, encode, label, parse_or_none
 
 NO_TAGS = Tags()
 
@@ -99,7 +99,7 @@ def as_attributes(tags: Tags) -> dict[str, bytes]:
 def _from_metadata(attributes: Attributes) -> dict[str, str]:
     try:
         metadata = attributes.get("metadata")
-    except Hole:
+    except IncompleteRequestError:
         return {}
     metadata = parse_or_none(metadata) or metadata
     if not isinstance(metadata, dict):

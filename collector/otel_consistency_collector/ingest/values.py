@@ -25,7 +25,7 @@ _STRING_TAG = 0x0A
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-class Hole(Exception):
+class IncompleteRequestError(Exception):
     """The telemetry does not hold a whole request."""
 
     def __init__(self, skip: Skip) -> None:
@@ -85,7 +85,7 @@ def numbered(tree: Mapping[str, Any] | None) -> list[Any]:
     """The list that was flattened into `tree`. A gap in its numbers is a hole."""
     items = {int(key): value for key, value in (tree or {}).items() if key.isdecimal()}
     if any(index not in items for index in range(len(items))):
-        raise Hole(Skip.DROPPED_ATTRIBUTES)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
     return [items[index] for index in range(len(items))]
 
 
@@ -94,7 +94,7 @@ def decode(raw: bytes) -> Any:
         text = _string(raw)
         return _plain(AnyValue.FromString(raw)) if text is None else str(text, "utf-8")
     except (DecodeError, UnicodeDecodeError):
-        raise Hole(Skip.MALFORMED) from None
+        raise IncompleteRequestError(Skip.MALFORMED) from None
 
 
 def _string(raw: bytes) -> memoryview | None:
@@ -136,7 +136,7 @@ def label_of(raw: bytes) -> str:
 def _decoded_label(raw: bytes) -> str:
     try:
         return label(decode(raw))
-    except Hole:
+    except IncompleteRequestError:
         return ""
 
 
@@ -177,7 +177,7 @@ def parse(text: str) -> Any:
     try:
         orjson.dumps(_PADDING, default=lambda _: value)
     except orjson.JSONEncodeError:
-        raise Hole(Skip.TOO_LARGE) from None
+        raise IncompleteRequestError(Skip.TOO_LARGE) from None
     return value
 
 
@@ -186,16 +186,16 @@ def _parse_slowly(text: str) -> Any:
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
-        raise Hole(Skip.TOO_LARGE) from None
+        raise IncompleteRequestError(Skip.TOO_LARGE) from None
     except json.JSONDecodeError as error:
-        raise Hole(Skip.TRUNCATED if _was_cut(text, error) else Skip.MALFORMED) from None
+        raise IncompleteRequestError(Skip.TRUNCATED if _was_cut(text, error) else Skip.MALFORMED) from None
     except ValueError:
-        raise Hole(Skip.MALFORMED) from None
+        raise IncompleteRequestError(Skip.MALFORMED) from None
     level = [value]
     for _ in range(MAX_NESTING):
         level = [child for item in level for child in _children(item)]
     if any(isinstance(item, dict | list) for item in level):
-        raise Hole(Skip.TOO_LARGE)
+        raise IncompleteRequestError(Skip.TOO_LARGE)
     return value
 
 
@@ -222,7 +222,7 @@ def parse_or_none(text: object) -> Any:
         return None
     try:
         return parse(text)
-    except Hole:
+    except IncompleteRequestError:
         return None
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 from ..estimate import Reliability, reliability
-from ..estimate.guideline_trial import Arms, trial
+from ..guidelines.statistics.trial import Arms, trial
 from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Store, Transaction, browsing, records
@@ -48,7 +48,7 @@ class _Sized(Protocol):
 T = TypeVar("T", bound=_Sized)
 
 
-class Kept(Generic[T]):
+class CachedQuery(Generic[T]):
     def __init__(self, store: Store, make: Callable[[Transaction], T]) -> None:
         self._store, self._make = store, make
         self._value: T | None = None
@@ -87,8 +87,10 @@ class Kept(Generic[T]):
 class Figures:
     def __init__(self, runtime: Runtime) -> None:
         store = runtime.store
-        self.reports = Kept(store, partial(_reports, runtime.settings))
-        self.sums = {window: Kept(store, partial(_sums, seconds)) for window, seconds in WINDOWS.items()}
+        self.reports = CachedQuery(store, partial(_reports, runtime.settings))
+        self.sums = {
+            window: CachedQuery(store, partial(_sums, seconds)) for window, seconds in WINDOWS.items()
+        }
 
     async def renew(self) -> None:
         await self.reports.renew()

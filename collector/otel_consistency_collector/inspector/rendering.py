@@ -11,8 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..estimate import Summary
-from ..export.pass_k_chart import DARK_CSS, pass_k_chart
-from ..export.terminal import counted
+from ..reports.pass_k_chart import DARK_CSS, pass_k_chart
+from ..reports.terminal import counted
 from ..store.labels import UNKNOWN
 from .queries import WINDOWS, Query, StepsQuery
 from .trend_chart import trend_chart

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from .. import guidelines
 from ..guidelines import Generated, Guideline, exchange
 from ..model import InputError
-from .desk import Desk
+from .context import ViewContext
 from .jobs import Job, Outcome
 from .queries import Approval, Generation, JobQuery, OrderById, Upload, Verification
 from .views.guidelines import GuidelineRow, require, row_of
@@ -20,24 +20,28 @@ class Imported:
     already_there: int
 
 
-async def approve(desk: Desk, order: Approval) -> GuidelineRow:
-    write = desk.runtime.store.writing
+async def approve(context: ViewContext, order: Approval) -> GuidelineRow:
+    write = context.runtime.store.writing
     return row_of(
         await write(lambda tx: guidelines.approve(tx, require(tx, order.id), override=order.override))
     )
 
 
-async def reject(desk: Desk, order: OrderById) -> GuidelineRow:
-    return row_of(await desk.runtime.store.writing(lambda tx: guidelines.reject(tx, require(tx, order.id))))
+async def reject(context: ViewContext, order: OrderById) -> GuidelineRow:
+    return row_of(
+        await context.runtime.store.writing(lambda tx: guidelines.reject(tx, require(tx, order.id)))
+    )
 
 
-async def retire(desk: Desk, order: OrderById) -> GuidelineRow:
-    return row_of(await desk.runtime.store.writing(lambda tx: guidelines.retire(tx, require(tx, order.id))))
+async def retire(context: ViewContext, order: OrderById) -> GuidelineRow:
+    return row_of(
+        await context.runtime.store.writing(lambda tx: guidelines.retire(tx, require(tx, order.id)))
+    )
 
 
-async def import_file(desk: Desk, upload: Upload) -> Imported:
+async def import_file(context: ViewContext, upload: Upload) -> Imported:
     incoming = await asyncio.to_thread(_entities, upload)
-    added = await desk.runtime.store.writing(exchange.add_new, incoming)
+    added = await context.runtime.store.writing(exchange.add_new, incoming)
     return Imported([guideline.id for guideline in added], len(incoming) - len(added))
 
 
@@ -51,17 +55,19 @@ def _entities(upload: Upload) -> list[Guideline]:
             raise InputError(str(error).replace(str(path), "The file")) from None
 
 
-async def generate(desk: Desk, order: Generation) -> Job:
-    plan = await guidelines.plan_generation(desk.runtime, agent=order.agent, step=order.step, most=order.most)
+async def generate(context: ViewContext, order: Generation) -> Job:
+    plan = await guidelines.plan_generation(
+        context.runtime, agent=order.agent, step=order.step, most=order.most
+    )
 
     async def work() -> list[Outcome]:
-        return list(map(_generated, await guidelines.generate(desk.runtime, plan)))
+        return list(map(_generated, await guidelines.generate(context.runtime, plan)))
 
     arguments = order.model_dump(exclude={"dry_run"}, exclude_none=True)
     job = Job("Write guidelines", str(plan), "/guidelines/generate", arguments)
     if not plan.assignments:
         job.state = "done"
-    return desk.jobs.add(job, work if plan.assignments and not order.dry_run else None)
+    return context.jobs.add(job, work if plan.assignments and not order.dry_run else None)
 
 
 def _generated(result: Generated) -> Outcome:
@@ -71,17 +77,17 @@ def _generated(result: Generated) -> Outcome:
     return Outcome(f"{result.result.capitalize()}: {result.guideline.wording.content}", result.guideline.id)
 
 
-async def verify(desk: Desk, order: Verification) -> Job:
-    id = await desk.runtime.store.reading(require, order.id)
-    plan = await guidelines.plan_verification(desk.runtime, id)
+async def verify(context: ViewContext, order: Verification) -> Job:
+    id = await context.runtime.store.reading(require, order.id)
+    plan = await guidelines.plan_verification(context.runtime, id)
 
     async def work() -> list[Outcome]:
-        report = await guidelines.verify(desk.runtime, plan)
+        report = await guidelines.verify(context.runtime, plan)
         return [Outcome(" ".join([f"Verdict: {report.verdict.replace('_', ' ')}.", *report.reasons]), id)]
 
     job = Job(f"Verify guideline {id}", str(plan), f"/guidelines/{id}/verify", {})
-    return desk.jobs.add(job, None if order.dry_run else work)
+    return context.jobs.add(job, None if order.dry_run else work)
 
 
-async def job(desk: Desk, query: JobQuery) -> Job:
-    return desk.jobs.get(query.id)
+async def job(context: ViewContext, query: JobQuery) -> Job:
+    return context.jobs.get(query.id)

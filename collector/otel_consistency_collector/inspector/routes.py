@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
 from . import reviewing
-from .desk import Desk
+from .context import ViewContext
 from .queries import Query
 from .views import changes, guidelines, overview, reliability, runs, steps
 
@@ -14,7 +14,9 @@ from .views import changes, guidelines, overview, reliability, runs, steps
 class Route:
     method: Literal["GET", "POST"]
     path: str
-    answer: Callable[[Desk, Any], Awaitable[Any]]  # Its annotations say what is asked and what comes back.
+    answer: Callable[
+        [ViewContext, Any], Awaitable[Any]
+    ]  # Its annotations say what is asked and what comes back.
     summary: str
     template: str = ""  # With neither this nor `then`, the route is in the API alone.
     then: str = ""  # Where a browser goes after the action, with the id of the answer filled in.

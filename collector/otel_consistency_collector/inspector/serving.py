@@ -17,7 +17,7 @@ from ..model import InputError, Unavailable
 from ..runtime import Runtime, keep_doing
 from . import arguments, guard, openapi, rendering
 from .arguments import is_api
-from .desk import Desk
+from .context import ViewContext
 from .figures import Figures
 from .jobs import Jobs
 from .queries import NotFound, Query, RunsQuery, Search
@@ -53,7 +53,7 @@ def install(app: web.Application, runtime: Runtime) -> None:
 class _Site:
     def __init__(self, runtime: Runtime, public: set[str]) -> None:
         self._settings = runtime.settings
-        self._desk = Desk(runtime, Figures(runtime), Jobs())
+        self._desk = ViewContext(runtime, Figures(runtime), Jobs())
         self._public = public
 
     async def in_background(self, _: web.Application) -> AsyncIterator[None]:

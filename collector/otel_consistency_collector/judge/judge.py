@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from ..catalogue import Meter
 from ..compare import Comparer
+from ..metrics import Meter
 from ..model import Budget, Comparison, Decision, Json
 from ..settings import Settings
 from .model_judge import ModelJudge

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from pydantic import SecretStr
 
-from ..catalogue import Meter
 from ..compare import TextPair
+from ..metrics import Meter
 from ..model import Budget, Skip
 from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..settings import ReplaySettings, Settings

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from ..export.terminal import aligned, counted, printable, ratio
 from ..model import Fidelity, Mode
+from ..reports.terminal import aligned, counted, printable, ratio
 from .analysis import Analysis, ScoreCard, StepResult
 from .reliability_text import print_reliability
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ..export.terminal import counted
 from ..judge import Judge
 from ..model import InputError, Mode, Skip, Unavailable
 from ..replay import Replayer
+from ..reports.terminal import counted
 from ..settings import Settings
 from .analysis import LEFT_UNDONE, Analysis, ScoreCard, StepResult
 from .cost import Cost

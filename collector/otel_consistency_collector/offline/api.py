@@ -17,8 +17,8 @@ from .blocking import run_blocking
 from .candidate_sets import candidate_set
 from .plan import Forecast, Plan
 from .progress import Progress
+from .readers import read_runs
 from .scoring import ScoredSet, Scores, score_records, score_sets
-from .sources import read_runs
 
 Runs = Source | Mapping[str, Any] | Iterable[Any]
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .. import apis
+from .. import providers
 from ..model import Api, Decision, InputError, Json, Request
 from .foreign_messages import unread_part
 
@@ -52,9 +52,9 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
     if "choices" in candidate:
         if len(candidate["choices"]) > 1:
             raise InputError(f"candidate {number} holds several choices. Give each as a candidate.")
-        return apis.decision(Api.CHAT, candidate)
+        return providers.decision(Api.CHAT, candidate)
     if "output" in candidate and "content" not in candidate:
-        return apis.decision(Api.RESPONSES, candidate)
+        return providers.decision(Api.RESPONSES, candidate)
     message = candidate.get("message", candidate)
     reason = candidate.get("finish_reason") or candidate.get("stop_reason") or reason
     if not isinstance(message, dict) or reason in ("content_filter", "error"):
@@ -64,7 +64,7 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
         raise InputError(f"the `tool_calls` of candidate {number} must be a list of objects.")
     if cause := unread_part(message):
         raise InputError(f"candidate {number} can't be read: {cause}.")
-    decision = apis.message_decision(message)
+    decision = providers.message_decision(message)
     if reason in ("length", "max_tokens"):
         return replace(decision, cut_off=True) if decision.text or decision.tool_calls else None
     return replace(decision, refusal=True) if reason == "refusal" else decision
@@ -88,6 +88,6 @@ def _schemas(tools: Any) -> dict[str, Json]:
     if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
         raise InputError("`tools` must be a list of tool definitions, as in a request.")
     anthropic = [tool for tool in tools if "input_schema" in tool]
-    return apis.tools(Request(Api.CHAT, {"tools": tools})) | apis.tools(
+    return providers.tools(Request(Api.CHAT, {"tools": tools})) | providers.tools(
         Request(Api.MESSAGES, {"tools": anthropic})
     )

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from ..export.terminal import counted, printable
 from ..model import Json, Usage
+from ..reports.terminal import counted, printable
 from ..settings.budget import Price
 
 

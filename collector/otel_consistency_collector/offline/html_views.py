@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from ..export.terminal import counted
 from ..inspector.views.content import MOST_TURNS, answers, context_of
 from ..inspector.views.overview import WORST_STEPS, Coverage, Overview, Skipped, sites_of, totals_of
 from ..inspector.views.paging import Paging
@@ -13,6 +12,7 @@ from ..inspector.views.reliability import AgentReport, ReliabilityView
 from ..inspector.views.runs import RunDetail, RunRow
 from ..inspector.views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
 from ..model import Fidelity, Mode
+from ..reports.terminal import counted
 from ..store.browsing import ScoreSums
 from ..store.steps import State
 from .analysis import Analysis, ScoreCard, StepResult

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 
-from .. import apis
-from ..apis.shapes import json_bytes
-from ..export.terminal import counted
+from .. import providers
 from ..files import Problem
 from ..model import Json, Mode, Request, Skip, Usage
+from ..providers.shapes import json_bytes
 from ..replay import Replayer
 from ..replay.cost import BYTES_PER_TOKEN
 from ..replay.outgoing import is_cool
+from ..reports.terminal import counted
 from ..settings import ReplaySettings, Settings
 from .cost import Cost
 from .recorded import Recording, Step
@@ -114,7 +114,7 @@ class Plan:
 
     def _add(self, run_index: int, step_index: int, service: str, step: Step) -> None:
         request, k = step.request, self._settings.k
-        skip = step.skip or (request and apis.check(request, self._settings.allowed_fields))
+        skip = step.skip or (request and providers.check(request, self._settings.allowed_fields))
         if skip or request is None:
             self.skips |= {
                 (run_index, step_index, mode): skip or Skip.NO_CONTENT for mode in self.modes(step)

@@ -3,7 +3,7 @@
 import time
 from typing import TextIO
 
-from ..export.terminal import printable
+from ..reports.terminal import printable
 
 
 class Progress:

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from time import monotonic
 
-from .. import apis
+from .. import providers
 from ..judge import Judge
 from ..model import Comparison, Decision, Kind, Skip
 from ..replay import Endpoint, Replayer, Wait
@@ -142,7 +142,7 @@ class Replaying:
             return Comparison(
                 tuple(kept["groups"]), Kind(kept["kind"]), tuple(kept["differences"]), kept["live_group"]
             )
-        tools = apis.tools(job.request)
+        tools = providers.tools(job.request)
         comparison = await self._judge.compare(
             candidates, tools=tools, live=job.step.live, budget=self._ledger
         )

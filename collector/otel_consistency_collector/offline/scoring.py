@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..export.terminal import aligned, counted, printable, ratio
 from ..files import Problem, Record
 from ..judge import Judge
 from ..model import Budget, InputError, Json, Kind
+from ..reports.terminal import aligned, counted, printable, ratio
 from ..settings import Settings
 from .candidate_sets import CandidateSet, candidate_set
 from .ledger import Ledger

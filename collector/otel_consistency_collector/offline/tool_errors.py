@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..apis import Turn
 from ..model import RunRecord, ToolCall
+from ..providers import Turn
 
 
 def with_tool_errors(run: RunRecord, turns: Sequence[Turn]) -> RunRecord:

@@ -3,9 +3,9 @@
 import string
 from collections.abc import Iterator
 
-from .. import apis
-from ..apis.shapes import json_bytes, table
+from .. import providers
 from ..model import Api, Budget, Decision, Json, Request, Usage
+from ..providers.shapes import json_bytes, table
 from .reply import Answer
 
 BYTES_PER_TOKEN = 4  # Typical, and no bound.
@@ -28,12 +28,12 @@ def text_bound(text: bytes) -> int:
 def input_bound(request: Request) -> int:
     content = json_bytes(request.body)
     tokens = text_bound(content) + _TEMPLATE_TOKENS
-    if declared := apis.tools(request):
+    if declared := providers.tools(request):
         built_in = sum(not schema for schema in declared.values()) if request.api is Api.MESSAGES else 0
         tokens += _TOOL_PROMPT_TOKENS + built_in * _BUILT_IN_TOOL_TOKENS
     if b"image" in content or b"url" in content or b"screenshot" in content:
         image_tokens = _MINI_IMAGE_TOKENS if "4o-mini" in request.model else _IMAGE_TOKENS
-        for part in _parts(request.body.get(apis.history_field(request.api))):
+        for part in _parts(request.body.get(providers.history_field(request.api))):
             if part.get("type") in _IMAGES:
                 tokens += image_tokens - text_bound(json_bytes(part))
             elif _is_linked_file(part):
@@ -70,7 +70,7 @@ def _said(decision: Decision) -> bytes:
     return (decision.text + calls).encode(errors="replace")
 
 
-class Purse:
+class Reservation:
     """One replay's share of the budget."""
 
     def __init__(self, budget: Budget, model: str) -> None:

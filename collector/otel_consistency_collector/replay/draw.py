@@ -5,14 +5,14 @@ from contextlib import suppress
 from math import ceil
 from time import monotonic
 
-from ..apis.shapes import json_bytes
 from ..model import Budget, Decision, Json, Skip, Usage
-from .cost import Purse, cost_of, input_bound
-from .gate import SPORADIC
-from .link import Link
-from .outgoing import Concession, Outgoing, may_use_n
-from .reply import Answer, Outcome, Refusal, Trouble
+from ..providers.shapes import json_bytes
+from .cost import Reservation, cost_of, input_bound
+from .limiter import SPORADIC
+from .outgoing import Outgoing, ParameterFallback, may_use_n
+from .reply import Answer, EndpointFailure, Outcome, Refusal
 from .results import Replayed, Wait, WaitCause
+from .session import EndpointSession
 
 BUDGET_WAIT = Wait(5, WaitCause.BUDGET)
 # How many rounds may fail in a row, and how many seconds of pause are sat out. Paid work gets more.
@@ -25,14 +25,16 @@ _CAP_GROWTH = 4
 
 
 class Draw:
-    def __init__(self, link: Link, outgoing: Outgoing, k: int, cap: int, independent: bool) -> None:
+    def __init__(
+        self, link: EndpointSession, outgoing: Outgoing, k: int, cap: int, independent: bool
+    ) -> None:
         self._link, self._outgoing, self._k, self._cap = link, outgoing, k, cap
         self._model = outgoing.request.model
         self._habits = link.habits(self._model)
         self._may_use_n = not independent and may_use_n(outgoing.request, outgoing.mode)
         self._request_key = hash(json_bytes(outgoing.body(1, 1, set())))
         self._input_bound = input_bound(outgoing.request)
-        self._guesses: set[Concession] = set()
+        self._guesses: set[ParameterFallback] = set()
         self._answers: list[Answer] = []
         self._candidates: list[Decision] = []
         self._owed = k  # Choices still to come.
@@ -45,7 +47,7 @@ class Draw:
         if (pause := self._link.gate.pause) and pause.seconds > _PATIENCE:
             return pause
         await self._link.client()
-        self._purse = Purse(budget, self._model)
+        self._purse = Reservation(budget, self._model)
         try:
             setback = await self._collect()
             if not setback and len(self._candidates) < self._k and (self._candidates or self._cut_by_us):
@@ -81,31 +83,33 @@ class Draw:
             outcomes = await self._round(owed)
             if final := next((outcome for outcome in outcomes if isinstance(outcome, Skip | Wait)), None):
                 return final
-            if trouble := next((outcome for outcome in outcomes if isinstance(outcome, Trouble)), None):
+            if trouble := next(
+                (outcome for outcome in outcomes if isinstance(outcome, EndpointFailure)), None
+            ):
                 setbacks = 1 if self._owed < owed else setbacks + 1
                 if setbacks >= self._tries_after(trouble):
                     return self._wait_after(trouble)
                 await asyncio.sleep(_RETRY_SECONDS * setbacks)
         return None
 
-    def _tries_after(self, trouble: Trouble) -> int:
+    def _tries_after(self, trouble: EndpointFailure) -> int:
         if self._candidates:
             return _RATE_LIMITS_ONCE_PAID if trouble.cause is WaitCause.RATE_LIMIT else _SETBACKS_ONCE_PAID
         return 1 if self._purse.spent.total else _SETBACKS  # A failure that costs tokens is not repeated.
 
-    def _wait_after(self, trouble: Trouble) -> Wait:
+    def _wait_after(self, trouble: EndpointFailure) -> Wait:
         # The fault may be this step's own, so other steps get the first try after the pause.
         pause = self._link.gate.pause
         return Wait((pause.seconds if pause else 0) + 1, trouble.cause, tried=True)
 
-    async def _round(self, owed: int) -> list[Trouble | Skip | Wait | None]:
+    async def _round(self, owed: int) -> list[EndpointFailure | Skip | Wait | None]:
         if not self._answers:  # Alone, to warm the prompt cache and to learn what the endpoint accepts.
             return [await self._first(owed if self._may_use_n else 1)]
         async with asyncio.TaskGroup() as group:
             requests = [group.create_task(self._request(1)) for _ in range(owed)]
         return [request.result() for request in requests]
 
-    async def _first(self, choices: int) -> Trouble | Skip | Wait | None:
+    async def _first(self, choices: int) -> EndpointFailure | Skip | Wait | None:
         # Refusals come quickly. A short head start for a model's first request spares the others theirs.
         habits = self._habits
         if habits.first_reply is None:
@@ -118,7 +122,7 @@ class Draw:
         finally:
             habits.first_reply.set()
 
-    async def _request(self, choices: int) -> Trouble | Skip | Wait | None:
+    async def _request(self, choices: int) -> EndpointFailure | Skip | Wait | None:
         """None means that there was progress: an answer, or a concession to try."""
         async with self._link.gate.admit(_PATIENCE_ONCE_PAID if self._candidates else _PATIENCE) as wait:
             if wait:
@@ -142,7 +146,7 @@ class Draw:
         except BaseException:  # Cancelled in flight. The provider carries on, and bills.
             self._purse.charge(worst)
             raise
-        if isinstance(outcome, Trouble):
+        if isinstance(outcome, EndpointFailure):
             slow = monotonic() - started >= min(_BILLED_AFTER_SECONDS, self._link.endpoint.timeout)
             self._purse.charge(worst if outcome.lost and slow and not outcome.usage.total else outcome.usage)
         return outcome
@@ -163,9 +167,9 @@ class Draw:
             elif choice:
                 self._candidates.append(choice)
         # The size of a cap that fits depends on the prompt, so that guess holds for this step alone.
-        habits.concessions |= self._guesses - {Concession.SMALLER_CAP}
+        habits.concessions |= self._guesses - {ParameterFallback.SMALLER_CAP}
         if asked > 1 and len(answer.choices) == 1 and answer.choices[0]:
-            habits.concessions.add(Concession.NO_N)
+            habits.concessions.add(ParameterFallback.NO_N)
         habits.excess = max(habits.excess, self._excess_of(answer))
 
     def _excess_of(self, answer: Answer) -> int:
@@ -174,7 +178,7 @@ class Draw:
         parts = (usage.input_tokens, self._input_bound), (usage.output_tokens, self._cap)
         return sum(max(0, ceil(used / choices) - bound) for used, bound in parts)
 
-    def _concede(self, refusal: Refusal, sent: Json, tried: set[Concession]) -> Skip | None:
+    def _concede(self, refusal: Refusal, sent: Json, tried: set[ParameterFallback]) -> Skip | None:
         found = self._outgoing.remedy(sent, refusal.complaint, tried)
         if found is None:
             advice = (

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from .. import apis
+from .. import providers
 from ..model import Api, InputError, Request, marks
 from ..settings.replay import DEFAULT_ENDPOINT, EndpointSettings, ReplaySettings
 
@@ -58,11 +58,11 @@ class Endpoint:
             path = _azure_path(path, request, dated="api-version" in query)
         elif self.settings.kind == "anthropic":
             path = path.removesuffix("/v1") + "/v1"
-        return url._replace(path=path + apis.path(request.api), query=urlencode(query)).geturl()
+        return url._replace(path=path + providers.path(request.api), query=urlencode(query)).geturl()
 
     def headers(self, path: str) -> dict[str, str]:
         """For one request to `path`, with names in lower case."""
-        is_messages = path.endswith(apis.path(Api.MESSAGES))
+        is_messages = path.endswith(providers.path(Api.MESSAGES))
         headers = {**_JSON, **_CACHE_BYPASS, **self._credentials(is_messages)}
         if is_messages:
             headers["anthropic-version"] = _ANTHROPIC_VERSION

@@ -2,16 +2,16 @@
 
 from typing import Self
 
-from .. import apis
-from ..catalogue import Meter
+from .. import providers
+from ..metrics import Meter
 from ..model import Budget, Mode, Request, Skip
 from ..settings import ReplaySettings
 from .cost import BYTES_PER_TOKEN
 from .draw import Draw
 from .endpoint import Endpoint, endpoints_of
-from .link import Link
-from .outgoing import Concession, Outgoing, cap_for, may_use_n
+from .outgoing import Outgoing, ParameterFallback, cap_for, may_use_n
 from .results import Replayed, Wait
+from .session import EndpointSession
 
 _TYPICAL_OUTPUT_TOKENS = 100
 
@@ -22,7 +22,7 @@ class Replayer:
     def __init__(self, settings: ReplaySettings, meter: Meter | None = None) -> None:
         self.endpoints = endpoints_of(settings)
         self._settings = settings
-        self._links = {endpoint.name: Link(endpoint, meter) for endpoint in self.endpoints}
+        self._links = {endpoint.name: EndpointSession(endpoint, meter) for endpoint in self.endpoints}
 
     async def __aenter__(self) -> Self:
         return self
@@ -39,7 +39,7 @@ class Replayer:
 
     def avoids_n(self, endpoint: Endpoint, model: str) -> bool:
         """Whether the endpoint was seen to refuse or ignore `n` for this model."""
-        return Concession.NO_N in self._links[endpoint.name].habits(model).concessions
+        return ParameterFallback.NO_N in self._links[endpoint.name].habits(model).concessions
 
     def expected_tokens(
         self, request: Request, *, k: int, mode: Mode, request_bytes: int, output_tokens: int = 0
@@ -49,7 +49,7 @@ class Replayer:
             self.avoids_n(endpoint, request.model) for endpoint in self.endpoints
         )
         output = output_tokens or min(
-            _TYPICAL_OUTPUT_TOKENS, apis.output_cap(request) or _TYPICAL_OUTPUT_TOKENS
+            _TYPICAL_OUTPUT_TOKENS, providers.output_cap(request) or _TYPICAL_OUTPUT_TOKENS
         )
         return (1 if one_request else k) * (request_bytes // BYTES_PER_TOKEN + 1) + k * output
 
@@ -65,7 +65,7 @@ class Replayer:
         output_tokens: int = 0,
     ) -> Replayed | Skip | Wait:
         """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's."""
-        if unsafe := apis.check(request, self._settings.allowed_fields):
+        if unsafe := providers.check(request, self._settings.allowed_fields):
             return unsafe
         is_openai = endpoint.host.endswith(".openai.com")
         outgoing = Outgoing(request, mode, stores_by_default=is_openai)

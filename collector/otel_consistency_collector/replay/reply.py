@@ -9,9 +9,9 @@ from email.utils import parsedate_to_datetime
 
 import orjson
 
-from .. import apis
-from ..apis.shapes import string, table
+from .. import providers
 from ..model import Api, Decision, Json, Usage
+from ..providers.shapes import string, table
 from .results import WaitCause
 
 LONGEST_RETRY_AFTER = 900
@@ -56,7 +56,7 @@ class Refusal:
 
 
 @dataclass(frozen=True, slots=True)
-class Trouble:
+class EndpointFailure:
     cause: WaitCause
     summary: str  # Safe to log.
     retry_after: float = 0
@@ -64,20 +64,22 @@ class Trouble:
     lost: bool = False  # The model may have answered, and the answer was lost on its way.
 
 
-Outcome = Answer | Refusal | Trouble
+Outcome = Answer | Refusal | EndpointFailure
 
 
 def interpret(api: Api, reply: Reply | NoReply) -> Outcome:
     if isinstance(reply, NoReply):
-        return Trouble(WaitCause.UNREACHABLE, reply.reason, lost=reply.sent)
+        return EndpointFailure(WaitCause.UNREACHABLE, reply.reason, lost=reply.sent)
     body = _parse(reply.content)
     if reply.status >= 300 or body.get("error"):
         return _failure(api, reply, body)
-    if choices := apis.decisions(api, body):
-        return Answer(choices, apis.usage(api, body), body, reply.headers)
+    if choices := providers.decisions(api, body):
+        return Answer(choices, providers.usage(api, body), body, reply.headers)
     if body.get("choices") == []:  # How some filters answer.
-        return Answer([None], apis.usage(api, body), body, reply.headers)
-    return Trouble(WaitCause.GARBAGE, f"status {reply.status}", usage=apis.usage(api, body), lost=True)
+        return Answer([None], providers.usage(api, body), body, reply.headers)
+    return EndpointFailure(
+        WaitCause.GARBAGE, f"status {reply.status}", usage=providers.usage(api, body), lost=True
+    )
 
 
 def _parse(content: bytes) -> Json:
@@ -102,7 +104,7 @@ _ONE_CHOICE_ONLY = re.compile(r"only one completion choice|\bn['`]? ?(> ?1|must 
 _NOT_THE_KEY = re.compile(r"model|moderation|flagged|guardrail|content.(filter|policy)")
 
 
-def _failure(api: Api, reply: Reply, body: Json) -> Refusal | Trouble:
+def _failure(api: Api, reply: Reply, body: Json) -> Refusal | EndpointFailure:
     error = table(body.get("error"))
     complaint = reply.content[:4096].decode(errors="replace").lower().replace("\\n", " ").replace('\\"', '"')
     codes = (string(error.get(name)) for name in ("type", "code", "param"))
@@ -113,8 +115,8 @@ def _failure(api: Api, reply: Reply, body: Json) -> Refusal | Trouble:
     cause = _cause(status, complaint)
     if cause is None:
         return Refusal(summary, complaint if status in (400, 422) else "")
-    return Trouble(
-        cause, summary, _retry_after(reply.headers), apis.usage(api, body), status in (502, 504, 524)
+    return EndpointFailure(
+        cause, summary, _retry_after(reply.headers), providers.usage(api, body), status in (502, 504, 524)
     )
 
 

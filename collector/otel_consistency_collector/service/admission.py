@@ -3,13 +3,13 @@
 import asyncio
 import logging
 
-from ..catalogue.operations import SPANS_REJECTED
 from ..ingest import Reader
 from ..ingest.reader import Rejection
+from ..metrics.operations import SPANS_REJECTED
 from ..model import Batch, Mode, Request, Unavailable
+from ..pipeline import Intake, RunCloser
+from ..pipeline.run_closer import RUNS_PER_ROUND, Load
 from ..runtime import Runtime
-from ..sample import Intake, Settler
-from ..sample.settling import RUNS_PER_ROUND, Load
 from ..store.budget import PatientBudget
 
 _log = logging.getLogger(__name__)
@@ -21,7 +21,9 @@ class Admission:
         settings, replica = runtime.settings, runtime.meter.replica
         self.budget = PatientBudget(runtime.budget("steps"))  # For the steps that it admits.
         self._intake = Intake(settings, Reader(settings), runtime.labels, self._price, replica)
-        self._settler = Settler(settings, runtime.labels, self._route, replica, lambda: self.budget.reserved)
+        self._settler = RunCloser(
+            settings, runtime.labels, self._route, replica, lambda: self.budget.reserved
+        )
         with runtime.store.read() as tx:
             self.load: Load = self._settler.load(tx)
 

@@ -4,11 +4,11 @@ import asyncio
 import time
 from collections.abc import Iterator
 
-from .. import guidelines, watch
-from ..catalogue import Reading, operations
+from .. import drift, guidelines
 from ..estimate import reliability
 from ..export import reliability as reliability_gauges
 from ..export.snapshot import Snapshot, snapshot
+from ..metrics import Reading, operations
 from ..runtime import Runtime
 from ..store import Transaction, budget, counters, records
 from ..store.labels import label_text
@@ -52,7 +52,7 @@ class Gauges:
             *self._operations(tx),
             *reliability_gauges.setting_readings(self._runtime.settings),
             *(self._estimates if fresh else ()),
-            *watch.readings(tx, self._runtime),
+            *drift.readings(tx, self._runtime),
             *guidelines.readings(tx, self._runtime),
         ]
         return snapshot(counters.read(tx, self._runtime.meter.replica), gauges)

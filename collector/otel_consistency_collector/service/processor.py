@@ -9,7 +9,7 @@ from typing import Any
 
 from aiohttp import web
 
-from .. import inspector, watch
+from .. import drift, inspector
 from ..access import check_exposure, tls_context
 from ..export.prometheus import Exemplars
 from ..export.results import Results
@@ -19,12 +19,12 @@ from ..model import InputError, Unavailable
 from ..runtime import Runtime, keep_doing, open_runtime
 from ..settings import Settings
 from ..settings.section import HostPort
-from ..store import budget, duties
-from ..upkeep import Retention
+from ..store import budget, leases
+from ..store.maintenance import Retention
 from . import monitoring, outcomes
 from .admission import Admission
 from .gauges import Gauges
-from .lanes import lanes
+from .replay_workers import lanes
 from .scoring import Scorer
 
 
@@ -67,7 +67,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             keep_doing(partial(asyncio.to_thread, runtime.meter.flush, runtime.store), every=1),
             results.run(partial(runtime.store.reading, gauges.snapshot)),
             keep_doing(retention.enforce, every=retention.interval),
-            watch.run(runtime),
+            drift.run(runtime),
             *(lane.run() for lane in lanes(runtime, Scorer(runtime, admission.budget, exemplars, results))),
         ]
         tasks += map(asyncio.create_task, loops)
@@ -96,4 +96,4 @@ async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
 
 async def _resign(runtime: Runtime) -> None:
     with suppress(Unavailable):
-        await runtime.store.writing(duties.resign, runtime.process)
+        await runtime.store.writing(leases.resign, runtime.process)

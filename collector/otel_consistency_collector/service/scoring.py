@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from .. import apis
-from ..catalogue import steps as metrics
+from .. import providers
 from ..export.prometheus import Exemplars
 from ..export.results import Results
+from ..metrics import steps as metrics
 from ..model import Budget, Comparison, Content, Fidelity, Mode, Skip, Unavailable
+from ..pipeline.rate import calibrate
+from ..pipeline.step_counters import StepCounters
 from ..replay import Replayed, Wait, is_cool
 from ..runtime import Runtime
-from ..sample.books import Books
-from ..sample.rate import calibrate
 from ..store import Transaction, queue, scores, steps
 from ..store.budget import CautiousBudget
 from ..store.packing import plain
@@ -82,7 +82,7 @@ class Scorer:
             return replayed
         comparison = await runtime.judge.compare(
             replayed.candidates,
-            tools=apis.tools(content.request),
+            tools=providers.tools(content.request),
             live=content.decision,
             budget=self._judges_budget,
         )
@@ -106,8 +106,8 @@ class Scorer:
                 await asyncio.sleep(1)
         return await self._runtime.store.writing(record)
 
-    def _books(self, tx: Transaction) -> Books:
-        return Books(tx, self._runtime.labels, self._runtime.meter.replica)
+    def _books(self, tx: Transaction) -> StepCounters:
+        return StepCounters(tx, self._runtime.labels, self._runtime.meter.replica)
 
     def _skip(self, tx: Transaction, job: Job, reason: Skip) -> None:
         # A step whose stress replay is skipped has been scored already.
@@ -118,31 +118,31 @@ class Scorer:
                 reason.value,
                 step.id,
             )
-            books = self._books(tx)
-            books.skipped(step, reason)
-            books.save()
+            counters = self._books(tx)
+            counters.skipped(step, reason)
+            counters.save()
 
     def _record(self, tx: Transaction, job: Job, result: _Result) -> tuple[Score, tuple[str, ...]] | None:
         if not queue.finish(tx, job):
             return None
-        settings, step, books = self._runtime.settings, result.step, self._books(tx)
+        settings, step, counters = self._runtime.settings, result.step, self._books(tx)
         score = _score(result, job.mode, tx.now, settings.flag_below)
         scores.add(tx, score, result.replayed.candidates, result.comparison)
         if job.mode is Mode.FAITHFUL:
             tx.execute("UPDATE steps SET state = ? WHERE id = ?", State.SCORED.value, step.id)
             if settings.stress and is_cool(result.content.request):
                 queue.add(tx, Mode.STRESS, [(step.id, result.endpoint, 0)])
-                books.expect(step, Mode.STRESS)
+                counters.expect(step, Mode.STRESS)
         # A stress replay was not expected, so it shows as a higher cost of each step.
         calibrate(tx, job.cost, result.replayed.usage.total)
-        labels = books.score_labels(step, job.mode)
-        books.tally.count(metrics.SCORED, *labels)
-        books.tally.observe(metrics.STABILITY, *labels, value=score.stability)
+        labels = counters.score_labels(step, job.mode)
+        counters.tally.count(metrics.SCORED, *labels)
+        counters.tally.observe(metrics.STABILITY, *labels, value=score.stability)
         if score.flagged:
-            books.tally.count(metrics.FLAGGED, *labels)
+            counters.tally.count(metrics.FLAGGED, *labels)
         if score.diverged:
-            books.tally.count(metrics.DIVERGED, *labels)
-        books.save()
+            counters.tally.count(metrics.DIVERGED, *labels)
+        counters.save()
         return score, labels
 
 

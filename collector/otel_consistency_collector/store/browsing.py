@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from ..catalogue import Metric
+from ..metrics import Metric
 from ..model import Mode
 from .engine import Transaction
 from .labels import UNKNOWN, label_text

@@ -4,10 +4,10 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..catalogue import operations
+from ..metrics import operations
 from ..model import Budget, Unavailable, Usage
 from ..settings import BudgetSettings
-from .counters import Tally
+from .counters import CounterBuffer
 from .engine import Store, Transaction
 from .labels import Labels
 
@@ -99,7 +99,7 @@ class StoredBudget:
         tx.lock("budget")
         for bucket in self._buckets:
             bucket.add(tx, reserved - used.total)
-        tally, labels = Tally(self._replica), (self._labels.value(tx, "model", model), self._purpose)
+        tally, labels = CounterBuffer(self._replica), (self._labels.value(tx, "model", model), self._purpose)
         tally.count(operations.REPLAY_TOKENS, *labels, amount=used.total)
         if price := self._prices.get(model):
             tally.count(operations.REPLAY_COST, *labels, amount=price.of(used))

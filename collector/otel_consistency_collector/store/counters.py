@@ -8,13 +8,13 @@ import threading
 from bisect import bisect_left
 from collections import defaultdict
 
-from ..catalogue import Metric
+from ..metrics import Metric
 from .engine import Store, Transaction
 
 Series = tuple[str, tuple[str, ...]]  # A name and its label values.
 
 
-class Tally:
+class CounterBuffer:
     """Counts that are not yet in the store. It is a `Meter`."""
 
     def __init__(self, replica: str = "") -> None:
@@ -47,7 +47,7 @@ class Tally:
 
     def flush(self, store: Store) -> None:
         """Write a long-lived tally and empty it. If that fails, the counts stay for the next time."""
-        taken = Tally(self.replica)
+        taken = CounterBuffer(self.replica)
         with self._lock:
             taken._counts, self._counts = self._counts, taken._counts
         if not taken._counts:

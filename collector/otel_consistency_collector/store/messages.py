@@ -11,16 +11,16 @@ from hashlib import sha256
 from itertools import accumulate, chain
 from operator import sub
 
-from .. import apis
-from ..apis.shapes import json_bytes
+from .. import providers
 from ..model import Api, Request
+from ..providers.shapes import json_bytes
 from .engine import Transaction
 from .packing import compress, decompress
 
 _LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
 
 
-class Cutter:
+class RequestSplitter:
     """Cuts requests, and holds one copy of each distinct part."""
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class Cutter:
         self._latest: dict[int, tuple[bytes, list[bytes]]] = {}  # A run's messages, whole and cut.
 
     def cut(self, request: Request, run: int) -> list[bytes]:
-        body, history = request.body, apis.history_field(request.api)
+        body, history = request.body, providers.history_field(request.api)
         fields = [name for name in _LARGE_FIELDS if name in body]
         listed = isinstance(body.get(history), list)
         # The emptied fields keep their places, so that the request comes back in its own order.

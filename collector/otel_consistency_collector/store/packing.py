@@ -6,7 +6,7 @@ from typing import Any
 
 import zstandard
 
-from ..apis.shapes import json_bytes
+from ..providers.shapes import json_bytes
 
 
 class _Codec(threading.local):

@@ -3,7 +3,7 @@
 from ...model import Content, Skip
 from ..rebuild import rebuild
 from ..span import Dialect, Span
-from ..values import Hole
+from ..values import IncompleteRequestError
 from . import genai
 
 
@@ -13,7 +13,7 @@ def _is_call(span: Span) -> bool:
 
 def _read(span: Span) -> Content:
     if span.attributes.flag("anthropic.content.truncated"):  # It drops old parts and leaves valid JSON.
-        raise Hole(Skip.TRUNCATED)
+        raise IncompleteRequestError(Skip.TRUNCATED)
     transcript = genai.transcript(span)
     transcript.finish_reason = span.attributes.label("anthropic.message.stop_reason")
     if not transcript.tools:

@@ -12,7 +12,7 @@ from ..rebuild import api_of, parts, rebuild
 from ..rebuild.shapes import present, schema_format
 from ..rebuild.transcript import SYSTEM_ROLES, Message, Part, ToolResult, ToolUse, Transcript
 from ..span import Dialect, Span
-from ..values import Hole, label, structured
+from ..values import IncompleteRequestError, label, structured
 from . import message_events
 
 MESSAGES = "gen_ai.input.messages"
@@ -59,7 +59,7 @@ def awaits_events(span: Span) -> bool:
 
 def plain_result(api: Api, part: Json) -> ToolResult:
     if not part.keys() & {"response", "result"}:
-        raise Hole(Skip.NO_CONTENT)
+        raise IncompleteRequestError(Skip.NO_CONTENT)
     return parts.tool_result(part.get("id"), part.get("response", part.get("result")))
 
 
@@ -75,8 +75,8 @@ def transcript(span: Span, read_result: ReadResult = plain_result) -> Transcript
     history = content(MESSAGES)
     if history is None and not happened:
         if span.lost_attributes:
-            raise Hole(Skip.DROPPED_ATTRIBUTES)
-        raise Hole(Skip.INCOMPLETE if _ANSWERS in span.attributes else Skip.NO_CONTENT)
+            raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
+        raise IncompleteRequestError(Skip.INCOMPLETE if _ANSWERS in span.attributes else Skip.NO_CONTENT)
     found = described(span)
     found.tools = [structured(tool) for tool in content(TOOLS) or ()]
     if not found.tools and span.origin.scope in _WITHOUT_TOOLS:
@@ -88,7 +88,7 @@ def transcript(span: Span, read_result: ReadResult = plain_result) -> Transcript
     found.instructions = _instructions(span, details, found.messages)
     if found.api is Api.RESPONSES and all(message.role != "assistant" for message in found.messages):
         found.unrecorded = Skip.SERVER_STATE  # These libraries don't record `previous_response_id`.
-    with suppress(Hole):  # The request is whole all the same.
+    with suppress(IncompleteRequestError):  # The request is whole all the same.
         if answers := content(_ANSWERS):
             _fill_answer(found, [structured(answer) for answer in answers])
     return found
@@ -98,17 +98,17 @@ def described(span: Span) -> Transcript:
     """All that a span says about a call, but for its content."""
     attributes = span.attributes
     if span.lost_attributes:
-        raise Hole(Skip.DROPPED_ATTRIBUTES)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
     if attributes.label("gen_ai.operation.name") == "text_completion":
-        raise Hole(Skip.UNSUPPORTED_API)
+        raise IncompleteRequestError(Skip.UNSUPPORTED_API)
     if attributes.label("gen_ai.request.previous_response.id", "gen_ai.request.previous_response_id"):
-        raise Hole(Skip.SERVER_STATE)
+        raise IncompleteRequestError(Skip.SERVER_STATE)
     provider = attributes.label("gen_ai.provider.name", "gen_ai.system")
     api = api_of(provider, attributes.label("gen_ai.response.id"))
     if attributes.label("openai.api.type") == "responses":
         api = Api.RESPONSES
     if api is Api.RESPONSES and _is_in_held_conversation(span):
-        raise Hole(Skip.SERVER_STATE)
+        raise IncompleteRequestError(Skip.SERVER_STATE)
     reasons = attributes.get("gen_ai.response.finish_reasons")
     return Transcript(
         api,
@@ -171,7 +171,7 @@ def _message(message: Json, api: Api, read_result: ReadResult) -> Message:
     if "parts" not in message:
         return parts.chat_message(message)
     if not message["parts"] and message["role"] != "assistant":
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     said = _parts(message["parts"], partial(read_result, api))
     return Message(parts.role(message["role"]), said, message.get("name"))
 
@@ -185,7 +185,7 @@ def _parts(content: Any, read_result: Callable[[Json], Part] = parts.part) -> li
             case str():
                 found.append(parts.text(part))
             case {"builtin": True} | {"anthropic_mcp_server_name": str()}:
-                raise Hole(Skip.HOSTED_TOOL)
+                raise IncompleteRequestError(Skip.HOSTED_TOOL)
             case {"type": "tool_call_response"}:
                 found.append(read_result(part))
             case {

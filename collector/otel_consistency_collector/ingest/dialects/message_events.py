@@ -7,17 +7,17 @@ from .. import events
 from ..rebuild import parts
 from ..rebuild.transcript import Transcript
 from ..span import Event
-from ..values import Hole
+from ..values import IncompleteRequestError
 
 
 def fill(transcript: Transcript, happened: Sequence[Event]) -> None:
     """Raises Hole."""
     said = [event for event in happened if event.name in events.ROLES]
     if not any(event.fields.get("content") for event in said):
-        raise Hole(Skip.NO_CONTENT)
+        raise IncompleteRequestError(Skip.NO_CONTENT)
     choices = [event.fields for event in happened if event.name == events.CHOICE]
     if not choices:  # It comes last, so without it nothing shows that the history is all here.
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     for event in said:
         message = {"role": events.ROLES[event.name], "tool_call_id": event.fields.get("id"), **event.fields}
         transcript.messages.append(parts.chat_message(message))

@@ -4,7 +4,7 @@ from ...model import Api, Content, Json, Skip
 from ..rebuild import rebuild
 from ..rebuild.transcript import ToolResult
 from ..span import Dialect, Span
-from ..values import Hole
+from ..values import IncompleteRequestError
 from . import genai
 
 _INVENTED = {
@@ -27,14 +27,14 @@ def _read(span: Span) -> Content:
     transcript = genai.transcript(span, _result)
     # Of a Responses call it drops the tools, their calls and their results, and leaves no sign of them.
     if transcript.api is Api.RESPONSES:
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     transcript.parameters = {
         name: value
         for name, value in transcript.parameters.items()
         if repr(value) != repr(_INVENTED.get(name))
     }
     if not transcript.messages and genai.MESSAGES in span.attributes:  # It left out all that there was.
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     transcript.tools = [{name: value for name, value in tool.items() if value} for tool in transcript.tools]
     transcript.unrecorded = Skip.INCOMPLETE  # Inline images, among other things.
     return rebuild(transcript)
@@ -42,7 +42,7 @@ def _read(span: Span) -> Content:
 
 def _result(api: Api, part: Json) -> ToolResult:
     if str(part.get("response")).startswith(_PRINTED_BLOCKS):
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     return genai.plain_result(api, part)
 
 

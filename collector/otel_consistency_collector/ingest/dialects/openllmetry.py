@@ -6,7 +6,7 @@ from ...model import Api, Content, Json, Skip
 from ..rebuild import holes, parts, rebuild
 from ..rebuild.transcript import Message, Transcript
 from ..span import Dialect, Span
-from ..values import Hole, numbered, parse_or_none
+from ..values import IncompleteRequestError, numbered, parse_or_none
 from . import genai
 
 # A limit on attributes takes the first or the last, by the SDK's version, so any of these will do.
@@ -34,12 +34,12 @@ def _is_flattened(span: Span) -> bool:
 def _read(span: Span) -> Content:
     attributes = span.attributes
     if "gen_ai.prompt.0.user" in attributes:  # The Completions API's prompt.
-        raise Hole(Skip.UNSUPPORTED_API)
+        raise IncompleteRequestError(Skip.UNSUPPORTED_API)
     transcript = _transcript(span) if _is_flattened(span) else genai.transcript(span)
     transcript.tools += numbered(attributes.tree("llm.request.functions."))
     # It leaves a Responses history's calls and results out, so that every step looks like the first.
     if transcript.api is Api.RESPONSES and transcript.tools:
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     return rebuild(transcript)
 
 
@@ -48,7 +48,7 @@ def _transcript(span: Span) -> Transcript:
     transcript = genai.described(span)
     holes.check_flattened(attributes, ("gen_ai.prompt.", "llm.request.functions."))
     transcript.messages = [_message(message) for message in numbered(attributes.tree("gen_ai.prompt."))]
-    with suppress(Hole):
+    with suppress(IncompleteRequestError):
         answers = numbered(attributes.tree("gen_ai.completion."))
         if answer := next((answer for answer in answers if answer.get("role") != "thinking"), None):
             calls = numbered(answer.get("tool_calls"))
@@ -60,7 +60,7 @@ def _transcript(span: Span) -> Transcript:
 def _message(message: Json) -> Message:
     content, calls = message.get("content"), numbered(message.get("tool_calls"))
     if content is None and not calls and message.get("role") != "tool":
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     # A list of blocks is written as JSON, like text that happens to be JSON.
     blocks = parse_or_none(content)
     if isinstance(blocks, list) and any(isinstance(b, dict) and b.get("type") in _BLOCKS for b in blocks):

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from ... import apis
+from ... import providers
 from ...model import Api, Content, Decision, Fidelity, Json, Skip
 from ..sdk import wire_request
 from ..span import Dialect, Span
-from ..values import Attributes, Hole, structured
+from ..values import Attributes, IncompleteRequestError, structured
 
 _PREFIX = "agent_consistency."
 
@@ -22,11 +22,11 @@ def _is_call(span: Span) -> bool:
 def _read(span: Span) -> Content:
     attributes = span.attributes
     if _PREFIX + "request" not in attributes:
-        raise Hole(_why_absent(span))
+        raise IncompleteRequestError(_why_absent(span))
     try:
         api = Api(attributes.label(_PREFIX + "api") or Api.CHAT)
     except ValueError:
-        raise Hole(Skip.UNSUPPORTED_API) from None
+        raise IncompleteRequestError(Skip.UNSUPPORTED_API) from None
     request = wire_request(api, _whole(attributes, "request"))
     return Content(request, _decision(api, attributes), Fidelity.EXACT)
 
@@ -40,18 +40,18 @@ def _why_absent(span: Span) -> Skip:
 
 def _decision(api: Api, attributes: Attributes) -> Decision | None:
     if not attributes.flag(_PREFIX + "response.partial"):
-        with suppress(Hole):
-            return apis.decision(api, _whole(attributes, "response"))
+        with suppress(IncompleteRequestError):
+            return providers.decision(api, _whole(attributes, "response"))
     return None
 
 
 def _whole(attributes: Attributes, name: str) -> Json:
     value = attributes.get(_PREFIX + name)
     if isinstance(value, str) and len(value) < attributes.count(f"{_PREFIX}{name}.length"):
-        raise Hole(Skip.TRUNCATED)
+        raise IncompleteRequestError(Skip.TRUNCATED)
     value = structured(value)
     if not isinstance(value, dict):
-        raise Hole(Skip.MALFORMED)
+        raise IncompleteRequestError(Skip.MALFORMED)
     return value
 
 

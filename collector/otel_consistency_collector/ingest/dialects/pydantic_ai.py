@@ -7,7 +7,7 @@ from ..rebuild import parts, rebuild
 from ..rebuild.shapes import present, schema_format
 from ..rebuild.transcript import Message, Part, Text, ToolResult, Transcript
 from ..span import Dialect, Span
-from ..values import Hole, dump
+from ..values import IncompleteRequestError, dump
 from . import genai
 
 
@@ -19,7 +19,7 @@ def _read(span: Span) -> Content:
     transcript = genai.transcript(span, _result)
     settings = span.attributes.json("model_request_parameters")
     if settings.get("native_tools") or settings.get("builtin_tools"):
-        raise Hole(Skip.HOSTED_TOOL)
+        raise IncompleteRequestError(Skip.HOSTED_TOOL)
     declared = [*settings.get("function_tools", ()), *settings.get("output_tools", ())]
     strict = {tool["name"] for tool in declared if tool.get("strict")}
     transcript.tools = [
@@ -46,7 +46,7 @@ def _result(api: Api, part: Json) -> ToolResult:
     items = value if isinstance(value, list) else [value]
     has_files = any(map(_is_file, items))
     if has_files and api is Api.CHAT:  # They go in a further message, in words that are not recorded.
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     if has_files or (items and api is Api.MESSAGES):
         return ToolResult(part.get("id") or "", list(map(_item, items)))
     return parts.tool_result(part.get("id"), value)

@@ -7,7 +7,7 @@ from ..rebuild import parts, rebuild
 from ..rebuild.shapes import is_reasoning_model
 from ..rebuild.transcript import Message, Part, Text, ToolResult, Transcript
 from ..span import Dialect, Span
-from ..values import Hole, dump
+from ..values import IncompleteRequestError, dump
 from . import genai
 
 _NOT_FOR_REASONING = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
@@ -38,7 +38,7 @@ def _result(api: Api, part: Json) -> ToolResult:
 def content_result(api: Api, items: list[Any]) -> list[Part]:
     """The result of a tool that gives content, as those of MCP do."""
     if any(item["type"] != "text" for item in items):  # Each provider and release sends these its own way.
-        raise Hole(Skip.MISSING_MEDIA)
+        raise IncompleteRequestError(Skip.MISSING_MEDIA)
     return [Text(dump(items))] if api is Api.CHAT else parts.parts_of(items)
 
 

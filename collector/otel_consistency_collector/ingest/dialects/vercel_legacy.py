@@ -8,7 +8,7 @@ from ..rebuild import api_of, parts
 from ..rebuild.shapes import schema_format
 from ..rebuild.transcript import Message, Part, Text, ToolResult, ToolUse, Transcript
 from ..span import Dialect, Span
-from ..values import Attributes, Hole, dump, structured
+from ..values import Attributes, IncompleteRequestError, dump, structured
 from .vercel import as_sent, content_result
 
 _SETTINGS = {
@@ -35,7 +35,7 @@ def _is_call(span: Span) -> bool:
 def _read(span: Span) -> Content:
     attributes = span.attributes
     if span.lost_attributes:
-        raise Hole(Skip.DROPPED_ATTRIBUTES)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
     provider = attributes.label("ai.model.provider")
     api = api_of(provider, _response_id(span))
     transcript = Transcript(
@@ -49,7 +49,7 @@ def _read(span: Span) -> Content:
     )
     if not transcript.tools:
         transcript.parameters.pop("tool_choice", None)
-    with suppress(Hole):
+    with suppress(IncompleteRequestError):
         transcript.answer = _answer(attributes)
     return as_sent(transcript, provider)
 
@@ -79,7 +79,7 @@ def _message(api: Api, message: Json) -> Message:
 
 def _part(api: Api, part: Json) -> Part:
     if part.get("providerExecuted"):
-        raise Hole(Skip.HOSTED_TOOL)
+        raise IncompleteRequestError(Skip.HOSTED_TOOL)
     match part["type"]:
         case "tool-call":
             return _tool_use(part)

@@ -5,8 +5,8 @@ from functools import partial
 
 import grpc
 
-from .entrance import Entrance
 from .refusal import Cause, Refusal
+from .request_handler import RequestHandler
 from .signals import SIGNALS, Signal
 
 _Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -15,7 +15,7 @@ _Context = grpc.aio.ServicerContext[bytes, bytes]
 _COMPRESSED = (b"\x1f\x8b", b"\x78")
 
 
-def server(entrance: Entrance) -> grpc.aio.Server:
+def server(entrance: RequestHandler) -> grpc.aio.Server:
     # Export is unary. Served as a stream, which is the same on the wire, its message is not read until
     # the sender is known and there is room.
     services = [
@@ -35,7 +35,7 @@ def server(entrance: Entrance) -> grpc.aio.Server:
     return grpc.aio.server(handlers=services, options=options)
 
 
-async def _export(entrance: Entrance, signal: Signal, _: object, context: _Context) -> bytes:
+async def _export(entrance: RequestHandler, signal: Signal, _: object, context: _Context) -> bytes:
     try:
         authorization = dict(context.invocation_metadata() or ()).get("authorization")
         entrance.authenticate(authorization if isinstance(authorization, str) else None)
@@ -47,7 +47,7 @@ async def _export(entrance: Entrance, signal: Signal, _: object, context: _Conte
     return response.SerializeToString()
 
 
-async def _body(entrance: Entrance, context: _Context) -> AsyncIterator[bytes]:
+async def _body(entrance: RequestHandler, context: _Context) -> AsyncIterator[bytes]:
     message = await context.read()
     if not isinstance(message, bytes):  # gRPC itself has refused it, and says no more.
         raise Refusal(Cause.TOO_LARGE, "The request is too large.")

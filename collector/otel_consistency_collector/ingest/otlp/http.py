@@ -10,8 +10,8 @@ from google.protobuf.json_format import MessageToJson
 from google.protobuf.message import Message
 from grpc import StatusCode
 
-from .entrance import Entrance
 from .refusal import RETRY_SECONDS, Cause, Refusal, status_of
+from .request_handler import RequestHandler
 from .signals import SIGNALS, Signal
 
 JSON = "application/json"
@@ -23,7 +23,7 @@ _HEADERS = {
 }
 
 
-def application(entrance: Entrance) -> web.Application:
+def application(entrance: RequestHandler) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
@@ -48,7 +48,7 @@ def application(entrance: Entrance) -> web.Application:
     return app
 
 
-async def _export(entrance: Entrance, signal: Signal, request: web.Request) -> web.Response:
+async def _export(entrance: RequestHandler, signal: Signal, request: web.Request) -> web.Response:
     if request.content_type not in (JSON, PROTOBUF, "application/protobuf"):
         raise Refusal(Cause.UNSUPPORTED_MEDIA, f"Set Content-Type to {PROTOBUF} or {JSON}.")
     entrance.check_size(request.content_length or 0)

@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from google.protobuf.message import Message
 
-from ...catalogue import Meter
-from ...catalogue.operations import EXPORTS
+from ...metrics import Meter
+from ...metrics.operations import EXPORTS
 from ...settings.ingest import OtlpProtocol
 from .clients import Failure, GrpcClient, HttpClient
 from .signals import LOGS, METRICS, TRACES

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...model import Json, Skip
-from ..values import Hole
+from ..values import IncompleteRequestError
 from .shapes import content_of, function_of, is_reasoning_model, present, schema_of
 from .transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
 
@@ -42,9 +42,9 @@ def _block(part: Text | Media) -> Json:
     if part.kind == "image":
         return {"type": "image_url", "image_url": present(url=part.url, detail=part.detail)}
     if part.base64 is None:  # The library fetched it for the request, and kept only its address.
-        raise Hole(Skip.MISSING_MEDIA)
+        raise IncompleteRequestError(Skip.MISSING_MEDIA)
     if part.kind == "text":  # The API takes no such file, so a framework has put it into words of its own.
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     if part.kind == "audio":
         encoding = "wav" if "wav" in part.mime_type else "mp3"
         return {"type": "input_audio", "input_audio": {"data": part.base64, "format": encoding}}

@@ -3,7 +3,7 @@
 import string
 
 from ...model import Api, Json, Skip
-from ..values import Attributes, Hole, dump, parse
+from ..values import Attributes, IncompleteRequestError, dump, parse
 from .transcript import Media, Message, Part, Reasoning, ToolResult, ToolUse, Transcript
 
 # A generous bound on the tokens in a text: prose has about four letters to a token, any other byte is at
@@ -18,21 +18,21 @@ def check(transcript: Transcript, body: Json) -> None:
     """Raises Hole."""
     parts = [part for message in transcript.messages for part in message.parts]
     if not parts or not transcript.model:
-        raise Hole(Skip.INCOMPLETE if parts or transcript.instructions else Skip.NO_CONTENT)
+        raise IncompleteRequestError(Skip.INCOMPLETE if parts or transcript.instructions else Skip.NO_CONTENT)
     called = {part.id for part in parts if isinstance(part, ToolUse)}
     answered = {part.id for part in parts if isinstance(part, ToolResult)}
     if answered - called and transcript.api is Api.RESPONSES:
-        raise Hole(Skip.SERVER_STATE)  # The call is in a response that the provider holds.
+        raise IncompleteRequestError(Skip.SERVER_STATE)  # The call is in a response that the provider holds.
     defined = {tool.get("function", tool)["name"] for tool in body.get("tools", ())}
     chosen = {part.name for part in transcript.answer or () if isinstance(part, ToolUse)}
     if chosen - defined or (not defined and (called or answered or "tool" in transcript.finish_reason)):
-        raise Hole(Skip.MISSING_TOOLS)
+        raise IncompleteRequestError(Skip.MISSING_TOOLS)
     if called != answered or "" in called or any(_is_hollow(transcript.api, m) for m in transcript.messages):
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     if transcript.api is Api.MESSAGES and _lacks_thinking(transcript):
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     if transcript.unrecorded and _was_longer(transcript, parts, body):
-        raise Hole(transcript.unrecorded)
+        raise IncompleteRequestError(transcript.unrecorded)
 
 
 def _is_hollow(api: Api, message: Message) -> bool:
@@ -69,10 +69,10 @@ def check_flattened(attributes: Attributes, prefixes: tuple[str, ...]) -> None:
     values = (attributes.get(key) for key in attributes.raw if key.startswith(prefixes))
     longest = max((value for value in values if isinstance(value, str)), key=len, default="")
     if len(longest) in _USUAL_LENGTH_LIMITS:
-        raise Hole(Skip.TRUNCATED)
+        raise IncompleteRequestError(Skip.TRUNCATED)
     if longest.startswith(('{"', "[{")):
         try:
             parse(longest)
-        except Hole as hole:
+        except IncompleteRequestError as hole:
             if hole.skip is Skip.TRUNCATED:
                 raise

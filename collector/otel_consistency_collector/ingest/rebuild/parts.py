@@ -4,7 +4,7 @@ import mimetypes
 from typing import Any
 
 from ...model import Json, Skip
-from ..values import Hole, dump
+from ..values import IncompleteRequestError, dump
 from .transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse
 
 HIDDEN = "__REDACTED__"  # What OpenInference puts in place of what it was told to hide.
@@ -76,15 +76,17 @@ def part(block: Json) -> Part:
             kept = {key: value for key, value in block.items() if key != "index" and value is not None}
             return Reasoning(kept if kept.keys() & {"signature", "data", "encrypted_content"} else None)
     if any(word in kind for word in _HOSTED):
-        raise Hole(Skip.HOSTED_TOOL)
-    raise Hole(Skip.MISSING_MEDIA if any(word in kind for word in _MEDIA) else Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.HOSTED_TOOL)
+    raise IncompleteRequestError(
+        Skip.MISSING_MEDIA if any(word in kind for word in _MEDIA) else Skip.INCOMPLETE
+    )
 
 
 def text(value: Any) -> Text:
     if value is None:  # The library kept the shape of the call, and not what was said.
-        raise Hole(Skip.NO_CONTENT)
+        raise IncompleteRequestError(Skip.NO_CONTENT)
     if value == HIDDEN:
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     return Text(value if isinstance(value, str) else dump(value))
 
 
@@ -108,16 +110,16 @@ def _is_block(item: Any) -> bool:
 def media(source: Any, mime_type: str | None, *, modality: str | None = "image", **details: Any) -> Media:
     """From a URL, or from base64. Raises Hole where neither is there."""
     if not isinstance(source, str) or not source:
-        raise Hole(Skip.MISSING_MEDIA)
+        raise IncompleteRequestError(Skip.MISSING_MEDIA)
     if source.startswith("data:"):
         mime_type = source[len("data:") :].partition(",")[0].partition(";")[0]
     elif not source.startswith(("http://", "https://")):
         if not mime_type or "*" in mime_type:
             mime_type = next((kind for start, kind in _SIGNATURES.items() if source.startswith(start)), None)
         if not mime_type or "/" not in mime_type or not source[:64].isascii():
-            raise Hole(Skip.MISSING_MEDIA)
+            raise IncompleteRequestError(Skip.MISSING_MEDIA)
         if any(sign in source[:64] for sign in ":<[ .") or source.startswith("__"):  # A path or placeholder.
-            raise Hole(Skip.MISSING_MEDIA)
+            raise IncompleteRequestError(Skip.MISSING_MEDIA)
         source = f"data:{mime_type};base64,{source}"
     return Media(source, mime_type or f"{modality or 'image'}/*", **details)
 
@@ -127,9 +129,9 @@ def _media(block: Json) -> Media:
     inner = block.get("source") or block.get(kind) or block.get("image_url") or block
     fields = {**block, **inner} if isinstance(inner, dict) else {**block, "url": inner}
     if fields.get("file_id"):
-        raise Hole(Skip.SERVER_STATE)
+        raise IncompleteRequestError(Skip.SERVER_STATE)
     if fields.get("type") in ("text", "content"):  # A document that is given as text.
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     source = next(filter(None, map(fields.get, ("url", "data", "base64", "file_data", "file_url"))), None)
     filename = fields.get("filename")
     mime_type = fields.get("media_type") or fields.get("mime_type") or mimetypes.guess_type(filename or "")[0]

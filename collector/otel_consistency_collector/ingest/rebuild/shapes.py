@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...model import Json, Skip
-from ..values import Hole, structured
+from ..values import IncompleteRequestError, structured
 from .transcript import Media, Part, Text
 
 _SCHEMA_FIELDS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
@@ -38,12 +38,12 @@ def function_of(tool: Json, may_be_bare: bool = False) -> Json:
         runs_here = re.match(
             "custom|bash|text_editor|computer|memory|local_shell|apply_patch|namespace", kind
         )
-        raise Hole(Skip.MISSING_TOOLS if runs_here else Skip.HOSTED_TOOL)
+        raise IncompleteRequestError(Skip.MISSING_TOOLS if runs_here else Skip.HOSTED_TOOL)
     if not schema and not function.get("description"):
         # Libraries list only names unless told to do more. Some list a hosted tool that way.
         is_hosted = re.fullmatch("web_search|web_fetch|code_execution", function["name"])
         if is_hosted or (schema is None and not may_be_bare):
-            raise Hole(Skip.HOSTED_TOOL if is_hosted else Skip.MISSING_TOOLS)
+            raise IncompleteRequestError(Skip.HOSTED_TOOL if is_hosted else Skip.MISSING_TOOLS)
     return present(
         name=function["name"],
         description=function.get("description"),

@@ -6,7 +6,7 @@ from ...estimate.change import USABLE
 from ...store import Transaction, changes, probes, releases
 from ...store.changes import Change, ChangedProbe
 from ...store.releases import Release
-from ..desk import Desk
+from ..context import ViewContext
 from ..queries import NotFound, OrderById, PagedById, Query
 from .content import Answer, answers
 from .paging import Paging, page_of
@@ -81,32 +81,32 @@ def watch_rows(tx: Transaction) -> list[WatchRow]:
     ]
 
 
-async def change_list(desk: Desk, _: Query) -> ChangeList:
+async def change_list(context: ViewContext, _: Query) -> ChangeList:
     def read(tx: Transaction) -> ChangeList:
         found = list(map(_typed, changes.listed(tx)))
         return ChangeList(
-            desk.runtime.settings.probe_interval, USABLE, watch_rows(tx), found, releases.listed(tx)
+            context.runtime.settings.probe_interval, USABLE, watch_rows(tx), found, releases.listed(tx)
         )
 
-    return await desk.runtime.store.reading(read)
+    return await context.runtime.store.reading(read)
 
 
-async def change_detail(desk: Desk, query: PagedById) -> ChangeDetail:
+async def change_detail(context: ViewContext, query: PagedById) -> ChangeDetail:
     def read(tx: Transaction) -> ChangeDetail:
         change = _find(tx, query.id)
         shown, paging = page_of(changes.probes_of(tx, change.id), query.page, PROBES_PER_PAGE)
         kept = {id for (id,) in tx.among("SELECT id FROM steps WHERE id IN ({})", [p.step for p in shown])}
         return ChangeDetail(change, USABLE, [_probe(probe, probe.step in kept) for probe in shown], paging)
 
-    return await desk.runtime.store.reading(read)
+    return await context.runtime.store.reading(read)
 
 
-async def accept(desk: Desk, order: OrderById) -> Change:
+async def accept(context: ViewContext, order: OrderById) -> Change:
     def write(tx: Transaction) -> Change:
         changes.accept(tx, _find(tx, order.id).id)
         return _find(tx, order.id)
 
-    return await desk.runtime.store.writing(write)
+    return await context.runtime.store.writing(write)
 
 
 def _find(tx: Transaction, id: int) -> Change:

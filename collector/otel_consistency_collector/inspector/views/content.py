@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ... import apis
-from ...apis.turn import Role
+from ... import providers
 from ...model import Comparison, Decision, Request, ToolCall
+from ...providers.turn import Role
 from ..marking import Marked, marked
 
 MOST_TURNS = 200
@@ -54,7 +54,7 @@ class CandidateGroup:
 
 
 def context_of(request: Request, most: int = MOST_TURNS) -> Context:
-    turns = apis.turns(request)
+    turns = providers.turns(request)
     left_out = max(0, len(turns) - most)
     opening = 1 if left_out and most > 2 and turns[0].role == "system" else 0
     messages, room = [], _CONTEXT
@@ -64,7 +64,7 @@ def context_of(request: Request, most: int = MOST_TURNS) -> Context:
         shown = text[: max(_SHORTEST_TURN, min(LONGEST_TURN, room))]
         room -= len(shown)
         messages.append(Message(turn.role, shown, len(text) - len(shown), turn.tool_name, turn.is_error))
-    return Context(messages[::-1], left_out, list(apis.tools(request)), apis.temperature(request))
+    return Context(messages[::-1], left_out, list(providers.tools(request)), providers.temperature(request))
 
 
 def answers(decisions: Sequence[Decision]) -> list[Answer]:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ...estimate.guideline_report import Report
 from ...guidelines import exchange, review
+from ...guidelines.statistics.report import Report
 from ...model import Json, Mode
 from ...store import Transaction, guidelines
 from ...store.guidelines import Guideline, Status, Wording
-from ..desk import Desk
+from ..context import ViewContext
 from ..queries import ById, GuidelinesQuery, NotFound, StatusQuery
 from .paging import Paging, page_of
 
@@ -67,19 +67,19 @@ def require(tx: Transaction, id: int) -> int:
     return id
 
 
-async def guideline_list(desk: Desk, query: GuidelinesQuery) -> GuidelineList:
+async def guideline_list(context: ViewContext, query: GuidelinesQuery) -> GuidelineList:
     def read(tx: Transaction) -> GuidelineList:
         found = review.listed(tx, query.status, query.agent or None)
         found.sort(key=lambda one: (one.status is not Status.PENDING, -one.id))
         shown, paging = page_of(found, query.page, PAGE_SIZE)
-        model = desk.runtime.settings.guideline_model
+        model = context.runtime.settings.guideline_model
         return GuidelineList(list(map(row_of, shown)), paging, guidelines.counts(tx), model)
 
-    return await desk.runtime.store.reading(read)
+    return await context.runtime.store.reading(read)
 
 
-async def guideline_detail(desk: Desk, query: ById) -> GuidelineDetail:
-    shown = await desk.runtime.store.reading(lambda tx: review.show(tx, require(tx, query.id)))
+async def guideline_detail(context: ViewContext, query: ById) -> GuidelineDetail:
+    shown = await context.runtime.store.reading(lambda tx: review.show(tx, require(tx, query.id)))
     sources = [
         Origin(source.step, source.site, source.task, shown.is_new(source)) for source in shown.sources
     ]
@@ -89,5 +89,5 @@ async def guideline_detail(desk: Desk, query: ById) -> GuidelineDetail:
     return GuidelineDetail(row_of(shown.guideline), shown.injected, sources, shown.report, conflicts)
 
 
-async def export(desk: Desk, query: StatusQuery) -> list[Json]:
-    return await desk.runtime.store.reading(exchange.entities, query.status)
+async def export(context: ViewContext, query: StatusQuery) -> list[Json]:
+    return await context.runtime.store.reading(exchange.entities, query.status)

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...catalogue import steps as metrics
+from ...metrics import steps as metrics
 from ...model import Mode, Skip
 from ...runtime import Runtime
 from ...store import Transaction, browsing, changes, releases
 from ...store.browsing import ScoreSums, is_named
 from ...store.steps import WAITING
-from ..desk import Desk
+from ..context import ViewContext
 from ..figures import Sums
 from ..queries import OfAgent, OverviewQuery, StepsQuery
 from .changes import WatchRow, watch_rows
@@ -111,11 +111,11 @@ def sites_of(rows: Iterable[ScoreSums]) -> list[Site]:
     return sorted(sites, key=lambda site: (-(site.totals.flip_rate or 0), -site.totals.scored))
 
 
-async def overview(desk: Desk, query: OverviewQuery) -> Overview:
-    sums = await desk.figures.sums[query.window].get()
+async def overview(context: ViewContext, query: OverviewQuery) -> Overview:
+    sums = await context.figures.sums[query.window].get()
     owner = OfAgent(service=query.service, agent=query.agent)
-    reports = await reliability(desk, owner) if query.mode is Mode.FAITHFUL else None
-    return await desk.runtime.store.reading(_overview, desk.runtime, query, sums, reports)
+    reports = await reliability(context, owner) if query.mode is Mode.FAITHFUL else None
+    return await context.runtime.store.reading(_overview, context.runtime, query, sums, reports)
 
 
 def _overview(

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from ...estimate import Reliability
-from ...estimate.guideline_trial import Arms
+from ...guidelines.statistics.trial import Arms
 from ...store.browsing import is_named
-from ..desk import Desk
+from ..context import ViewContext
 from ..queries import OfAgent
 from .paging import Paging, page_of
 
@@ -30,13 +30,13 @@ class ReliabilityView:
     paging: Paging
 
 
-async def reliability(desk: Desk, query: OfAgent) -> ReliabilityView:
-    reports = await desk.figures.reports.get()
+async def reliability(context: ViewContext, query: OfAgent) -> ReliabilityView:
+    reports = await context.figures.reports.get()
     agents = [
         AgentReport(service, agent, report, reports.trials[service, agent])
         for (service, agent), report in reports.by_agent.items()
         if is_named(service, query.service) and is_named(agent, query.agent)
     ]
     agents.sort(key=lambda each: (each.report.mean_at_k is None, -each.report.runs))
-    days = desk.runtime.settings.reliability_window_days
+    days = context.runtime.settings.reliability_window_days
     return ReliabilityView(reports.as_of, days, *page_of(agents, query.page, AGENTS_PER_PAGE))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...store import Transaction, browsing
 from ...store.runs import RUNS, Run
-from ..desk import Desk
+from ..context import ViewContext
 from ..queries import NotFound, PagedById, RunsQuery, TraceQuery
 from .paging import Paging, first_of, stretch
 from .steps import PAGE_SIZE, StepRow, rows_of
@@ -56,16 +56,16 @@ class Trace:
     more: bool  # It has further steps, which its runs show.
 
 
-async def run_list(desk: Desk, query: RunsQuery) -> RunList:
+async def run_list(context: ViewContext, query: RunsQuery) -> RunList:
     def read(tx: Transaction) -> RunList:
         found = browsing.latest_runs(tx, query.names, query.run_id, **stretch(query.page, PAGE_SIZE))
         shown, paging = first_of(found, query.page, PAGE_SIZE)
         return RunList(_rows(tx, shown), paging)
 
-    return await desk.runtime.store.reading(read)
+    return await context.runtime.store.reading(read)
 
 
-async def run_detail(desk: Desk, query: PagedById) -> RunDetail:
+async def run_detail(context: ViewContext, query: PagedById) -> RunDetail:
     def read(tx: Transaction) -> RunDetail:
         if (run := RUNS.get(tx, query.id)) is None:
             raise NotFound(f"There is no run {query.id}. It has expired, was deleted or joined another run.")
@@ -73,10 +73,10 @@ async def run_detail(desk: Desk, query: PagedById) -> RunDetail:
         shown, paging = first_of(browsing.steps_of_run(tx, run.id, **wanted), query.page, STEPS_PER_PAGE)
         return RunDetail(_rows(tx, [run])[0], rows_of(tx, shown), wanted["offset"] + 1, paging)
 
-    return await desk.runtime.store.reading(read)
+    return await context.runtime.store.reading(read)
 
 
-async def trace(desk: Desk, query: TraceQuery) -> Trace:
+async def trace(context: ViewContext, query: TraceQuery) -> Trace:
     def read(tx: Transaction) -> Trace:
         id = bytes.fromhex(query.trace_id)
         found = browsing.steps_of_trace(tx, id, bytes.fromhex(query.span), limit=STEPS_PER_PAGE + 1)
@@ -89,7 +89,7 @@ async def trace(desk: Desk, query: TraceQuery) -> Trace:
         shown, paging = first_of(found, 1, STEPS_PER_PAGE)
         return Trace(id.hex(), _rows(tx, runs), rows_of(tx, shown), paging.more)
 
-    return await desk.runtime.store.reading(read)
+    return await context.runtime.store.reading(read)
 
 
 def _rows(tx: Transaction, runs: Sequence[Run]) -> list[RunRow]:

@@ -9,7 +9,7 @@ from ...store import Transaction, browsing, scores, steps
 from ...store.runs import RUNS
 from ...store.scores import Score
 from ...store.steps import STEPS, State, Step
-from ..desk import Desk
+from ..context import ViewContext
 from ..queries import WINDOWS, ById, NotFound, StepsQuery
 from .content import Answer, CandidateGroup, Context, answers, context_of, grouped
 from .paging import Paging, first_of, stretch
@@ -112,16 +112,16 @@ def worst(tx: Transaction, query: StepsQuery, size: int = PAGE_SIZE) -> StepList
     return StepList([_row(tx, step, score) for step, score in shown], paging)
 
 
-async def step_list(desk: Desk, query: StepsQuery) -> StepList:
-    return await desk.runtime.store.reading(worst, query)
+async def step_list(context: ViewContext, query: StepsQuery) -> StepList:
+    return await context.runtime.store.reading(worst, query)
 
 
-async def step_detail(desk: Desk, query: ById) -> StepDetail:
-    return await desk.runtime.store.reading(_detail, query.id)
+async def step_detail(context: ViewContext, query: ById) -> StepDetail:
+    return await context.runtime.store.reading(_detail, query.id)
 
 
-async def step_request(desk: Desk, query: ById) -> Json:
-    content = await desk.runtime.store.reading(lambda tx: steps.content(tx, _find(tx, query.id)))
+async def step_request(context: ViewContext, query: ById) -> Json:
+    content = await context.runtime.store.reading(lambda tx: steps.content(tx, _find(tx, query.id)))
     if content is None:
         raise NotFound(f"The request of step {query.id} has expired, or was never captured.")
     return content.request.body

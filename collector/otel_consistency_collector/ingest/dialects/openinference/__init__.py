@@ -6,7 +6,7 @@ from typing import Any
 from ....model import Content, Skip
 from ...rebuild.parts import HIDDEN
 from ...span import Dialect, Span
-from ...values import Attributes, Hole, label, label_of, parse, parse_or_none
+from ...values import Attributes, IncompleteRequestError, label, label_of, parse, parse_or_none
 from . import agents, flattened, langchain, sdk_call
 
 _KIND = "openinference.span.kind"
@@ -45,7 +45,7 @@ def _input(attributes: Attributes) -> Any:
     if HIDDEN in value:
         if value == HIDDEN:
             return None
-        raise Hole(Skip.MISSING_MEDIA if _HIDDEN_MEDIA.search(value) else Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.MISSING_MEDIA if _HIDDEN_MEDIA.search(value) else Skip.INCOMPLETE)
     mime_type = attributes.label("input.mime_type")
     is_json = mime_type == "application/json" or re.match(r'\s*(\{\s*"|\[\s*\{)', value)
     return parse(value) if is_json else value

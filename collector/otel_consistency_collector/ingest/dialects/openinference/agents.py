@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .... import apis
+from .... import providers
 from ....model import Api, Content, Fidelity, Json, Skip
 from ...sdk import wire_request
 from ...span import Span
-from ...values import Hole, parse
+from ...values import IncompleteRequestError, parse
 
 _ECHOED = (
     *("model", "instructions", "tools", "tool_choice", "parallel_tool_calls", "max_tool_calls"),
@@ -29,19 +29,19 @@ def is_response_span(span: Span, reply: Any) -> bool:
 
 def read(span: Span, history: Any, reply: Any) -> Content:
     if not history:
-        raise Hole(Skip.DROPPED_ATTRIBUTES if span.lost_attributes else Skip.NO_CONTENT)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES if span.lost_attributes else Skip.NO_CONTENT)
     if not isinstance(reply, dict):
         if reply:
             parse(reply)  # Says whether it was cut.
-        raise Hole(Skip.DROPPED_ATTRIBUTES if span.lost_attributes else Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES if span.lost_attributes else Skip.INCOMPLETE)
     if any(_lacks_its_screenshot(item) for item in history):
-        raise Hole(Skip.MISSING_MEDIA)
+        raise IncompleteRequestError(Skip.MISSING_MEDIA)
     echoed = {name: _as_sent(reply.get(name)) for name in _ECHOED}
     body = {name: value for name, value in echoed.items() if value not in (None, {}, [], _DEFAULTS.get(name))}
     if "tools" not in body:
         body.pop("parallel_tool_calls", None)
     request = wire_request(Api.RESPONSES, {**body, "input": history})
-    return Content(request, apis.decision(Api.RESPONSES, reply), Fidelity.REBUILT)
+    return Content(request, providers.decision(Api.RESPONSES, reply), Fidelity.REBUILT)
 
 
 def _lacks_its_screenshot(item: Json | str) -> bool:

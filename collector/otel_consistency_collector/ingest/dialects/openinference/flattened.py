@@ -7,7 +7,7 @@ from ....model import Api, Content, Json, Skip
 from ...rebuild import api_of, holes, parts, rebuild
 from ...rebuild.transcript import Message, Part, Text, ToolUse, Transcript
 from ...span import Span
-from ...values import Hole, numbered, structured
+from ...values import IncompleteRequestError, numbered, structured
 
 # A framework's own settings, which it records beside those that it sends.
 _NOT_SENT = frozenset(
@@ -21,9 +21,9 @@ _NOT_SENT = frozenset(
 def read(span: Span, given: Any, reply: Any) -> Content:
     attributes = span.attributes
     if span.lost_attributes:
-        raise Hole(Skip.DROPPED_ATTRIBUTES)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
     if "llm.prompts" in attributes or "llm.prompts.0.prompt.text" in attributes:
-        raise Hole(Skip.UNSUPPORTED_API)
+        raise IncompleteRequestError(Skip.UNSUPPORTED_API)
     transcript = described(span)
     history = given.get("messages") if isinstance(given, dict) else given
     if isinstance(history, list) and history and all(_is_chat_message(message) for message in history):
@@ -83,7 +83,7 @@ def _is_chat_message(message: Any) -> bool:
 
 def answer(span: Span, reply: Any) -> list[Part] | None:
     """None where it is absent, hidden or cut."""
-    with suppress(Hole):
+    with suppress(IncompleteRequestError):
         if isinstance(reply, str) and reply.startswith(('{"', "[{")):  # It would have parsed, were it whole.
             return None
         if recorded := numbered(span.attributes.tree("llm.output_messages.")):
@@ -112,7 +112,7 @@ def _message(message: Json) -> Message:
     content = [_block(block) for block in blocks if block.get("type") != "tool_use"] or message.get("content")
     calls = [entry["tool_call"] for entry in numbered(message.get("tool_calls"))]
     if content is None and not calls and message["role"] != "tool":
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     role = "tool" if "tool_call_id" in message else message["role"]
     return parts.chat_message({**message, "role": role, "content": content, "tool_calls": calls})
 

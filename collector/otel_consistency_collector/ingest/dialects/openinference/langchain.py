@@ -9,7 +9,7 @@ from ...rebuild import parts, rebuild
 from ...rebuild.shapes import schema_format
 from ...rebuild.transcript import Message, Part, ToolUse
 from ...span import Span
-from ...values import Hole
+from ...values import IncompleteRequestError
 from .flattened import described
 
 _ROLES = {"SystemMessage": "system", "HumanMessage": "user", "AIMessage": "assistant", "ToolMessage": "tool"}
@@ -26,13 +26,13 @@ def is_input(given: Any) -> bool:
 def read(span: Span, given: Json, reply: Any) -> Content:
     # With this and `input.value`, nothing else on the span is needed.
     if "llm.invocation_parameters" not in span.attributes and span.lost_attributes:
-        raise Hole(Skip.DROPPED_ATTRIBUTES)
+        raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
     answer = _answer(reply)
     described_answer = answer["kwargs"].get("response_metadata", {}) if answer else {}
     transcript = described(span, described_answer.get("id") or "")
     transcript.messages = [_message(message) for message in given["messages"][0]]
     if answer:
-        with suppress(Hole):
+        with suppress(IncompleteRequestError):
             transcript.answer = _message(answer).parts
     parameters = transcript.parameters
     parameters.pop("stream", None)  # It says false whatever was sent.

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from .... import apis
+from .... import providers
 from ....model import Api, Content, Decision, Fidelity, Json, Request, Skip
 from ...rebuild import decision
 from ...sdk import wire_request
 from ...span import Span
-from ...values import Hole, parse_or_none
+from ...values import IncompleteRequestError, parse_or_none
 from . import flattened
 
 _RESPONSE_FIELDS = {"choices", "output", "stop_reason", "type", "error"}
@@ -30,7 +30,7 @@ def read(span: Span, arguments: Json, reply: Any) -> Content:
     apart = _recorded_apart(span, arguments)
     request = wire_request(api, arguments | apart)
     if api is not Api.RESPONSES and _hold_a_repr(request.body["messages"]):
-        raise Hole(Skip.INCOMPLETE)
+        raise IncompleteRequestError(Skip.INCOMPLETE)
     return Content(request, _decision(span, request, reply), Fidelity.REBUILT if apart else Fidelity.EXACT)
 
 
@@ -46,7 +46,7 @@ def _recorded_apart(span: Span, arguments: Json) -> Json:
     has_tools = "tools" in apart or arguments.keys() & {"tools", "functions"}
     if not has_tools and "llm.tools.0.tool.json_schema" in span.attributes:
         if span.lost_attributes:
-            raise Hole(Skip.DROPPED_ATTRIBUTES)
+            raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
         apart["tools"] = flattened.described(span).tools
     return apart
 
@@ -54,7 +54,7 @@ def _recorded_apart(span: Span, arguments: Json) -> Json:
 def _api(span: Span, arguments: Json, reply: Json) -> Api:
     if "messages" not in arguments:
         if isinstance(arguments.get("prompt"), str | list):  # In Responses, it names a stored template.
-            raise Hole(Skip.UNSUPPORTED_API)
+            raise IncompleteRequestError(Skip.UNSUPPORTED_API)
         return Api.RESPONSES
     if "choices" in reply or span.origin.scope.endswith(("openai", "litellm")):
         return Api.CHAT
@@ -79,4 +79,4 @@ def _decision(span: Span, request: Request, reply: Any) -> Decision | None:
         ending = (reply.get("choices") or [reply])[0]
         if not (ending.get("finish_reason") or ending.get("stop_reason")):  # The agent left the stream.
             return None
-    return apis.decision(request.api, reply)
+    return providers.decision(request.api, reply)

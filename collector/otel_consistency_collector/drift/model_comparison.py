@@ -1,0 +1,224 @@
+"""Replays stored steps on another model or endpoint, and sets the candidates beside the stored ones."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from .. import providers
+from ..estimate import change_between
+from ..estimate.change_between import LEVEL, Difference
+from ..estimate.change_summary import flip_rate
+from ..model import Budget, Decision, InputError, Mode, Request, Skip, Unavailable, Usage
+from ..providers.shapes import json_bytes
+from ..replay import Replayed, Wait, WaitCause
+from ..replay.endpoint import Endpoint
+from ..runtime import Runtime
+from ..store import Transaction, scores, steps
+from ..store.changes import Answer
+from ..store.scores import SCORES
+from ..store.steps import STEPS, Step
+from .offers import identity
+
+_AT_ONCE = 8
+_TRIES = 4
+_LONGEST_PAUSE = 30
+_LOOKED_AT = 20  # Stored steps for each one wanted, since many may be the same request.
+_STORED = """
+FROM scores JOIN steps ON steps.id = scores.step JOIN candidates ON candidates.score = scores.id
+WHERE mode = 'faithful' AND parts IS NOT NULL AND ? IN ('', model) AND ? IN ('', service) AND ? IN ('', agent)
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """An empty text selects all."""
+
+    model: str
+    service: str
+    agent: str
+    steps: int
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    step: Step
+    request: Request  # For the new model.
+    endpoint: Endpoint
+    stored: list[Decision]
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    step: Step
+    answers: list[Answer]
+    flip_before: float
+    flip_after: float
+    p_value: float
+
+    @property
+    def changed(self) -> bool:
+        return self.p_value <= LEVEL
+
+
+@dataclass(frozen=True, slots=True)
+class Migration:
+    compared: list[Compared]
+    skipped: Counter[Skip]
+    spent: Usage
+
+    @property
+    def flip_before(self) -> float:
+        return fmean(each.flip_before for each in self.compared)
+
+    @property
+    def flip_after(self) -> float:
+        return fmean(each.flip_after for each in self.compared)
+
+    @property
+    def flip_difference(self) -> Difference | None:
+        rises = [(each.step.run, each.flip_after - each.flip_before) for each in self.compared]
+        return change_between.flip_difference(rises)
+
+
+def plan(tx: Transaction, runtime: Runtime, chosen: Selection, model: str, endpoint: str) -> list[Case]:
+    """The latest distinct requests, whatever they scored: the unstable alone would flatter the new model."""
+    filters = (chosen.model, chosen.service, chosen.agent)
+    models = [
+        name for (name,) in tx.all(f"SELECT DISTINCT model {_STORED} ORDER BY model LIMIT 20", *filters)
+    ]
+    if len(models) > 1:
+        raise InputError(f"The stored steps are of several models. Give --from-model, as one of {models!r}.")
+    cases: dict[bytes, Case] = {}
+    sql = f"SELECT scores.id {_STORED} ORDER BY scores.id DESC LIMIT ?"
+    for (id,) in tx.all(sql, *filters, chosen.steps * _LOOKED_AT):
+        score = SCORES.get(tx, id)
+        step = STEPS.get(tx, score.step) if score else None
+        if score and step and (content := steps.content(tx, step)) and (split := scores.split(tx, score)):
+            request = Request(content.request.api, content.request.body | ({"model": model} if model else {}))
+            target = _target(runtime, endpoint, step.service, request)
+            cases.setdefault(identity(request)[0], Case(step, request, target, split[0]))
+        if len(cases) == chosen.steps:
+            break
+    if not cases:
+        raise InputError(
+            "No scored step with its content is stored. Let `serve` score some, "
+            "and check --from-model, --service and --agent."
+        )
+    return list(cases.values())
+
+
+def _target(runtime: Runtime, name: str, service: str, request: Request) -> Endpoint:
+    replayer = runtime.replayer
+    if name and replayer.endpoint(name) is None:
+        names = [endpoint.name for endpoint in replayer.endpoints]
+        raise InputError(f"--to-endpoint: the settings have no endpoint {name!r}. They have {names!r}.")
+    endpoint = replayer.endpoint(name) if name else replayer.route(service, request)
+    if endpoint is None or not endpoint.serves(service, request):
+        raise InputError(
+            f"No such endpoint takes {request.api} requests of service {service!r} for {request.model!r}. "
+            "Give --replay-url, or list one under `endpoints` in --config. APIs are not translated."
+        )
+    return endpoint
+
+
+def expected_usage(runtime: Runtime, cases: Sequence[Case]) -> Usage:
+    k, usage = runtime.settings.k, Usage()
+    for case in cases:
+        size, output = len(json_bytes(case.request.body)), case.step.output_tokens
+        total = runtime.replayer.expected_tokens(
+            case.request, k=k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output
+        )
+        usage += Usage(total - k * output, k * output)
+    return usage
+
+
+async def migrate(runtime: Runtime, cases: Sequence[Case]) -> Migration:
+    """Writes nothing to the store but what it spends."""
+    budget = _Counted(runtime.budget("compare"))
+    results: dict[int, Compared | Skip] = {}
+    remaining, outages = iter(cases), list[Wait]()
+
+    async def work() -> None:
+        for case in remaining:
+            # Once the endpoint has failed for good, what is paid for is still shown.
+            result = outages[0] if outages else await _replay(runtime, case, budget)
+            if isinstance(result, Wait):
+                outages.append(result)
+                result = Skip.REPLAY_FAILED
+            results[case.step.id] = (
+                result if isinstance(result, Skip) else await _compare(runtime, case, result, budget)
+            )
+
+    await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
+    ordered = [results[case.step.id] for case in cases]
+    compared = [result for result in ordered if isinstance(result, Compared)]
+    if outages and not compared:
+        raise Unavailable(f"Nothing could be replayed. {outages[0].cause.advice}")
+    return Migration(
+        compared, Counter(result for result in ordered if isinstance(result, Skip)), budget.spent
+    )
+
+
+async def _replay(runtime: Runtime, case: Case, budget: "_Counted") -> Replayed | Skip | Wait:
+    for tries_left in reversed(range(_TRIES)):
+        result = await runtime.replayer.replay(
+            case.endpoint,
+            case.request,
+            k=runtime.settings.k,
+            budget=budget,
+            output_tokens=case.step.output_tokens,
+        )
+        if not isinstance(result, Wait) or result.cause in (WaitCause.AUTH, WaitCause.QUOTA):
+            break
+        if result.cause is WaitCause.BUDGET:
+            return Skip.BUDGET
+        if not tries_left or result.seconds > _LONGEST_PAUSE:
+            # A server error may be this step's alone.
+            return (
+                Skip.REPLAY_FAILED
+                if result.cause is WaitCause.SERVER_ERROR and budget.spent.total
+                else result
+            )
+        await asyncio.sleep(result.seconds)
+    return result
+
+
+async def _compare(runtime: Runtime, case: Case, replayed: Replayed, budget: Budget) -> Compared:
+    pooled = [*case.stored, *replayed.candidates]
+    groups = (await runtime.judge.compare(pooled, tools=providers.tools(case.request), budget=budget)).groups
+    before, after = groups[: len(case.stored)], groups[len(case.stored) :]
+    answers = [
+        Answer(pooled[groups.index(group)], before.count(group), after.count(group)) for group in set(groups)
+    ]
+    answers.sort(key=lambda answer: (-answer.before, -answer.after))
+    flips = flip_rate(before) or 0.0, flip_rate(after) or 0.0
+    return Compared(case.step, answers, *flips, change_between.p_value(before, after))
+
+
+class _Counted:
+    """Adds up the spend. Most of a reservation comes back, so a refusal waits for those still out."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.capacity = budget.capacity
+        self.spent = Usage()
+        self._budget = budget
+        self._out = 0
+        self._turn = asyncio.Condition()
+
+    async def reserve(self, tokens: int) -> bool:
+        async with self._turn:
+            while not await self._budget.reserve(tokens):
+                if not self._out:
+                    return False
+                await self._turn.wait()
+            self._out += 1
+        return True
+
+    async def settle(self, reserved: int, used: Usage, model: str) -> None:
+        self.spent += used
+        await self._budget.settle(reserved, used, model)
+        async with self._turn:
+            self._out -= 1
+            self._turn.notify_all()

@@ -1,0 +1,136 @@
+"""Finds changes of version, system prompt and tool set in the stored runs."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+
+from .. import providers
+from ..model import Request
+from ..providers.shapes import json_bytes
+from ..store import Transaction, probes, releases
+from ..store.labels import Labels, label_text
+from ..store.packing import plain
+from ..store.releases import RELEASES, Release, What
+from .offers import request_of
+from .traits import Rule, Traits, Turnover
+
+RULES = {
+    What.VERSION: Rule(runs=1, days=1, free=10, is_identifier=True),
+    What.SYSTEM_PROMPT: Rule(runs=10, days=7, free=1),
+    What.TOOLS: Rule(runs=5, days=7, free=1),
+}
+_RUNS = """
+SELECT id, service, agent, version, touched, opened, steps, draw < rate FROM runs
+WHERE id > ? ORDER BY id LIMIT ?
+"""
+_RUNS_AT_ONCE = 5000
+_READ_FOR_EACH_AGENT = 50  # Runs whose requests are read at one look.
+_LONGEST_WAIT = 300  # Seconds, for an open run, whose agent's name may be still to come.
+_MOST_SENTENCES = 500
+_MOST_NAMED = 10
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|。")
+_WORD = re.compile(r"[\w@.:/+-]+")
+_CALENDAR = re.compile(
+    r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|[ap]\.?m|morning|afternoon|evening"
+    r"|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    r"|nov(ember)?|dec(ember)?"
+)
+_VARIABLE = re.compile(r"[\d@]")
+
+Shown = dict[str, str]  # Each trait's key and name.
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    after: int  # The ids of the runs that were looked at.
+    through: int
+    runs: dict[tuple[str, str, What], list[tuple[float, Shown]]]
+
+
+def look(tx: Transaction) -> Seen | None:
+    """At the runs that came since the last look."""
+    after = through = tx.value("SELECT run FROM release_cursor")
+    found: dict[tuple[str, str, What], list[tuple[float, Shown]]] = defaultdict(list)
+    for run, service, agent, version, at, opened, steps, kept in tx.all(_RUNS, after, _RUNS_AT_ONCE):
+        if opened is not None and tx.now - opened < _LONGEST_WAIT:
+            break
+        through = run
+        if not (service and steps):
+            continue
+        if version:
+            found[service, agent, What.VERSION].append((at, {version: version}))
+        wanted = kept and len(found[service, agent, What.TOOLS]) < _READ_FOR_EACH_AGENT
+        if wanted and (requests := _requests(tx, run)):
+            found[service, agent, What.SYSTEM_PROMPT].append((at, _sentences(requests)))
+            found[service, agent, What.TOOLS].append((at, _tools(requests)))
+    return Seen(after, through, found) if through > after else None
+
+
+def record(tx: Transaction, seen: Seen, labels: Labels) -> None:
+    tx.lock(probes.LOCK)
+    if not tx.execute("UPDATE release_cursor SET run = ? WHERE run = ?", seen.through, seen.after):
+        return  # Another replica was first.
+    for (service, agent, what), runs in seen.runs.items():
+        # Agents past the limit of label values would share a series, and have no bound on their number.
+        if not runs or labels.agent(tx, service, agent) != (label_text(service), label_text(agent)):
+            continue
+        traits = Traits.from_json(releases.traits(tx, service, agent, what))
+        for at, shown in runs:
+            if turnover := traits.observe(shown, at, RULES[what]):
+                RELEASES.insert(
+                    tx, Release(0, service, agent, what.value, turnover.at, _detail(what, turnover))
+                )
+        releases.save_traits(tx, service, agent, what, traits.to_json())
+
+
+def _requests(tx: Transaction, run: int) -> list[Request]:
+    """Of its first and last steps, which may belong to different parts of the agent."""
+    ends = tx.all("SELECT min(id), max(id) FROM steps WHERE run = ? AND parts IS NOT NULL", run)[0]
+    return [request for step in set(ends) if step and (request := request_of(tx, step))]
+
+
+def _sentences(requests: list[Request]) -> Shown:
+    texts = {turn.text for request in requests for turn in providers.turns(request) if turn.role == "system"}
+    return dict.fromkeys(_fixed_sentences("\n".join(sorted(texts))), "")
+
+
+@lru_cache(4)  # An agent's runs mostly have the same prompt.
+def _fixed_sentences(text: str) -> list[str]:
+    """Digests, without the words that hold a date, a number or an address, which a template fills in."""
+    digests = []
+    for sentence in _SENTENCE_END.split(text.lower())[:_MOST_SENTENCES]:
+        words = (word.strip(".:") for word in _WORD.findall(sentence))
+        if fixed := [word for word in words if not (_VARIABLE.search(word) or _CALENDAR.fullmatch(word))]:
+            digests.append(_digest(fixed))
+    return digests
+
+
+def _tools(requests: list[Request]) -> Shown:
+    declared = {json_bytes(tool) for request in requests for tool in providers.tools(request).items()}
+    return dict(map(_tool, sorted(declared)))
+
+
+@lru_cache(256)
+def _tool(declared: bytes) -> tuple[str, str]:
+    name, schema = json.loads(declared)
+    return _digest([name, schema]), plain(name, 64)
+
+
+def _digest(value: object) -> str:
+    return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=6).hexdigest()
+
+
+def _detail(what: What, turnover: Turnover) -> str:
+    if what is What.VERSION:
+        return f"{turnover.previous} to {turnover.came[0]}" if turnover.previous else turnover.came[0]
+    if what is What.SYSTEM_PROMPT:
+        return f"sentences: {len(turnover.came)} new, {len(turnover.went)} gone"
+    came, went = set(turnover.came), set(turnover.went)
+    parts = {"new": came - went, "changed": came & went, "gone": went - came}
+    return "; ".join(
+        f"{word}: {', '.join(sorted(names)[:_MOST_NAMED])}" for word, names in parts.items() if names
+    )

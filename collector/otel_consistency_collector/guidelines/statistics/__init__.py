@@ -1,0 +1,1 @@
+"""The statistics of guidelines: verification verdicts and live trials. Pure, like `estimate`."""

@@ -1,0 +1,213 @@
+"""Runs from a table of tasks and outcomes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .... import providers
+from ....files import Problem, Source, read_contents
+from ....model import Api, InputError, Request, RunRecord
+from ....reports.terminal import counted, printable
+from ...tool_errors import with_tool_errors
+from . import cells
+from .columns import Columns, find_columns, heading_called, is_guess, named
+from .pass_mark import checked_mark
+from .rows import MAX_ROWS, Row, Table, table_of
+
+_STEPS = ["steps", "numsteps", "nsteps", "stepcount"]
+_ERROR = ["error", "haderror", "exception"]
+_SYSTEM = ["model", "modelname", "agent", "agentname", "variant"]
+_SUITE = ["domain", "env", "environment", "dataset", "suite", "benchmark", "split"]
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What the user has said about the table. The rest is found."""
+
+    task: str | None = None
+    outcomes: tuple[str, ...] = ()
+    success: str | None = None
+    where: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcomes:
+    runs: list[RunRecord]  # In the file's order, or that of its trial numbers.
+    columns: Columns
+    notes: list[str]  # Each choice that changed the figures.
+    problems: list[Problem]
+
+
+def read_outcomes(path: Source, layout: Layout) -> Outcomes:
+    contents = read_contents(path)
+    try:
+        given = [name for name in (layout.task, *layout.outcomes) if name]
+        table = _filtered(table_of(contents, given), layout.where)
+        return _Reader(contents.name, table, layout).read()
+    except InputError as error:
+        raise InputError(f"{printable(contents.name)}: {error}") from None
+
+
+def _filtered(table: Table, where: Mapping[str, str]) -> Table:
+    for name, value in where.items():
+        heading = heading_called(table, name)
+        table = replace(table, rows=[row for row in table.rows if row.cells.get(heading) == value])
+        if not table.rows:
+            raise InputError(f"no row has {printable(value)!r} as its {printable(name)}. Correct --where.")
+    return table
+
+
+class _Reader:
+    def __init__(self, name: str, table: Table, layout: Layout) -> None:
+        self._name, self._table, self._success = name, table, layout.success
+        self._columns = find_columns(table, layout.task, layout.outcomes, layout.success)
+        self._steps, self._error = named(table, _STEPS), named(table, _ERROR)
+        self._groups = [named(table, [by]) for by in ("tier", "scenario")]
+        self._notes: list[str] = []
+        if not layout.outcomes and layout.success is None and is_guess(self._columns):
+            self._notes.append(
+                f"Took {printable(self._columns.outcomes[0])!r} for the outcome, with 1 or yes as success. "
+                "If it is not, use --outcome-column or --success."
+            )
+        self._problems = list(table.problems)
+        self._blank = self._blank_with_error = self._partial = 0
+
+    def read(self) -> Outcomes:
+        rows = self._without_copies(self._with_tasks(self._without_totals(self._table.rows)))
+        self._note_mixed_systems(rows)
+        if self._success is not None and not self._columns.run_count:
+            given = {row.cells.get(heading, "") for row in rows for heading in self._columns.outcomes}
+            self._notes += checked_mark(self._success, {cell for cell in given if not cells.is_blank(cell)})
+        runs: list[RunRecord] = []
+        for row in self._in_trial_order(rows):
+            for won in self._outcomes(row):
+                runs.append(self._run(row, won, len(runs)))
+            if len(runs) > MAX_ROWS:
+                raise InputError(f"it has over {MAX_ROWS:,} runs. Keep fewer of them.")
+        if not runs:
+            raise InputError(
+                f"no row has both a task in {printable(self._columns.task)!r} and an outcome in "
+                f"{printable(self._columns.outcomes[0])!r}. Check --task-column and --outcome-column."
+            )
+        if self._blank:
+            self._notes.append(f"Left out {counted(self._blank, 'run')} with no outcome.")
+        if self._blank_with_error:
+            self._notes.append(
+                f"An error is recorded for {self._blank_with_error:,} of them. If they failed, write that "
+                "as their outcome: leaving them out raises every figure."
+            )
+        if self._partial:
+            self._notes.append(
+                f"Counted {counted(self._partial, 'run')} with partial credit as failed. "
+                "Set a pass mark with --success."
+            )
+        return Outcomes(runs, self._columns, self._notes, self._problems)
+
+    def _task(self, row: Row) -> str:
+        return row.cells.get(self._columns.task, "")
+
+    def _without_totals(self, rows: list[Row]) -> list[Row]:
+        runs, end = Counter(map(self._task, rows)), len(rows)
+        while end > 1:
+            row = rows[end - 1]
+            label = self._task(row) or next(filter(None, row.cells.values()), "")
+            if cells.name_of(label) not in cells.TOTAL or runs[label] > 1:
+                break
+            self._notes.append(f"Left out {row.place}, which sums up the others.")
+            end -= 1
+        return rows[:end]
+
+    def _with_tasks(self, rows: list[Row]) -> list[Row]:
+        for row in rows:
+            if not self._task(row) and any(row.cells.get(heading) for heading in self._columns.outcomes):
+                cause = f"{row.place} has an outcome but no task. Fill it in, also where cells were merged."
+                self._problems.append(Problem(self._name, 0, cause))
+        return list(filter(self._task, rows))
+
+    def _without_copies(self, rows: list[Row]) -> list[Row]:
+        """Equal rows are repeats, unless a trial column shows them to be the same run twice."""
+        trial = self._columns.trial
+        if not trial or len(set(self._table.column(trial))) == 1:  # Such as one seed for all runs.
+            return rows
+        first: dict[tuple[str, str | int], Row] = {}
+        for index, row in enumerate(rows):
+            earlier = first.setdefault((self._task(row), row.cells.get(trial) or index), row)
+            if (earlier.cells, earlier.messages) != (row.cells, row.messages):
+                self._notes.append(
+                    f"Counted every row as a run, though {earlier.place} and {row.place} have the same task "
+                    f"and {printable(trial)}. To keep some rows only, use --where."
+                )
+                return rows
+        if copies := len(rows) - len(first):
+            self._notes.append(f"Left out {counted(copies, 'row')} that only copied another.")
+        return list(first.values())
+
+    def _note_mixed_systems(self, rows: list[Row]) -> None:
+        suite = named(self._table, _SUITE)
+        if suite and len({(self._task(row), row.cells.get(suite)) for row in rows}) == len(
+            set(map(self._task, rows))
+        ):
+            suite = None  # Each task is in one suite, so no two were taken for one.
+        for heading in filter(None, (named(self._table, _SYSTEM), suite)):
+            if len(values := sorted({row.cells.get(heading, "") for row in rows} - {""})) < 2:
+                continue
+            example = printable(f"{heading}={values[0]}", 80)
+            self._notes.append(
+                f"Pooled {len(values):,} values of {printable(heading)}. For one, use --where {example!r}."
+            )
+
+    def _in_trial_order(self, rows: list[Row]) -> list[Row]:
+        trial = self._columns.trial
+        return sorted(rows, key=lambda row: cells.number(row.cells.get(trial, "")) or 0) if trial else rows
+
+    def _outcomes(self, row: Row) -> Iterator[bool]:
+        if self._columns.run_count:
+            yield from self._counted(row, self._columns.outcomes[0], self._columns.run_count)
+            return
+        wide = len(self._columns.outcomes) > 1
+        for heading in self._columns.outcomes:
+            cell = row.cells.get(heading, "")
+            if cells.is_blank(cell):
+                self._blank += heading in row.cells or not wide
+                self._blank_with_error += not wide and self._had_error(row)
+            elif (credit := cells.credit(cell, self._success)) is None:
+                raise InputError(
+                    f"{row.place}: {printable(cell, 60)!r} in {printable(heading)!r} is not an outcome. "
+                    "Correct it, or give --success the word or the lowest score that means success."
+                )
+            else:
+                self._partial += 0 < credit < 1
+                yield credit == 1
+
+    def _counted(self, row: Row, *headings: str) -> list[bool]:
+        won, runs = (cells.count(row.cells.get(heading, "")) for heading in headings)
+        if won is None or runs is None or won % 1 or runs % 1 or not 0 <= won <= runs <= MAX_ROWS:
+            successes, total = (repr(printable(heading)) for heading in headings)
+            raise InputError(
+                f"{row.place}: {successes} must be a whole number from 0 to {total}. Correct it."
+            )
+        return [True] * int(won) + [False] * int(runs - won)
+
+    def _run(self, row: Row, won: bool, order: int) -> RunRecord:
+        tier, scenario = (
+            row.cells.get(heading, "") if heading and heading != self._columns.task else ""
+            for heading in self._groups
+        )
+        steps = cells.count(row.cells.get(self._steps, "")) if self._steps else None
+        run = RunRecord(
+            self._task(row), won, order, int(min(max(steps or 0, 0), 1e6)), tier=tier, scenario=scenario
+        )
+        if self._error:
+            run = replace(run, had_error=self._had_error(row))
+        return _with_transcript(run, row.messages) if row.messages else run
+
+    def _had_error(self, row: Row) -> bool:
+        error = row.cells.get(self._error, "") if self._error else ""
+        return not cells.is_blank(error) and error.lower() not in ("false", "0", "0.0", "no")
+
+
+def _with_transcript(run: RunRecord, messages: list[Any]) -> RunRecord:
+    turns = providers.turns(Request(Api.CHAT, {"messages": messages}))
+    replies = sum(turn.role == "assistant" for turn in turns)
+    return with_tool_errors(replace(run, steps=run.steps or replies), turns)

@@ -1,0 +1,24 @@
+"""Runs that Pass^k takes for repeats of one task, and that may be something else."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...reports.terminal import counted
+from ..recorded import Run
+
+
+def doubtful_repeats(runs: Sequence[Run]) -> Iterator[str]:
+    models: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    first: dict[tuple[str, ...], Run] = {}
+    copies = 0
+    for run in runs:
+        if run.facts.task_id and run.facts.outcome is not None:
+            task = run.service, run.agent, run.facts.task_id
+            # A run may use several models, but its repeats start on the same one.
+            models[task].update(step.request.model for step in run.steps[:1] if step.request)
+            earlier = first.setdefault((*task, run.id), run)
+            copies += earlier is not run and earlier == run
+    if mixed := sum(len(each) > 1 for each in models.values()):
+        yield f"Pass^k pools the runs of several models for {counted(mixed, 'task')}. Analyze each apart."
+    if copies:
+        yield f"Pass^k counts {counted(copies, 'run')} with the id and content of another. Remove any copy."

@@ -1,0 +1,98 @@
+"""What a step's messages say about its place in a run."""
+
+from collections.abc import Sequence
+from hashlib import blake2b, sha256
+from itertools import takewhile
+from typing import Any
+
+import orjson
+
+from .. import providers
+from ..model import Content, Decision, Request, ToolCall
+from ..providers import Turn
+
+
+class History:
+    """Digests of the conversation after each reply, so that a later step can be matched to an earlier one.
+
+    System prompts are left out, since they often hold the time.
+    """
+
+    def __init__(
+        self, turns: Sequence[Turn], decision: Decision | None, before: "History | None" = None
+    ) -> None:
+        self.depth: int = len(turns) + (before.depth if before else 0)
+        self.site = providers.site(turns)
+        self._digests: list[bytes] = [*before._digests] if before else []  # After each reply in the request.
+        self._running: Any = before._running.copy() if before else sha256()
+        for role, text, calls, _, _ in turns:
+            if role != "system":
+                self._running.update(_essence(text, calls))
+                if role == "assistant":
+                    self._digests.append(self._running.digest())
+        self._awaits_reply = bool(turns) and turns[-1].role != "assistant"
+        self.origin = _number(self._digests[-1]) if self._digests else None  # The tip of the step before.
+        self.tip: int | None = None  # After the step's own reply.
+        if decision:
+            answered = self._running.copy()
+            answered.update(_essence(decision.text, decision.tool_calls))
+            self.tip = _number(answered.digest())
+        failed = {turn.tool_name for turn in takewhile(_not_a_reply, reversed(turns)) if turn.is_error}
+        self.after_tool_error = bool(failed)
+        self.repeats_failed_call = _repeats(turns, decision, failed) if failed and decision else None
+
+    @classmethod
+    def of(cls, content: Content) -> "History":
+        return cls(providers.turns(content.request), content.decision)
+
+    def extended(self, content: Content, added: int) -> "History":
+        """The same as `of`, for a request that is this one and `added` more messages. It reads only those."""
+        api, field = content.request.api, providers.history_field(content.request.api)
+        turns = providers.turns(Request(api, {field: content.request.body[field][-added:]}))
+        # Otherwise they go on with an earlier reply, or answer one of its calls.
+        stand_alone = self._awaits_reply and turns and turns[0].role == "assistant"
+        if stand_alone and all(turn.tool_name for turn in turns if turn.role == "tool"):
+            return History(turns, content.decision, self)
+        return History.of(content)
+
+    def earlier_tips(self) -> list[int]:
+        """Of the steps before the one before."""
+        return [_number(digest) for digest in self._digests[:-1]]
+
+
+def _repeats(turns: Sequence[Turn], decision: Decision, failed_tools: set[str]) -> bool | None:
+    previous = next((turn for turn in reversed(turns) if turn.role == "assistant"), None)
+    if previous is None:
+        return None
+    failed = {_call(call) for call in previous.tool_calls if call.name in failed_tools}
+    return any(_call(call) in failed for call in decision.tool_calls)
+
+
+def number_of(text: str) -> int:
+    """A digest that fits a BIGINT."""
+    return _number(blake2b(_bytes(text)).digest())
+
+
+def _not_a_reply(turn: Turn) -> bool:
+    return turn.role != "assistant"
+
+
+def _essence(text: str, calls: Sequence[ToolCall]) -> bytes:
+    """What survives when a framework copies a reply into the next request."""
+    return (b"".join(map(_call, calls)) if calls else text.strip().encode(errors="surrogatepass")) + b"\0"
+
+
+def _call(call: ToolCall) -> bytes:
+    try:
+        arguments = orjson.dumps(orjson.loads(call.arguments or "{}"), option=orjson.OPT_SORT_KEYS)
+    except (ValueError, TypeError):
+        arguments = _bytes(call.arguments)
+    return _bytes(call.name) + arguments
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _number(digest: bytes) -> int:
+    return int.from_bytes(digest[:8], signed=True)

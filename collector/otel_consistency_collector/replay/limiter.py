@@ -1,0 +1,103 @@
+"""When a request may go to an endpoint: within its limits, and not while it is in trouble."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from time import monotonic
+
+from .reply import EndpointFailure, Outcome
+from .results import Wait, WaitCause
+
+# The first pause in seconds, which doubles up to the longest.
+PAUSES = {
+    WaitCause.RATE_LIMIT: (0.5, 30.0),
+    WaitCause.QUOTA: (5.0, 60.0),
+    WaitCause.AUTH: (5.0, 60.0),
+    WaitCause.UNREACHABLE: (0.5, 8.0),
+    WaitCause.SERVER_ERROR: (0.5, 8.0),
+    WaitCause.GARBAGE: (0.5, 8.0),
+}
+# These befall single requests too, so it takes several in a row to pause the endpoint.
+SPORADIC = (WaitCause.UNREACHABLE, WaitCause.SERVER_ERROR, WaitCause.GARBAGE)
+_IN_A_ROW = 3
+# After a pause one request tries the endpoint, and the next follows only if that one takes this long.
+_TRIAL_SECONDS = 30.0
+
+
+class EndpointLimiter:
+    def __init__(self, concurrency: int, per_minute: float | None) -> None:
+        self._slots = asyncio.Semaphore(concurrency)
+        self._spacing = 60 / per_minute if per_minute else 0
+        self._turn = asyncio.Lock()
+        self._next_start = 0.0
+        self._failures = 0  # In a row.
+        self._pauses = 0  # In a row.
+        self._cause: WaitCause | None = None  # Set from a pause until the endpoint answers again.
+        self._paused_at = 0.0
+        self._paused_until = 0.0
+        self._trial_until = 0.0
+        self._news = asyncio.Event()
+
+    @property
+    def pause(self) -> Wait | None:
+        left = self._paused_until - monotonic()
+        return Wait(left, self._cause) if self._cause and left > 0 else None
+
+    @asynccontextmanager
+    async def admit(self, patience: float) -> AsyncIterator[Wait | None]:
+        """Holds a slot for one request, or gives the Wait that is longer than `patience` seconds."""
+        async with self._slots:
+            yield await self._clearance(patience)
+
+    def record(self, outcome: Outcome, started: float) -> None:
+        """Learn from a request that was sent at `started`."""
+        now = monotonic()
+        if started < self._paused_at:  # It left before the pause, so all it can add is a longer Retry-After.
+            if isinstance(outcome, EndpointFailure) and self._cause:
+                self._paused_until = max(self._paused_until, now + outcome.retry_after)
+            return
+        if not isinstance(outcome, EndpointFailure):
+            self._failures, self._pauses, self._cause = 0, 0, None
+        else:
+            self._failures += 1
+            if outcome.cause not in SPORADIC or outcome.retry_after or self._failures >= _IN_A_ROW:
+                first, longest = PAUSES[outcome.cause]
+                seconds = outcome.retry_after or min(first * 2 ** min(self._pauses, 16), longest)
+                self._cause, self._paused_at, self._paused_until = outcome.cause, now, now + seconds
+                self._pauses += 1
+        self._trial_until = 0
+        self._news.set()
+
+    async def _clearance(self, patience: float) -> Wait | None:
+        while not (wait := await self._recovery(monotonic() + patience)):
+            if await self._pace():
+                break
+        return wait
+
+    async def _recovery(self, deadline: float) -> Wait | None:
+        while self._cause:
+            now = monotonic()
+            if self._paused_until > deadline or now > deadline:
+                return Wait(max(self._paused_until - now, 1), self._cause)
+            resumes = max(self._paused_until, self._trial_until)
+            if now >= resumes:
+                self._trial_until = now + _TRIAL_SECONDS
+                break
+            self._news.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._news.wait(), min(resumes, deadline) - now)
+        return None
+
+    async def _pace(self) -> bool:
+        """Space requests evenly, as providers enforce limits by the second. False if a pause began.
+
+        With no limit they still leave one by one, so that none waits while a whole burst is prepared.
+        """
+        cleared = monotonic()
+        async with self._turn:
+            if self._paused_at < cleared:
+                await asyncio.sleep(self._next_start - monotonic())
+            if self._paused_at > cleared:
+                return False
+            self._next_start = monotonic() + self._spacing
+            return True

@@ -1,0 +1,101 @@
+"""One endpoint as this process knows it: its client, its gate, and what its models turned out to accept."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from ..metrics import Meter
+from ..metrics.operations import REPLAY_REQUESTS
+from ..model import Request, Skip
+from .cache_detector import CacheDetector
+from .endpoint import Endpoint
+from .limiter import PAUSES, EndpointLimiter
+from .outgoing import ParameterFallback
+from .reply import EndpointFailure, NoReply, Outcome, Refusal, interpret
+
+if TYPE_CHECKING:
+    from .client import Client
+
+log = logging.getLogger(__name__)
+
+OK = "ok"
+RESULTS = (OK, Skip.REFUSED.value, Skip.CACHED.value, *(cause.value for cause in PAUSES))
+_MODELS_REMEMBERED = 256
+_SECONDS_BETWEEN_LOGS = 60
+
+
+@dataclass(slots=True)
+class ModelCapabilities:
+    """What one model turned out to need at one endpoint."""
+
+    concessions: set[ParameterFallback] = field(default_factory=set)
+    # The most by which a choice's usage passed our bounds: a gateway adds a prompt, or the cap is ignored.
+    excess: int = 0
+    freshness: CacheDetector = field(default_factory=CacheDetector)
+    first_reply: asyncio.Event | None = None  # Set up by the first request.
+
+
+class EndpointSession:
+    def __init__(self, endpoint: Endpoint, meter: Meter | None) -> None:
+        self.endpoint = endpoint
+        self.gate = EndpointLimiter(endpoint.concurrency, endpoint.per_minute)
+        self.habits: Callable[[str], ModelCapabilities] = lru_cache(_MODELS_REMEMBERED)(
+            lambda model: ModelCapabilities()
+        )
+        self._meter = meter
+        self._client: Client | None = None
+        self._loading = asyncio.Lock()
+        self._quiet_until: dict[str, float] = {}
+        for result in RESULTS:
+            self._count(result, 0)
+
+    async def client(self) -> "Client":
+        async with self._loading:
+            self._client = self._client or await asyncio.to_thread(self._load)
+        return self._client
+
+    def _load(self) -> "Client":
+        from .client import Client
+
+        return Client(self.endpoint)
+
+    async def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            await client.close()
+
+    async def post(self, request: Request, content: bytes) -> Outcome:
+        """One request, which the gate has admitted."""
+        client, endpoint, started = await self.client(), self.endpoint, monotonic()
+        try:
+            async with asyncio.timeout(endpoint.timeout):
+                reply = await client.post(endpoint.address(request), content)
+        except TimeoutError:
+            reply = NoReply(f"timed out after {endpoint.timeout:g} s", sent=True)
+        outcome = interpret(request.api, reply)
+        self.gate.record(outcome, started)
+        return outcome
+
+    def report(self, outcome: Outcome, model: str, cached: bool = False) -> None:
+        if isinstance(outcome, EndpointFailure):
+            self._count(outcome.cause.value)
+            self.warn(model, outcome.cause.value, outcome.summary, outcome.cause.advice)
+        elif isinstance(outcome, Refusal):
+            self._count(Skip.REFUSED.value)
+        else:
+            self._count(Skip.CACHED.value if cached else OK)
+
+    def warn(self, model: str, cause: str, summary: str, advice: str) -> None:
+        """Log each cause once in a while."""
+        if monotonic() >= self._quiet_until.get(cause, 0):
+            self._quiet_until[cause] = monotonic() + _SECONDS_BETWEEN_LOGS
+            name = self.endpoint.name
+            log.warning("Replay of %r at endpoint %s: %s (%s). %s", model[:80], name, cause, summary, advice)
+
+    def _count(self, result: str, amount: int = 1) -> None:
+        if self._meter:
+            self._meter.count(REPLAY_REQUESTS, self.endpoint.name, result, amount=amount)

@@ -1,0 +1,117 @@
+"""Works through the replay queue, with one lane for each endpoint so that none holds up another."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from ..model import Unavailable
+from ..replay import WaitCause
+from ..runtime import Runtime, keep_doing
+from ..store import queue
+from ..store.queue import Job
+from .scoring import Scorer
+
+_log = logging.getLogger(__name__)
+
+_MOST_FAILURES = 3
+_GRACE_SECONDS = 8  # For replays in flight at a shutdown: they are paid for.
+_MAY_BE_THE_STEPS_FAULT = (WaitCause.SERVER_ERROR, WaitCause.GARBAGE, WaitCause.UNREACHABLE)
+
+
+class ReplayWorker:
+    def __init__(self, runtime: Runtime, scorer: Scorer, endpoint: str, width: int) -> None:
+        self._store = runtime.store
+        self._scorer = scorer
+        self._endpoint = endpoint
+        self._width = width
+        self._working: dict[Job, asyncio.Task[None]] = {}
+        self._room = asyncio.Event()
+        self._paused_until = 0.0
+        self._scored = 0
+        self._scored_at_failure: dict[int, int] = {}  # By job.
+
+    async def run(self) -> None:
+        renewal = asyncio.create_task(keep_doing(self._renew, every=queue.LEASE_SECONDS / 4))
+        try:
+            await keep_doing(self._fill, every=0.2)
+        finally:
+            await self._drain()
+            renewal.cancel()
+
+    async def _fill(self) -> None:
+        while time.monotonic() >= self._paused_until:
+            self._room.clear()
+            room = self._width - len(self._working)
+            if room < self._width / 4:  # Several at a time take one transaction.
+                await self._room.wait()
+                continue
+            jobs = await self._store.writing(queue.claim, self._endpoint, room)
+            self._working |= {job: asyncio.create_task(self._work(job)) for job in jobs}
+            if len(jobs) < room:
+                return
+
+    async def _work(self, job: Job) -> None:
+        try:
+            # The lease will run out, and the job come round again.
+            with suppress(Unavailable):
+                await self._attempt(job)
+        finally:
+            del self._working[job]
+            self._room.set()
+
+    async def _attempt(self, job: Job) -> None:
+        try:
+            wait = await self._scorer.score(job)
+        except Unavailable:
+            raise
+        except Exception:
+            _log.exception("Replay of step %d failed.", job.step)
+            await self._fail(job)
+            return
+        if wait is None:
+            self._scored += 1
+            self._scored_at_failure.pop(job.id, None)
+        elif wait.tried and wait.cause in _MAY_BE_THE_STEPS_FAULT:
+            # The step is to blame only if others were scored since it last failed. An outage is waited out.
+            alone = self._scored_at_failure.get(job.id, self._scored) < self._scored
+            self._scored_at_failure[job.id] = self._scored
+            if alone:
+                await self._fail(job)
+            else:
+                # It steps aside, or a step that upsets the endpoint would stay at the head of the queue.
+                await self._store.writing(queue.hand_back, [job], 1 + 2 * wait.seconds)
+        else:
+            self._paused_until = time.monotonic() + wait.seconds
+            await self._store.writing(queue.hand_back, [job])
+
+    async def _fail(self, job: Job) -> None:
+        if job.failures + 1 < _MOST_FAILURES:
+            await self._store.writing(queue.hand_back, [job], 2**job.failures, failed=True)
+        else:
+            self._scored_at_failure.pop(job.id, None)
+            await self._scorer.give_up(job)
+
+    async def _renew(self) -> None:
+        if self._working:
+            await self._store.writing(queue.renew, list(self._working))
+
+    async def _drain(self) -> None:
+        if self._working:
+            await asyncio.wait(self._working.values(), timeout=_GRACE_SECONDS)
+        unfinished = dict(self._working)
+        for task in unfinished.values():
+            task.cancel()
+        await asyncio.gather(*unfinished.values(), return_exceptions=True)
+        if unfinished:
+            with suppress(Unavailable):
+                await self._store.writing(queue.hand_back, list(unfinished))
+
+
+def lanes(runtime: Runtime, scorer: Scorer) -> list[ReplayWorker]:
+    # Twice the endpoint's limit, so that the next step is ready when a request ends.
+    widths = {endpoint.name: 2 * endpoint.concurrency for endpoint in runtime.replayer.endpoints}
+    with runtime.store.read() as tx:
+        # Steps queued for an endpoint that has since been renamed or removed are routed afresh.
+        widths = dict.fromkeys(queue.endpoints(tx), runtime.settings.replay_concurrency) | widths
+    return [ReplayWorker(runtime, scorer, name, width) for name, width in widths.items()]

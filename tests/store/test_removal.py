@@ -1,0 +1,119 @@
+import os
+
+import pytest
+
+from otel_consistency_collector.runtime import open_runtime
+from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import steps
+from otel_consistency_collector.store.maintenance import Retention, Selection, delete
+from tests.support import spans
+from tests.support.pipeline import Pipeline, chat
+from tests.support.provider import always, simulated
+from tests.support.service import cli, serving
+
+DAY = 86_400
+
+
+@pytest.fixture
+async def runtime(store_options):
+    settings = Settings(**store_options, max_store_bytes=2**20, replica_name="one")
+    async with open_runtime(settings, create=True) as opened:
+        yield opened
+
+
+def age(store, days):
+    with store.write() as tx:
+        tx.execute("UPDATE steps SET arrived = arrived - ?", days * DAY)
+        tx.execute("UPDATE runs SET touched = touched - ?", days * DAY)
+
+
+async def test_content_expires_before_figures_and_a_waiting_step_is_counted(runtime):
+    pipeline = Pipeline(runtime.store)
+    pipeline.send(*chat("old", 3, run_id="old", outcome=True))
+    pipeline.settle()
+    age(runtime.store, 8)
+    pipeline.send(*chat("new", 2, run_id="new"))
+    await Retention(runtime).enforce()
+    with runtime.store.read() as tx:
+        assert [bool(steps.content(tx, step)) for step in pipeline.steps()] == [False] * 3 + [True] * 2
+    assert pipeline.counted("steps_skipped_total", -1) == {"expired": 3}
+    assert (pipeline.rows("runs"), pipeline.rows("queue"), pipeline.rows("messages")) == (2, 0, 2 + 3)
+    age(runtime.store, 85)
+    await Retention(runtime).enforce()
+    pipeline.settle()
+    assert [run.name for run in pipeline.runs()] == ["new"]
+    assert pipeline.counted("steps_skipped_total", -1) == {"expired": 5}
+    assert (pipeline.rows("steps"), pipeline.rows("messages"), pipeline.rows("message_uses")) == (2, 0, 0)
+
+
+async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(runtime):
+    pipeline, retention = Pipeline(runtime.store), Retention(runtime)
+    for number in range(100):
+        pipeline.send(*chat(os.urandom(10_000).hex(), 1, run_id=str(number)))
+        pipeline.send(*chat(os.urandom(10_000).hex(), 1, run_id=str(number)))
+
+    def size():
+        with runtime.store.write() as tx:
+            if runtime.store.shared:
+                tx.execute("ANALYZE")  # Its count of rows lags by a few seconds.
+            return tx.live_size()
+
+    assert size() > 2**21
+    for _ in range(3):
+        await retention.enforce()
+        size()
+    left = [int(run.name) for run in pipeline.runs()]
+    assert size() <= 2**20 and len(left) > 20 and left == list(range(100 - len(left), 100))
+    assert pipeline.counted("steps_skipped_total", -1) == {"expired": 200 - 2 * len(left)}
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        Selection(run_ids=("r",)),
+        Selection(conversations=("c",)),
+        Selection(agents=("a",)),
+        Selection(traces=(b"t" * 16,)),
+    ],
+)
+async def test_deletion_takes_the_chosen_run_and_no_other(runtime, selection):
+    pipeline = Pipeline(runtime.store)
+    pipeline.send(*chat("secret", 3, run_id="r", conversation_id="c", agent="a", trace_id=b"t" * 16))
+    pipeline.send(*chat("other", 2, run_id="other", agent="b"))
+    assert await delete(runtime, selection) == 1
+    with runtime.store.read() as tx:
+        assert all(steps.content(tx, step) for step in pipeline.steps())
+    assert [run.name for run in pipeline.runs()] == ["other"] and pipeline.rows("messages") == 2 + 3
+    assert pipeline.counted("steps_skipped_total", -1) == {"deleted": 3}
+
+
+def test_after_deletion_the_text_is_in_no_file_of_a_running_server(tmp_path):
+    # Short and random, so that compression leaves it as it is.
+    question, answer = "Zq7xK2mW9", "Jv4pN8rT1"
+
+    def in_the_files(text):
+        return any(text.encode() in path.read_bytes() for path in tmp_path.iterdir())
+
+    with (
+        simulated(always(answer)) as provider,
+        serving(replay_url=provider.url, data_dir=tmp_path, probe_interval=0.2) as served,
+    ):
+        body = {"model": "m", "messages": [{"role": "user", "content": question}]}
+        served.send(spans.step(body, spans.reply(answer), run_id="r"))
+        served.until(lambda now: now.sum("probes_learning") + now.sum("probes"))
+        assert in_the_files(question) and in_the_files(answer)
+        assert cli("store", "delete", run="r", data_dir=tmp_path).returncode == 0
+        assert not in_the_files(question) and not in_the_files(answer)
+        assert cli("store", "delete", run="r", data_dir=tmp_path).returncode == 1
+
+
+async def test_expired_text_is_in_no_file_of_an_open_store(tmp_path):
+    def in_the_files():
+        return any(b"Zq7xK2mW9" in path.read_bytes() for path in tmp_path.iterdir())
+
+    async with open_runtime(Settings(data_dir=tmp_path), create=True) as runtime:
+        Pipeline(runtime.store).send(*chat("Zq7xK2mW9", 1))
+        age(runtime.store, 8)
+        assert in_the_files()
+        await Retention(runtime).enforce()
+        assert not in_the_files()
