@@ -27,8 +27,8 @@ from otel_consistency_collector.reports.terminal import aligned
 from otel_consistency_collector.runtime import Runtime
 from otel_consistency_collector.service import Processor, running
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import records
-from otel_consistency_collector.store.steps import WAITING
+from otel_consistency_collector.store.queries import records
+from otel_consistency_collector.store.tables.steps import WAITING
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "local_model" / "tickets.py"))
 TICKETS = EXAMPLE["TICKETS"][:8]

@@ -25,9 +25,10 @@ from otel_consistency_collector.model import (
 )
 from otel_consistency_collector.runtime import Runtime
 from otel_consistency_collector.service.admission import Admission
-from otel_consistency_collector.store import Transaction, guidelines
-from otel_consistency_collector.store.guidelines import Guideline
-from otel_consistency_collector.store.steps import WAITING
+from otel_consistency_collector.store import Transaction
+from otel_consistency_collector.store.tables import guidelines
+from otel_consistency_collector.store.tables.guidelines import Guideline
+from otel_consistency_collector.store.tables.steps import WAITING
 
 SERVICE, WRITER = "shop", "writer"
 TOOLS = {  # For each site, the right tool and the wrong one.

@@ -21,7 +21,7 @@ from typing import Any
 
 import psutil
 
-from otel_consistency_collector.store.sqlite import FILE_NAME
+from otel_consistency_collector.store.engines.sqlite import FILE_NAME
 from tests.support import spans, tau_bench
 from tests.support.processes import clean_environment, eventually, free_port, running
 from tests.support.provider import coin, simulated

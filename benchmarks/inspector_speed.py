@@ -24,11 +24,12 @@ from otel_consistency_collector.compare import Comparer
 from otel_consistency_collector.metrics import steps as metrics
 from otel_consistency_collector.model import Api, Decision, Request, ToolCall
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import Transaction, changes, guidelines, messages, open_store, scores
-from otel_consistency_collector.store.counters import CounterBuffer
+from otel_consistency_collector.store import Transaction, open_store
 from otel_consistency_collector.store.packing import pack
-from otel_consistency_collector.store.runs import RUNS, Run
-from otel_consistency_collector.store.steps import STEPS, Step
+from otel_consistency_collector.store.tables import changes, guidelines, messages, scores
+from otel_consistency_collector.store.tables.counters import CounterBuffer
+from otel_consistency_collector.store.tables.runs import RUNS, Run
+from otel_consistency_collector.store.tables.steps import STEPS, Step
 
 TARGET_MS = 200
 REPEATS = 9

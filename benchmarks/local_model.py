@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from otel_consistency_collector.settings import StoreSettings
-from otel_consistency_collector.store import open_store, probes
+from otel_consistency_collector.store import open_store
+from otel_consistency_collector.store.tables import probes
 from tests.support.needs import ROOT
 from tests.support.paging import PROVIDER_CHANGED, paging
 from tests.support.processes import clean_environment, eventually, free_port, running

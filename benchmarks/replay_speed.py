@@ -21,7 +21,7 @@ from otel_consistency_collector.demo.provider import SimulatedProvider
 from otel_consistency_collector.model import Api, Decision, Json, Request
 from otel_consistency_collector.replay import MemoryBudget, Replayed, Replayer
 from otel_consistency_collector.settings import ReplaySettings
-from otel_consistency_collector.store.sqlite import FILE_NAME
+from otel_consistency_collector.store.engines.sqlite import FILE_NAME
 from tests.support import spans
 from tests.support.service import serving
 

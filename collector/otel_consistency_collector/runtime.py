@@ -14,8 +14,8 @@ from .replay import Replayer
 from .settings import Settings
 from .store import Store, open_store
 from .store.budget import StoredBudget, saved_rate
-from .store.counters import CounterBuffer
-from .store.labels import Labels
+from .store.tables.counters import CounterBuffer
+from .store.tables.labels import Labels
 
 _log = logging.getLogger(__name__)
 _QUIET_SECONDS = 60  # Between two log lines about one lasting fault.

@@ -1,6 +1,6 @@
 import pytest
 
-from otel_consistency_collector.store import probes
+from otel_consistency_collector.store.tables import probes
 from tests.support.provider import call, simulated
 from tests.support.watch import number_of, question, rigged
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from otel_consistency_collector.cli.root import root
-from otel_consistency_collector.store import probes
+from otel_consistency_collector.store.tables import probes
 from tests.support import spans
 from tests.support.processes import eventually
 from tests.support.provider import always, call, coin, cycle, error, simulated

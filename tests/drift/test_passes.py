@@ -6,8 +6,8 @@ import pytest
 
 from otel_consistency_collector.drift.passes import Prober
 from otel_consistency_collector.estimate.change import EXTRA, USABLE
-from otel_consistency_collector.store import changes, probes
 from otel_consistency_collector.store.packing import decompress
+from otel_consistency_collector.store.tables import changes, probes
 from tests.support.provider import always, call, coin, cycle, edited, error, simulated
 from tests.support.watch import number_of, question, rigged
 

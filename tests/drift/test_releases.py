@@ -4,9 +4,9 @@ import pytest
 
 from otel_consistency_collector.drift import release_detection
 from otel_consistency_collector.drift.traits import Traits
-from otel_consistency_collector.store import releases
-from otel_consistency_collector.store.labels import Labels
-from otel_consistency_collector.store.releases import What
+from otel_consistency_collector.store.tables import releases
+from otel_consistency_collector.store.tables.labels import Labels
+from otel_consistency_collector.store.tables.releases import What
 from tests.support import spans
 from tests.support.pipeline import Pipeline
 

@@ -20,10 +20,10 @@ from otel_consistency._guidelines.request import with_text
 from otel_consistency_collector import guidelines, providers
 from otel_consistency_collector.model import Api, Request
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import guidelines as stored
 from otel_consistency_collector.store import open_store
-from otel_consistency_collector.store.guidelines import Guideline, Wording
-from otel_consistency_collector.store.runs import RUNS
+from otel_consistency_collector.store.tables import guidelines as stored
+from otel_consistency_collector.store.tables.guidelines import Guideline, Wording
+from otel_consistency_collector.store.tables.runs import RUNS
 from tests.support.provider import simulated
 from tests.support.service import serving
 

@@ -12,8 +12,8 @@ from otel_consistency_collector.guidelines.drafting import Result
 from otel_consistency_collector.guidelines.retrieval import Retriever
 from otel_consistency_collector.guidelines.tasks import Task
 from otel_consistency_collector.model import InputError, Unavailable
-from otel_consistency_collector.store import counters
-from otel_consistency_collector.store import guidelines as stored
+from otel_consistency_collector.store.tables import counters
+from otel_consistency_collector.store.tables import guidelines as stored
 from tests.support.provider import error
 
 

@@ -14,8 +14,8 @@ from otel_consistency_collector.guidelines.embeddings import MODEL_THRESHOLD, WO
 from otel_consistency_collector.guidelines.embeddings_local import LocalEmbeddings
 from otel_consistency_collector.guidelines.tasks import Task
 from otel_consistency_collector.model import InputError
-from otel_consistency_collector.store import guidelines as stored
-from otel_consistency_collector.store.guidelines import Guideline, Source, Wording
+from otel_consistency_collector.store.tables import guidelines as stored
+from otel_consistency_collector.store.tables.guidelines import Guideline, Source, Wording
 from tests.support import needs
 from tests.support.service import Metrics
 

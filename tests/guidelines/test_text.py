@@ -12,7 +12,7 @@ from otel_consistency_collector.guidelines.personal import leaks, masked
 from otel_consistency_collector.guidelines.prompt import placebo_text, prompt_text
 from otel_consistency_collector.guidelines.words import overlap
 from otel_consistency_collector.model import Decision
-from otel_consistency_collector.store.guidelines import Guideline, Status, Wording
+from otel_consistency_collector.store.tables.guidelines import Guideline, Status, Wording
 
 
 def draft(**changes):

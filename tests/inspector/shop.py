@@ -14,11 +14,11 @@ from otel_consistency_collector.guidelines.statistics.verdict import Verdict
 from otel_consistency_collector.metrics import steps as metrics
 from otel_consistency_collector.model import Api, Decision, Request
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import changes, guidelines, messages, probes, releases, scores
-from otel_consistency_collector.store.counters import CounterBuffer
 from otel_consistency_collector.store.packing import pack
-from otel_consistency_collector.store.runs import RUNS, Run
-from otel_consistency_collector.store.steps import STEPS, Step
+from otel_consistency_collector.store.tables import changes, guidelines, messages, probes, releases, scores
+from otel_consistency_collector.store.tables.counters import CounterBuffer
+from otel_consistency_collector.store.tables.runs import RUNS, Run
+from otel_consistency_collector.store.tables.steps import STEPS, Step
 from tests.support.provider import call
 
 POLICY = (

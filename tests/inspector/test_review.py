@@ -6,7 +6,7 @@ import json
 import aiohttp
 
 from benchmarks.guideline_world import WRITER, World, record
-from otel_consistency_collector.store import guidelines
+from otel_consistency_collector.store.tables import guidelines
 from tests.support.provider import hang, simulated
 from tests.support.service import cli
 

@@ -9,7 +9,8 @@ import pytest
 from otel_consistency_collector.inspector import figures
 from otel_consistency_collector.model import Decision, Skip
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import open_store, records
+from otel_consistency_collector.store import open_store
+from otel_consistency_collector.store.queries import records
 from tests.inspector.shop import ESCALATE, LOOK_UP, REFUND, SPLIT, WITH_SHIPPING, body
 from tests.support import spans
 from tests.support.provider import cycle, simulated

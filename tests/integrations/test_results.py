@@ -10,9 +10,9 @@ from otel_consistency_collector.metrics import steps
 from otel_consistency_collector.model import Comparison, InputError, Kind
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.settings.loading import load
-from otel_consistency_collector.store.counters import CounterBuffer
-from otel_consistency_collector.store.scores import Score
-from otel_consistency_collector.store.steps import Step
+from otel_consistency_collector.store.tables.counters import CounterBuffer
+from otel_consistency_collector.store.tables.scores import Score
+from otel_consistency_collector.store.tables.steps import Step
 from tests.support import spans
 from tests.support.deploy_tools import rotel
 from tests.support.processes import eventually

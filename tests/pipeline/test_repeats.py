@@ -5,7 +5,7 @@ import pytest
 
 from otel_consistency_collector.ingest import decode_json
 from otel_consistency_collector.model import Batch, Fragment
-from otel_consistency_collector.store import steps
+from otel_consistency_collector.store.tables import steps
 from tests.support import needs, spans
 from tests.support.pipeline import Pipeline, chat, conversation
 

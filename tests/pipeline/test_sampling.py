@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 from otel_consistency_collector.store import budget
+from otel_consistency_collector.store.engines.sqlite import SqliteStore
 from otel_consistency_collector.store.opening import migrate
-from otel_consistency_collector.store.sqlite import SqliteStore
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat, conversation
 

@@ -5,7 +5,6 @@ import pytest
 from otel_consistency_collector.model import Mode, Usage
 from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import counters, leases, queue
 from otel_consistency_collector.store.budget import (
     Bucket,
     CautiousBudget,
@@ -13,7 +12,8 @@ from otel_consistency_collector.store.budget import (
     StoredBudget,
     save_rate,
 )
-from otel_consistency_collector.store.labels import Labels
+from otel_consistency_collector.store.tables import counters, leases, queue
+from otel_consistency_collector.store.tables.labels import Labels
 
 SETTINGS = Settings(tokens_per_hour=100, prices={"m": {"input": 2, "output": 10}})
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from otel_consistency_collector.model import Api, Request
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import messages, open_store, steps
+from otel_consistency_collector.store import open_store
+from otel_consistency_collector.store.tables import messages, steps
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat
 

@@ -4,8 +4,8 @@ import pytest
 
 from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import steps
 from otel_consistency_collector.store.maintenance import Retention, Selection, delete
+from otel_consistency_collector.store.tables import steps
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat
 from tests.support.provider import always, simulated

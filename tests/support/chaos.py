@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from http.client import HTTPException
 
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import counters, open_store
-from otel_consistency_collector.store.steps import WAITING
+from otel_consistency_collector.store import open_store
+from otel_consistency_collector.store.tables import counters
+from otel_consistency_collector.store.tables.steps import WAITING
 from tests.support import spans
 from tests.support.pipeline import chat
 from tests.support.processes import eventually

@@ -5,10 +5,10 @@ from collections import Counter
 from otel_consistency_collector.ingest import Reader
 from otel_consistency_collector.pipeline import Intake, RunCloser
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import counters
-from otel_consistency_collector.store.labels import Labels
-from otel_consistency_collector.store.runs import RUNS
-from otel_consistency_collector.store.steps import STEPS
+from otel_consistency_collector.store.tables import counters
+from otel_consistency_collector.store.tables.labels import Labels
+from otel_consistency_collector.store.tables.runs import RUNS
+from otel_consistency_collector.store.tables.steps import STEPS
 from tests.support import spans
 
 

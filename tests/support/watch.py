@@ -10,9 +10,9 @@ from otel_consistency_collector.drift.passes import Prober
 from otel_consistency_collector.model import Comparison, Kind
 from otel_consistency_collector.runtime import open_runtime
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import changes, probes, scores
-from otel_consistency_collector.store.scores import Score
-from otel_consistency_collector.store.steps import STEPS
+from otel_consistency_collector.store.tables import changes, probes, scores
+from otel_consistency_collector.store.tables.scores import Score
+from otel_consistency_collector.store.tables.steps import STEPS
 from tests.support import spans
 from tests.support.pipeline import Pipeline
 

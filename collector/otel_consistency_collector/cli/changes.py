@@ -10,10 +10,11 @@ import click
 from ..model import InputError, Json
 from ..reports.terminal import aligned, counted, printable, ratio
 from ..settings import Settings, StoreSettings
-from ..store import Transaction, changes, open_store, probes, releases
-from ..store.changes import Change, ChangedProbe
-from ..store.probes import WatchState
-from ..store.releases import Release
+from ..store import Transaction, open_store
+from ..store.tables import changes, probes, releases
+from ..store.tables.changes import Change, ChangedProbe
+from ..store.tables.probes import WatchState
+from ..store.tables.releases import Release
 from .changes_answers import answer_lines, answers_json, place
 from .options import json_option, with_settings
 from .output import print_json, print_text

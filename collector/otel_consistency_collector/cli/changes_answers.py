@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..model import Decision, Json
 from ..reports.terminal import aligned, printable
-from ..store.changes import Answer
+from ..store.tables.changes import Answer
 
 
 def place(service: str, agent: str, site: str) -> str:

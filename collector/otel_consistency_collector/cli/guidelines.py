@@ -24,7 +24,7 @@ from ..reports.terminal import counted
 from ..runtime import open_runtime
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store import Transaction, open_store
-from ..store.sqlite import FILE_NAME
+from ..store.engines.sqlite import FILE_NAME
 from . import guidelines_text as text
 from .options import json_option, with_settings
 from .output import print_text, say

@@ -11,10 +11,11 @@ from ..metrics import steps as metrics
 from ..model import InputError
 from ..runtime import open_runtime
 from ..settings import Settings, StoreSettings
-from ..store import counters, open_store
+from ..store import open_store
 from ..store.maintenance import Selection, copy_store, delete
 from ..store.packing import plain
-from ..store.steps import WAITING
+from ..store.tables import counters
+from ..store.tables.steps import WAITING
 from .options import with_settings
 
 

@@ -19,9 +19,11 @@ from ..guidelines.statistics.trial import arms
 from ..model import RunRecord, Unavailable
 from ..reports.terminal import printable
 from ..runtime import Runtime
-from ..store import Transaction, changes, probes, records
-from ..store.probes import WatchState
-from ..store.steps import WAITING
+from ..store import Transaction
+from ..store.queries import records
+from ..store.tables import changes, probes
+from ..store.tables.probes import WatchState
+from ..store.tables.steps import WAITING
 from . import tables
 from .model import SimulatedModel
 from .shift import Shift, Wiring

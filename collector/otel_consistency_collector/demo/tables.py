@@ -8,9 +8,10 @@ from rich.text import Text
 
 from ..model import Decision, Skip
 from ..reports.terminal import counted, printable
-from ..store import Transaction, changes, scores, steps
-from ..store.changes import Change
-from ..store.scores import SCORES
+from ..store import Transaction
+from ..store.tables import changes, scores, steps
+from ..store.tables.changes import Change
+from ..store.tables.scores import SCORES
 
 _SITES = """
 SELECT site, count(*), count(*) FILTER (WHERE flagged), 1 - avg(stability)

@@ -11,8 +11,8 @@ from ..replay import MemoryBudget, Replayer
 from ..settings import ReplaySettings, Settings
 from ..store import Store, open_store
 from ..store.budget import StoredBudget
-from ..store.labels import Labels
-from ..store.sqlite import FILE_NAME
+from ..store.engines.sqlite import FILE_NAME
+from ..store.tables.labels import Labels
 from . import listening, server, spans, traffic
 from .cost import Forecast
 from .counts import Counts

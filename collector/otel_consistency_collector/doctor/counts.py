@@ -7,7 +7,8 @@ from typing import Self
 from prometheus_client.parser import text_string_to_metric_families
 
 from ..metrics import METRICS, Metric
-from ..store import Transaction, counters
+from ..store import Transaction
+from ..store.tables import counters
 
 
 @dataclass(frozen=True, slots=True)

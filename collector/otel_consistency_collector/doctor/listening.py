@@ -12,8 +12,8 @@ from ..model import Batch, Content, Request, Skip
 from ..pipeline import Intake
 from ..settings import Settings, StoreSettings
 from ..store import open_store
-from ..store.counters import CounterBuffer
-from ..store.labels import Labels
+from ..store.tables.counters import CounterBuffer
+from ..store.tables.labels import Labels
 from . import traffic
 from .traffic import Traffic
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from ..metrics import steps as metrics
 from ..model import Request, Skip
-from ..store import Transaction, steps
-from ..store.steps import STEPS
+from ..store import Transaction
+from ..store.tables import steps
+from ..store.tables.steps import STEPS
 from .counts import Counts
 
 DAY = 86_400

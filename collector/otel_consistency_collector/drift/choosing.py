@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from ..store.probes import Probe
+from ..store.tables.probes import Probe
 
 FEWEST = 10  # A small budget takes probes away down to this number, and then slows the passes.
 _LEARNING_SHARE = 0.1  # No usable probe gives way while this share of the places is learning.

@@ -10,8 +10,8 @@ from ..estimate.change import BASELINE, EXTRA, PASSES_A_DAY, USABLE, Assessment
 from ..estimate.change_summary import mean_flip_rate
 from ..estimate.uncertainty import Ints
 from ..model import Request
-from ..store.changes import Answer, Change, ChangedProbe, pack_answers
-from ..store.probes import Draw, Probe
+from ..store.tables.changes import Answer, Change, ChangedProbe, pack_answers
+from ..store.tables.probes import Draw, Probe
 from .answers import Sorted, Sorter
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from ..metrics import Reading
 from ..metrics import watch as metrics
 from ..runtime import Runtime
-from ..store import Transaction, changes, probes, releases
-from ..store.labels import label_text
-from ..store.probes import WatchState
+from ..store import Transaction
+from ..store.tables import changes, probes, releases
+from ..store.tables.labels import label_text
+from ..store.tables.probes import WatchState
 
 
 def readings(tx: Transaction, runtime: Runtime) -> Iterator[Reading]:

@@ -15,10 +15,11 @@ from ..providers.shapes import json_bytes
 from ..replay import Replayed, Wait, WaitCause
 from ..replay.endpoint import Endpoint
 from ..runtime import Runtime
-from ..store import Transaction, scores, steps
-from ..store.changes import Answer
-from ..store.scores import SCORES
-from ..store.steps import STEPS, Step
+from ..store import Transaction
+from ..store.tables import scores, steps
+from ..store.tables.changes import Answer
+from ..store.tables.scores import SCORES
+from ..store.tables.steps import STEPS, Step
 from .offers import identity
 
 _AT_ONCE = 8

@@ -6,9 +6,10 @@ from hashlib import sha256
 from ..model import Request
 from ..providers.shapes import json_bytes
 from ..replay.cost import BYTES_PER_TOKEN
-from ..store import Transaction, steps
-from ..store.probes import Probe
-from ..store.steps import STEPS
+from ..store import Transaction
+from ..store.tables import steps
+from ..store.tables.probes import Probe
+from ..store.tables.steps import STEPS
 from .choosing import Offer
 
 Key = tuple[str, str]  # Endpoint and model.

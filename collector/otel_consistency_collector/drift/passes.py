@@ -8,9 +8,10 @@ from .. import providers
 from ..compare import Comparer
 from ..estimate.change import EXTRA, USABLE, Assessment, keep
 from ..runtime import Runtime
-from ..store import Transaction, changes, probes
-from ..store.changes import Change, ChangedProbe
-from ..store.probes import PROBES, WATCHES, ProbeHistory, Watch
+from ..store import Transaction
+from ..store.tables import changes, probes
+from ..store.tables.changes import Change, ChangedProbe
+from ..store.tables.probes import PROBES, WATCHES, ProbeHistory, Watch
 from .answers import Sorter, rules_of
 from .findings import Findings, Track
 from .probe_replayer import ProbeReplayer

@@ -7,10 +7,11 @@ from dataclasses import replace
 from ..estimate.change import PASSES_A_DAY
 from ..runtime import Runtime
 from ..settings import Settings
-from ..store import Transaction, changes, probes, runs
+from ..store import Transaction
 from ..store.budget import PROBE_SHARE
-from ..store.labels import label_text
-from ..store.probes import WATCHES, Watch
+from ..store.tables import changes, probes, runs
+from ..store.tables.labels import label_text
+from ..store.tables.probes import WATCHES, Watch
 from .choosing import Offer, choose
 from .offers import Key, request_of
 

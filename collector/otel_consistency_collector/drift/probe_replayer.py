@@ -9,7 +9,7 @@ from ..model import Budget, Skip, Unavailable, Usage
 from ..replay import Replayed, Wait
 from ..runtime import Runtime
 from ..store.packing import plain
-from ..store.probes import Draw
+from ..store.tables.probes import Draw
 from .findings import Track
 
 _AT_ONCE = 8  # Probes. Each holds a reservation while it waits for the endpoint.

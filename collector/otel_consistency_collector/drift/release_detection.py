@@ -10,10 +10,11 @@ from hashlib import blake2b
 from .. import providers
 from ..model import Request
 from ..providers.shapes import json_bytes
-from ..store import Transaction, probes, releases
-from ..store.labels import Labels, label_text
+from ..store import Transaction
 from ..store.packing import plain
-from ..store.releases import RELEASES, Release, What
+from ..store.tables import probes, releases
+from ..store.tables.labels import Labels, label_text
+from ..store.tables.releases import RELEASES, Release, What
 from .offers import request_of
 from .traits import Rule, Traits, Turnover
 

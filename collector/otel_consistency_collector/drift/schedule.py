@@ -5,9 +5,10 @@ from functools import partial
 
 from ..estimate.change import EXTRA
 from ..runtime import Runtime, keep_doing
-from ..store import Transaction, leases, probes
+from ..store import Transaction
 from ..store.budget import PROBE_SHARE, Bucket
-from ..store.probes import Watch
+from ..store.tables import leases, probes
+from ..store.tables.probes import Watch
 from . import probe_maintenance, release_detection
 from .offers import Offers
 from .passes import Prober

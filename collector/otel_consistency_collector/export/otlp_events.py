@@ -7,8 +7,8 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from opentelemetry.proto.logs.v1.logs_pb2 import SEVERITY_NUMBER_INFO, LogRecord
 
 from ..model import Comparison, Fidelity, Mode
-from ..store.scores import Score
-from ..store.steps import Step
+from ..store.tables.scores import Score
+from ..store.tables.steps import Step
 from .otlp_values import SCOPE, Value, attributes
 
 EVENT = "gen_ai.evaluation.result"

@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, Exemplar, GaugeMetricFam
 from prometheus_client.exposition import choose_encoder
 
 from ..metrics import METRICS, Metric, steps
-from ..store.counters import bucket_of
+from ..store.tables.counters import bucket_of
 from .snapshot import LabelValues, Snapshot
 
 

@@ -14,8 +14,8 @@ from ..ingest import OtlpSender
 from ..metrics import Meter
 from ..model import Comparison, Unavailable
 from ..settings import Settings
-from ..store.scores import Score
-from ..store.steps import Step
+from ..store.tables.scores import Score
+from ..store.tables.steps import Step
 from . import otlp_events
 from .otlp_metrics import MetricStream
 from .snapshot import Snapshot

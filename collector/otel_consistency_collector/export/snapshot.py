@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ..metrics import METRICS, Metric, Reading, steps
-from ..store.counters import Series
+from ..store.tables.counters import Series
 
 LabelValues = tuple[str, ...]
 

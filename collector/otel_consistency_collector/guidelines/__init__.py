@@ -7,7 +7,7 @@ it brings in the listeners.
 A job that spends tokens has two halves: a plan, whose text says the cost, and the job itself.
 """
 
-from ..store.guidelines import Guideline, Status
+from ..store.tables.guidelines import Guideline, Status
 from .gauges import readings, trial_readings
 from .generation import Generated, generate, plan_generation
 from .review import Details, approve, listed, reject, retire, show

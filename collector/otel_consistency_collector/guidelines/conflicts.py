@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..compare import Comparer
 from ..model import Decision
 from ..settings import CompareSettings
-from ..store.guidelines import Guideline, Status, Wording
+from ..store.tables.guidelines import Guideline, Status, Wording
 from .words import overlap, terms
 
 _NEARLY_THE_SAME = 0.75

@@ -8,8 +8,8 @@ from enum import StrEnum
 
 from .. import providers
 from ..model import Api, Decision, Json, Request
-from ..store.guidelines import CATEGORIES, Wording
-from ..store.steps import live_decision
+from ..store.tables.guidelines import CATEGORIES, Wording
+from ..store.tables.steps import live_decision
 from .personal import leaks
 from .prompt import one_line
 from .recorded import Case

@@ -10,9 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..files import Problem, Source, read_contents, records_of
 from ..model import InputError, Json
-from ..store import Transaction, guidelines
-from ..store.guidelines import CATEGORIES, LOCK, Guideline, Status, Wording
+from ..store import Transaction
 from ..store.packing import plain
+from ..store.tables import guidelines
+from ..store.tables.guidelines import CATEGORIES, LOCK, Guideline, Status, Wording
 from . import review
 from .prompt import one_line
 

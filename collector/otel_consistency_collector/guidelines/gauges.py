@@ -9,7 +9,8 @@ from ..metrics import guidelines as metrics
 from ..model import RunRecord
 from ..runtime import Runtime
 from ..settings import Settings
-from ..store import Transaction, guidelines
+from ..store import Transaction
+from ..store.tables import guidelines
 from .statistics.trial import ARMS, RELATIONS, UNRELATED, success
 
 

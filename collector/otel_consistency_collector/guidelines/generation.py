@@ -8,8 +8,9 @@ from ..metrics.guidelines import GENERATIONS
 from ..model import Api, InputError, Mode, Request, Skip
 from ..replay import Endpoint, Replayed, Wait
 from ..runtime import Runtime
-from ..store import Transaction, guidelines
-from ..store.guidelines import LOCK, Guideline, Source, Status, Wording
+from ..store import Transaction
+from ..store.tables import guidelines
+from ..store.tables.guidelines import LOCK, Guideline, Source, Status, Wording
 from . import drafting, recorded
 from .conflicts import conflicts, duplicate_of
 from .drafting import Example, Result

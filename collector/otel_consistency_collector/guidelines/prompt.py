@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..store.guidelines import Wording
+from ..store.tables.guidelines import Wording
 
 _HEADING = "Guidelines from earlier runs:"
 _FILLER = (

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from .. import providers
 from ..model import Comparison, Decision, Mode, Request
-from ..store import Transaction, scores, steps
-from ..store.scores import SCORES
-from ..store.steps import STEPS, Step
+from ..store import Transaction
+from ..store.tables import scores, steps
+from ..store.tables.scores import SCORES
+from ..store.tables.steps import STEPS, Step
 from .tasks import Task
 
 T = TypeVar("T")

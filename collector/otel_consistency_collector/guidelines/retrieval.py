@@ -12,9 +12,10 @@ from ..ingest.posted import error_response, json_body
 from ..metrics.guidelines import RETRIEVALS
 from ..model import InputError, Unavailable
 from ..runtime import Runtime
-from ..store import Transaction, guidelines
-from ..store.guidelines import Guideline, Status
+from ..store import Transaction
 from ..store.packing import plain
+from ..store.tables import guidelines
+from ..store.tables.guidelines import Guideline, Status
 from .embeddings import matcher
 from .prompt import line, prompt_text
 from .statistics.trial import GUIDED, HELD_BACK, SAME, SIMILAR, UNRELATED

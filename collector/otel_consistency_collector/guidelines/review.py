@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from ..model import InputError
-from ..store import Transaction, guidelines
-from ..store.guidelines import LOCK, Guideline, Source, Status
+from ..store import Transaction
+from ..store.tables import guidelines
+from ..store.tables.guidelines import LOCK, Guideline, Source, Status
 from .conflicts import conflicts
 from .prompt import prompt_text
 from .statistics.report import Report

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..model import Decision, Request
 from ..replay import Endpoint
 from ..runtime import Runtime
-from ..store import Transaction, guidelines
-from ..store.guidelines import Guideline, Source
+from ..store import Transaction
+from ..store.tables import guidelines
+from ..store.tables.guidelines import Guideline, Source
 from . import recorded
 from .embeddings import matcher
 from .recorded import FLAGGED, STEADY, Case, in_turn, one_per_task

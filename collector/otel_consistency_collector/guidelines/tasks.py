@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Self
 
-from ..store.guidelines import Guideline, Source
+from ..store.tables.guidelines import Guideline, Source
 from .personal import masked
 from .prompt import one_line
 

@@ -10,8 +10,8 @@ from ..metrics.guidelines import VERIFICATIONS
 from ..model import Decision, InputError, Request, Skip, Unavailable
 from ..replay import Replayed, Wait, WaitCause
 from ..runtime import Runtime
-from ..store import guidelines
-from ..store.guidelines import Guideline
+from ..store.tables import guidelines
+from ..store.tables.guidelines import Guideline
 from . import review
 from .prompt import placebo_text, prompt_text
 from .selection import Subject, subjects_for

@@ -11,8 +11,9 @@ from ..estimate import Reliability, reliability
 from ..guidelines.statistics.trial import Arms, trial
 from ..runtime import Runtime
 from ..settings import Settings
-from ..store import Store, Transaction, browsing, records
-from ..store.browsing import OutcomeSums, ScoreSums
+from ..store import Store, Transaction
+from ..store.queries import browsing, records
+from ..store.queries.browsing import OutcomeSums, ScoreSums
 from .queries import WINDOWS
 
 SMALL = 5000  # Steps and runs. Figures over no more than this are made afresh for every request.

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from ..model import InputError, Mode
-from ..store.browsing import Show
-from ..store.guidelines import Status
 from ..store.packing import plain
+from ..store.queries.browsing import Show
+from ..store.tables.guidelines import Status
 
 Window = Literal["1h", "24h", "7d", "30d"]
 WINDOWS: dict[Window, int] = {"1h": 3600, "24h": 86_400, "7d": 7 * 86_400, "30d": 30 * 86_400}

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from ..estimate import Summary
 from ..reports.pass_k_chart import DARK_CSS, pass_k_chart
 from ..reports.terminal import counted
-from ..store.labels import UNKNOWN
+from ..store.tables.labels import UNKNOWN
 from .queries import WINDOWS, Query, StepsQuery
 from .trend_chart import trend_chart
 

@@ -13,8 +13,8 @@ from ..inspector.views.paging import Paging
 from ..inspector.views.runs import RunList
 from ..inspector.views.steps import Split, StepList, StepRow
 from ..model import Mode
-from ..store.browsing import Show
-from ..store.labels import UNKNOWN
+from ..store.queries.browsing import Show
+from ..store.tables.labels import UNKNOWN
 from .analysis import Analysis
 from .html_views import Views, overview_of, reliability_of, views_of, worst_first
 

@@ -13,8 +13,8 @@ from ..inspector.views.runs import RunDetail, RunRow
 from ..inspector.views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
 from ..model import Fidelity, Mode
 from ..reports.terminal import counted
-from ..store.browsing import ScoreSums
-from ..store.steps import State
+from ..store.queries.browsing import ScoreSums
+from ..store.tables.steps import State
 from .analysis import Analysis, ScoreCard, StepResult
 
 # Each step repeats its run's history, so a file with all of every context would be many times the input.

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from zlib import crc32
 
 from ..store import Transaction
-from ..store.runs import Run
-from ..store.steps import STEPS, State, Step
+from ..store.tables.runs import Run
+from ..store.tables.steps import STEPS, State, Step
 
 _MOST_MARK_BYTES = 768  # A run that is not sampled remembers about its last 64 steps.
 _ALIKE_STEPS = 200  # Of the steps with the same messages and answer, how many are searched for a twin.

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from .. import providers
 from ..model import Api, Content, Decision, Fidelity, Request, Skip
-from ..store import messages
 from ..store.packing import plain
-from ..store.steps import Step
+from ..store.tables import messages
+from ..store.tables.steps import Step
 from .history import History
 
 # Expected tokens to replay a request, from its service, its size in bytes and its reply's length in tokens.

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from hashlib import blake2b
 
 from ..model import Observation, Tags
-from ..store import Transaction, messages
-from ..store.runs import RUNS, Run
+from ..store import Transaction
+from ..store.tables import messages
+from ..store.tables.runs import RUNS, Run
 from .history import History
 
 _TEXT_FIELDS = (

@@ -7,10 +7,11 @@ from functools import lru_cache
 from ..ingest import Reader
 from ..model import Batch, Call, Content, Mode, Observation, Skip, Tags
 from ..settings import Settings
-from ..store import Transaction, fragments, runs
-from ..store.labels import UNKNOWN, Labels
-from ..store.runs import Run
-from ..store.steps import State, Step
+from ..store import Transaction
+from ..store.tables import fragments, runs
+from ..store.tables.labels import UNKNOWN, Labels
+from ..store.tables.runs import Run
+from ..store.tables.steps import State, Step
 from . import deduplication
 from .extract import Extractor, Price
 from .grouping import Grouping

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from ..model import Skip
-from ..store.runs import Run
-from ..store.steps import Step
+from ..store.tables.runs import Run
+from ..store.tables.steps import Step
 from .grouping import Grouping
 from .step_counters import Entry, StepCounters, entry_of
 

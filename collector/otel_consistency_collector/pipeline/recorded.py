@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory
 from ..ingest import Reader
 from ..model import Batch, Content, Skip, Tags
 from ..settings import Settings
-from ..store import Transaction, open_store, steps
-from ..store.labels import Labels
-from ..store.runs import RUNS, Run
+from ..store import Transaction, open_store
+from ..store.tables import steps
+from ..store.tables.labels import Labels
+from ..store.tables.runs import RUNS, Run
 from .intake import Intake
 
 

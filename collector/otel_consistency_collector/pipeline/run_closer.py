@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from ..model import Api, Mode, Request, Skip
 from ..settings import Settings
-from ..store import Transaction, budget, fragments, messages, queue, runs
-from ..store.labels import Labels
-from ..store.runs import RUNS, Run
-from ..store.steps import STEPS, WAITING, State, Step
+from ..store import Transaction, budget
+from ..store.tables import fragments, messages, queue, runs
+from ..store.tables.labels import Labels
+from ..store.tables.runs import RUNS, Run
+from ..store.tables.steps import STEPS, WAITING, State, Step
 from . import deduplication
 from .rate import Demand, affordable_rate, cost_correction
 from .step_counters import StepCounters, unsampled_reason

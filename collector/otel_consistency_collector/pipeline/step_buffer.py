@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..model import Content, Skip
-from ..store.runs import Run
-from ..store.steps import State, Step
+from ..store.tables.runs import Run
+from ..store.tables.steps import State, Step
 from .deduplication import StoredSteps
 from .extract import Extract, Extractor
 from .grouping import Grouping, may_be_one

@@ -8,10 +8,10 @@ from ..metrics.operations import REPLAY_TOKENS
 from ..model import Mode, Skip
 from ..settings import SamplingSettings
 from ..store import Transaction
-from ..store.counters import CounterBuffer
-from ..store.labels import Labels
-from ..store.runs import Run
-from ..store.steps import Step
+from ..store.tables.counters import CounterBuffer
+from ..store.tables.labels import Labels
+from ..store.tables.runs import Run
+from ..store.tables.steps import Step
 
 Entry = tuple[str, str, str, str, str]  # Service, agent, model, site, and a skip reason or nothing.
 

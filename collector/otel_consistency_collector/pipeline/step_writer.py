@@ -2,11 +2,12 @@
 
 from ..compare import kind_of
 from ..model import Fidelity, Skip
-from ..store import Transaction, messages
-from ..store.labels import UNKNOWN
+from ..store import Transaction
 from ..store.packing import pack, plain
-from ..store.runs import Run
-from ..store.steps import STEPS, Step
+from ..store.tables import messages
+from ..store.tables.labels import UNKNOWN
+from ..store.tables.runs import Run
+from ..store.tables.steps import STEPS, Step
 from .extract import Extract
 from .grouping import Grouping
 from .history import History

@@ -10,9 +10,11 @@ from ..export import reliability as reliability_gauges
 from ..export.snapshot import Snapshot, snapshot
 from ..metrics import Reading, operations
 from ..runtime import Runtime
-from ..store import Transaction, budget, counters, records
-from ..store.labels import label_text
-from ..store.steps import WAITING
+from ..store import Transaction, budget
+from ..store.queries import records
+from ..store.tables import counters
+from ..store.tables.labels import label_text
+from ..store.tables.steps import WAITING
 from .admission import Admission
 
 OLDEST_ESTIMATE = 30  # Seconds. An older one is left out.

@@ -8,7 +8,8 @@ from aiohttp import web
 from ..ingest.posted import error_response, json_body
 from ..model import InputError, Unavailable
 from ..runtime import Runtime
-from ..store import Transaction, runs
+from ..store import Transaction
+from ..store.tables import runs
 
 PATH = "/v1/outcomes"
 MOST_BYTES = 2**20

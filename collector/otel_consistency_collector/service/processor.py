@@ -19,8 +19,9 @@ from ..model import InputError, Unavailable
 from ..runtime import Runtime, keep_doing, open_runtime
 from ..settings import Settings
 from ..settings.section import HostPort
-from ..store import budget, leases
+from ..store import budget
 from ..store.maintenance import Retention
+from ..store.tables import leases
 from . import monitoring, outcomes
 from .admission import Admission
 from .gauges import Gauges

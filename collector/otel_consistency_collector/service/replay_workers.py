@@ -8,8 +8,8 @@ from contextlib import suppress
 from ..model import Unavailable
 from ..replay import WaitCause
 from ..runtime import Runtime, keep_doing
-from ..store import queue
-from ..store.queue import Job
+from ..store.tables import queue
+from ..store.tables.queue import Job
 from .scoring import Scorer
 
 _log = logging.getLogger(__name__)

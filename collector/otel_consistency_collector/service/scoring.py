@@ -15,12 +15,13 @@ from ..pipeline.rate import calibrate
 from ..pipeline.step_counters import StepCounters
 from ..replay import Replayed, Wait, is_cool
 from ..runtime import Runtime
-from ..store import Transaction, queue, scores, steps
+from ..store import Transaction
 from ..store.budget import CautiousBudget
 from ..store.packing import plain
-from ..store.queue import Job
-from ..store.scores import Score
-from ..store.steps import STEPS, State, Step
+from ..store.tables import queue, scores, steps
+from ..store.tables.queue import Job
+from ..store.tables.scores import Score
+from ..store.tables.steps import STEPS, State, Step
 
 _TRIES_TO_RECORD = 30
 

@@ -4,7 +4,7 @@
 `records` and `browsing` read across tables, for the estimators and the inspector.
 """
 
-from .engine import Store, Transaction
+from .engines.base import Store, Transaction
 from .opening import open_store
 
 __all__ = ["Store", "Transaction", "open_store"]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from ..metrics import operations
 from ..model import Budget, Unavailable, Usage
 from ..settings import BudgetSettings
-from .counters import CounterBuffer
-from .engine import Store, Transaction
-from .labels import Labels
+from .engines.base import Store, Transaction
+from .tables.counters import CounterBuffer
+from .tables.labels import Labels
 
 PROBE_SHARE = 0.3
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..model import InputError
 from ..settings import StoreSettings
-from .engine import Store, Transaction
-from .sqlite import FILE_NAME, SqliteStore
+from .engines.base import Store, Transaction
+from .engines.sqlite import FILE_NAME, SqliteStore
 
 # The files in folder N, core.sql first, turn format N - 1 into format N. A released folder never changes.
 FORMATS = Path(__file__).with_name("formats")
@@ -31,7 +31,7 @@ def open_store(settings: StoreSettings, *, create: bool = True) -> Store:
 
 def _connect(settings: StoreSettings, create: bool) -> Store:
     if settings.database_url:
-        from .postgres import PostgresStore
+        from .engines.postgres import PostgresStore
 
         return PostgresStore(settings.database_url.get_secret_value())
     if not create and not (settings.data_dir / FILE_NAME).exists():

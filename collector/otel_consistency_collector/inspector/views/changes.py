@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from ...estimate.change import USABLE
-from ...store import Transaction, changes, probes, releases
-from ...store.changes import Change, ChangedProbe
-from ...store.releases import Release
+from ...store import Transaction
+from ...store.tables import changes, probes, releases
+from ...store.tables.changes import Change, ChangedProbe
+from ...store.tables.releases import Release
 from ..context import ViewContext
 from ..queries import NotFound, OrderById, PagedById, Query
 from .content import Answer, answers

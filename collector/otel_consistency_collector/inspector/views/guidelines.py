@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from ...guidelines import exchange, review
 from ...guidelines.statistics.report import Report
 from ...model import Json, Mode
-from ...store import Transaction, guidelines
-from ...store.guidelines import Guideline, Status, Wording
+from ...store import Transaction
+from ...store.tables import guidelines
+from ...store.tables.guidelines import Guideline, Status, Wording
 from ..context import ViewContext
 from ..queries import ById, GuidelinesQuery, NotFound, StatusQuery
 from .paging import Paging, page_of

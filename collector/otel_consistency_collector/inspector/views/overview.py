@@ -8,9 +8,11 @@ from typing import Literal
 from ...metrics import steps as metrics
 from ...model import Mode, Skip
 from ...runtime import Runtime
-from ...store import Transaction, browsing, changes, releases
-from ...store.browsing import ScoreSums, is_named
-from ...store.steps import WAITING
+from ...store import Transaction
+from ...store.queries import browsing
+from ...store.queries.browsing import ScoreSums, is_named
+from ...store.tables import changes, releases
+from ...store.tables.steps import WAITING
 from ..context import ViewContext
 from ..figures import Sums
 from ..queries import OfAgent, OverviewQuery, StepsQuery

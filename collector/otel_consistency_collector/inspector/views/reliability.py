@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ...estimate import Reliability
 from ...guidelines.statistics.trial import Arms
-from ...store.browsing import is_named
+from ...store.queries.browsing import is_named
 from ..context import ViewContext
 from ..queries import OfAgent
 from .paging import Paging, page_of

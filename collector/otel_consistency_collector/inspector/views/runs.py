@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...store import Transaction, browsing
-from ...store.runs import RUNS, Run
+from ...store import Transaction
+from ...store.queries import browsing
+from ...store.tables.runs import RUNS, Run
 from ..context import ViewContext
 from ..queries import NotFound, PagedById, RunsQuery, TraceQuery
 from .paging import Paging, first_of, stretch

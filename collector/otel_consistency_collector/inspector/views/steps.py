@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ...model import Comparison, Decision, Json, Kind, Mode, Skip
-from ...store import Transaction, browsing, scores, steps
-from ...store.runs import RUNS
-from ...store.scores import Score
-from ...store.steps import STEPS, State, Step
+from ...store import Transaction
+from ...store.queries import browsing
+from ...store.tables import scores, steps
+from ...store.tables.runs import RUNS
+from ...store.tables.scores import Score
+from ...store.tables.steps import STEPS, State, Step
 from ..context import ViewContext
 from ..queries import WINDOWS, ById, NotFound, StepsQuery
 from .content import Answer, CandidateGroup, Context, answers, context_of, grouped

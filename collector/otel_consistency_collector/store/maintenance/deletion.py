@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from ...model import Skip
 from ...pipeline.step_counters import StepCounters
 from ...runtime import Runtime
-from .. import Transaction, guidelines, probes, runs
-from ..runs import RUNS
+from .. import Transaction
+from ..tables import guidelines, probes, runs
+from ..tables.runs import RUNS
 from .removal import remove_runs
 
 _AT_A_TIME = 200

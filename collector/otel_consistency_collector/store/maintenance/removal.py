@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 
 from ...model import Skip
 from ...pipeline.step_counters import StepCounters
-from .. import Transaction, fragments, guidelines, messages
-from ..runs import Run
-from ..steps import STEPS, State, Step
+from .. import Transaction
+from ..tables import fragments, guidelines, messages
+from ..tables.runs import Run
+from ..tables.steps import STEPS, State, Step
 
 _SCORES = "SELECT id FROM scores WHERE step IN ({})"
 

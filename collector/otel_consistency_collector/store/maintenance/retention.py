@@ -8,9 +8,10 @@ from functools import partial
 from ...model import Skip
 from ...pipeline.step_counters import StepCounters
 from ...runtime import Runtime
-from .. import Transaction, leases, runs
-from ..runs import RUNS, Run
-from ..steps import STEPS
+from .. import Transaction
+from ..tables import leases, runs
+from ..tables.runs import RUNS, Run
+from ..tables.steps import STEPS
 from .removal import remove_content, remove_runs
 
 _log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..model import Unavailable
-from .engine import Row, Store, Transaction
+from ...model import Unavailable
+from .base import Row, Store, Transaction
 
 FILE_NAME = "store.sqlite3"
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
-from .engine import Transaction
+from ..engines.base import Transaction
 
 
 class _Row(Protocol):

@@ -4,13 +4,13 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from ..metrics import Metric
-from ..model import Mode
-from .engine import Transaction
-from .labels import UNKNOWN, label_text
-from .runs import RUNS, Run
-from .scores import SCORES, Score
-from .steps import STEPS, Step
+from ...metrics import Metric
+from ...model import Mode
+from ..engines.base import Transaction
+from ..tables.labels import UNKNOWN, label_text
+from ..tables.runs import RUNS, Run
+from ..tables.scores import SCORES, Score
+from ..tables.steps import STEPS, Step
 
 Names = Mapping[str, str]  # From `service`, `agent`, `model` or `site` to the name that is wanted.
 Show = Literal["flagged", "diverged", "all"]

@@ -8,8 +8,8 @@ import threading
 from bisect import bisect_left
 from collections import defaultdict
 
-from ..metrics import Metric
-from .engine import Store, Transaction
+from ...metrics import Metric
+from ..engines.base import Store, Transaction
 
 Series = tuple[str, tuple[str, ...]]  # A name and its label values.
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from ..model import Fragment
-from .engine import Transaction
-from .packing import compress, decompress
+from ...model import Fragment
+from ..engines.base import Transaction
+from ..packing import compress, decompress
 
 _INSERT = (
     "INSERT INTO fragments (trace, span, digest, data, arrived) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model import Comparison, Decision, Kind
-from .engine import Transaction
-from .packing import pack, unpack
+from ...model import Comparison, Decision, Kind
+from ..engines.base import Transaction
+from ..packing import pack, unpack
 from .table import Table
 
 

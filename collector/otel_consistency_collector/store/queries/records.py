@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..model import RunRecord, StepRecord
-from . import runs
-from .engine import Row, Transaction
+from ...model import RunRecord, StepRecord
+from ..engines.base import Row, Transaction
+from ..tables import runs
 
 MOST_RUNS = 50_000  # For one agent. Past that, its figures cover its latest runs.
 

@@ -9,9 +9,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..model import Api, Decision, Json, Request
-from .engine import Transaction
-from .packing import pack, unpack
+from ...model import Api, Decision, Json, Request
+from ..engines.base import Transaction
+from ..packing import pack, unpack
 from .table import Table
 
 LOCK = "watch"  # Held by whoever changes watches, probes or changes.

@@ -1,6 +1,6 @@
 """Work that only one replica may do at a time."""
 
-from .engine import Transaction
+from ..engines.base import Transaction
 
 
 def hold(tx: Transaction, name: str, holder: str, seconds: float) -> bool:

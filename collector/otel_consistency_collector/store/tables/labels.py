@@ -2,8 +2,8 @@
 
 import json
 
-from .engine import Transaction
-from .packing import plain
+from ..engines.base import Transaction
+from ..packing import plain
 
 OTHER = "other"
 UNKNOWN = "unknown"

@@ -11,11 +11,11 @@ from hashlib import sha256
 from itertools import accumulate, chain
 from operator import sub
 
-from .. import providers
-from ..model import Api, Request
-from ..providers.shapes import json_bytes
-from .engine import Transaction
-from .packing import compress, decompress
+from ... import providers
+from ...model import Api, Request
+from ...providers.shapes import json_bytes
+from ..engines.base import Transaction
+from ..packing import compress, decompress
 
 _LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, astuple, dataclass, replace
 from enum import StrEnum
 
-from ..model import Json, Mode
-from .engine import Row, Transaction
-from .packing import pack, unpack
+from ...model import Json, Mode
+from ..engines.base import Row, Transaction
+from ..packing import pack, unpack
 
 LOCK = "guidelines"  # Held by whoever decides on a change from what is there.
 CATEGORIES = ("strategy", "recovery", "optimization")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..model import Json
-from .engine import Transaction
-from .packing import pack, unpack
+from ...model import Json
+from ..engines.base import Transaction
+from ..packing import pack, unpack
 from .table import Table
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model import Decision, InputError
+from ...model import Decision, InputError
+from ..engines.base import Transaction
+from ..packing import pack, unpack
 from . import probes
-from .engine import Transaction
-from .packing import pack, unpack
 from .table import Table
 
 _LARGEST_ID = 2**63 - 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .engine import Transaction
+from ..engines.base import Transaction
 from .table import Table
 
 LOCK = "runs"  # Held by whoever changes runs, open steps or messages.

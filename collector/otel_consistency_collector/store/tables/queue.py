@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from uuid import uuid4
 
-from ..model import Mode
-from .engine import Transaction
+from ...model import Mode
+from ..engines.base import Transaction
 
 LEASE_SECONDS = 15
 

@@ -9,8 +9,8 @@ import psycopg
 from psycopg.types.numeric import FloatLoader
 from psycopg_pool import ConnectionPool
 
-from ..model import InputError, Unavailable
-from .engine import Row, Store, Transaction
+from ...model import InputError, Unavailable
+from .base import Row, Store, Transaction
 
 _WAIT_SECONDS = 5
 _CONNECTIONS = 8

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..model import Api, Content, Decision, Fidelity
+from ...model import Api, Content, Decision, Fidelity
+from ..engines.base import Transaction
+from ..packing import unpack
 from . import messages
-from .engine import Transaction
-from .packing import unpack
 from .table import Table
 
 

@@ -1,0 +1,1 @@
+"""SQLite and PostgreSQL, behind the `Store` and `Transaction` of `base`."""

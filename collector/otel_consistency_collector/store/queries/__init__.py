@@ -1,0 +1,1 @@
+"""Named queries that read across tables, in a module for each reader."""
