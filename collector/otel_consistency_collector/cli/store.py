@@ -9,11 +9,11 @@ import click
 
 from ..metrics import steps as metrics
 from ..model import InputError
+from ..model.ids import normalize_id
 from ..runtime import open_runtime
 from ..settings import Settings, StoreSettings
 from ..store import open_store
 from ..store.maintenance import Selection, copy_store, delete
-from ..store.packing import plain
 from ..store.tables import counters
 from ..store.tables.steps import WAITING
 from .options import with_settings
@@ -66,7 +66,7 @@ def delete_(settings: Settings, traces: tuple[str, ...], **names: tuple[str, ...
     except ValueError:
         raise InputError("--trace: a trace id is 32 hexadecimal digits.") from None
     selection = Selection(
-        **{name: tuple(map(plain, given)) for name, given in names.items()}, traces=trace_ids
+        **{name: tuple(map(normalize_id, given)) for name, given in names.items()}, traces=trace_ids
     )
     if selection == Selection():
         raise InputError("Say what to delete, with --run, --conversation, --agent or --trace.")

@@ -6,9 +6,9 @@ from contextlib import suppress
 from time import monotonic
 
 from ..model import Budget, Skip, Unavailable, Usage
+from ..model.ids import printable
 from ..replay import Replayed, Wait
 from ..runtime import Runtime
-from ..store.packing import plain
 from ..store.tables.probes import Draw
 from .findings import Track
 
@@ -47,7 +47,10 @@ class ProbeReplayer:
         return drawn
 
     def _draws(self, replayed: Replayed) -> list[Draw]:
-        notes = plain(replayed.served_model, _LONGEST_NOTE), plain(replayed.fingerprint, _LONGEST_NOTE)
+        notes = (
+            printable(replayed.served_model, _LONGEST_NOTE),
+            printable(replayed.fingerprint, _LONGEST_NOTE),
+        )
         return [Draw(self._began, candidate.essence(), *notes) for candidate in replayed.candidates]
 
     async def _replay(self, track: Track, k: int, may_pause: bool = True) -> Replayed | Skip | Wait:

@@ -9,9 +9,9 @@ from hashlib import blake2b
 
 from .. import providers
 from ..model import Request
+from ..model.ids import printable
 from ..providers.shapes import json_bytes
 from ..store import Transaction
-from ..store.packing import plain
 from ..store.tables import probes, releases
 from ..store.tables.labels import Labels, label_text
 from ..store.tables.releases import RELEASES, Release, What
@@ -118,7 +118,7 @@ def _tools(requests: list[Request]) -> Shown:
 @lru_cache(256)
 def _tool(declared: bytes) -> tuple[str, str]:
     name, schema = json.loads(declared)
-    return _digest([name, schema]), plain(name, 64)
+    return _digest([name, schema]), printable(name, 64)
 
 
 def _digest(value: object) -> str:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..files import Problem, Source, read_contents, records_of
 from ..model import InputError, Json
+from ..model.ids import normalize_id, printable
 from ..store import Transaction
-from ..store.packing import plain
 from ..store.tables import guidelines
 from ..store.tables.guidelines import CATEGORIES, LOCK, Guideline, Status, Wording
 from . import review
@@ -67,7 +67,9 @@ def read_entities(file: Source, agent: str | None = None) -> list[Guideline]:
     if not (found or problems or "[" in contents.text):
         problems.append(f"{contents.name} is empty. Give a JSON list of guideline entities.")
     if problems:
-        raise InputError("\n".join([*(plain(problem, 600) for problem in problems), "Nothing was imported."]))
+        raise InputError(
+            "\n".join([*(printable(problem, 600) for problem in problems), "Nothing was imported."])
+        )
     return found
 
 
@@ -106,8 +108,8 @@ def _guideline(value: Any, agent: str | None) -> Guideline:
     service, agent = metadata.service_name, metadata.agent_id if agent is None else agent
     return Guideline(
         wording,
-        service and plain(service),
-        agent and plain(agent),
+        service and normalize_id(service),
+        agent and normalize_id(agent),
         support=int(metadata.support or 1),
         entity=value,
     )

@@ -11,9 +11,9 @@ from aiohttp import web
 from ..ingest.posted import error_response, json_body
 from ..metrics.guidelines import RETRIEVALS
 from ..model import InputError, Unavailable
+from ..model.ids import normalize_id
 from ..runtime import Runtime
 from ..store import Transaction
-from ..store.packing import plain
 from ..store.tables import guidelines
 from ..store.tables.guidelines import Guideline, Status
 from .embeddings import matcher
@@ -110,7 +110,7 @@ class _Route:
 
     async def _answer(self, service: str, agent: str, run_id: str, task_id: str, task: str) -> web.Response:
         runtime, result = self._runtime, "failed"
-        service, agent = plain(service), plain(agent)
+        service, agent = normalize_id(service), normalize_id(agent)
         labels = await self._labels_of(service, agent)
         try:
             if self._in_flight > _MOST_IN_FLIGHT:

@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from ..model import InputError
-from ..store.packing import plain
+from ..model.ids import printable
 from .queries import Query, Upload
 
 LARGEST_UPLOAD = 16 * 2**20
@@ -45,7 +45,7 @@ async def body(request: web.Request, is_upload: bool = False) -> Iterable[tuple[
         raise web.HTTPRequestEntityTooLarge(largest, 0, text=f"Send at most {largest:,} bytes.") from None
     except (ValueError, LookupError, RuntimeError, HttpProcessingError, web.RequestPayloadError) as error:
         expected = "JSON" if is_api(request) else "a form"
-        raise InputError(f"The body can't be read as {expected}: {plain(str(error), 100)}") from None
+        raise InputError(f"The body can't be read as {expected}: {printable(str(error), 100)}") from None
     if not isinstance(document, dict):
         raise InputError("The body must be a JSON object.")
     return document.items()

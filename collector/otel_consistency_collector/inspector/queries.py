@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from ..model import InputError, Mode
-from ..store.packing import plain
+from ..model.ids import printable
 from ..store.queries.browsing import Show
 from ..store.tables.guidelines import Status
 
@@ -48,7 +48,8 @@ class Query(BaseModel):
         except ValidationError as invalid:
             causes = {".".join(map(str, error["loc"])): error["msg"] for error in invalid.errors()[:5]}
             problems = (
-                f"{plain(name, 40)}: {cause.removeprefix('Value error, ')}." for name, cause in causes.items()
+                f"{printable(name, 40)}: {cause.removeprefix('Value error, ')}."
+                for name, cause in causes.items()
             )
             raise InputError(" ".join(problems)) from None
 

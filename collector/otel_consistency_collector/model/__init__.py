@@ -2,7 +2,8 @@
 
 from .budget import Budget, Usage
 from .comparison import Comparison, Kind
-from .decision import Decision, ToolCall
+from .decision import Decision, ToolCall, repeats_failed_call
+from .divergence import can_diverge, diverged
 from .errors import InputError, Unavailable
 from .observation import Batch, Call, Content, Fragment, Observation, Tags
 from .request import Api, Fidelity, Json, Mode, Request
@@ -32,4 +33,7 @@ __all__ = [
     "ToolCall",
     "Unavailable",
     "Usage",
+    "can_diverge",
+    "diverged",
+    "repeats_failed_call",
 ]

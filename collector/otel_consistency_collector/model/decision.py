@@ -1,7 +1,10 @@
 """What a model answered, whatever the API."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
+
+import orjson
 
 from .request import Json
 
@@ -10,6 +13,22 @@ from .request import Json
 class ToolCall:
     name: str
     arguments: str  # As the model wrote them, which may not be valid JSON.
+
+    def canonical(self) -> bytes:
+        """Return the call as bytes that ignore key order and spacing. Stored digests depend on them."""
+        try:
+            arguments = orjson.dumps(orjson.loads(self.arguments or "{}"), option=orjson.OPT_SORT_KEYS)
+        except (ValueError, TypeError):
+            arguments = self.arguments.encode(errors="surrogatepass")
+        return self.name.encode(errors="surrogatepass") + arguments
+
+
+def repeats_failed_call(
+    earlier: Iterable[ToolCall], failed_tools: Collection[str], later: Iterable[ToolCall]
+) -> bool:
+    """Return whether a later call is one of the earlier calls to a tool that failed, by parsed arguments."""
+    failed = {call.canonical() for call in earlier if call.name in failed_tools}
+    return any(call.canonical() in failed for call in later)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from .. import providers
 from ..model import Api, Content, Decision, Fidelity, Request, Skip
-from ..store.packing import plain
+from ..model.ids import normalize_id
 from ..store.tables import messages
 from ..store.tables.steps import Step
 from .history import History
@@ -44,7 +44,7 @@ class Extractor:
         history = self._history(content, parts, self._latest.get(step.run))
         found = self._latest[step.run] = Extract(
             request.api,
-            plain(request.model),
+            normalize_id(request.model),
             content.fidelity,
             history,
             content.decision,

@@ -2,8 +2,9 @@
 
 from ..compare import kind_of
 from ..model import Fidelity, Skip
+from ..model.ids import normalize_id
 from ..store import Transaction
-from ..store.packing import pack, plain
+from ..store.packing import pack
 from ..store.tables import messages
 from ..store.tables.labels import UNKNOWN
 from ..store.tables.runs import Run
@@ -35,7 +36,7 @@ class StepWriter:
         step.api, step.fidelity, step.tip = found.api.value, found.fidelity.value, found.history.tip
         step.model = found.model or step.model
         if step.site == UNKNOWN:
-            step.site = plain(found.history.site)
+            step.site = normalize_id(found.history.site)
         step.skip = found.unsafe.value if found.unsafe else ""
         if not found.unsafe:
             self._unwritten[step] = found

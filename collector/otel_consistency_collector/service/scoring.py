@@ -11,13 +11,13 @@ from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..metrics import steps as metrics
 from ..model import Budget, Comparison, Content, Fidelity, Mode, Skip, Unavailable
+from ..model.ids import printable
 from ..pipeline.rate import calibrate
 from ..pipeline.step_counters import StepCounters
 from ..replay import Replayed, Wait, is_cool
 from ..runtime import Runtime
 from ..store import Transaction
 from ..store.budget import CautiousBudget
-from ..store.packing import plain
 from ..store.tables import queue, scores, steps
 from ..store.tables.queue import Job
 from ..store.tables.scores import Score
@@ -162,6 +162,6 @@ def _score(result: _Result, mode: Mode, now: float, flag_below: float) -> Score:
         diverged=matches == 0 and content.fidelity is Fidelity.EXACT and mode is Mode.FAITHFUL,
         classes=" ".join(map(str, comparison.groups)),
         live_matches=matches,
-        served_model=plain(result.replayed.served_model),
-        fingerprint=plain(result.replayed.fingerprint),
+        served_model=printable(result.replayed.served_model),
+        fingerprint=printable(result.replayed.fingerprint),
     )

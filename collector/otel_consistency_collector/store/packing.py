@@ -32,9 +32,3 @@ def pack(value: object) -> bytes:
 
 def unpack(packed: bytes) -> Any:
     return json.loads(decompress(packed))
-
-
-def plain(text: str, limit: int = 200) -> str:
-    """Text that is fit for a text column or a label."""
-    text = text[:limit]
-    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in text)

@@ -2,8 +2,8 @@
 
 import json
 
+from ...model.ids import printable
 from ..engines.base import Transaction
-from ..packing import plain
 
 OTHER = "other"
 UNKNOWN = "unknown"
@@ -46,4 +46,4 @@ class Labels:
 
 
 def label_text(value: str) -> str:
-    return plain(value, _LONGEST) or UNKNOWN
+    return printable(value, _LONGEST) or UNKNOWN
