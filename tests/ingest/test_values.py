@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue
 
-from otel_consistency_collector.ingest.values import IncompleteRequestError, decode
+from otel_consistency_collector.ingest.values import decode
+from otel_consistency_collector.model import IncompleteRequestError
 
 
 @given(st.text(max_size=5), st.sampled_from([0, 1, 127, 128, 16_383, 16_384, 2**21]))

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otel_consistency_collector import providers
-from otel_consistency_collector.demo.provider_replies import reply
 from otel_consistency_collector.model import Api, Decision, Request, ToolCall, Usage
 from otel_consistency_collector.providers import Turn
 
@@ -16,7 +15,7 @@ QUESTION = {"role": "user", "content": "Where is it?"}
 
 def conversation(api):
     """One history in each API's shape, with the reply copied in as an agent would."""
-    response = reply(api, "m", [REPLY], Usage(3, 4))
+    response = providers.SPECS[api].simulate("m", [REPLY], Usage(3, 4))
     if api is Api.CHAT:
         message = response["choices"][0]["message"]
         results = [
@@ -64,7 +63,7 @@ def test_one_conversation_reads_alike_in_every_api(api):
     "decision", [Decision("No.", refusal=True), Decision("Then", cut_off=True), Decision()]
 )
 def test_refused_cut_and_empty_replies_are_decisions(api, decision):
-    assert providers.decision(api, reply(api, "m", [decision], Usage())) == decision
+    assert providers.decision(api, providers.SPECS[api].simulate("m", [decision], Usage())) == decision
 
 
 @pytest.mark.parametrize(

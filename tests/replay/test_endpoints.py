@@ -8,8 +8,8 @@ import sys
 import pytest
 from aiohttp import web
 
-from otel_consistency_collector.demo.provider_replies import reply
 from otel_consistency_collector.model import Api, Decision, InputError, Skip, Usage
+from otel_consistency_collector.providers.chat.simulation import reply
 from otel_consistency_collector.replay import Replayed, Replayer, WaitCause
 from otel_consistency_collector.settings import ReplaySettings
 from otel_consistency_collector.settings.loading import load
@@ -125,7 +125,7 @@ async def test_a_private_authority_is_trusted_only_with_its_bundle(rig, tmp_path
     tls.load_cert_chain(cert, key)
 
     async def answer(request):
-        return web.json_response(reply(Api.CHAT, "m", [Decision("ok")] * 5, Usage(1, 5)))
+        return web.json_response(reply("m", [Decision("ok")] * 5, Usage(1, 5)))
 
     runner = web.ServerRunner(web.Server(answer))
     await runner.setup()

@@ -11,7 +11,6 @@ from aiohttp import web
 from .. import providers
 from ..model import Api, Decision, Json, Usage
 from ..settings.section import HostPort
-from .provider_replies import chat_chunks, reply
 
 _MAX_BODY_BYTES = 64 * 2**20
 
@@ -90,22 +89,21 @@ class SimulatedProvider:
             return _refusal(400, "Unsupported parameter: 'n' is not supported with this model.", "n")
         if not body.get("stream"):
             return web.json_response(self.complete(received))
-        if received.api is not Api.CHAT:
-            return _refusal(400, "The simulated provider streams only Chat Completions.", "stream")
-        with_usage = bool((body.get("stream_options") or {}).get("include_usage"))
-        events = [*map(json.dumps, chat_chunks(self.complete(received), with_usage)), "[DONE]"]
-        stream = "".join(f"data: {event}\n\n" for event in events)
-        return web.Response(text=stream, content_type="text/event-stream")
+        stream = providers.SPECS[received.api].simulate_stream
+        if stream is None:
+            return _refusal(400, "The simulated provider does not stream this API.", "stream")
+        events = b"".join(stream(body, self.complete(received)))
+        return web.Response(body=events, content_type="text/event-stream")
 
     def complete(self, received: Received) -> Json:
         """Draw the choices, bill them and write the reply."""
-        body = received.body
-        choices = (body.get("n") or 1) if received.api is Api.CHAT and self.n == "honour" else 1
+        spec, body = providers.SPECS[received.api], received.body
+        choices = (spec.sampling(body).get(spec.choices_field) or 1) if self.n == "honour" else 1
         decisions = [self.decide(body) for _ in range(choices)]
         prompt_bytes = int(received.headers.get("content-length", 0))
         usage = Usage(prompt_bytes // 4 + 1, sum(map(_tokens, decisions)))
         self.billed += usage
-        return reply(received.api, body.get("model", "simulated"), decisions, usage)
+        return spec.simulate(body.get("model", "simulated"), decisions, usage)
 
     async def _handle(self, request: web.Request) -> web.Response:
         api = next((api for api in Api if request.path.endswith(providers.path(api))), None)

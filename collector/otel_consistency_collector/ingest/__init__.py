@@ -1,7 +1,7 @@
 """Telemetry in, observations out.
 
 `otlp` speaks the protocol. `reader` finds the calls and their runs' tags. When a call's content is wanted,
-one of `dialects` reads it, with the help of `rebuild` where the span does not hold the request as sent.
+one of `dialects` reads it. Where the span does not hold the request as sent, `providers` rebuilds it.
 """
 
 from .otlp.json import decode_json

@@ -8,12 +8,13 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from ..model import Json, Tags
+from ..model import IncompleteRequestError, Json, Tags
+from ..providers.parsing import dump, parse_or_none
 from . import tags
 from .otlp import wire
 from .redaction import Redactor
 from .span import Event, Origin, Span
-from .values import Attributes, IncompleteRequestError, decode, dump, encode, parse_or_none
+from .values import Attributes, decode, encode
 
 DETAILS = "gen_ai.client.inference.operation.details"
 CHOICE = "gen_ai.choice"
@@ -50,7 +51,7 @@ def name_of(record: Any) -> str:
 
 
 def pack_record(name: str, record: Any, position: int, redactor: Redactor) -> bytes:
-    """Raises Hole where a value can't be decoded."""
+    """Raises IncompleteRequestError where a value can't be decoded."""
     attributes = Attributes(record.attributes)
     fields = {key: attributes.get(key) for key in sorted(attributes.raw) if _describes_call(key)}
     fields |= {key: parse_or_none(fields[key]) or fields[key] for key in _CONTENT if key in fields}

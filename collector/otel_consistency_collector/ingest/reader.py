@@ -11,14 +11,25 @@ from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
-from ..model import Batch, Call, Content, Fidelity, Fragment, InputError, Observation, Skip, Tags
+from ..model import (
+    Batch,
+    Call,
+    Content,
+    Fidelity,
+    Fragment,
+    IncompleteRequestError,
+    InputError,
+    Observation,
+    Skip,
+    Tags,
+)
 from ..settings import IngestSettings
 from . import events, marks, tags
 from .dialects import dialect_of, is_tool
 from .otlp import wire
 from .redaction import Redactor
 from .span import Dialect, Origin, Span
-from .values import Attributes, IncompleteRequestError, label
+from .values import Attributes, label
 
 log = logging.getLogger(__name__)
 
@@ -127,8 +138,8 @@ class Reader:
             return Skip.CALL_FAILED
         try:
             content = self._redactor.content(dialect.read(span))
-        except IncompleteRequestError as hole:
-            return hole.skip
+        except IncompleteRequestError as error:
+            return error.skip
         except RecursionError:
             return Skip.TOO_LARGE
         except Exception as error:

@@ -37,13 +37,13 @@ class Receiver:
         self._accept = accept
         self._meter = meter
         self._reader = Reader(settings)
-        self._entrance = RequestHandler(
+        self._handler = RequestHandler(
             self._handle, max_bytes=settings.max_batch_bytes, token=settings.ingest_token, meter=meter
         )
         self._runner: web.AppRunner | None = None
         self._grpc: grpc.aio.Server | None = None
         self._forwarder: OtlpSender | None = None
-        self.app = otlp_http.application(self._entrance)
+        self.app = otlp_http.application(self._handler)
         self.http_address = settings.otlp_http  # Once started, with the port that was bound.
         self.grpc_address = settings.otlp_grpc
         meter.count(SPANS_RECEIVED, amount=0)
@@ -75,7 +75,7 @@ class Receiver:
                 stopping.create_task(runner.cleanup())
             if server:
                 stopping.create_task(server.stop(GRACE_SECONDS))
-        await self._entrance.close()
+        await self._handler.close()
         if self._forwarder:
             await asyncio.to_thread(self._forwarder.close)
 
@@ -91,7 +91,7 @@ class Receiver:
 
     async def _start_grpc(self) -> None:
         address, cert, key = self._settings.otlp_grpc, self._settings.tls_cert, self._settings.tls_key
-        server = otlp_grpc.server(self._entrance)
+        server = otlp_grpc.server(self._handler)
         try:
             if cert and key:
                 credentials = grpc.ssl_server_credentials([(key.read_bytes(), cert.read_bytes())])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..model import Content, Fidelity, Request, ToolCall
-from .values import dump, parse_or_none
+from ..providers.parsing import dump, parse_or_none
 
 MARK = "[REDACTED]"
 

@@ -75,7 +75,7 @@ class Dialect:
     """One way of writing down a model call. All but `read` run for every span, and must be quick."""
 
     is_call: Callable[[Span], bool]
-    read: Callable[[Span], Content]  # Raises Hole.
+    read: Callable[[Span], Content]  # Raises IncompleteRequestError.
     model: Callable[[Span], str] = _requested_model
     response_id: Callable[[Span], str] = _response_id
     awaits_events: Callable[[Span], bool] = lambda span: False

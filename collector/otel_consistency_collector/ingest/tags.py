@@ -3,8 +3,9 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from ..model import Tags
-from .values import Attributes, IncompleteRequestError, encode, label, parse_or_none
+from ..model import IncompleteRequestError, Tags
+from ..providers.parsing import parse_or_none
+from .values import Attributes, encode, label
 
 NO_TAGS = Tags()
 

@@ -1,36 +1,24 @@
-"""Attribute values, and the JSON inside them, as Python values. Nothing is decoded until it is asked for."""
+"""Attribute values as Python values. Nothing is decoded until it is asked for."""
 
 import base64
-import json
 import math
 import re
-from collections.abc import Iterable, Mapping
-from functools import lru_cache, reduce
+from collections.abc import Mapping
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-import orjson
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue
 
-from ..model import Skip
+from ..model import IncompleteRequestError, Skip
+from ..providers.parsing import MAX_NESTING, parse, structured
 
-MAX_NESTING = 100
 MAX_LABEL_CHARACTERS = 200
 
-_ORJSON_NESTING = 254  # What it will write.
-_PADDING = reduce(lambda inner, _: [inner], range(_ORJSON_NESTING - MAX_NESTING), object())
-_LAST_TOKEN = re.compile(r"[\w\\.+-]{0,12}(\.\.\..{0,40})?")  # With an ellipsis, if the cutter left one.
 _STRING_TAG = 0x0A
+_USUAL_LENGTH_LIMITS = frozenset({4095, *(2**power for power in range(8, 21))})
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-
-
-class IncompleteRequestError(Exception):
-    """The telemetry does not hold a whole request."""
-
-    def __init__(self, skip: Skip) -> None:
-        super().__init__(skip)
-        self.skip = skip
 
 
 class Attributes:
@@ -43,11 +31,11 @@ class Attributes:
         return key in self.raw
 
     def get(self, key: str) -> Any:
-        """None where it is absent. Raises Hole where it can't be decoded."""
+        """None where it is absent. Raises IncompleteRequestError where it can't be decoded."""
         return decode(self.raw[key]) if key in self.raw else None
 
     def json(self, key: str) -> Any:
-        """A value that may be structured, or JSON text. Raises Hole."""
+        """A value that may be structured, or JSON text. Raises IncompleteRequestError."""
         return structured(self.get(key))
 
     def label(self, *keys: str) -> str:
@@ -82,7 +70,7 @@ class Attributes:
 
 
 def numbered(tree: Mapping[str, Any] | None) -> list[Any]:
-    """The list that was flattened into `tree`. A gap in its numbers is a hole."""
+    """The list that was flattened into `tree`. A gap in its numbers means lost attributes."""
     items = {int(key): value for key, value in (tree or {}).items() if key.isdecimal()}
     if any(index not in items for index in range(len(items))):
         raise IncompleteRequestError(Skip.DROPPED_ATTRIBUTES)
@@ -161,70 +149,16 @@ def label(value: object) -> str:
     return value
 
 
-def structured(value: Any) -> Any:
-    return parse(value) if isinstance(value, str) and value else value or None
-
-
-def parse(text: str) -> Any:
-    """JSON within the limit of nesting. Raises Hole, telling what was cut from what was never JSON."""
-    try:
-        value = orjson.loads(text)
-    except orjson.JSONDecodeError:
-        return _parse_slowly(text)
-    if len(text) < 2000 and text.count("[") + text.count("{") <= MAX_NESTING:
-        return value
-    # Writing is the quickest way to find a value's depth: pad it so that orjson's limit becomes ours.
-    try:
-        orjson.dumps(_PADDING, default=lambda _: value)
-    except orjson.JSONEncodeError:
-        raise IncompleteRequestError(Skip.TOO_LARGE) from None
-    return value
-
-
-def _parse_slowly(text: str) -> Any:
-    """orjson refuses lone surrogates, which prompts do hold."""
-    try:
-        value = json.loads(text, parse_constant=_finite, parse_float=_finite)
-    except RecursionError:
-        raise IncompleteRequestError(Skip.TOO_LARGE) from None
-    except json.JSONDecodeError as error:
-        raise IncompleteRequestError(Skip.TRUNCATED if _was_cut(text, error) else Skip.MALFORMED) from None
-    except ValueError:
-        raise IncompleteRequestError(Skip.MALFORMED) from None
-    level = [value]
-    for _ in range(MAX_NESTING):
-        level = [child for item in level for child in _children(item)]
-    if any(isinstance(item, dict | list) for item in level):
-        raise IncompleteRequestError(Skip.TOO_LARGE)
-    return value
-
-
-def _children(value: Any) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-
-
-def _was_cut(text: str, error: json.JSONDecodeError) -> bool:
-    """What is cut fails in a string or at its last token, such as half of `false` or of an escape."""
-    if error.msg == "Extra data" or not text.lstrip().startswith(("{", "[")):
-        return False
-    return error.msg.startswith("Unterminated") or bool(_LAST_TOKEN.fullmatch(text, error.pos))
-
-
-def _finite(number: str) -> float:
-    if not math.isfinite(value := float(number)):
-        raise ValueError(number)
-    return value
-
-
-def parse_or_none(text: object) -> Any:
-    """For text that may as well be prose."""
-    if not isinstance(text, str) or not text.lstrip().startswith(("{", "[")):
-        return None
-    try:
-        return parse(text)
-    except IncompleteRequestError:
-        return None
-
-
-def dump(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def check_flattened(attributes: Attributes, prefixes: tuple[str, ...]) -> None:
+    """Raises IncompleteRequestError if a length limit cut a value, which leaves no mark in plain text."""
+    # If anything was cut, the longest value was.
+    values = (attributes.get(key) for key in attributes.raw if key.startswith(prefixes))
+    longest = max((value for value in values if isinstance(value, str)), key=len, default="")
+    if len(longest) in _USUAL_LENGTH_LIMITS:
+        raise IncompleteRequestError(Skip.TRUNCATED)
+    if longest.startswith(('{"', "[{")):
+        try:
+            parse(longest)
+        except IncompleteRequestError as error:
+            if error.skip is Skip.TRUNCATED:
+                raise

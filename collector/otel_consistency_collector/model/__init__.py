@@ -6,7 +6,7 @@ from .decision import Decision, ToolCall, repeats_failed_call
 from .divergence import can_diverge, diverged
 from .errors import InputError, Unavailable
 from .observation import Batch, Call, Content, Fragment, Observation, Tags
-from .request import Api, Fidelity, Json, Mode, Request
+from .request import Api, Fidelity, IncompleteRequestError, Json, Mode, Request
 from .run import RunRecord, StepRecord
 from .skip import Skip
 
@@ -20,6 +20,7 @@ __all__ = [
     "Decision",
     "Fidelity",
     "Fragment",
+    "IncompleteRequestError",
     "InputError",
     "Json",
     "Kind",

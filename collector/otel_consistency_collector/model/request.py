@@ -1,13 +1,17 @@
 """What an agent asked a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
+
+from .skip import Skip
 
 Json = dict[str, Any]
 
 
 class Api(StrEnum):
+    """The provider APIs. What we know of each is in its folder under `providers/`."""
+
     CHAT = "openai.chat"
     RESPONSES = "openai.responses"
     MESSAGES = "anthropic.messages"
@@ -26,7 +30,10 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """A request body in its own API's shape. Nobody changes `body`: copy it."""
+    """A request body in its own API's shape. Nobody changes `body`: copy it.
+
+    The body always names its `model`, even for an API that takes the model in the URL.
+    """
 
     api: Api
     body: Json
@@ -34,3 +41,14 @@ class Request:
     @property
     def model(self) -> str:
         return str(self.body.get("model", ""))
+
+    def with_body(self, body: Json) -> Self:
+        return replace(self, body=body)
+
+
+class IncompleteRequestError(Exception):
+    """The telemetry does not hold a whole request."""
+
+    def __init__(self, skip: Skip) -> None:
+        super().__init__(skip)
+        self.skip = skip

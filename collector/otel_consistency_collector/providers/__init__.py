@@ -1,59 +1,60 @@
-"""Provider APIs, read into the model's types. Pure: no I/O and no clock. No shape of JSON raises."""
+"""All that we know of each provider API, with a folder for each. Nothing outside branches on the API.
+
+The functions here are the way in. Each looks up the API's `ApiSpec` in `registry`; `spec` says what a folder
+supplies. Those that read a request or a reply raise for no shape of JSON.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Protocol
 
-from ..model import Api, Decision, Json, Request, Skip, Usage
-from . import chat, messages, responses
+from ..model import Api, Content, Decision, Fidelity, IncompleteRequestError, Json, Request, Skip, Usage
+from . import rebuilding
+from .arguments import request_body
+from .chat import format as chat_format
+from .chat.models import is_reasoning_model
+from .messages import format as messages_format
+from .rebuilding import completeness
+from .rebuilding.shapes import present, schema_format
+from .rebuilding.transcript import Message, Text, Transcript
+from .registry import HOSTS, SPECS
 from .safety import DELIVERY_FIELDS, Unsafe
 from .shapes import count
 from .turn import Turn, site
 
 __all__ = [
     "DELIVERY_FIELDS",
+    "HOSTS",
+    "SPECS",
     "Turn",
+    "api_of",
+    "built_in_tools",
     "cap_fields",
     "check",
     "decision",
     "decisions",
     "history_field",
+    "is_reasoning_model",
     "message_decision",
     "output_cap",
     "path",
+    "plain_request",
+    "rebuild",
     "site",
+    "takes_n",
     "temperature",
     "tools",
     "turns",
     "usage",
+    "wire_request",
     "with_system_text",
 ]
 
 
-class _Module(Protocol):
-    """What the module of one API holds."""
-
-    HISTORY: str
-    PATH: str
-
-    @property
-    def CAP_FIELDS(self) -> tuple[str, ...]: ...
-    def decisions(self, response: Json) -> list[Decision | None]: ...
-    def usage(self, response: Json) -> Usage: ...
-    def turns(self, body: Json) -> list[Turn]: ...
-    def tools(self, body: Json) -> dict[str, Json]: ...
-    def with_system_text(self, body: Json, text: str) -> Json: ...
-    def check(self, body: Json, allowed_fields: Collection[str]) -> None: ...
-
-
-_MODULES: dict[Api, _Module] = {Api.CHAT: chat, Api.RESPONSES: responses, Api.MESSAGES: messages}
-
-
 def decisions(api: Api, response: Json) -> list[Decision | None]:
-    """One entry for each choice: None where it is filtered, failed or ended before it said anything."""
+    """A reply's decisions, one for each choice: None where it is filtered, failed or said nothing."""
     if not isinstance(response, dict) or response.get("error"):
         return []
-    return _MODULES[api].decisions(response)
+    return SPECS[api].decisions(response)
 
 
 def decision(api: Api, response: Json) -> Decision | None:
@@ -62,62 +63,127 @@ def decision(api: Api, response: Json) -> Decision | None:
 
 
 def message_decision(message: Json) -> Decision:
-    """An assistant message in OpenAI's or Anthropic's style."""
-    found = chat.message_decision(message)
-    return replace(found, tool_calls=found.tool_calls or messages.tool_calls(message.get("content")))
+    """The decision in an assistant message of OpenAI's or Anthropic's style."""
+    found = chat_format.message_decision(message)
+    return replace(found, tool_calls=found.tool_calls or messages_format.tool_calls(message.get("content")))
 
 
 def usage(api: Api, response: Json) -> Usage:
-    """As reported, cached input included. What is not reported is 0."""
-    return _MODULES[api].usage(response)
+    """The tokens that a reply reports, cached input included. What is not reported is 0."""
+    return SPECS[api].usage(response)
 
 
 def turns(request: Request) -> list[Turn]:
     """The system prompt and the history. An earlier reply is one turn, which equals its decision."""
-    return _MODULES[request.api].turns(request.body)
+    return SPECS[request.api].turns(request.body)
 
 
 def tools(request: Request) -> dict[str, Json]:
     """Each tool's name, with the schema of its parameters."""
-    return _MODULES[request.api].tools(request.body)
+    return SPECS[request.api].tools(request.body)
+
+
+def built_in_tools(request: Request) -> int:
+    """The number of tools that the request only names, and whose long definition the provider adds."""
+    return SPECS[request.api].built_in_tools(request.body)
 
 
 def temperature(request: Request) -> float | None:
-    value = request.body.get("temperature")
+    value = SPECS[request.api].sampling(request.body).get("temperature")
     return float(value) if isinstance(value, int | float) and abs(value) < 1e6 else None
 
 
 def output_cap(request: Request) -> int | None:
     """The most tokens that one choice may have, where the request says."""
-    return max(count(request.body.get(field)) for field in cap_fields(request.api)) or None
+    spec = SPECS[request.api]
+    sampling = spec.sampling(request.body)
+    return max(count(sampling.get(field)) for field in spec.cap_fields) or None
 
 
 def check(request: Request, allowed_fields: Collection[str] = ()) -> Skip | None:
     """Why the request must not be replayed, or None where all of it is known to have no side effects."""
-    module = _MODULES[request.api]
+    spec = SPECS[request.api]
     try:
-        module.check(request.body, allowed_fields)
+        spec.check(request.body, allowed_fields)
     except Unsafe as unsafe:
         return unsafe.reason
     except (AttributeError, KeyError, TypeError, RecursionError):
         return Skip.MALFORMED
-    return None if request.body[module.HISTORY] or request.body.get("instructions") else Skip.MALFORMED
+    return None if request.body[spec.history_field] or request.body.get("instructions") else Skip.MALFORMED
 
 
 def with_system_text(request: Request, text: str) -> Request:
     """A copy with `text` at the end of the system prompt."""
-    return Request(request.api, _MODULES[request.api].with_system_text(request.body, text))
+    return request.with_body(SPECS[request.api].with_system_text(request.body, text))
 
 
 def history_field(api: Api) -> str:
-    return _MODULES[api].HISTORY
+    return SPECS[api].history_field
 
 
 def path(api: Api) -> str:
     """Where the API is, under a base URL that ends in its version."""
-    return _MODULES[api].PATH
+    return SPECS[api].path
 
 
 def cap_fields(api: Api) -> tuple[str, ...]:
     """The fields that limit a reply's length."""
-    return _MODULES[api].CAP_FIELDS
+    return SPECS[api].cap_fields
+
+
+def takes_n(api: Api) -> bool:
+    """Whether one request can ask for several choices."""
+    return bool(SPECS[api].choices_field)
+
+
+def plain_request(
+    api: Api,
+    model: str,
+    user: str,
+    *,
+    system: str = "",
+    temperature: float | None = None,
+    max_tokens: int | None = None,
+    schema: Json | None = None,
+    schema_name: str = "response",
+) -> Request:
+    """A request of our own in any API, as for a judge or a canary. The reply is to follow `schema`."""
+    shape = schema_format(schema, schema_name, strict=True) if schema else None
+    transcript = Transcript(
+        api,
+        model,
+        messages=[Message("user", [Text(user)])],
+        instructions=[Text(system)] if system else [],
+        parameters=present(temperature=temperature, max_tokens=max_tokens, response_format=shape),
+    )
+    return Request(api, SPECS[api].write(transcript))
+
+
+def wire_request(api: Api, arguments: Json) -> Request:
+    """The request for an SDK method's arguments, without secrets. Raises IncompleteRequestError."""
+    spec, body = SPECS[api], request_body(arguments)
+    history = body.get(spec.history_field)
+    if not isinstance(history, list) and not (spec.history_may_be_text and isinstance(history, str | None)):
+        raise IncompleteRequestError(Skip.MALFORMED)
+    return Request(api, body)
+
+
+def rebuild(transcript: Transcript) -> Content:
+    """The request and decision in another library's record of a call. Raises IncompleteRequestError."""
+    spec = SPECS[transcript.api]
+    body = spec.write(transcript)
+    completeness.check(transcript, spec.tools(body).keys(), body, spec.stray_result)
+    spec.check_transcript(transcript)
+    live = rebuilding.decision(transcript.answer, transcript.finish_reason, transcript.streamed)
+    return Content(wire_request(transcript.api, body), live, Fidelity.REBUILT)
+
+
+def api_of(provider: str, response_id: str = "") -> Api:
+    """The API of a call, which few libraries name. Most other providers serve Chat Completions."""
+    for spec in SPECS.values():
+        if spec.id_prefix and response_id.startswith(spec.id_prefix):
+            return spec.api
+    for spec in SPECS.values():
+        if provider.lower().startswith(spec.provider_names):
+            return spec.api
+    return Api.RESPONSES if provider.endswith("responses") else Api.CHAT

@@ -1,10 +1,7 @@
-"""The official clients, posting bytes that are already encoded. Importing this loads an HTTP stack."""
+"""Posts a request's bytes to an endpoint. Importing this loads an HTTP stack."""
 
 import logging
 from functools import partial
-from importlib import import_module
-from typing import Any
-from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -17,50 +14,64 @@ from .reply import NoReply, Reply
 
 MAX_REPLY_BYTES = 16 * 2**20
 CONNECT_SECONDS = 5
-_SDK_NEEDS = ("user-agent", "authorization", "x-api-key")
+
+# The body is decoded already, and nothing is to be remembered or followed.
+_NOT_PASSED_ON = (b"content-encoding", b"content-length", b"set-cookie", b"location")
 
 
 class Client:
-    """Slow to build, since that imports the provider's SDK: do it off the event loop."""
+    """One endpoint's HTTP client: the official `openai` client where that fits, else a plain one.
+
+    Building it may import that SDK, which is slow: do it off the event loop.
+    """
 
     def __init__(self, endpoint: Endpoint) -> None:
-        # It logs every URL, and a query may hold a key.
-        logging.getLogger("httpx2").setLevel(logging.WARNING)
-        sdk: Any = import_module("anthropic" if endpoint.settings.kind == "anthropic" else "openai")
-        http = httpx2.AsyncClient(transport=_Transport(endpoint), follow_redirects=False, trust_env=False)
-        http.headers.clear()
-        # With an address and a key of its own, an SDK looks for neither. The transport sends the real key.
-        options = {"base_url": endpoint.settings.url, "api_key": "unused", "http_client": http}
-        if endpoint.settings.kind == "anthropic":
-            client = sdk.AsyncAnthropic(**options, max_retries=0, timeout=None, open_telemetry=False)
-        else:
-            client = sdk.AsyncOpenAI(**options, max_retries=0, timeout=None)
-        # Headers that would be dropped later anyway are a third of an SDK's work on each request.
-        unwanted = {name: sdk.Omit() for name in client.default_headers if name.lower() not in _SDK_NEEDS}
-        self._sdk = client.with_options(set_default_headers=unwanted)
-        self._failures = sdk.APIStatusError, sdk.APIConnectionError
+        logging.getLogger("httpx2").setLevel(logging.WARNING)  # It logs URLs, whose query may hold a key.
+        self._http = httpx2.AsyncClient(transport=_Transport(endpoint), trust_env=False)
+        self._openai = None
+        if endpoint.conventions.is_openai_style:
+            from openai import AsyncOpenAI
+
+            # With an address and a key of its own, it looks for neither. The transport sends the real key.
+            self._openai = AsyncOpenAI(
+                base_url=endpoint.settings.url, api_key="unused", http_client=self._http, max_retries=0
+            )
 
     async def post(self, address: str, content: bytes) -> Reply | NoReply:
-        bad_status, no_reply = self._failures
         try:
-            response = await self._sdk.post(address, cast_to=httpx2.Response, content=content)
-        except bad_status as error:
-            response = error.response
-        except no_reply as error:
-            cause = error.__cause__
-            return NoReply(str(cause), sent=not isinstance(cause, httpx2.ConnectError))
+            response = await self._send(address, content)
+        except httpx2.TransportError as error:
+            return NoReply(str(error), sent=not isinstance(error, httpx2.ConnectError))
         return Reply(response.status_code, dict(response.headers.items()), response.content)
 
+    async def _send(self, address: str, content: bytes) -> httpx2.Response:
+        if self._openai is None:
+            return await self._http.post(address, content=content)
+        import openai
+
+        try:
+            return await self._openai.post(address, cast_to=httpx2.Response, content=content)
+        except openai.APIStatusError as error:
+            return error.response
+        except openai.APIConnectionError as error:
+            cause = error.__cause__
+            raise (
+                cause if isinstance(cause, httpx2.TransportError) else httpx2.ReadError(str(cause))
+            ) from None
+
     async def close(self) -> None:
-        await self._sdk.close()
+        await self._http.aclose()
 
 
 class _Transport(httpx2.AsyncBaseTransport):
-    """Sends through aiohttp, whose cost per request does not grow with the number of connections."""
+    """Sends with the endpoint's own headers, follows no redirect and bounds the reply.
+
+    It uses aiohttp, whose cost per request does not grow with the number of connections.
+    """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        is_secure = urlsplit(endpoint.settings.url).scheme == "https"
+        is_secure = endpoint.conventions.url.scheme == "https"
         tls = endpoint.tls or (httpx2.create_ssl_context() if is_secure else True)
         self._connector = partial(aiohttp.TCPConnector, limit=0, ssl=tls, keepalive_timeout=4)
         self._proxy = _proxy_for(endpoint)
@@ -73,12 +84,12 @@ class _Transport(httpx2.AsyncBaseTransport):
             timeout=aiohttp.ClientTimeout(connect=CONNECT_SECONDS),
             proxy=self._proxy,
         )
-        # The SDKs take other headers from the environment, which are meant for some other endpoint.
-        headers = {"user-agent": request.headers["user-agent"], **self._endpoint.headers(request.url.path)}
-        address, content = URL(str(request.url), encoded=True), await request.aread()
+        address, content = str(request.url), await request.aread()
+        # The SDK takes other headers from the environment, which are meant for some other endpoint.
+        headers = {"user-agent": request.headers["user-agent"], **self._endpoint.headers(address, content)}
         try:
             async with self._session.post(
-                address, data=content, headers=headers, allow_redirects=False
+                URL(address, encoded=True), data=content, headers=headers, allow_redirects=False
             ) as reply:
                 kept = [pair for pair in reply.raw_headers if pair[0].lower() not in _NOT_PASSED_ON]
                 return httpx2.Response(reply.status, headers=kept, content=await _read(reply))
@@ -90,10 +101,6 @@ class _Transport(httpx2.AsyncBaseTransport):
     async def aclose(self) -> None:
         if self._session:
             await self._session.close()
-
-
-# The body is decoded already, and nothing is to be remembered or followed.
-_NOT_PASSED_ON = (b"content-encoding", b"content-length", b"set-cookie", b"location")
 
 
 async def _read(reply: aiohttp.ClientResponse) -> bytes:
@@ -108,5 +115,5 @@ async def _read(reply: aiohttp.ClientResponse) -> bytes:
 def _proxy_for(endpoint: Endpoint) -> str | None:
     if is_loopback(endpoint.host) or proxy_bypass(endpoint.host):
         return None
-    proxy = getproxies().get(urlsplit(endpoint.settings.url).scheme)
+    proxy = getproxies().get(endpoint.conventions.url.scheme)
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy

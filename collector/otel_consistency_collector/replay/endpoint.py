@@ -6,18 +6,12 @@ import ssl
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from .. import providers
 from ..model import Api, InputError, Request, marks
+from ..providers.spec import Host
 from ..settings.replay import DEFAULT_ENDPOINT, EndpointSettings, ReplaySettings
 
-_APIS_OF_KIND = {
-    "openai": (Api.CHAT, Api.RESPONSES),
-    "azure": (Api.CHAT, Api.RESPONSES),
-    "anthropic": (Api.MESSAGES,),
-}
-_ANTHROPIC_VERSION = "2023-06-01"
 _JSON = {"accept": "application/json", "content-type": "application/json"}
 _CACHE_BYPASS = {
     "cache-control": "no-cache, no-store",
@@ -28,44 +22,44 @@ _CACHE_BYPASS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Endpoint:
+    """One configured place to replay to, with its limits resolved."""
+
     name: str
     concurrency: int
     per_minute: float | None
     timeout: float
     settings: EndpointSettings = field(repr=False, compare=False)
-    key: str = field(repr=False, compare=False)
+    conventions: Host = field(repr=False, compare=False)  # Those of its kind.
     tls: ssl.SSLContext | None = field(repr=False, compare=False)  # None trusts the system's authorities.
 
     @property
     def host(self) -> str:
-        return urlsplit(self.settings.url).hostname or ""
+        return self.conventions.url.hostname or ""
 
-    def serves(self, service: str, request: Request) -> bool:
-        return (
-            request.api in (self.settings.apis or _APIS_OF_KIND[self.settings.kind])
-            and any(fnmatchcase(request.model, pattern) for pattern in self.settings.models)
-            and any(fnmatchcase(service, pattern) for pattern in self.settings.services)
+    @property
+    def api(self) -> Api:
+        """The API for prompts of our own, such as a judge's."""
+        return (self.settings.apis or self.conventions.apis)[0]
+
+    def takes(self, service: str, model: str) -> bool:
+        """Whether it is meant for this service and model, in any API."""
+        return any(fnmatchcase(model, pattern) for pattern in self.settings.models) and any(
+            fnmatchcase(service, pattern) for pattern in self.settings.services
         )
 
-    def address(self, request: Request) -> str:
-        url = urlsplit(self.settings.url)
-        path, query = url.path, dict(parse_qsl(url.query))
-        if self.settings.api_version:
-            query["api-version"] = self.settings.api_version
-        if self.settings.kind == "azure":
-            path = _azure_path(path, request, dated="api-version" in query)
-        elif self.settings.kind == "anthropic":
-            path = path.removesuffix("/v1") + "/v1"
-        return url._replace(path=path + providers.path(request.api), query=urlencode(query)).geturl()
+    def serves(self, service: str, request: Request) -> bool:
+        apis = self.settings.apis or self.conventions.apis
+        return request.api in apis and self.takes(service, request.model)
 
-    def headers(self, path: str) -> dict[str, str]:
-        """For one request to `path`, with names in lower case."""
-        is_messages = path.endswith(providers.path(Api.MESSAGES))
-        headers = {**_JSON, **_CACHE_BYPASS, **self._credentials(is_messages)}
-        if is_messages:
-            headers["anthropic-version"] = _ANTHROPIC_VERSION
+    def address(self, request: Request, path: str = "") -> str:
+        """The URL for a request. `path` names another route of its API, such as /embeddings."""
+        return self.conventions.address(request, path or providers.path(request.api))
+
+    def headers(self, address: str, content: bytes) -> dict[str, str]:
+        """All the headers of one request, with names in lower case."""
+        headers = {**_JSON, **_CACHE_BYPASS, **self.conventions.headers(address, content)}
         for name, value in self.settings.headers.items():
             headers[name.lower()] = value.get_secret_value().strip()
         # Gateways differ in what they copy into their spans, so a replay is marked in three ways.
@@ -75,30 +69,9 @@ class Endpoint:
         headers["traceparent"] = f"00-{trace_id}-{secrets.token_hex(8)}-01"
         return headers
 
-    def _credentials(self, is_messages: bool) -> dict[str, str]:
-        if not self.key:
-            return {}
-        if self.settings.kind != "openai":
-            return {"api-key" if self.settings.kind == "azure" else "x-api-key": self.key}
-        bearer = {"authorization": f"Bearer {self.key}"}
-        return {**bearer, "x-api-key": self.key} if is_messages else bearer
-
-
-def _azure_path(given: str, request: Request, dated: bool) -> str:
-    if given.endswith("/v1") or ("/deployments/" in given and request.api is Api.CHAT):
-        return given
-    root = given.partition("/deployments/")[0].removesuffix("/openai") + "/openai"
-    if not dated:
-        return f"{root}/v1"
-    if request.api is not Api.CHAT:
-        return root
-    # The name comes from a span, so it must stay one segment of the path.
-    deployment = quote(request.model.lstrip(".") or "-", safe="", errors="replace")
-    return f"{root}/deployments/{deployment}"
-
 
 def endpoints_of(settings: ReplaySettings) -> tuple[Endpoint, ...]:
-    """In the order in which they are tried. Raises InputError for a bad key or CA bundle."""
+    """The endpoints, in the order in which they are tried. Raises InputError for a bad key or CA bundle."""
     endpoints = [_resolve(listed, _required_key(listed), settings) for listed in settings.endpoints]
     if settings.replay_url:
         catch_all = EndpointSettings(
@@ -116,7 +89,7 @@ def _resolve(own: EndpointSettings, key: str, defaults: ReplaySettings) -> Endpo
         per_minute=own.per_minute or defaults.replay_per_minute,
         timeout=own.timeout or defaults.replay_timeout,
         settings=own,
-        key=key,
+        conventions=providers.HOSTS[own.kind](own, key),
         tls=_trusting(bundle, "ca_bundle" if own.ca_bundle else "replay_ca_bundle") if bundle else None,
     )
 

@@ -1,16 +1,14 @@
-"""What an endpoint's reply means: an answer, a refusal of this request, or trouble that will pass."""
+"""What an endpoint's reply means: an answer, a refusal of this request, or a failure that will pass."""
 
-import json
-import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-import orjson
-
 from .. import providers
 from ..model import Api, Decision, Json, Usage
+from ..providers import errors
+from ..providers.parsing import loads
 from ..providers.shapes import string, table
 from .results import WaitCause
 
@@ -32,15 +30,22 @@ class NoReply:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """A reply that holds the model's choices."""
+
     choices: list[Decision | None]
     usage: Usage  # As reported.
     body: Json
     headers: Mapping[str, str]
+    api: Api = Api.CHAT
+
+    @property
+    def id(self) -> str:
+        return string(self.body.get(providers.SPECS[self.api].id_field))
 
     @property
     def served_model(self) -> str:
-        # Azure's body may hold only the deployment's name.
-        return _label(self.headers.get("x-ms-served-model") or self.body.get("model"))
+        named = self.body.get(providers.SPECS[self.api].model_field)
+        return _label(self.headers.get("x-ms-served-model") or named)  # Azure's body may name the deployment.
 
     @property
     def fingerprint(self) -> str:
@@ -49,7 +54,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """The same request would be refused again."""
+    """The endpoint refused this request, and would refuse it again."""
 
     summary: str  # Safe to log.
     complaint: str = ""  # The endpoint's words in lower case, which may quote the prompt or the key.
@@ -57,6 +62,8 @@ class Refusal:
 
 @dataclass(frozen=True, slots=True)
 class EndpointFailure:
+    """The endpoint failed, so the same request may succeed later."""
+
     cause: WaitCause
     summary: str  # Safe to log.
     retry_after: float = 0
@@ -74,9 +81,9 @@ def interpret(api: Api, reply: Reply | NoReply) -> Outcome:
     if reply.status >= 300 or body.get("error"):
         return _failure(api, reply, body)
     if choices := providers.decisions(api, body):
-        return Answer(choices, providers.usage(api, body), body, reply.headers)
+        return Answer(choices, providers.usage(api, body), body, reply.headers, api)
     if body.get("choices") == []:  # How some filters answer.
-        return Answer([None], providers.usage(api, body), body, reply.headers)
+        return Answer([None], providers.usage(api, body), body, reply.headers, api)
     return EndpointFailure(
         WaitCause.GARBAGE, f"status {reply.status}", usage=providers.usage(api, body), lost=True
     )
@@ -84,64 +91,22 @@ def interpret(api: Api, reply: Reply | NoReply) -> Outcome:
 
 def _parse(content: bytes) -> Json:
     try:
-        return table(orjson.loads(content))
-    except ValueError:
-        pass
-    try:  # Lone surrogates, and characters that a token limit cut in half.
-        return table(json.loads(content.decode("utf-8-sig", "replace")))
+        return table(loads(content))
     except (ValueError, RecursionError):
         return {}
 
 
-_NO_QUOTA = re.compile(
-    r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|spend_limit|usage_limit_exceeded"
-    r"|api usage limits|billing_hard_limit|budget_exceeded|budget has been exceeded"
-)
-_BAD_KEY = re.compile(r"invalid_api_key|api key not valid|incorrect api key|authentication_error")
-# Some servers refuse `n` as if the fault were theirs. Waiting would not help.
-_ONE_CHOICE_ONLY = re.compile(r"only one completion choice|\bn['`]? ?(> ?1|must be|is not supported)")
-# A 403 for one model, or for one prompt, says nothing against the key.
-_NOT_THE_KEY = re.compile(r"model|moderation|flagged|guardrail|content.(filter|policy)")
-
-
 def _failure(api: Api, reply: Reply, body: Json) -> Refusal | EndpointFailure:
-    error = table(body.get("error"))
-    complaint = reply.content[:4096].decode(errors="replace").lower().replace("\\n", " ").replace('\\"', '"')
-    codes = (string(error.get(name)) for name in ("type", "code", "param"))
-    summary = " ".join([f"status {reply.status}", *filter(re.compile(r"[a-z_]{1,48}").fullmatch, codes)])
-    status = reply.status if reply.status >= 300 else _status_within(error, complaint)
-    if status in (500, 501) and _ONE_CHOICE_ONLY.search(complaint):
-        status = 400
-    cause = _cause(status, complaint)
-    if cause is None:
-        return Refusal(summary, complaint if status in (400, 422) else "")
+    error = errors.read(reply.status, body, reply.content)
+    if error.cause is None:
+        return Refusal(error.summary, error.complaint if error.status in (400, 422) else "")
     return EndpointFailure(
-        cause, summary, _retry_after(reply.headers), providers.usage(api, body), status in (502, 504, 524)
+        WaitCause(error.cause),
+        error.summary,
+        retry_after=_retry_after(reply.headers),
+        usage=providers.usage(api, body),
+        lost=error.status in (502, 504, 524),
     )
-
-
-def _status_within(error: Json, complaint: str) -> int:
-    """The status that an error inside a 200 stands for."""
-    if re.fullmatch(r"[45]\d\d", code := str(error.get("code"))):
-        return int(code)
-    if re.search(r"rate.limit", complaint):
-        return 429
-    return 400 if error.get("type") == "invalid_request_error" else 500
-
-
-def _cause(status: int, complaint: str) -> WaitCause | None:
-    if status == 402 or _NO_QUOTA.search(complaint):
-        return WaitCause.QUOTA
-    if status == 429:  # A request that is larger than a whole minute's allowance never fits.
-        return None if "request too large" in complaint else WaitCause.RATE_LIMIT
-    if status in (401, 403):
-        is_the_key = not _NOT_THE_KEY.search(complaint) if status == 403 else "model_access" not in complaint
-        return WaitCause.AUTH if is_the_key else None
-    if status == 407 or _BAD_KEY.search(complaint):
-        return WaitCause.AUTH
-    if status in (408, 409, 425) or (status >= 500 and status != 501):
-        return WaitCause.SERVER_ERROR
-    return None
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

@@ -1,9 +1,8 @@
 """The spans of Anthropic's own SDK: the GenAI conventions, with no tools and no events."""
 
-from ...model import Content, Skip
-from ..rebuild import rebuild
+from ...model import Content, IncompleteRequestError, Skip
+from ...providers import rebuild
 from ..span import Dialect, Span
-from ..values import IncompleteRequestError
 from . import genai
 
 

@@ -6,13 +6,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...model import Api, Json, Skip
+from ...model import Api, IncompleteRequestError, Json, Skip
+from ...providers import api_of, rebuild
+from ...providers.parsing import structured
+from ...providers.rebuilding import parts
+from ...providers.rebuilding.shapes import present, schema_format
+from ...providers.rebuilding.transcript import SYSTEM_ROLES, Message, Part, ToolResult, ToolUse, Transcript
 from .. import events
-from ..rebuild import api_of, parts, rebuild
-from ..rebuild.shapes import present, schema_format
-from ..rebuild.transcript import SYSTEM_ROLES, Message, Part, ToolResult, ToolUse, Transcript
 from ..span import Dialect, Span
-from ..values import IncompleteRequestError, label, structured
+from ..values import label
 from . import message_events
 
 MESSAGES = "gen_ai.input.messages"
@@ -64,7 +66,7 @@ def plain_result(api: Api, part: Json) -> ToolResult:
 
 
 def transcript(span: Span, read_result: ReadResult = plain_result) -> Transcript:
-    """Raises Hole."""
+    """Raises IncompleteRequestError."""
     happened = events.of_span(span)
     details: Json = next((event.fields for event in happened if event.name == events.DETAILS), {})
 

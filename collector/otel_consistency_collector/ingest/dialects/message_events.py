@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from ...model import Skip
+from ...model import IncompleteRequestError, Skip
+from ...providers.rebuilding import parts
+from ...providers.rebuilding.transcript import Transcript
 from .. import events
-from ..rebuild import parts
-from ..rebuild.transcript import Transcript
 from ..span import Event
-from ..values import IncompleteRequestError
 
 
 def fill(transcript: Transcript, happened: Sequence[Event]) -> None:
-    """Raises Hole."""
+    """Raises IncompleteRequestError."""
     said = [event for event in happened if event.name in events.ROLES]
     if not any(event.fields.get("content") for event in said):
         raise IncompleteRequestError(Skip.NO_CONTENT)

@@ -1,10 +1,9 @@
 """OpenLIT: the GenAI conventions, with tools only in a log event and defaults for what was never sent."""
 
-from ...model import Api, Content, Json, Skip
-from ..rebuild import rebuild
-from ..rebuild.transcript import ToolResult
+from ...model import Api, Content, IncompleteRequestError, Json, Skip
+from ...providers import rebuild
+from ...providers.rebuilding.transcript import ToolResult
 from ..span import Dialect, Span
-from ..values import IncompleteRequestError
 from . import genai
 
 _INVENTED = {

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 
-from ...model import Api, Content, Json, Skip
-from ..rebuild import holes, parts, rebuild
-from ..rebuild.transcript import Message, Transcript
+from ...model import Api, Content, IncompleteRequestError, Json, Skip
+from ...providers import rebuild
+from ...providers.parsing import parse_or_none
+from ...providers.rebuilding import parts
+from ...providers.rebuilding.transcript import Message, Transcript
 from ..span import Dialect, Span
-from ..values import IncompleteRequestError, numbered, parse_or_none
+from ..values import check_flattened, numbered
 from . import genai
 
 # A limit on attributes takes the first or the last, by the SDK's version, so any of these will do.
@@ -46,7 +48,7 @@ def _read(span: Span) -> Content:
 def _transcript(span: Span) -> Transcript:
     attributes = span.attributes
     transcript = genai.described(span)
-    holes.check_flattened(attributes, ("gen_ai.prompt.", "llm.request.functions."))
+    check_flattened(attributes, ("gen_ai.prompt.", "llm.request.functions."))
     transcript.messages = [_message(message) for message in numbered(attributes.tree("gen_ai.prompt."))]
     with suppress(IncompleteRequestError):
         answers = numbered(attributes.tree("gen_ai.completion."))

@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from ... import providers
-from ...model import Api, Content, Decision, Fidelity, Json, Skip
-from ..sdk import wire_request
+from ...model import Api, Content, Decision, Fidelity, IncompleteRequestError, Json, Skip
+from ...providers import wire_request
+from ...providers.parsing import structured
 from ..span import Dialect, Span
-from ..values import Attributes, IncompleteRequestError, structured
+from ..values import Attributes
 
 _PREFIX = "agent_consistency."
 

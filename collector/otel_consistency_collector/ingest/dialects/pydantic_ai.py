@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ...model import Api, Content, Json, Skip
-from ..rebuild import parts, rebuild
-from ..rebuild.shapes import present, schema_format
-from ..rebuild.transcript import Message, Part, Text, ToolResult, Transcript
+from ...model import Api, Content, IncompleteRequestError, Json, Skip
+from ...providers import rebuild
+from ...providers.parsing import dump
+from ...providers.rebuilding import parts
+from ...providers.rebuilding.shapes import present, schema_format
+from ...providers.rebuilding.transcript import Message, Part, Text, ToolResult, Transcript
 from ..span import Dialect, Span
-from ..values import IncompleteRequestError, dump
 from . import genai
 
 

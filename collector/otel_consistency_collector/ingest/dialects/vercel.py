@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ...model import Api, Content, Json, Skip
-from ..rebuild import parts, rebuild
-from ..rebuild.shapes import is_reasoning_model
-from ..rebuild.transcript import Message, Part, Text, ToolResult, Transcript
+from ...model import Api, Content, IncompleteRequestError, Json, Skip
+from ...providers import is_reasoning_model, rebuild
+from ...providers.parsing import dump
+from ...providers.rebuilding import parts
+from ...providers.rebuilding.transcript import Message, Part, Text, ToolResult, Transcript
 from ..span import Dialect, Span
-from ..values import IncompleteRequestError, dump
 from . import genai
 
 _NOT_FOR_REASONING = ("temperature", "top_p", "frequency_penalty", "presence_penalty")

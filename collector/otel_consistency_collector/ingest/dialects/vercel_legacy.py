@@ -3,12 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
-from ...model import Api, Content, Json, Skip
-from ..rebuild import api_of, parts
-from ..rebuild.shapes import schema_format
-from ..rebuild.transcript import Message, Part, Text, ToolResult, ToolUse, Transcript
+from ...model import Api, Content, IncompleteRequestError, Json, Skip
+from ...providers import api_of
+from ...providers.parsing import dump, structured
+from ...providers.rebuilding import parts
+from ...providers.rebuilding.shapes import schema_format
+from ...providers.rebuilding.transcript import Message, Part, Text, ToolResult, ToolUse, Transcript
 from ..span import Dialect, Span
-from ..values import Attributes, IncompleteRequestError, dump, structured
+from ..values import Attributes
 from .vercel import as_sent, content_result
 
 _SETTINGS = {
@@ -41,7 +43,7 @@ def _read(span: Span) -> Content:
     transcript = Transcript(
         api,
         _model(span),
-        [_message(api, message) for message in attributes.json("ai.prompt.messages") or ()],
+        messages=[_message(api, message) for message in attributes.json("ai.prompt.messages") or ()],
         tools=[structured(tool) for tool in attributes.json("ai.prompt.tools") or ()],
         parameters=_parameters(span),
         finish_reason=attributes.label("ai.response.finishReason"),

@@ -23,20 +23,20 @@ _HEADERS = {
 }
 
 
-def application(entrance: RequestHandler) -> web.Application:
+def application(otlp: RequestHandler) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
             # A page's POST always has an Origin, even after DNS rebinding. An exporter's has none.
             if "Origin" in request.headers:
                 raise Refusal(Cause.BROWSER, "Web pages may not post here. Send through a Collector.")
-            entrance.authenticate(request.headers.get("Authorization"))
+            otlp.authenticate(request.headers.get("Authorization"))
             if error := request.match_info.http_exception:
                 wrong_way = status_of(StatusCode.UNIMPLEMENTED, "POST OTLP to /v1/traces or /v1/logs.")
                 return _reply(request, wrong_way, error.status)
             return await handler(request)
         except Refusal as refusal:
-            entrance.count(refusal)
+            otlp.count(refusal)
             response = _reply(request, refusal.status(), refusal.cause.http_status)
             response.headers.update(_HEADERS.get(refusal.cause, {}))
             return response
@@ -44,21 +44,21 @@ def application(entrance: RequestHandler) -> web.Application:
     # aiohttp would inflate a body before we have made room for it.
     app = web.Application(middlewares=[guard], handler_args={"auto_decompress": False})
     for signal in SIGNALS:
-        app.router.add_post(signal.path, partial(_export, entrance, signal))
+        app.router.add_post(signal.path, partial(_export, otlp, signal))
     return app
 
 
-async def _export(entrance: RequestHandler, signal: Signal, request: web.Request) -> web.Response:
+async def _export(handler: RequestHandler, signal: Signal, request: web.Request) -> web.Response:
     if request.content_type not in (JSON, PROTOBUF, "application/protobuf"):
         raise Refusal(Cause.UNSUPPORTED_MEDIA, f"Set Content-Type to {PROTOBUF} or {JSON}.")
-    entrance.check_size(request.content_length or 0)
+    handler.check_size(request.content_length or 0)
     chunks = _body(request)
     encoding = request.headers.get("Content-Encoding", "").strip().lower()
     if encoding in ("gzip", "x-gzip", "deflate"):
-        chunks = entrance.inflated(chunks)
+        chunks = handler.inflated(chunks)
     elif encoding not in ("", "identity", "none"):
         raise Refusal(Cause.UNSUPPORTED_MEDIA, "Compress with gzip, or not at all.")
-    return _reply(request, await entrance.take(signal, chunks, is_json=request.content_type == JSON))
+    return _reply(request, await handler.take(signal, chunks, is_json=request.content_type == JSON))
 
 
 async def _body(request: web.Request) -> AsyncIterator[bytes]:

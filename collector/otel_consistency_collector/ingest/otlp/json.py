@@ -7,13 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import orjson
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from ...model import InputError, Json
+from ...providers.parsing import loads
 
 OtlpRequest = ExportTraceServiceRequest | ExportLogsServiceRequest
 
@@ -22,13 +22,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSHAPEN = (ParseError, ValueError, TypeError, AttributeError, OverflowError, RecursionError, SystemError)
 
 
-def parse_json(body: bytes | bytearray) -> Any:
+def parse_json(body: bytes) -> Any:
     try:
-        return orjson.loads(body)
-    except orjson.JSONDecodeError:
-        pass  # It refuses half an emoji, which is one span's fault and must not cost the batch.
-    try:
-        return json.loads(body.decode("utf-8-sig", "replace"))
+        return loads(body)
     except (ValueError, RecursionError) as error:
         raise InputError(f"The body is not JSON: {error}.") from None
 

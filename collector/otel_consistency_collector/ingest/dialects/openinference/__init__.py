@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
-from ....model import Content, Skip
-from ...rebuild.parts import HIDDEN
+from ....model import Content, IncompleteRequestError, Skip
+from ....providers.parsing import parse, parse_or_none
+from ....providers.rebuilding.parts import HIDDEN
 from ...span import Dialect, Span
-from ...values import Attributes, IncompleteRequestError, label, label_of, parse, parse_or_none
+from ...values import Attributes, label, label_of
 from . import agents, flattened, langchain, sdk_call
 
 _KIND = "openinference.span.kind"

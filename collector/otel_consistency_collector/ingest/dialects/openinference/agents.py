@@ -3,10 +3,10 @@
 from typing import Any
 
 from .... import providers
-from ....model import Api, Content, Fidelity, Json, Skip
-from ...sdk import wire_request
+from ....model import Api, Content, Fidelity, IncompleteRequestError, Json, Skip
+from ....providers import wire_request
+from ....providers.parsing import parse
 from ...span import Span
-from ...values import IncompleteRequestError, parse
 
 _ECHOED = (
     *("model", "instructions", "tools", "tool_choice", "parallel_tool_calls", "max_tool_calls"),

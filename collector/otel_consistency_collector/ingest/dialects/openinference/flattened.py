@@ -3,11 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from ....model import Api, Content, Json, Skip
-from ...rebuild import api_of, holes, parts, rebuild
-from ...rebuild.transcript import Message, Part, Text, ToolUse, Transcript
+from ....model import Api, Content, IncompleteRequestError, Json, Skip
+from ....providers import api_of, rebuild
+from ....providers.parsing import structured
+from ....providers.rebuilding import parts
+from ....providers.rebuilding.transcript import Message, Part, Text, ToolUse, Transcript
 from ...span import Span
-from ...values import IncompleteRequestError, numbered, structured
+from ...values import check_flattened, numbered
 
 # A framework's own settings, which it records beside those that it sends.
 _NOT_SENT = frozenset(
@@ -33,7 +35,7 @@ def read(span: Span, given: Any, reply: Any) -> Content:
             transcript.parameters |= _sent(given)
     elif recorded := numbered(attributes.tree("llm.input_messages.")):
         if not isinstance(given, dict | list):  # Longer JSON that is whole shows that nothing was cut.
-            holes.check_flattened(attributes, ("llm.input_messages.",))
+            check_flattened(attributes, ("llm.input_messages.",))
         transcript.messages = [_message(entry["message"]) for entry in recorded]
     elif isinstance(given, str):
         transcript.messages = [Message("user", [Text(given)])]

@@ -4,12 +4,12 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from ....model import Content, Json, Skip
-from ...rebuild import parts, rebuild
-from ...rebuild.shapes import schema_format
-from ...rebuild.transcript import Message, Part, ToolUse
+from ....model import Content, IncompleteRequestError, Json, Skip
+from ....providers import rebuild
+from ....providers.rebuilding import parts
+from ....providers.rebuilding.shapes import schema_format
+from ....providers.rebuilding.transcript import Message, Part, ToolUse
 from ...span import Span
-from ...values import IncompleteRequestError
 from .flattened import described
 
 _ROLES = {"SystemMessage": "system", "HumanMessage": "user", "AIMessage": "assistant", "ToolMessage": "tool"}

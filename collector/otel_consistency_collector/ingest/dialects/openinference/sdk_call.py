@@ -3,11 +3,11 @@
 from typing import Any
 
 from .... import providers
-from ....model import Api, Content, Decision, Fidelity, Json, Request, Skip
-from ...rebuild import decision
-from ...sdk import wire_request
+from ....model import Api, Content, Decision, Fidelity, IncompleteRequestError, Json, Request, Skip
+from ....providers import wire_request
+from ....providers.parsing import parse_or_none
+from ....providers.rebuilding import decision
 from ...span import Span
-from ...values import IncompleteRequestError, parse_or_none
 from . import flattened
 
 _RESPONSE_FIELDS = {"choices", "output", "stop_reason", "type", "error"}

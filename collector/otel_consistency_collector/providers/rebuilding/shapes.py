@@ -4,17 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...model import Json, Skip
-from ..values import IncompleteRequestError, structured
+from ...model import IncompleteRequestError, Json, Skip
+from ..parsing import structured
 from .transcript import Media, Part, Text
 
 _SCHEMA_FIELDS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
-_REASONING_MODEL = re.compile(r"(^|/)(o\d|gpt-([5-9]|\d\d+(?<!35))\b(?!.*chat))")
-
-
-def is_reasoning_model(model: str) -> bool:
-    """OpenAI's, which refuse `max_tokens`."""
-    return bool(_REASONING_MODEL.search(model))
 
 
 def present(**fields: object) -> Json:
@@ -29,7 +23,7 @@ def schema_of(tool: Json) -> Any:
 
 
 def function_of(tool: Json, may_be_bare: bool = False) -> Json:
-    """A tool as Chat Completions declares a function. Raises Hole for any other tool."""
+    """A tool as Chat Completions declares a function. Raises IncompleteRequestError for any other tool."""
     function = tool.get("function") or tool
     kind = tool.get("type") or "function"
     schema = schema_of(tool)

@@ -3,10 +3,21 @@
 from base64 import b64decode
 from itertools import groupby
 
-from ...model import Json
-from ..values import structured
-from .shapes import content_of, function_of, pop_output_cap, present
-from .transcript import SYSTEM_ROLES, Media, Message, Part, Reasoning, Text, ToolResult, ToolUse, Transcript
+from ...model import IncompleteRequestError, Json, Skip
+from ..parsing import structured
+from ..rebuilding.completeness import current_turn
+from ..rebuilding.shapes import content_of, function_of, pop_output_cap, present
+from ..rebuilding.transcript import (
+    SYSTEM_ROLES,
+    Media,
+    Message,
+    Part,
+    Reasoning,
+    Text,
+    ToolResult,
+    ToolUse,
+    Transcript,
+)
 
 _NOT_IN_THIS_API = ("seed", "n", "frequency_penalty", "presence_penalty", "reasoning_effort")
 
@@ -21,6 +32,12 @@ def body(transcript: Transcript) -> Json:
         messages=_messages(history),
         tools=[_tool(tool) for tool in transcript.tools] or None,
     )
+
+
+def check(transcript: Transcript) -> None:
+    """Refuses thinking that lost its signature. Claude sees all of it since the user last spoke."""
+    if any(Reasoning(None) in message.parts for message in current_turn(transcript)):
+        raise IncompleteRequestError(Skip.INCOMPLETE)
 
 
 def _parameters(recorded: Json) -> Json:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...model import Json, Skip
-from ..values import IncompleteRequestError
-from .shapes import content_of, function_of, is_reasoning_model, present, schema_of
-from .transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
+from ...model import IncompleteRequestError, Json, Skip
+from ..rebuilding.shapes import content_of, function_of, present, schema_of
+from ..rebuilding.transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
+from .models import is_reasoning_model
 
 
 def body(transcript: Transcript) -> Json:
@@ -18,6 +18,12 @@ def body(transcript: Transcript) -> Json:
     tools = [{"type": "function", "function": function_of(tool, may_be_bare)} for tool in transcript.tools]
     messages = [written for message in history for written in _messages(message)]
     return parameters | present(model=transcript.model, messages=messages, tools=tools or None)
+
+
+def check(transcript: Transcript) -> None:
+    """Refuses an empty reply: it is what is left of a refusal, or of the `function_call` before tools."""
+    if any(message.role == "assistant" and not message.parts for message in transcript.messages):
+        raise IncompleteRequestError(Skip.INCOMPLETE)
 
 
 def _messages(message: Message) -> Iterator[Json]:

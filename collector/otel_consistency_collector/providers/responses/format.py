@@ -1,24 +1,20 @@
-"""OpenAI Responses."""
+"""Reads the requests and replies of OpenAI Responses."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from ..model import Decision, Json, Skip, ToolCall, Usage
-from .chat import last_of_system_prompt
-from .safety import COMMON_FIELDS, Unsafe, check_fields, listed, names, parts
-from .shapes import content_text, count, json_text, string, table, tables, with_text
-from .turn import Turn, tool_result
-
-HISTORY = "input"
-PATH = "/responses"
-CAP_FIELDS = ("max_output_tokens",)
+from ...model import Decision, Json, ToolCall, Usage
+from ..chat.format import last_of_system_prompt
+from ..safety import names
+from ..shapes import content_text, count, json_text, string, table, tables, with_text
+from ..turn import Turn, tool_result
 
 # Calls that the agent itself carries out, and their results.
-_CALLS = names(
+CALLS = names(
     """
     function_call custom_tool_call computer_call local_shell_call shell_call apply_patch_call tool_search_call
     """
 )
-_RESULTS = frozenset(f"{call}_output" for call in _CALLS) | {"tool_search_output"}
+RESULTS = frozenset(f"{call}_output" for call in CALLS) | {"tool_search_output"}
 _ARGUMENT_FIELDS = ("arguments", "input", "action", "actions", "operation")
 
 
@@ -32,7 +28,7 @@ def decisions(response: Json) -> list[Decision | None]:
     items = tables(response["output"])
     said = [item.get("content") for item in items if item.get("type", "message") == "message"]
     text = "".join(content_text(content, "") for content in said)
-    calls = tuple(_call(item) for item in items if string(item.get("type")) in _CALLS)
+    calls = tuple(_call(item) for item in items if string(item.get("type")) in CALLS)
     refused = any(part.get("type") == "refusal" for content in said for part in tables(content))
     if text or calls or (said and status == "completed"):
         return [Decision(text, calls, refused, status == "incomplete")]
@@ -59,11 +55,11 @@ def turns(body: Json) -> list[Turn]:
     called: dict[str, str] = {}
     for item in _items(body):
         kind, role = string(item.get("type")), item.get("role")
-        if kind in _CALLS:
+        if kind in CALLS:
             call = _call(item)
             called[string(item.get("call_id"))] = call.name
             _extend_reply(found, "", (call,))
-        elif kind in _RESULTS:
+        elif kind in RESULTS:
             output, name = item.get("output"), called.get(string(item.get("call_id")), "")
             text = content_text([output] if isinstance(output, dict) and "type" in output else output)
             found.append(tool_result(name, text, item.get("status") == "failed"))
@@ -98,63 +94,3 @@ def with_system_text(body: Json, text: str) -> Json:
         return {**body, "instructions": with_text(body.get("instructions"), text)}
     items[last] = {**items[last], "content": with_text(items[last].get("content"), text, "input_text")}
     return {**body, "input": items}
-
-
-_FIELDS = COMMON_FIELDS | names(
-    """
-    input instructions max_output_tokens max_tool_calls parallel_tool_calls text include top_logprobs
-    truncation moderation safety_identifier prompt_cache_key prompt_cache_options prompt_cache_retention
-    """
-)
-_BARRED = {"conversation": Skip.SERVER_STATE, "prompt": Skip.SERVER_STATE, "plugins": Skip.HOSTED_TOOL}
-_AGENTS_OWN_TOOLS = names("function custom namespace computer computer_use_preview local_shell apply_patch")
-_ITEMS = _CALLS | _RESULTS | names("message reasoning compaction additional_tools")
-_PARTS = names(
-    """
-    input_text output_text text refusal reasoning_text input_image input_file input_audio computer_screenshot
-    """
-)
-
-
-def check(body: Json, allowed_fields: Collection[str]) -> None:
-    _check_tools(body)
-    if body.get("previous_response_id") and "previous_response_id" not in allowed_fields:
-        raise Unsafe(Skip.SERVER_STATE)
-    check_fields(body, _FIELDS, _BARRED, allowed_fields)
-    if not isinstance(body["input"], str):
-        for item in listed(body["input"]):
-            _check_item(item)
-
-
-def _check_tools(holder: Json) -> None:
-    for tool in listed(holder.get("tools")):
-        kind = tool.get("type")
-        if not (
-            kind in _AGENTS_OWN_TOOLS
-            or (kind == "shell" and table(tool.get("environment")).get("type", "local") == "local")
-            or (kind == "tool_search" and tool.get("execution") == "client")
-        ):
-            raise Unsafe(Skip.HOSTED_TOOL)
-        if "tools" in tool:
-            _check_tools(tool)
-
-
-def _check_item(item: Json) -> None:
-    kind = item.get("type") or ("message" if "role" in item else "item_reference")
-    # Reasoning that comes without its content is looked up by id.
-    held = (
-        kind == "reasoning" and item.get("id") and not (item.get("encrypted_content") or item.get("content"))
-    )
-    if held or kind == "item_reference":
-        raise Unsafe(Skip.SERVER_STATE)
-    if kind not in _ITEMS:
-        hosted = kind.startswith("mcp_") or kind.endswith("_call")
-        raise Unsafe(Skip.HOSTED_TOOL if hosted else Skip.UNSAFE_FIELD)
-    if "tools" in item:
-        _check_tools(item)
-    content = item.get("content") if kind == "shell_call_output" else item.get("content", item.get("output"))
-    for part in parts([content] if isinstance(content, dict) else content):
-        if part.get("file_id"):
-            raise Unsafe(Skip.SERVER_STATE)
-        if part.get("type") not in _PARTS:
-            raise Unsafe(Skip.UNSAFE_FIELD)

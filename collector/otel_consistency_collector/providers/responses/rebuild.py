@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model import Json
-from .shapes import content_of, function_of, pop_output_cap, present
-from .transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse, Transcript
+from ..rebuilding.shapes import content_of, function_of, pop_output_cap, present
+from ..rebuilding.transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse, Transcript
 
 # Frameworks record these, and leave them out of the request since the API has none of them.
 _NOT_IN_THIS_API = ("seed", "stop", "n", "top_k", "frequency_penalty", "presence_penalty")
 
 
 def body(transcript: Transcript) -> Json:
+    transcript.messages = _with_call_ids(transcript.messages)
     instructions = "\n\n".join(part.text for part in transcript.instructions if isinstance(part, Text))
     return _parameters(transcript.parameters) | present(
         model=transcript.model,
@@ -21,7 +22,7 @@ def body(transcript: Transcript) -> Json:
     )
 
 
-def with_call_ids(messages: list[Message]) -> list[Message]:
+def _with_call_ids(messages: list[Message]) -> list[Message]:
     """OpenLLMetry records a call under its item's id, which no result names. They are paired by order."""
     parts = [part for message in messages for part in message.parts]
     calls = [part.id for part in parts if isinstance(part, ToolUse)]

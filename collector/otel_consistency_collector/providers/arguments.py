@@ -1,10 +1,8 @@
-"""From the arguments of an SDK's method, which is what some instrumentations record, to a request body."""
+"""Turns the arguments of an SDK's method, which some instrumentations record, into a request body."""
 
 from typing import Any
 
-from .. import providers
-from ..model import Api, Json, Request, Skip
-from .values import IncompleteRequestError
+from ..model import Json
 
 # These steer the client, and never reach the body.
 _CLIENT_ONLY = frozenset(
@@ -30,8 +28,8 @@ _SETTINGS_WITH_SECRETS = ("mcp_servers", "compound_custom", "container", "metada
 _OWN_TOOLS = (None, "function", "custom")
 
 
-def wire_request(api: Api, arguments: Json) -> Request:
-    """Raises Hole where there is no history in it."""
+def request_body(arguments: Json) -> Json:
+    """The body, without the client's own options and without credentials."""
     extra = arguments.get("extra_body")
     merged = {**arguments, **extra} if isinstance(extra, dict) else arguments
     body = {
@@ -44,11 +42,7 @@ def wire_request(api: Api, arguments: Json) -> Request:
             body[name] = _without(_CREDENTIALS if name == "metadata" else _CONNECTION, body[name])
     if isinstance(tools := body.get("tools"), list):
         body["tools"] = [_without(_CONNECTION, tool) if _is_hosted(tool) else tool for tool in tools]
-    history = body.get(providers.history_field(api))
-    # A Responses request may rest wholly on what the provider holds, which the allow-list names.
-    if not isinstance(history, list) and not (api is Api.RESPONSES and isinstance(history, str | None)):
-        raise IncompleteRequestError(Skip.MALFORMED)
-    return Request(api, body)
+    return body
 
 
 def _is_hosted(tool: Any) -> bool:

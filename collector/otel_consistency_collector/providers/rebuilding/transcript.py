@@ -1,11 +1,11 @@
 """A call as another library recorded it, in no API's shape."""
 
 import mimetypes
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ...model import Api, Json, Skip
-from ..values import dump
+from ..parsing import dump
 
 SYSTEM_ROLES = ("system", "developer")
 
@@ -73,6 +73,7 @@ class Message:
 class Transcript:
     api: Api
     model: str
+    _: KW_ONLY
     messages: list[Message]
     instructions: list[Part] = field(default_factory=list)  # A system prompt that is apart from the messages.
     tools: list[Json] = field(default_factory=list)  # Each in any API's or library's shape.

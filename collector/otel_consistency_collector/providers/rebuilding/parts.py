@@ -3,8 +3,8 @@
 import mimetypes
 from typing import Any
 
-from ...model import Json, Skip
-from ..values import IncompleteRequestError, dump
+from ...model import IncompleteRequestError, Json, Skip
+from ..parsing import dump
 from .transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse
 
 HIDDEN = "__REDACTED__"  # What OpenInference puts in place of what it was told to hide.
@@ -59,7 +59,7 @@ def parts_of(content: Any) -> list[Part]:
 
 
 def part(block: Json) -> Part:
-    """Raises Hole for one that can't be sent again."""
+    """Raises IncompleteRequestError for one that can't be sent again."""
     kind = block.get("type", "text")
     if kind in _TEXTS:
         return text(block.get("text"))
@@ -108,7 +108,7 @@ def _is_block(item: Any) -> bool:
 
 
 def media(source: Any, mime_type: str | None, *, modality: str | None = "image", **details: Any) -> Media:
-    """From a URL, or from base64. Raises Hole where neither is there."""
+    """From a URL, or from base64. Raises IncompleteRequestError where neither is there."""
     if not isinstance(source, str) or not source:
         raise IncompleteRequestError(Skip.MISSING_MEDIA)
     if source.startswith("data:"):

@@ -1,0 +1,26 @@
+"""OpenAI Chat Completions, and the many servers that speak it."""
+
+from ...model import Api
+from ..spec import ApiSpec
+from . import format, models, rebuild, safety, simulation
+
+SPEC = ApiSpec(
+    api=Api.CHAT,
+    path="/chat/completions",
+    id_prefix="chatcmpl",
+    history_field="messages",
+    turns=format.turns,
+    tools=format.tools,
+    with_system_text=format.with_system_text,
+    check=safety.check,
+    cap_fields=("max_completion_tokens", "max_tokens", "n_predict"),
+    cap_fields_to_try=models.cap_fields,
+    choices_field="n",
+    stores="sometimes",
+    decisions=format.decisions,
+    usage=format.usage,
+    write=rebuild.body,
+    check_transcript=rebuild.check,
+    simulate=simulation.reply,
+    simulate_stream=simulation.stream,
+)

@@ -1,0 +1,24 @@
+"""OpenAI Responses."""
+
+from ...model import Api, Skip
+from ..spec import ApiSpec
+from . import format, rebuild, safety, simulation
+
+SPEC = ApiSpec(
+    api=Api.RESPONSES,
+    path="/responses",
+    id_prefix="resp_",
+    history_field="input",
+    history_may_be_text=True,
+    turns=format.turns,
+    tools=format.tools,
+    with_system_text=format.with_system_text,
+    check=safety.check,
+    cap_fields=("max_output_tokens",),
+    stores="always",
+    decisions=format.decisions,
+    usage=format.usage,
+    write=rebuild.body,
+    stray_result=Skip.SERVER_STATE,  # The call is in a response that the provider holds.
+    simulate=simulation.reply,
+)
