@@ -56,7 +56,7 @@ def each(skip, api, cases):
     return {f"{api}-{case}": skip for case in cases.split()}
 
 
-# The calls that are skipped. None marks a hole that leaves no trace, which docs/telemetry.md admits to.
+# The calls that are skipped. None marks a loss that leaves no trace, which docs/telemetry.md admits to.
 CALLS = {
     "official": HOSTED | {"responses-state": None},
     "openinference": HOSTED | STATE,

@@ -1,4 +1,4 @@
-"""Spans written by hand in other dialects, whole and with holes."""
+"""Spans written by hand in other dialects, whole and incomplete."""
 
 import json
 
@@ -95,7 +95,7 @@ def with_image(url):
     return openinference_step({**BODY, "messages": [{"role": "user", "content": content}]})
 
 
-HOLES = {
+INCOMPLETE = {
     "an image without its bytes": (conventions({"type": "blob", "modality": "image"}), Skip.MISSING_MEDIA),
     "an image in a bucket": (conventions({"type": "uri", "uri": "s3://b/1.png"}), Skip.MISSING_MEDIA),
     "a hidden image": (with_image("__REDACTED__"), Skip.MISSING_MEDIA),
@@ -121,9 +121,9 @@ HOLES = {
 }
 
 
-@pytest.mark.parametrize("name", HOLES)
+@pytest.mark.parametrize("name", INCOMPLETE)
 def test_a_hole_is_named(name):
-    made, skip = HOLES[name]
+    made, skip = INCOMPLETE[name]
     assert read(made, "app") is skip
 
 

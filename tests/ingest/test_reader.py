@@ -6,6 +6,7 @@ import pytest
 
 from otel_consistency_collector.ingest import values
 from otel_consistency_collector.model import Api, Content, Decision, Fidelity, Request, Skip, Tags
+from otel_consistency_collector.providers import parsing
 from tests.support.spans import export, openinference_step, reply, span, step
 
 from .support import BODY, READER, observe, read
@@ -70,12 +71,12 @@ def test_nesting_is_limited(text):
         request = json.dumps(BODY)[:-1] + f', "user": {inner}}}'
         return read(step(BODY, attributes={"agent_consistency.request": request}))
 
-    assert isinstance(nested(values.MAX_NESTING), Content)
-    assert nested(values.MAX_NESTING + 1) is nested(50_000) is Skip.TOO_LARGE
+    assert isinstance(nested(parsing.MAX_NESTING), Content)
+    assert nested(parsing.MAX_NESTING + 1) is nested(50_000) is Skip.TOO_LARGE
 
 
 def test_content_is_not_parsed_until_it_is_read(monkeypatch):
-    monkeypatch.setattr(values, "orjson", None)
+    monkeypatch.setattr(parsing, "orjson", None)
     seen = observe(step(BODY, reply("a")), openinference_step(BODY, reply("b")))
     assert [one.call.model for one in seen] == ["gpt-4o"] * 2
 
