@@ -7,13 +7,13 @@ from pathlib import Path
 
 from comparison_cases import CASES, read_cases
 
+from otel_consistency_collector.budget import Budget, MemoryBucket
 from otel_consistency_collector.judge import Judge
-from otel_consistency_collector.replay import MemoryBudget
 from otel_consistency_collector.settings import Settings
 
 
 async def measure(path: Path, settings: Settings, *, show_errors: bool) -> None:
-    judge, budget = Judge(settings), MemoryBudget(10**7)
+    judge, budget = Judge(settings), Budget(MemoryBucket(10**7))
     cases = read_cases(path)
     outcomes: Counter[tuple[bool, bool]] = Counter()
     exact = 0

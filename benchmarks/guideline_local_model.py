@@ -24,8 +24,8 @@ from otel_consistency_collector.guidelines.statistics.trial import RELATIONS
 from otel_consistency_collector.guidelines.tasks import Task
 from otel_consistency_collector.model import RunRecord
 from otel_consistency_collector.reports.terminal import aligned
-from otel_consistency_collector.runtime import Runtime
-from otel_consistency_collector.service import Processor, running
+from otel_consistency_collector.service.components import Components
+from otel_consistency_collector.service.processor import Processor, running
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store.queries import records
 from otel_consistency_collector.store.tables.steps import WAITING
@@ -59,7 +59,7 @@ async def run_agent(processor: Processor, url: str, inject: bool, repeats: int =
     os.environ["OTEL_CONSISTENCY_ENDPOINT"] = f"http://{processor.otlp_http}"
     os.environ["OTEL_CONSISTENCY_GUIDELINES_WAIT"] = "10"  # A late answer would dilute the effect.
     instrumentor = otel_consistency.ConsistencyInstrumentor()
-    store, runs = processor.runtime.store, []
+    store, runs = processor.components.store, []
     instrumentor.instrument(inject_guidelines=inject)
     async with AsyncOpenAI(base_url=url, api_key="none") as client:
         for ticket in TICKETS:
@@ -75,22 +75,25 @@ async def run_agent(processor: Processor, url: str, inject: bool, repeats: int =
     return runs
 
 
-async def write_and_verify(runtime: Runtime) -> bool:
+async def write_and_verify(components: Components) -> bool:
     """Returns whether a guideline is now approved."""
     for _ in range(TRIES_TO_WRITE):
-        plan = await guidelines.plan_generation(runtime, most=1)
-        print(plan, *map(text.generated, await guidelines.generate(runtime, plan)), sep="\n", flush=True)
-        for guideline in await runtime.store.reading(guidelines.listed):
-            print(trial := await guidelines.plan_verification(runtime, guideline.id), flush=True)
-            await guidelines.verify(runtime, trial)
-            await runtime.store.writing(guidelines.approve, guideline.id, override=True)
-            print(text.details(await runtime.store.reading(guidelines.show, guideline.id)), flush=True)
+        plan = await components.generator.plan(most=1)
+        print(plan, *map(text.generated, await components.generator.generate(plan)), sep="\n", flush=True)
+        for guideline in await components.store.reading(guidelines.listed):
+            print(trial := await components.verifier.plan(guideline.id), flush=True)
+            await components.verifier.verify(trial)
+            await components.store.writing(guidelines.approve, guideline.id, override=True)
+            print(text.details(await components.store.reading(guidelines.show, guideline.id)), flush=True)
             return True
     return False
 
 
-async def relations(runtime: Runtime) -> dict[str, str]:
-    retriever, tasks = Retriever(runtime), [Task.of(t.id, f"Mail: {t.text}") for t in TICKETS]
+async def relations(components: Components) -> dict[str, str]:
+    retriever, tasks = (
+        Retriever(components.store, components.matcher, components.settings.guideline_cap),
+        [Task.of(t.id, f"Mail: {t.text}") for t in TICKETS],
+    )
     return {task.id: (await retriever.retrieve(SERVICE, AGENT, task)).relation for task in tasks}
 
 
@@ -120,16 +123,16 @@ async def experiment(data_dir: Path, url: str) -> None:
     )
     async with running(settings) as processor:
         # Runs from an attempt that was interrupted later on are not made again.
-        recorded = await processor.runtime.store.reading(records.of_agent, SERVICE, AGENT, 0)
+        recorded = await processor.components.store.reading(records.of_agent, SERVICE, AGENT, 0)
         before = [run for run in recorded if not run.arm and run.task_id in {t.id for t in TICKETS}]
         if len(before) != K * len(TICKETS):
             before = await run_agent(processor, url, inject=False)
     async with running(settings.model_copy(update={"sample_rate": 1})) as processor:
         await run_agent(processor, url, inject=False, repeats=1)  # So that every ticket has a scored run.
-        if not await write_and_verify(processor.runtime):
+        if not await write_and_verify(processor.components):
             return
     async with running(settings.model_copy(update={"sample_rate": 0})) as processor:
-        print(relation_of := await relations(processor.runtime), flush=True)
+        print(relation_of := await relations(processor.components), flush=True)
         after = await run_agent(processor, url, inject=True)
     rows = [
         (relation, when, *figures([run for run in runs if relation_of[run.task_id] == relation]))

@@ -12,11 +12,10 @@ from statistics import median
 
 from guideline_world import EFFECTS, WRITER, World, record, variant
 
-from otel_consistency_collector import guidelines
 from otel_consistency_collector.demo.provider import SimulatedProvider
 from otel_consistency_collector.guidelines import Report, Verdict
 from otel_consistency_collector.reports.terminal import aligned
-from otel_consistency_collector.service import running
+from otel_consistency_collector.service.processor import running
 from otel_consistency_collector.settings import Settings
 
 _ANY_PORT = "127.0.0.1:0"
@@ -31,19 +30,17 @@ async def try_all(world: World) -> dict[str, Report]:
                 | {"sample_rate": 1, "run_idle": 0, "tokens_per_hour": 1e9, "probe_interval": 0}
             )
             async with running(settings) as processor:
-                runtime, reports = processor.runtime, {}
-                await record(runtime, world)
-                (written,) = await guidelines.generate(
-                    runtime, await guidelines.plan_generation(runtime, most=1)
-                )
+                components, reports = processor.components, {}
+                await record(components, world)
+                (written,) = await components.generator.generate(await components.generator.plan(most=1))
                 assert written.guideline
                 # Larger batches give the same candidates here, in fewer requests.
-                runtime = replace(runtime, settings=settings.model_copy(update={"k": 60}))
+                components = replace(components, settings=settings.model_copy(update={"k": 60}))
                 for kind in EFFECTS:
                     world.any_text_helps = "placebo" in kind
-                    guideline = await runtime.store.writing(variant, written.guideline, kind)
-                    plan = await guidelines.plan_verification(runtime, guideline.id)
-                    reports[kind] = await guidelines.verify(runtime, plan)
+                    guideline = await components.store.writing(variant, written.guideline, kind)
+                    plan = await components.verifier.plan(guideline.id)
+                    reports[kind] = await components.verifier.verify(plan)
                 return reports
 
 

@@ -23,8 +23,7 @@ from otel_consistency_collector.model import (
     Tags,
     ToolCall,
 )
-from otel_consistency_collector.runtime import Runtime
-from otel_consistency_collector.service.admission import Admission
+from otel_consistency_collector.service.components import Components
 from otel_consistency_collector.store import Transaction
 from otel_consistency_collector.store.tables import guidelines
 from otel_consistency_collector.store.tables.guidelines import Guideline
@@ -158,10 +157,10 @@ class World:
                 yield Observation(trace, os.urandom(8), b"", SERVICE, "", now, now, tags, call=call)
 
 
-async def record(runtime: Runtime, world: World, outcomes: bool = True) -> None:
+async def record(components: Components, world: World, outcomes: bool = True) -> None:
     """Hands the world's traffic to a running processor, and waits until it is scored."""
-    await asyncio.to_thread(Admission(runtime).accept, Batch(list(world.traffic(outcomes))))
-    while await runtime.store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
+    await asyncio.to_thread(components.admission.accept, Batch(list(world.traffic(outcomes))))
+    while await components.store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
         await asyncio.sleep(0.05)
 
 

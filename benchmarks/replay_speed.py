@@ -17,9 +17,10 @@ import psutil
 
 from benchmarks.ingest_speed import value
 from otel_consistency_collector import providers
+from otel_consistency_collector.budget import Budget, MemoryBucket
 from otel_consistency_collector.demo.provider import SimulatedProvider
 from otel_consistency_collector.model import Api, Decision, Json, Request
-from otel_consistency_collector.replay import MemoryBudget, Replayed, Replayer
+from otel_consistency_collector.replay import Replayed, Replayer
 from otel_consistency_collector.settings import ReplaySettings
 from otel_consistency_collector.store.engines.sqlite import FILE_NAME
 from tests.support import spans
@@ -65,7 +66,7 @@ def provide(parent: Connection) -> None:
 
 async def replay_steps(settings: ReplaySettings, request: Request, steps: int) -> tuple[float, float]:
     """Seconds on the clock and of CPU, once the client is loaded."""
-    budget = MemoryBudget(math.inf)
+    budget = Budget(MemoryBucket(math.inf))
     async with Replayer(settings) as replayer:
         (endpoint,) = replayer.endpoints
         await replayer.replay(

@@ -4,7 +4,6 @@ import threading
 
 import pytest
 
-from otel_consistency_collector.drift.passes import Prober
 from otel_consistency_collector.estimate.change import EXTRA, USABLE
 from otel_consistency_collector.store.packing import decompress
 from otel_consistency_collector.store.tables import changes, probes
@@ -156,7 +155,7 @@ async def test_an_interrupted_pass_leaves_nothing_and_two_at_once_count_once(pro
             return edited()(provider, received)
 
         provider.fail(after_both_began)
-        await asyncio.gather(rig.passes(), Prober(rig.runtime, rig.probes[0].watch).run_pass())
+        await asyncio.gather(rig.passes(), rig.components.watch.prober(rig.probes[0].watch).run_pass())
         assert [probe.draws for probe in rig.probes] == [2] * 3
         assert rig.read(probes.states)[0].watch.passes == 2
 

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from benchmarks.guideline_world import WRITER, World, record
-from otel_consistency_collector.service import running
+from otel_consistency_collector.service.processor import running
 from otel_consistency_collector.settings import Settings
 from tests.support.provider import simulated
 
@@ -33,7 +33,7 @@ def served(world, provider, tmp_path):
         )
         async with running(settings) as processor:
             if traffic:
-                await record(processor.runtime, world, outcomes)
+                await record(processor.components, world, outcomes)
             yield processor
 
     return serve

@@ -17,25 +17,25 @@ from otel_consistency_collector.store.tables import guidelines as stored
 from tests.support.provider import error
 
 
-async def generated(runtime, **options):
-    return await guidelines.generate(runtime, await guidelines.plan_generation(runtime, most=1, **options))
+async def generated(components, **options):
+    return await components.generator.generate(await components.generator.plan(most=1, **options))
 
 
-async def verified(runtime, id):
-    return await guidelines.verify(runtime, await guidelines.plan_verification(runtime, id))
+async def verified(components, id):
+    return await components.verifier.verify(await components.verifier.plan(id))
 
 
-def counted(runtime, name):
-    runtime.meter.flush(runtime.store)
-    with runtime.store.read() as tx:
+def counted(components, name):
+    components.meter.flush(components.store)
+    with components.store.read() as tx:
         found = counters.read(tx).items()
     return {labels: value for (metric, labels), value in found if metric == f"agent_consistency_{name}"}
 
 
 async def test_from_flagged_steps_to_an_agent(served, store_options, world, provider):
     async with served(**store_options) as processor:
-        runtime, store = processor.runtime, processor.runtime.store
-        (written,) = await generated(runtime)
+        components, store = processor.components, processor.components.store
+        (written,) = await generated(components)
         guideline = written.guideline
         assert (guideline.status, guideline.service, guideline.agent) == (
             Status.PENDING,
@@ -43,7 +43,7 @@ async def test_from_flagged_steps_to_an_agent(served, store_options, world, prov
             world.agent,
         )
         assert guideline.support > 15  # Similar flagged steps share it,
-        rest = (await guidelines.plan_generation(runtime)).assignments
+        rest = (await components.generator.plan()).assignments
         assert not any(job.support > 5 for job in rest)  # and ask for no second one.
         (asked,) = [r.body for r in provider.requests if r.body["model"] == WRITER]
         shown = json.loads(asked["messages"][-1]["content"])["steps"]
@@ -52,17 +52,20 @@ async def test_from_flagged_steps_to_an_agent(served, store_options, world, prov
 
         with pytest.raises(InputError, match="has not been verified"):
             await store.writing(guidelines.approve, guideline.id)
-        plan, before = await guidelines.plan_verification(runtime, guideline.id), provider.billed.total
-        report = await guidelines.verify(runtime, plan)
+        plan, before = await components.verifier.plan(guideline.id), provider.billed.total
+        report = await components.verifier.verify(plan)
         assert report.verdict is Verdict.PASSED
         assert [row.steps for row in report.rows[:3]] == [3, 5, 8]
         assert {step.step for step in report.steps if step.role == "source"} == set(written.steps)
         assert report.tokens == provider.billed.total - before
         assert 0.8 * plan.cost.tokens < report.tokens < plan.most.tokens
-        assert counted(runtime, "replay_tokens_total")["agent", "guidelines"] == report.tokens
+        assert counted(components, "replay_tokens_total")["agent", "guidelines"] == report.tokens
         assert (await store.reading(guidelines.show, guideline.id)).report == report
 
-        retriever, task = Retriever(runtime), Task.of("", "The sofa arrived broken, so I want my money back.")
+        retriever, task = (
+            Retriever(components.store, components.matcher, components.settings.guideline_cap),
+            Task.of("", "The sofa arrived broken, so I want my money back."),
+        )
         assert (await retriever.retrieve(SERVICE, world.agent, task)).guidelines == []
         assert not (await store.writing(guidelines.approve, guideline.id)).overridden
         assert (await retriever.retrieve(SERVICE, world.agent, task)).relation == "similar"
@@ -80,21 +83,21 @@ async def test_from_flagged_steps_to_an_agent(served, store_options, world, prov
 
 async def test_each_kind_of_guideline_gets_its_verdict(served, world):
     async with served() as processor:
-        runtime, verdicts = processor.runtime, []
-        (written,) = await generated(runtime)
+        components, verdicts = processor.components, []
+        (written,) = await generated(components)
         for kind in EFFECTS:
             world.any_text_helps = "placebo" in kind
-            guideline = await runtime.store.writing(variant, written.guideline, kind)
-            verdicts.append((await verified(runtime, guideline.id)).verdict)
+            guideline = await components.store.writing(variant, written.guideline, kind)
+            verdicts.append((await verified(components, guideline.id)).verdict)
         assert verdicts == [*["passed"] * 2, *["no_effect"] * 2, *["harmful"] * 3, *["steadily_wrong"] * 2]
         with pytest.raises(InputError, match="steadily_wrong"):
-            await runtime.store.writing(guidelines.approve, guideline.id)
-        assert (await runtime.store.writing(guidelines.approve, guideline.id, override=True)).overridden
+            await components.store.writing(guidelines.approve, guideline.id)
+        assert (await components.store.writing(guidelines.approve, guideline.id, override=True)).overridden
 
 
 async def test_bad_answers_are_counted_and_skipped_and_a_repeat_is_merged(served, world, provider):
     async with served() as processor:
-        runtime = processor.runtime
+        components = processor.components
         for answer, result in [
             ("No.", Result.MALFORMED),
             ("", Result.EMPTY),
@@ -105,30 +108,30 @@ async def test_bad_answers_are_counted_and_skipped_and_a_repeat_is_merged(served
             ),
         ]:
             world.draft = answer
-            assert [found.result for found in await generated(runtime)] == [result]
+            assert [found.result for found in await generated(components)] == [result]
         provider.fail(error(400), times=2)
-        assert [found.result for found in await generated(runtime)] == [Result.FAILED]
-        assert await runtime.store.reading(guidelines.listed) == []
+        assert [found.result for found in await generated(components)] == [Result.FAILED]
+        assert await components.store.reading(guidelines.listed) == []
 
         world.draft = json.dumps(DRAFT)
         provider.fail(error(400), when=lambda received: "response_format" in received.body)
-        (first,) = await generated(runtime)
-        await runtime.store.writing(guidelines.reject, first.guideline.id)
-        (second,) = await generated(runtime)
+        (first,) = await generated(components)
+        await components.store.writing(guidelines.reject, first.guideline.id)
+        (second,) = await generated(components)
         assert (second.guideline.id, second.guideline.status) == (first.guideline.id, Status.REJECTED)
         assert second.guideline.support > first.guideline.support
-        assert counted(runtime, "guideline_generations_total") == {(result,): 1 for result in Result}
-        assert (await generated(runtime, step=first.steps[0]))[0].steps[0] == first.steps[0]
+        assert counted(components, "guideline_generations_total") == {(result,): 1 for result in Result}
+        assert (await generated(components, step=first.steps[0]))[0].steps[0] == first.steps[0]
         with pytest.raises(InputError, match="not a flagged step"):
-            await generated(runtime, step=10**6)
+            await generated(components, step=10**6)
 
 
 async def test_what_cannot_be_shown_is_not_a_pass(served, world, provider):
     async with served(outcomes=False) as processor:
-        runtime = processor.runtime
-        (written,) = await generated(runtime)
+        components = processor.components
+        (written,) = await generated(components)
         id = written.guideline.id
-        report = await verified(runtime, id)
+        report = await verified(components, id)
         assert report.verdict is Verdict.INCONCLUSIVE
         assert "outcome" in report.reasons[0]
 
@@ -136,31 +139,33 @@ async def test_what_cannot_be_shown_is_not_a_pass(served, world, provider):
             return received.body["messages"][0]["content"].startswith("Support step: close.\n")
 
         provider.fail(error(400), when=steady_with_text)
-        assert "too few candidates with text added" in (await verified(runtime, id)).reasons[0]
+        assert "too few candidates with text added" in (await verified(components, id)).reasons[0]
 
         provider.heal()
         spent = provider.billed.total
-        stranger = await runtime.store.writing(stored.add, replace(written.guideline, agent="nobody"))
-        assert (await verified(runtime, stranger.id)).verdict is Verdict.INCONCLUSIVE
-        poor = replace(runtime, settings=runtime.settings.model_copy(update={"tokens_per_hour": 10}))
+        stranger = await components.store.writing(stored.add, replace(written.guideline, agent="nobody"))
+        assert (await verified(components, stranger.id)).verdict is Verdict.INCONCLUSIVE
+        poor = replace(components, settings=components.settings.model_copy(update={"tokens_per_hour": 10}))
         with pytest.raises(Unavailable, match="Nothing was spent"):
             await verified(poor, id)
         assert provider.billed.total == spent
 
-        last = (await runtime.store.reading(guidelines.show, id)).report
+        last = (await components.store.reading(guidelines.show, id)).report
         provider.fail(error(401))
         with pytest.raises(Unavailable, match="key"):
-            await verified(runtime, id)
-        assert (await runtime.store.reading(guidelines.show, id)).report == last
+            await verified(components, id)
+        assert (await components.store.reading(guidelines.show, id)).report == last
 
 
 async def test_an_imported_guideline_is_verified_within_a_budget_too_small_for_all_at_once(served, tmp_path):
     file = tmp_path / "in.json"
     file.write_text(json.dumps([{"type": "guideline", "content": DRAFT["content"], "metadata": DRAFT}]))
     async with served() as processor:
-        runtime = processor.runtime
-        runtime = replace(runtime, settings=runtime.settings.model_copy(update={"tokens_per_hour": 3000}))
-        (imported,) = await runtime.store.writing(exchange.add_new, exchange.read_entities(file))
-        report = await verified(runtime, imported.id)
+        components = processor.components
+        components = replace(
+            components, settings=components.settings.model_copy(update={"tokens_per_hour": 3000})
+        )
+        (imported,) = await components.store.writing(exchange.add_new, exchange.read_entities(file))
+        report = await verified(components, imported.id)
         assert report.verdict is Verdict.PASSED
         assert {step.role for step in report.steps} == {"similar", "steady"}

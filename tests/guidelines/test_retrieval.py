@@ -47,7 +47,7 @@ async def scrape(processor):
 
 async def test_only_related_approved_guidelines_of_the_agent_are_given(served, store_options):
     async with served(traffic=False, guideline_holdback=0, **store_options) as processor:
-        store = processor.runtime.store
+        store = processor.components.store
         id = (await store.writing(approved)).id
         await store.writing(stored.add, replace(REFUND, wording=Wording("Not reviewed.", trigger=BROKEN)))
         text = "Guidelines from earlier runs:\n- Refund it. (Applies: Damaged goods)"
@@ -76,13 +76,13 @@ async def test_the_cap_keeps_the_closest_in_a_fixed_order(served):
         for n, text in enumerate(
             ["A broken kettle and a refund", "A broken lamp and a refund", BROKEN + "!"]
         ):
-            await processor.runtime.store.writing(approved, Guideline(Wording(f"Advice {n}")), text)
+            await processor.components.store.writing(approved, Guideline(Wording(f"Advice {n}")), text)
         assert (await ask(processor))["ids"] == [1, 3]
 
 
 async def test_a_run_that_is_held_back_gets_the_relation_and_no_text(served):
     async with served(traffic=False, guideline_holdback=1) as processor:
-        await processor.runtime.store.writing(approved)
+        await processor.components.store.writing(approved)
         assert await ask(processor) == {"text": "", "ids": [], "arm": "held_back", "relation": "same"}
         assert (await scrape(processor)).sum("guideline_retrievals_total", result="held_back") == 1
 
@@ -98,10 +98,12 @@ async def test_the_route_needs_the_token_and_refuses_bad_input(served):
 
 
 @asynccontextmanager
-async def embedding_endpoint(seen, broken=False):
+async def embedding_endpoint(seen, broken=False, rate_limited=False):
     async def embed(request):
         texts = (await request.json())["input"]
         seen.extend(texts)
+        if rate_limited:
+            return web.json_response({}, status=429, headers={"retry-after": "60"})
         vectors = [[3.0, 0.0] if "kettle" in text or "teapot" in text else [0.0, 2.0] for text in texts]
         data = [{"index": n, "embedding": "x" if broken else vector} for n, vector in enumerate(vectors)]
         return web.json_response({"data": data[::-1], "usage": {"prompt_tokens": 2 * len(texts)}})
@@ -115,7 +117,7 @@ async def embedding_endpoint(seen, broken=False):
 async def test_embeddings_from_an_endpoint_are_masked_paid_for_and_remembered(served):
     seen = []
     async with embedding_endpoint(seen) as options, served(**options) as processor:
-        await processor.runtime.store.writing(approved)
+        await processor.components.store.writing(approved)
         for _ in range(2):
             assert (await ask(processor, "A teapot, order 4411"))["relation"] == "similar"
         assert seen == ["A teapot, order [id]", BROKEN, "Damaged goods"]
@@ -129,10 +131,20 @@ async def test_without_embeddings_a_run_is_counted_and_joins_no_arm(served, brok
         embedding_endpoint(seen, broken) as options,
         served(**options, tokens_per_hour=tokens_per_hour) as processor,
     ):
-        await processor.runtime.store.writing(approved)
+        await processor.components.store.writing(approved)
         await ask(processor, status=503)
         assert bool(seen) == broken
         assert (await scrape(processor)).sum("guideline_retrievals_total", result="failed") == 1
+
+
+async def test_embeddings_keep_the_pause_that_their_endpoint_asked_for(served):
+    seen = []
+    async with embedding_endpoint(seen, rate_limited=True) as options, served(**options) as processor:
+        await processor.components.store.writing(approved)
+        await ask(processor, status=503)
+        first_request = list(seen)
+        await ask(processor, status=503)
+        assert first_request and seen == first_request
 
 
 async def test_the_default_threshold_for_words_seldom_gives_the_wrong_guideline():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import aiohttp
 import pytest
 
-from otel_consistency_collector.service import running
+from otel_consistency_collector.service.processor import running
 from otel_consistency_collector.settings import Settings
 from tests.inspector.shop import Shop
 from tests.support import needs
@@ -30,7 +30,7 @@ class Reply:
 
 class Site:
     def __init__(self, processor, session):
-        self.processor, self.session, self.store = processor, session, processor.runtime.store
+        self.processor, self.session, self.store = processor, session, processor.components.store
         self.url, self.shop = f"http://{processor.http}", Shop(self.store)
 
     async def ask(self, path, method="GET", **options):

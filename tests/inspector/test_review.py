@@ -35,7 +35,7 @@ async def test_the_whole_loop(start):
         site = await start(
             replay_url=provider.url, guideline_model=WRITER, run_idle=0, tokens_per_hour=1e9, k=15
         )
-        await record(site.processor.runtime, world, True)
+        await record(site.processor.components, world, True)
         sent = len(provider.requests)
 
         planned = await site.post("/guidelines/generate", data={"most": "1", "agent": "", "dry_run": "true"})
@@ -64,7 +64,7 @@ async def test_a_source_that_came_after_the_approval_asks_for_another(site):
     await site.store.writing(guidelines.add_sources, [late])
 
     assert "Approve again" in await site.page("/guidelines/1")
-    data_dir = site.processor.runtime.settings.data_dir
+    data_dir = site.processor.components.settings.data_dir
     shown = (await asyncio.to_thread(cli, "guidelines", "show", "1", data_dir=data_dir)).stdout
     assert shown.count("New source") == shown.count("approve it again") == 1
     await site.post("/guidelines/1/approve")

@@ -3,9 +3,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from otel_consistency_collector.budget import Budget, MemoryBucket
 from otel_consistency_collector.judge import Judge
 from otel_consistency_collector.model import Decision
-from otel_consistency_collector.replay import MemoryBudget
 from otel_consistency_collector.settings import Settings
 from tests.support.provider import call, error, hang, raw, simulated
 
@@ -18,7 +18,7 @@ async def judging(provider, **settings):
     judge = Judge(Settings(judge_url=provider.url, judge_model="judge", **settings))
 
     async def compare(candidates, tokens=100_000, **options):
-        return await judge.compare(candidates, budget=MemoryBudget(tokens), **options)
+        return await judge.compare(candidates, budget=Budget(MemoryBucket(tokens)), **options)
 
     try:
         yield compare
@@ -28,7 +28,7 @@ async def judging(provider, **settings):
 
 async def test_without_a_model_the_default_stands():
     judge = Judge(Settings())
-    assert (await judge.compare(UNRELATED, budget=MemoryBudget(0))).groups == (0, 1)
+    assert (await judge.compare(UNRELATED, budget=Budget(MemoryBucket(0)))).groups == (0, 1)
     assert (await judge.compare(ALIKE)).groups == (0, 0)
     assert (await judge.compare([Decision("a" * 50_000), Decision("b")])).groups == (0, 1)
     await judge.close()

@@ -10,9 +10,9 @@ import pytest
 
 from otel_consistency_collector import Unavailable, analyze
 from otel_consistency_collector.model import Mode, Skip
-from otel_consistency_collector.offline import journal, patience
+from otel_consistency_collector.offline import journal
 from otel_consistency_collector.offline.journal import Journal
-from otel_consistency_collector.replay import Wait, WaitCause
+from otel_consistency_collector.replay import Wait, WaitCause, retry
 from tests.support.processes import eventually, free_port, running
 from tests.support.provider import error, hang, raw, simulated
 from tests.support.recordings import COMMAND, conversation, invoke, splits_at, step_of, write_lines
@@ -112,7 +112,7 @@ def test_only_the_same_work_is_resumed(provider, changed, resumed):
 
 
 def test_a_dead_endpoint_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(patience, "_SECONDS_IF_NEVER_REACHED", 0)
+    monkeypatch.setattr(retry, "_SECONDS_IF_NEVER_REACHED", 0)
     path = write_lines(tmp_path / "runs", conversation(100))
     result = invoke("analyze", path, "--replay-url", f"http://127.0.0.1:{free_port()}/v1", "--json")
     assert (result.exit_code, result.stdout) == (2, "")
@@ -132,8 +132,8 @@ def test_a_dead_endpoint_is_a_clear_error(tmp_path, monkeypatch):
 )
 def test_patience_is_bounded(monkeypatch, cause, answered, attempt_seconds, gives_up_at):
     now = 0
-    monkeypatch.setattr(patience, "monotonic", lambda: now)
-    waiting = patience.Patience("default", owed=100, answered=answered)
+    monkeypatch.setattr(retry, "monotonic", lambda: now)
+    waiting = retry.OutageTracker("default", pending=100, answered=answered)
     with pytest.raises(Unavailable):
         for _ in range(1000):
             now += attempt_seconds
@@ -143,7 +143,7 @@ def test_patience_is_bounded(monkeypatch, cause, answered, attempt_seconds, give
 
 
 def test_one_step_that_always_fails_costs_only_itself(provider, monkeypatch):
-    monkeypatch.setattr(patience, "_TRIES", 1)
+    monkeypatch.setattr(retry, "FAULTY_STEP", retry.NO_RETRY)
     provider.fail(error(500), when=lambda received: step_of(received.body) == 3)
     call = {"runs": conversation(), "replay_url": provider.url, "replay_concurrency": 1}
     attempts = [analyze(**call) for _ in range(3)]

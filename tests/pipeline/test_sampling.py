@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from otel_consistency_collector.store import budget
+from otel_consistency_collector import budget
 from otel_consistency_collector.store.engines.sqlite import SqliteStore
 from otel_consistency_collector.store.opening import migrate
 from tests.support import spans

@@ -4,16 +4,17 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from otel_consistency_collector.budget import Budget, MemoryBucket
 from otel_consistency_collector.model import Usage
-from otel_consistency_collector.replay import MemoryBudget, Replayer, draw, limiter
+from otel_consistency_collector.replay import Replayer, draw, limiter
 from otel_consistency_collector.settings import ReplaySettings
 from tests.support.provider import simulated
 from tests.support.replay import step
 
 
-class WatchedBudget(MemoryBudget):
+class WatchedBudget(Budget):
     def __init__(self, tokens):
-        super().__init__(tokens)
+        super().__init__(MemoryBucket(tokens))
         self.reservations, self.settlements = [], []
 
     async def reserve(self, tokens):
@@ -52,7 +53,7 @@ def provider():
 @pytest.fixture
 async def rig(provider, monkeypatch):
     monkeypatch.setattr(draw, "_RETRY_SECONDS", 0.001)
-    for cause in (*limiter.SPORADIC, limiter.WaitCause.RATE_LIMIT):
+    for cause in filter(lambda cause: cause.is_transient, limiter.WaitCause):
         monkeypatch.setitem(limiter.PAUSES, cause, (0.01, 0.02))
     rigs = []
     async with AsyncExitStack() as stack:

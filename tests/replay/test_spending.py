@@ -98,9 +98,9 @@ async def test_expected_tokens_count_the_prompt_once_only_with_n(rig, provider):
     one = rig()
 
     def expected(request):
-        return one.replayer.expected_tokens(
+        return one.replayer.expected_usage(
             request, k=5, mode=Mode.FAITHFUL, request_bytes=3999, output_tokens=10
-        )
+        ).total
 
     assert (expected(step()), expected(step(temperature=0))) == (1050, 5050)
     provider.n = "ignore"

@@ -13,8 +13,7 @@ from contextlib import closing
 import pytest
 
 from otel_consistency_collector.pipeline import step_writer
-from otel_consistency_collector.runtime import open_runtime
-from otel_consistency_collector.service.admission import Admission
+from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
 from tests.support import needs, spans
@@ -162,11 +161,11 @@ def test_a_gzip_bomb_is_refused_and_work_goes_on(tmp_path):
 async def test_a_span_that_trips_a_fault_of_ours_costs_no_other(tmp_path, monkeypatch):
     kind_of = step_writer.kind_of
     monkeypatch.setattr(step_writer, "kind_of", lambda said: 1 / 0 if "trip" in said.text else kind_of(said))
-    async with open_runtime(Settings(data_dir=tmp_path), create=True) as runtime:
-        pipeline = Pipeline(runtime.store)
+    async with open_components(Settings(data_dir=tmp_path), create=True) as components:
+        pipeline = Pipeline(components.store)
         made = [*chat("a", 3), *chat("b", 1, "trip"), *chat("c", 2)]
-        Admission(runtime).accept(pipeline.reader.traces(spans.export(made)))
-        runtime.meter.flush(runtime.store)
+        components.admission.accept(pipeline.reader.traces(spans.export(made)))
+        components.meter.flush(components.store)
         assert len(pipeline.steps()) == 5 and pipeline.counted("spans_rejected_total", 0) == {
             "undecodable": 1
         }

@@ -1,25 +1,21 @@
 import asyncio
+import math
 
 import pytest
 
+from otel_consistency_collector.budget import Budget, StoredBucket, TokenBucket
 from otel_consistency_collector.model import Mode, Usage
-from otel_consistency_collector.runtime import open_runtime
+from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store.budget import (
-    Bucket,
-    CautiousBudget,
-    PatientBudget,
-    StoredBudget,
-    save_rate,
-)
 from otel_consistency_collector.store.tables import counters, leases, queue
+from otel_consistency_collector.store.tables.buckets import save_rate
 from otel_consistency_collector.store.tables.labels import Labels
 
 SETTINGS = Settings(tokens_per_hour=100, prices={"m": {"input": 2, "output": 10}})
 
 
 def budget(store, purpose="steps"):
-    return StoredBudget(store, SETTINGS, purpose, Labels(10))
+    return StoredBucket(store, SETTINGS, purpose=purpose, labels=Labels(10))
 
 
 async def test_reservations_made_at_once_never_exceed_the_bucket(store):
@@ -44,7 +40,7 @@ async def test_probes_take_at_most_their_share_and_take_it_from_the_whole(store)
 
 
 def test_the_bucket_fills_up_to_a_days_worth_and_not_when_the_clock_goes_back(store):
-    bucket = Bucket("all", 100)
+    bucket = TokenBucket("all", 100)
     with store.write() as tx:
         bucket.add(tx, -2400)
         for hours, level in ((3, 300), (100, 2400), (-5, 0)):
@@ -53,14 +49,14 @@ def test_the_bucket_fills_up_to_a_days_worth_and_not_when_the_clock_goes_back(st
 
 
 async def test_a_command_takes_the_rate_that_serve_has_unless_given_one(store, store_options):
-    await store.writing(save_rate, SETTINGS)
+    await store.writing(save_rate, SETTINGS.tokens_per_hour)
     for given, expected in (({}, 2400), ({"tokens_per_hour": 1}, 24)):
-        async with open_runtime(Settings(**store_options, **given)) as runtime:
-            assert runtime.budget("compare").capacity == expected
+        async with open_components(Settings(**store_options, **given)) as components:
+            assert components.bucket("compare").capacity == expected
 
 
 async def test_a_cheap_step_does_not_pass_a_dear_one(store):
-    patient, order = PatientBudget(budget(store)), []
+    patient, order = Budget(budget(store), wait_seconds=math.inf), []
 
     async def reserve(tokens):
         await patient.reserve(tokens)
@@ -75,7 +71,7 @@ async def test_a_cheap_step_does_not_pass_a_dear_one(store):
 
 
 async def test_a_tenth_of_the_bucket_is_at_stake_in_a_crash_or_one_large_replay(store):
-    cautious = CautiousBudget(budget(store))
+    cautious = Budget(budget(store), most_reserved=240)
     assert await cautious.reserve(1000)
     small = [asyncio.create_task(cautious.reserve(100)) for _ in range(3)]
     await cautious.settle(1000, Usage(), "m")

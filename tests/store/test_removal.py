@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from otel_consistency_collector.runtime import open_runtime
+from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store.maintenance import Retention, Selection, delete
+from otel_consistency_collector.store.maintenance import Selection, delete
 from otel_consistency_collector.store.tables import steps
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat
@@ -15,9 +15,9 @@ DAY = 86_400
 
 
 @pytest.fixture
-async def runtime(store_options):
+async def components(store_options):
     settings = Settings(**store_options, max_store_bytes=2**20, replica_name="one")
-    async with open_runtime(settings, create=True) as opened:
+    async with open_components(settings, create=True) as opened:
         yield opened
 
 
@@ -27,34 +27,34 @@ def age(store, days):
         tx.execute("UPDATE runs SET touched = touched - ?", days * DAY)
 
 
-async def test_content_expires_before_figures_and_a_waiting_step_is_counted(runtime):
-    pipeline = Pipeline(runtime.store)
+async def test_content_expires_before_figures_and_a_waiting_step_is_counted(components):
+    pipeline = Pipeline(components.store)
     pipeline.send(*chat("old", 3, run_id="old", outcome=True))
     pipeline.settle()
-    age(runtime.store, 8)
+    age(components.store, 8)
     pipeline.send(*chat("new", 2, run_id="new"))
-    await Retention(runtime).enforce()
-    with runtime.store.read() as tx:
+    await components.retention.enforce()
+    with components.store.read() as tx:
         assert [bool(steps.content(tx, step)) for step in pipeline.steps()] == [False] * 3 + [True] * 2
     assert pipeline.counted("steps_skipped_total", -1) == {"expired": 3}
     assert (pipeline.rows("runs"), pipeline.rows("queue"), pipeline.rows("messages")) == (2, 0, 2 + 3)
-    age(runtime.store, 85)
-    await Retention(runtime).enforce()
+    age(components.store, 85)
+    await components.retention.enforce()
     pipeline.settle()
     assert [run.name for run in pipeline.runs()] == ["new"]
     assert pipeline.counted("steps_skipped_total", -1) == {"expired": 5}
     assert (pipeline.rows("steps"), pipeline.rows("messages"), pipeline.rows("message_uses")) == (2, 0, 0)
 
 
-async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(runtime):
-    pipeline, retention = Pipeline(runtime.store), Retention(runtime)
+async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(components):
+    pipeline, retention = Pipeline(components.store), components.retention
     for number in range(100):
         pipeline.send(*chat(os.urandom(10_000).hex(), 1, run_id=str(number)))
         pipeline.send(*chat(os.urandom(10_000).hex(), 1, run_id=str(number)))
 
     def size():
-        with runtime.store.write() as tx:
-            if runtime.store.shared:
+        with components.store.write() as tx:
+            if components.store.shared:
                 tx.execute("ANALYZE")  # Its count of rows lags by a few seconds.
             return tx.live_size()
 
@@ -76,12 +76,12 @@ async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(runtime
         Selection(traces=(b"t" * 16,)),
     ],
 )
-async def test_deletion_takes_the_chosen_run_and_no_other(runtime, selection):
-    pipeline = Pipeline(runtime.store)
+async def test_deletion_takes_the_chosen_run_and_no_other(components, selection):
+    pipeline = Pipeline(components.store)
     pipeline.send(*chat("secret", 3, run_id="r", conversation_id="c", agent="a", trace_id=b"t" * 16))
     pipeline.send(*chat("other", 2, run_id="other", agent="b"))
-    assert await delete(runtime, selection) == 1
-    with runtime.store.read() as tx:
+    assert await delete(components.store, selection, labels=components.labels) == 1
+    with components.store.read() as tx:
         assert all(steps.content(tx, step) for step in pipeline.steps())
     assert [run.name for run in pipeline.runs()] == ["other"] and pipeline.rows("messages") == 2 + 3
     assert pipeline.counted("steps_skipped_total", -1) == {"deleted": 3}
@@ -111,9 +111,9 @@ async def test_expired_text_is_in_no_file_of_an_open_store(tmp_path):
     def in_the_files():
         return any(b"Zq7xK2mW9" in path.read_bytes() for path in tmp_path.iterdir())
 
-    async with open_runtime(Settings(data_dir=tmp_path), create=True) as runtime:
-        Pipeline(runtime.store).send(*chat("Zq7xK2mW9", 1))
-        age(runtime.store, 8)
+    async with open_components(Settings(data_dir=tmp_path), create=True) as components:
+        Pipeline(components.store).send(*chat("Zq7xK2mW9", 1))
+        age(components.store, 8)
         assert in_the_files()
-        await Retention(runtime).enforce()
+        await components.retention.enforce()
         assert not in_the_files()

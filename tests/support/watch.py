@@ -6,9 +6,8 @@ from contextlib import asynccontextmanager
 from otel_consistency_collector import drift
 from otel_consistency_collector.drift import probe_maintenance
 from otel_consistency_collector.drift.offers import Offers
-from otel_consistency_collector.drift.passes import Prober
 from otel_consistency_collector.model import Comparison, Kind
-from otel_consistency_collector.runtime import open_runtime
+from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store.tables import changes, probes, scores
 from otel_consistency_collector.store.tables.scores import Score
@@ -26,10 +25,11 @@ def number_of(body):
 
 
 class Rig:
-    def __init__(self, runtime):
-        self.runtime, self.store = runtime, runtime.store
+    def __init__(self, components):
+        self.components, self.store = components, components.store
         self.pipeline = Pipeline(self.store)
         self._probers = {}
+        self._endpoints = [endpoint.name for endpoint in components.replayer.endpoints]
 
     def score(self, bodies, candidates):
         """Store a run for each body, scored as if `candidates` had come back."""
@@ -47,8 +47,14 @@ class Rig:
 
     def tend(self):
         with self.store.write() as tx:
-            for id in probe_maintenance.tend(tx, self.runtime, Offers().find(tx, 0)):
-                self._probers.setdefault(id, Prober(self.runtime, id))
+            for id in probe_maintenance.refresh_probes(
+                tx,
+                Offers().find(tx, 0),
+                settings=self.components.settings,
+                endpoints=self._endpoints,
+                labels=self.components.labels,
+            ):
+                self._probers.setdefault(id, self.components.watch.prober(id))
 
     async def passes(self, count=1):
         for _ in range(count):
@@ -71,7 +77,13 @@ class Rig:
             return function(tx, *arguments, **options)
 
     def gauge(self, name, *labels):
-        found = self.read(lambda tx: list(drift.readings(tx, self.runtime)))
+        found = self.read(
+            lambda tx: list(
+                drift.readings(
+                    tx, probe_interval=self.components.settings.probe_interval, endpoints=self._endpoints
+                )
+            )
+        )
         values = [r.value for r in found if r.metric.short_name == name and set(labels) <= set(r.labels)]
         return sum(values) if values else None
 
@@ -89,5 +101,5 @@ async def rigged(provider, **options):
     settings = Settings(
         **{"replay_url": provider.url, "tokens_per_hour": 1e9, "probe_interval": 0.01, **options}
     )
-    async with open_runtime(settings, create=True) as runtime:
-        yield Rig(runtime)
+    async with open_components(settings, create=True) as components:
+        yield Rig(components)

@@ -7,15 +7,14 @@ from dataclasses import asdict
 
 import click
 
+from ..budget import Budget, Cost
 from ..drift import model_comparison
 from ..drift.model_comparison import Compared, Migration, Selection
 from ..estimate.change_between import LEVEL
 from ..model import InputError, Json
-from ..offline.cost import Cost
 from ..reports.terminal import counted, ratio
-from ..runtime import open_runtime
+from ..service.components import open_components
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
-from ..store.budget import main_bucket
 from .changes_answers import answer_lines, answers_json, place
 from .options import json_option, with_settings
 from .output import ExitStatus, print_json, print_text, say
@@ -67,7 +66,7 @@ def command(
         say(f"{counted(count, 'step')} left out, {reason}: {reason.advice}")
     if not result.compared:
         raise InputError("No step could be compared.")
-    spent = Cost.of(len(result.compared), {head["to_model"]: result.spent}, settings.prices)
+    spent = Cost.of([(head["to_model"], result.spent)], settings.prices, replays=len(result.compared))
     if as_json:
         print_json([head | _json(result) | {"spent": spent.to_json()}])
     else:
@@ -78,18 +77,24 @@ def command(
 async def _run(
     settings: Settings, chosen: Selection, model: str, endpoint: str, dry_run: bool
 ) -> tuple[Json, Migration | None]:
-    async with open_runtime(settings) as runtime:
-        cases = await runtime.store.reading(model_comparison.plan, runtime, chosen, model, endpoint)
+    async with open_components(settings) as components:
+        replayer, bucket, k = components.replayer, components.bucket("compare"), settings.k
+        cases = await components.store.reading(model_comparison.plan, replayer, chosen, model, endpoint)
         old, new = cases[0].step.model, cases[0].request.model
         endpoints = sorted({case.endpoint.name for case in cases})
-        cost = Cost.of(len(cases), {new: model_comparison.expected_usage(runtime, cases)}, settings.prices)
-        level = await runtime.store.reading(main_bucket(runtime.settings).level)
+        usage = model_comparison.expected_usage(replayer, cases, k)
+        cost = Cost.of([(new, usage)], settings.prices, replays=len(cases))
+        level = await bucket.available()
         say(f"Steps of {old} on {new}, at endpoint {', '.join(endpoints)}: about {cost}.")
         say(f"The budget holds {counted(max(0, int(level)), 'token')}.")
         if settings.k < 4:
             say("With so few candidates no single step can show a change beyond chance. Give --k 5 or more.")
         head = {"from_model": old, "to_model": new, "endpoints": endpoints, "expected": cost.to_json()}
-        return head, None if dry_run else await model_comparison.migrate(runtime, cases)
+        if dry_run:
+            return head, None
+        return head, await model_comparison.migrate(
+            cases, k=k, replayer=replayer, judge=components.judge, budget=Budget(bucket)
+        )
 
 
 def _json(result: Migration) -> Json:

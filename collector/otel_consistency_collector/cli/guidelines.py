@@ -8,20 +8,9 @@ from contextlib import closing, contextmanager
 
 import click
 
-from ..guidelines import (
-    Generated,
-    Report,
-    Status,
-    Verdict,
-    exchange,
-    generate,
-    plan_generation,
-    plan_verification,
-    review,
-    verify,
-)
+from ..guidelines import Generated, Report, Status, Verdict, exchange, review
 from ..reports.terminal import counted
-from ..runtime import open_runtime
+from ..service.components import open_components
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
 from ..store import Transaction, open_store
 from ..store.engines.sqlite import FILE_NAME
@@ -91,10 +80,10 @@ def generate_(settings: Settings, agent: str | None, step: int | None, most: int
     """
 
     async def run() -> list[Generated]:
-        async with open_runtime(settings) as runtime:
-            plan = await plan_generation(runtime, agent=agent, step=step, most=most)
+        async with open_components(settings) as components:
+            plan = await components.generator.plan(agent=agent, step=step, most=most)
             say(plan)
-            return [] if dry_run else await generate(runtime, plan)
+            return [] if dry_run else await components.generator.generate(plan)
 
     results = asyncio.run(run())
     for result in results:
@@ -114,10 +103,10 @@ def verify_(settings: Settings, id: int, dry_run: bool, as_json: bool) -> None:
     """
 
     async def run() -> tuple[Status, Report | None]:
-        async with open_runtime(settings) as runtime:
-            plan = await plan_verification(runtime, id)
+        async with open_components(settings) as components:
+            plan = await components.verifier.plan(id)
             say(plan)
-            return plan.guideline.status, None if dry_run else await verify(runtime, plan)
+            return plan.guideline.status, None if dry_run else await components.verifier.verify(plan)
 
     status, report = asyncio.run(run())
     if report:

@@ -6,7 +6,7 @@ import logging
 
 import click
 
-from ..service import Processor, running
+from ..service.processor import Processor, running
 from ..settings import Settings
 from .options import with_settings
 from .stopping import stop_signal
@@ -36,7 +36,7 @@ async def _serve(settings: Settings) -> None:
 
 
 def _banner(processor: Processor) -> str:
-    settings, endpoints = processor.runtime.settings, processor.runtime.replayer.endpoints
+    settings, endpoints = processor.components.settings, processor.components.replayer.endpoints
     scheme = "https" if settings.tls_cert else "http"
     hourly, daily = settings.tokens_per_hour, 24 * settings.tokens_per_hour
     budget = f"{hourly:,.0f} tokens an hour, from a bucket of {daily:,.0f}, full at first"

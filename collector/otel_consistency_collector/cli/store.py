@@ -10,7 +10,7 @@ import click
 from ..metrics import steps as metrics
 from ..model import InputError
 from ..model.ids import normalize_id
-from ..runtime import open_runtime
+from ..service.components import open_components
 from ..settings import Settings, StoreSettings
 from ..store import open_store
 from ..store.maintenance import Selection, copy_store, delete
@@ -72,8 +72,8 @@ def delete_(settings: Settings, traces: tuple[str, ...], **names: tuple[str, ...
         raise InputError("Say what to delete, with --run, --conversation, --agent or --trace.")
 
     async def work() -> int:
-        async with open_runtime(settings) as runtime:
-            return await delete(runtime, selection)
+        async with open_components(settings) as parts:
+            return await delete(parts.store, selection, labels=parts.labels, replica=parts.meter.replica)
 
     if not (count := asyncio.run(work())):
         raise click.ClickException("Nothing in the store matches, so nothing was deleted.")

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
-from ..service import Processor, running
+from ..service.processor import Processor, running
 from ..settings import Settings
 from ..settings.section import HostPort
 from .model import AGENT_MODEL, WRITER_MODEL, SimulatedModel
@@ -52,7 +52,7 @@ class Stage:
             self._processor(provider.url, options) as processor,
         ):
             wiring = Wiring(f"http://{processor.otlp_http}", provider.url, AGENT_MODEL)
-            story = Story(processor.runtime, self.traffic, wiring, self.console)
+            story = Story(processor.components, self.traffic, wiring, self.console)
             await story.find_the_flips(web_search=True)
             await story.try_a_guideline()
             await story.change_the_provider(model)
@@ -68,9 +68,9 @@ class Stage:
         async with self._processor(url, options) as processor:
             key = os.environ.get("OPENAI_API_KEY") or Wiring.key
             wiring = Wiring(
-                f"http://{processor.otlp_http}", str(processor.runtime.settings.replay_url), model, key
+                f"http://{processor.otlp_http}", str(processor.components.settings.replay_url), model, key
             )
-            story = Story(processor.runtime, self.traffic, wiring, self.console)
+            story = Story(processor.components, self.traffic, wiring, self.console)
             await story.find_the_flips(REAL_TICKETS, REAL_ROUNDS)
             if self._staying(processor):
                 await asyncio.Event().wait()

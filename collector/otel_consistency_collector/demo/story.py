@@ -10,15 +10,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from .. import guidelines
-from ..drift.offers import Offers
-from ..drift.passes import Prober
-from ..drift.probe_maintenance import tend
 from ..estimate import Figure, summary
 from ..estimate.change import USABLE
 from ..guidelines.statistics.trial import arms
 from ..model import RunRecord, Unavailable
 from ..reports.terminal import printable
-from ..runtime import Runtime
+from ..service.components import Components
 from ..store import Transaction
 from ..store.queries import records
 from ..store.tables import changes, probes
@@ -37,8 +34,8 @@ _PATIENCE_SECONDS = 120  # Without any progress.
 
 
 class Story:
-    def __init__(self, runtime: Runtime, traffic: Traffic, wiring: Wiring, console: Console) -> None:
-        self._runtime = runtime
+    def __init__(self, components: Components, traffic: Traffic, wiring: Wiring, console: Console) -> None:
+        self._components = components
         self._traffic = traffic
         self._wiring = wiring
         self._console = console
@@ -46,15 +43,15 @@ class Story:
     async def find_the_flips(
         self, tickets: int = _TICKETS, rounds: int = _ROUNDS, *, web_search: bool = False
     ) -> None:
-        k = self._runtime.settings.k
+        k = self._components.settings.k
         self._scene(
             f"An agent handles {tickets} tickets, {rounds} times each. Each step is replayed {k} times."
         )
         await self._play(
             Shift([ticket.order for ticket in TICKETS[:tickets]] * rounds, web_search=web_search)
         )
-        await self._runtime.store.reading(tables.print_sites, self._console)
-        if not await self._runtime.store.reading(lambda tx: tx.value("SELECT count(*) FROM scores")):
+        await self._components.store.reading(tables.print_sites, self._console)
+        if not await self._components.store.reading(lambda tx: tx.value("SELECT count(*) FROM scores")):
             raise Unavailable("No step could be scored. The reasons are above.")
         found = summary(await self._runs(), [rounds])
         if found.mean_at_k and (measured := found.at(rounds).headline):
@@ -63,25 +60,23 @@ class Story:
                 f"{measured.pass_hat_k.value:.0%} of tickets succeed every time (Pass^{rounds})."
             )
         self._scene("The least stable step at the site with most flags")
-        await self._runtime.store.reading(tables.print_split, self._console)
+        await self._components.store.reading(tables.print_split, self._console)
 
     async def try_a_guideline(self) -> None:
         self._scene(
             "A guideline is written from the flagged steps, and verified by replay. The gain is simulated."
         )
-        runtime = self._runtime
+        components = self._components
         with self._bar("Verifying", None):
-            [written] = await guidelines.generate(runtime, await guidelines.plan_generation(runtime, most=1))
+            [written] = await components.generator.generate(await components.generator.plan(most=1))
             if not (guideline := written.guideline):
                 raise Unavailable(f"No guideline was written ({written.result}). {written.advice}")
-            report = await guidelines.verify(
-                runtime, await guidelines.plan_verification(runtime, guideline.id)
-            )
+            report = await components.verifier.verify(await components.verifier.plan(guideline.id))
         self._say(f'"{guideline.wording.content}"')
         self._say(f"Verdict: {report.verdict}. {report.reasons[0]}")
         if report.verdict is not guidelines.Verdict.PASSED:
             return
-        await runtime.store.writing(guidelines.approve, guideline.id)
+        await components.store.writing(guidelines.approve, guideline.id)
         self._say(
             "The demo approves it, as you would. Release 1.1 injects it, with half of the runs held back."
         )
@@ -97,8 +92,8 @@ class Story:
         self._scene(
             "The simulated provider changes, with no word of it. Probes are compared with their own past."
         )
-        store = self._runtime.store
-        await store.writing(tend, self._runtime, await store.reading(Offers().find, 0))
+        store = self._components.store
+        await self._components.watch.refresh_probes()
         with self._bar("A day of hourly passes, at once", USABLE) as update:
             await self._probe_until(lambda state: not state.learning, update)
         model.changed, before = True, await store.reading(_watch)
@@ -114,11 +109,11 @@ class Story:
     ) -> WatchState:
         """The watch's own passes, with no wait between them, so that the cost is the same on any machine."""
         for _ in range(_MOST_PASSES):
-            state = await self._runtime.store.reading(_watch)
+            state = await self._components.store.reading(_watch)
             if done(state):
                 return state
             update(completed=state.watch.passes)
-            await Prober(self._runtime, state.watch.id).run_pass()
+            await self._components.watch.prober(state.watch.id).run_pass()
         raise Unavailable(f"The probes gave no result in {_MOST_PASSES} passes. The warnings above say why.")
 
     async def _play(self, shift: Shift) -> None:
@@ -132,7 +127,7 @@ class Story:
         clock, best = asyncio.get_running_loop().time, -1
         with self._bar(what, None) as update:
             while True:
-                done, total = await self._runtime.store.reading(progress)
+                done, total = await self._components.store.reading(progress)
                 update(completed=done, total=total)
                 if done >= total:
                     return
@@ -150,7 +145,7 @@ class Story:
             yield partial(progress.update, progress.add_task(what, total=total))
 
     async def _runs(self) -> list[RunRecord]:
-        return await self._runtime.store.reading(records.of_agent, SERVICE, "support", 0)
+        return await self._components.store.reading(records.of_agent, SERVICE, "support", 0)
 
     def _scene(self, title: str) -> None:
         self._console.print(Text(f"\n{title}", "bold"))

@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 
+from ..budget import Budget, MemoryBucket, StoredBucket
 from ..metrics import operations
-from ..model import Budget, InputError, Unavailable
-from ..replay import MemoryBudget, Replayer
+from ..model import InputError, Unavailable
+from ..replay import Replayer
 from ..settings import ReplaySettings, Settings
 from ..store import Store, open_store
-from ..store.budget import StoredBudget
 from ..store.engines.sqlite import FILE_NAME
 from ..store.tables.labels import Labels
 from . import listening, server, spans, traffic
@@ -82,10 +82,9 @@ def _open(settings: Settings, findings: list[Finding]) -> Store | None:
 
 def _budget(settings: Settings, store: Store | None) -> Budget:
     if store is None:
-        return MemoryBudget(24 * settings.tokens_per_hour)
-    return StoredBudget(
-        store, settings, "doctor", Labels(settings.max_label_values), settings.replica if store.shared else ""
-    )
+        return Budget(MemoryBucket(24 * settings.tokens_per_hour))
+    labels, replica = Labels(settings.max_label_values), settings.replica if store.shared else ""
+    return Budget(StoredBucket(store, settings, purpose="doctor", labels=labels, replica=replica))
 
 
 def _no_endpoint(page: Counts | None) -> Finding:

@@ -5,37 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
+from ..budget import PROBE_SHARE, Cost
 from ..metrics import operations, steps
-from ..model import Mode, Usage
-from ..providers.shapes import json_bytes
+from ..model import Mode
 from ..replay import Replayer, is_cool
 from ..reports.terminal import counted, duration
 from ..settings import Settings
-from ..store.budget import PROBE_SHARE
 from .finding import Finding, Status
 from .traffic import DAY, Sample, Traffic
 
 _SHORTEST_WINDOW = 30  # Seconds. Less traffic than that gives no rate at all.
 _ROUGH_WINDOW = 3600
-
-
-@dataclass(frozen=True, slots=True)
-class Cost:
-    tokens: float = 0
-    money: float | None = 0  # None where a model has no price.
-
-    def __add__(self, other: "Cost") -> "Cost":
-        money = None if self.money is None or other.money is None else self.money + other.money
-        return Cost(self.tokens + other.tokens, money)
-
-    def __mul__(self, times: float) -> "Cost":
-        return Cost(self.tokens * times, None if self.money is None else self.money * times)
-
-    def __str__(self) -> str:
-        tokens = counted(float(f"{self.tokens:.3g}"), "token")
-        if self.money is None or not self.tokens:
-            return tokens
-        return f"{tokens} ({self.money:,.{2 if self.money >= 0.1 else 4}f} at your prices)"
 
 
 @dataclass
@@ -77,7 +57,8 @@ class Forecast:
         data = {"budget_tokens_per_day": tokens, "budget_money_per_day": money}
         if not tokens:
             return Finding("cost", Status.FAIL, "The budget is 0.", "Raise --tokens-per-hour.", data)
-        message = f"The budget allows at most {Cost(tokens, money)} a day, and one saved day on top."
+        most = Cost(input_tokens=tokens, money=money)
+        message = f"The budget allows at most {most} a day, and one saved day on top."
         return Finding("cost", Status.OK, message, data=data)
 
     def _day(self, traffic: Traffic, step: Cost, probes: Cost, given: float | None) -> Iterator[Finding]:
@@ -122,12 +103,14 @@ class Forecast:
         samples = self._routed(traffic)
         if not samples:
             return self._spent(traffic)
-        step = sum(map(self._replay, samples), Cost()) * (1 / (traffic.read.total() - traffic.expired))
+        step = sum(map(self._replay, samples), Cost(money=0)) * (1 / (traffic.read.total() - traffic.expired))
         watches: dict[tuple[object, str], list[Cost]] = defaultdict(list)
         for sample in samples:
             endpoint = self.replayer.route(sample.service, sample.request)
             watches[endpoint, sample.request.model].append(self._draw(sample, 1, Mode.FAITHFUL))
-        one_each = sum((sum(costs, Cost()) * (1 / len(costs)) for costs in watches.values()), Cost())
+        one_each = sum(
+            (sum(costs, Cost(money=0)) * (1 / len(costs)) for costs in watches.values()), Cost(money=0)
+        )
         return step, one_each * self._probe_draws
 
     def _spent(self, traffic: Traffic) -> tuple[Cost, Cost] | None:
@@ -140,7 +123,7 @@ class Forecast:
             return None
         step = tokens / (scored.total() + traffic.skips.total())
         per_request = (tokens + counts.total(operations.REPLAY_TOKENS, purpose="probes")) / requests
-        return Cost(step, None), Cost(len(scored) * per_request * self._probe_draws, None)
+        return Cost(input_tokens=step), Cost(input_tokens=len(scored) * per_request * self._probe_draws)
 
     def _routed(self, traffic: Traffic) -> list[Sample]:
         """With no endpoint yet, the forecast is for one that takes everything."""
@@ -159,12 +142,7 @@ class Forecast:
         return cost
 
     def _draw(self, sample: Sample, k: int, mode: Mode) -> Cost:
-        request = sample.request
-        tokens, output = (
-            self.replayer.expected_tokens(
-                request, k=k, mode=mode, request_bytes=size, output_tokens=sample.output_tokens
-            )
-            for size in (len(json_bytes(request.body)), 0)
+        usage = self.replayer.expected_usage(
+            sample.request, k=k, mode=mode, output_tokens=sample.output_tokens
         )
-        price = self.settings.prices.get(request.model)
-        return Cost(tokens, price.of(Usage(tokens - output, output)) if price else None)
+        return Cost.of([(sample.request.model, usage)], self.settings.prices)

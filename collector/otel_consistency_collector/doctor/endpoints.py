@@ -9,8 +9,9 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from .. import providers
+from ..budget import Budget
 from ..metrics import steps as metrics
-from ..model import Api, Budget, Request, Skip
+from ..model import Api, Request, Skip
 from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
 from ..reports.terminal import counted
 from .finding import Finding, Status

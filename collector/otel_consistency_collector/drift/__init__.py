@@ -6,6 +6,6 @@ answers, `answers` sorts them and `findings` tests them. `own_side` and `traits`
 """
 
 from .gauges import readings
-from .schedule import run
+from .schedule import Schedule
 
-__all__ = ["readings", "run"]
+__all__ = ["Schedule", "readings"]

@@ -1,21 +1,20 @@
 """The watch's metrics. They come from the store, so every replica shows the same."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..metrics import Reading
 from ..metrics import watch as metrics
-from ..runtime import Runtime
 from ..store import Transaction
 from ..store.tables import changes, probes, releases
 from ..store.tables.labels import label_text
 from ..store.tables.probes import WatchState
 
 
-def readings(tx: Transaction, runtime: Runtime) -> Iterator[Reading]:
-    yield Reading(metrics.PROBE_INTERVAL, (), runtime.settings.probe_interval)
+def readings(tx: Transaction, *, probe_interval: float, endpoints: Collection[str]) -> Iterator[Reading]:
+    yield Reading(metrics.PROBE_INTERVAL, (), probe_interval)
     for state in probes.states(tx):
         # A watch that nothing runs any more would look stale for ever. Its open change still counts.
-        is_run = runtime.settings.probe_interval and runtime.replayer.endpoint(state.watch.endpoint)
+        is_run = probe_interval and state.watch.endpoint in endpoints
         if is_run or state.open_change:
             yield from _of_watch(tx, state)
     for service, agent, what, at in releases.latest(tx):

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from .. import providers
+from ..budget import Budget
 from ..estimate import change_between
 from ..estimate.change_between import LEVEL, Difference
 from ..estimate.change_summary import flip_rate
-from ..model import Budget, Decision, InputError, Mode, Request, Skip, Unavailable, Usage
-from ..providers.shapes import json_bytes
-from ..replay import Replayed, Wait, WaitCause
+from ..judge import Judge
+from ..model import Decision, InputError, Request, Skip, Unavailable, Usage
+from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..replay.endpoint import Endpoint
-from ..runtime import Runtime
+from ..replay.retry import INTERACTIVE
 from ..store import Transaction
 from ..store.tables import scores, steps
 from ..store.tables.changes import Answer
@@ -23,8 +24,6 @@ from ..store.tables.steps import STEPS, Step
 from .offers import identity
 
 _AT_ONCE = 8
-_TRIES = 4
-_LONGEST_PAUSE = 30
 _LOOKED_AT = 20  # Stored steps for each one wanted, since many may be the same request.
 _STORED = """
 FROM scores JOIN steps ON steps.id = scores.step JOIN candidates ON candidates.score = scores.id
@@ -83,7 +82,7 @@ class Migration:
         return change_between.flip_difference(rises)
 
 
-def plan(tx: Transaction, runtime: Runtime, chosen: Selection, model: str, endpoint: str) -> list[Case]:
+def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, endpoint: str) -> list[Case]:
     """The latest distinct requests, whatever they scored: the unstable alone would flatter the new model."""
     filters = (chosen.model, chosen.service, chosen.agent)
     models = [
@@ -98,7 +97,7 @@ def plan(tx: Transaction, runtime: Runtime, chosen: Selection, model: str, endpo
         step = STEPS.get(tx, score.step) if score else None
         if score and step and (content := steps.content(tx, step)) and (split := scores.split(tx, score)):
             request = Request(content.request.api, content.request.body | ({"model": model} if model else {}))
-            target = _target(runtime, endpoint, step.service, request)
+            target = _target(replayer, endpoint, step.service, request)
             cases.setdefault(identity(request)[0], Case(step, request, target, split[0]))
         if len(cases) == chosen.steps:
             break
@@ -110,8 +109,7 @@ def plan(tx: Transaction, runtime: Runtime, chosen: Selection, model: str, endpo
     return list(cases.values())
 
 
-def _target(runtime: Runtime, name: str, service: str, request: Request) -> Endpoint:
-    replayer = runtime.replayer
+def _target(replayer: Replayer, name: str, service: str, request: Request) -> Endpoint:
     if name and replayer.endpoint(name) is None:
         names = [endpoint.name for endpoint in replayer.endpoints]
         raise InputError(f"--to-endpoint: the settings have no endpoint {name!r}. They have {names!r}.")
@@ -124,32 +122,27 @@ def _target(runtime: Runtime, name: str, service: str, request: Request) -> Endp
     return endpoint
 
 
-def expected_usage(runtime: Runtime, cases: Sequence[Case]) -> Usage:
-    k, usage = runtime.settings.k, Usage()
-    for case in cases:
-        size, output = len(json_bytes(case.request.body)), case.step.output_tokens
-        total = runtime.replayer.expected_tokens(
-            case.request, k=k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output
-        )
-        usage += Usage(total - k * output, k * output)
-    return usage
+def expected_usage(replayer: Replayer, cases: Sequence[Case], k: int) -> Usage:
+    each = (replayer.expected_usage(c.request, k=k, output_tokens=c.step.output_tokens) for c in cases)
+    return sum(each, Usage())
 
 
-async def migrate(runtime: Runtime, cases: Sequence[Case]) -> Migration:
-    """Writes nothing to the store but what it spends."""
-    budget = _Counted(runtime.budget("compare"))
+async def migrate(
+    cases: Sequence[Case], *, k: int, replayer: Replayer, judge: Judge, budget: Budget
+) -> Migration:
+    """Replay the cases and compare them with their stored candidates. Only the spend is stored."""
     results: dict[int, Compared | Skip] = {}
     remaining, outages = iter(cases), list[Wait]()
 
     async def work() -> None:
         for case in remaining:
             # Once the endpoint has failed for good, what is paid for is still shown.
-            result = outages[0] if outages else await _replay(runtime, case, budget)
+            result = outages[0] if outages else await _replay(replayer, case, k, budget)
             if isinstance(result, Wait):
                 outages.append(result)
                 result = Skip.REPLAY_FAILED
             results[case.step.id] = (
-                result if isinstance(result, Skip) else await _compare(runtime, case, result, budget)
+                result if isinstance(result, Skip) else await _compare(judge, case, result, budget)
             )
 
     await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
@@ -162,33 +155,25 @@ async def migrate(runtime: Runtime, cases: Sequence[Case]) -> Migration:
     )
 
 
-async def _replay(runtime: Runtime, case: Case, budget: "_Counted") -> Replayed | Skip | Wait:
-    for tries_left in reversed(range(_TRIES)):
-        result = await runtime.replayer.replay(
-            case.endpoint,
-            case.request,
-            k=runtime.settings.k,
-            budget=budget,
-            output_tokens=case.step.output_tokens,
-        )
-        if not isinstance(result, Wait) or result.cause in (WaitCause.AUTH, WaitCause.QUOTA):
-            break
-        if result.cause is WaitCause.BUDGET:
-            return Skip.BUDGET
-        if not tries_left or result.seconds > _LONGEST_PAUSE:
-            # A server error may be this step's alone.
-            return (
-                Skip.REPLAY_FAILED
-                if result.cause is WaitCause.SERVER_ERROR and budget.spent.total
-                else result
-            )
-        await asyncio.sleep(result.seconds)
+async def _replay(replayer: Replayer, case: Case, k: int, budget: Budget) -> Replayed | Skip | Wait:
+    result = await replayer.replay(
+        case.endpoint,
+        case.request,
+        k=k,
+        budget=budget,
+        output_tokens=case.step.output_tokens,
+        retry=INTERACTIVE,
+    )
+    if isinstance(result, Wait) and result.cause is WaitCause.BUDGET:
+        return Skip.BUDGET
+    if isinstance(result, Wait) and result.cause is WaitCause.SERVER_ERROR and budget.spent.total:
+        return Skip.REPLAY_FAILED  # Others were answered, so the fault may be this step's alone.
     return result
 
 
-async def _compare(runtime: Runtime, case: Case, replayed: Replayed, budget: Budget) -> Compared:
+async def _compare(judge: Judge, case: Case, replayed: Replayed, budget: Budget) -> Compared:
     pooled = [*case.stored, *replayed.candidates]
-    groups = (await runtime.judge.compare(pooled, tools=providers.tools(case.request), budget=budget)).groups
+    groups = (await judge.compare(pooled, tools=providers.tools(case.request), budget=budget)).groups
     before, after = groups[: len(case.stored)], groups[len(case.stored) :]
     answers = [
         Answer(pooled[groups.index(group)], before.count(group), after.count(group)) for group in set(groups)
@@ -196,30 +181,3 @@ async def _compare(runtime: Runtime, case: Case, replayed: Replayed, budget: Bud
     answers.sort(key=lambda answer: (-answer.before, -answer.after))
     flips = flip_rate(before) or 0.0, flip_rate(after) or 0.0
     return Compared(case.step, answers, *flips, change_between.p_value(before, after))
-
-
-class _Counted:
-    """Adds up the spend. Most of a reservation comes back, so a refusal waits for those still out."""
-
-    def __init__(self, budget: Budget) -> None:
-        self.capacity = budget.capacity
-        self.spent = Usage()
-        self._budget = budget
-        self._out = 0
-        self._turn = asyncio.Condition()
-
-    async def reserve(self, tokens: int) -> bool:
-        async with self._turn:
-            while not await self._budget.reserve(tokens):
-                if not self._out:
-                    return False
-                await self._turn.wait()
-            self._out += 1
-        return True
-
-    async def settle(self, reserved: int, used: Usage, model: str) -> None:
-        self.spent += used
-        await self._budget.settle(reserved, used, model)
-        async with self._turn:
-            self._out -= 1
-            self._turn.notify_all()

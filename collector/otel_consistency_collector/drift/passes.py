@@ -5,10 +5,12 @@ import logging
 from dataclasses import dataclass, field
 
 from .. import providers
+from ..budget import Bucket
 from ..compare import Comparer
 from ..estimate.change import EXTRA, USABLE, Assessment, keep
-from ..runtime import Runtime
-from ..store import Transaction
+from ..replay import Replayer
+from ..settings import Settings
+from ..store import Store, Transaction
 from ..store.tables import changes, probes
 from ..store.tables.changes import Change, ChangedProbe
 from ..store.tables.probes import PROBES, WATCHES, ProbeHistory, Watch
@@ -32,21 +34,28 @@ class _Pass:
 class Prober:
     """Runs the passes of one watch."""
 
-    def __init__(self, runtime: Runtime, watch: int) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, watch: int, *, store: Store, settings: Settings, replayer: Replayer, bucket: Bucket
+    ) -> None:
+        self._store, self._replayer, self._bucket = store, replayer, bucket
+        self._interval = settings.probe_interval
         self._watch = watch
-        self._comparer = Comparer(runtime.settings)
-        self._rules = rules_of(runtime.settings)
+        self._comparer = Comparer(settings)
+        self._rules = rules_of(settings)
 
     async def run_pass(self) -> None:
-        store = self._runtime.store
+        store = self._store
         if (this := await store.reading(self._load)) is None:
             return
-        was_open, drawer = (
-            this.change is not None,
-            ProbeReplayer(self._runtime, this.watch.endpoint, this.began),
+        was_open = this.change is not None
+        replayer = ProbeReplayer(
+            self._replayer,
+            self._bucket,
+            endpoint=this.watch.endpoint,
+            began=this.began,
+            interval=self._interval,
         )
-        drawn = await drawer.draw(this.tracks, 1)
+        drawn = await replayer.draw(this.tracks, 1)
         this.answered = [track for track in this.tracks if drawn.get(track.probe.id)]
         for track in this.answered:
             keep(track.history, drawn[track.probe.id][0])
@@ -54,7 +63,7 @@ class Prober:
         if this.answered:
             findings, found = await asyncio.to_thread(_assess, this)
             if found.calls_for_extras(this.watch.suspicious):
-                await _add_extras(this, drawer)
+                await _add_extras(this, replayer)
                 findings, found = await asyncio.to_thread(_assess, this)
             histories = await asyncio.to_thread(_conclude, this, findings, found)
         if await store.writing(_save, this, histories) and this.change and not was_open:
@@ -80,9 +89,9 @@ def _assess(this: _Pass) -> tuple[Findings, Assessment]:
     return findings, Assessment() if this.change else findings.assess()
 
 
-async def _add_extras(this: _Pass, drawer: ProbeReplayer) -> None:
+async def _add_extras(this: _Pass, replayer: ProbeReplayer) -> None:
     tested = [track for track in this.answered if len(track.history) > USABLE]
-    drawn = await drawer.draw(tested, EXTRA)
+    drawn = await replayer.draw(tested, EXTRA)
     for track in tested:
         track.extras = drawn.get(track.probe.id, [])
         if drawn.get(track.probe.id) == []:  # Several replies in a row can show a cache that one did not.

@@ -1,16 +1,15 @@
 """Keeps each watch's probes in place: fills, balances and renews them within the budget."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from ..budget import probe_bucket
 from ..estimate.change import PASSES_A_DAY
-from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Transaction
-from ..store.budget import PROBE_SHARE
 from ..store.tables import changes, probes, runs
-from ..store.tables.labels import label_text
+from ..store.tables.labels import Labels, label_text
 from ..store.tables.probes import WATCHES, Watch
 from .choosing import Offer, choose
 from .offers import Key, request_of
@@ -26,33 +25,39 @@ def max_age(settings: Settings) -> float:
     return settings.probe_max_age_days * 24 * _HOUR
 
 
-def tend(tx: Transaction, runtime: Runtime, offers: Mapping[Key, Sequence[Offer]]) -> list[int]:
-    """Returns the watches to run."""
+def refresh_probes(
+    tx: Transaction,
+    offers: Mapping[Key, Sequence[Offer]],
+    *,
+    settings: Settings,
+    endpoints: Collection[str],
+    labels: Labels,
+) -> list[int]:
+    """Fill and renew each model's probes within the budget, and return the watches to run."""
     tx.lock(runs.LOCK)  # A run that is being deleted must not become a probe behind the deletion's back.
     tx.lock(probes.LOCK)
     watches = {}
     for state in probes.states(tx):
         watch = state.watch
-        if runtime.replayer.endpoint(watch.endpoint):
+        if watch.endpoint in endpoints:
             watches[watch.endpoint, watch.model] = watch
     for key in offers:
-        if key not in watches and len(watches) < MOST_WATCHES and _can_watch(tx, runtime, *key):
+        is_wanted = key not in watches and key[0] in endpoints and settings.tokens_per_hour
+        if is_wanted and len(watches) < MOST_WATCHES and _has_own_label(tx, labels, key[1]):
             known = WATCHES.where(tx, "endpoint = ? AND model = ?", *key)
             watches[key] = known[0] if known else WATCHES.insert(tx, Watch(0, *key, renewed=tx.now))
     for key, watch in watches.items():
-        per_hour = runtime.settings.tokens_per_hour * PROBE_SHARE * SCHEDULED_SHARE / len(watches)
-        _tend(tx, runtime.settings, watch, offers.get(key, ()), per_hour)
+        per_hour = probe_bucket(settings).per_hour * SCHEDULED_SHARE / len(watches)
+        _refresh(tx, settings, watch, offers.get(key, ()), per_hour)
     return [watch.id for watch in watches.values()]
 
 
-def _can_watch(tx: Transaction, runtime: Runtime, endpoint: str, model: str) -> bool:
-    """Two watches can't share a series, so a model past the limit of label values has none."""
-    if not (runtime.replayer.endpoint(endpoint) and runtime.settings.tokens_per_hour):
-        return False
-    return runtime.labels.value(tx, "model", model) == label_text(model)
+def _has_own_label(tx: Transaction, labels: Labels, model: str) -> bool:
+    """Whether the model is within the limit of label values. Two watches can't share a series."""
+    return labels.value(tx, "model", model) == label_text(model)
 
 
-def _tend(
+def _refresh(
     tx: Transaction, settings: Settings, watch: Watch, offers: Sequence[Offer], per_hour: float
 ) -> None:
     before, held = replace(watch), probes.of_watch(tx, watch.id)

@@ -2,13 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
-from time import monotonic
 
-from ..model import Budget, Skip, Unavailable, Usage
+from ..budget import Bucket, Budget
+from ..model import Skip, Unavailable
 from ..model.ids import printable
-from ..replay import Replayed, Wait
-from ..runtime import Runtime
+from ..replay import Replayed, Replayer, Wait
+from ..replay.retry import RetryPolicy
 from ..store.tables.probes import Draw
 from .findings import Track
 
@@ -18,14 +17,17 @@ _LONGEST_NOTE = 100
 
 
 class ProbeReplayer:
-    """Serves one pass, which began at `began`."""
+    """Replays probes for one pass, which began at `began`. Passes are `interval` seconds apart."""
 
-    def __init__(self, runtime: Runtime, endpoint: str, began: float) -> None:
-        self._replayer = runtime.replayer
-        self._endpoint = runtime.replayer.endpoint(endpoint)
+    def __init__(
+        self, replayer: Replayer, bucket: Bucket, *, endpoint: str, began: float, interval: float
+    ) -> None:
+        self._replayer = replayer
+        self._endpoint = replayer.endpoint(endpoint)
         self._began = began
-        self._longest_pause = min(_LONGEST_PAUSE, runtime.settings.probe_interval / 10)
-        self._budget = _WaitingBudget(runtime.budget("probes"), runtime.settings.probe_interval / 2)
+        self._retry = RetryPolicy(attempts=2, longest_pause=min(_LONGEST_PAUSE, interval / 10))
+        # Live steps can keep the bucket low, so a pass waits for its tokens.
+        self._budget = Budget(bucket, wait_seconds=interval / 2)
 
     async def draw(self, tracks: Sequence[Track], k: int) -> dict[int, list[Draw]]:
         """Up to k answers, by probe. A failure has no entry, and a cached reply an empty one."""
@@ -53,40 +55,19 @@ class ProbeReplayer:
         )
         return [Draw(self._began, candidate.essence(), *notes) for candidate in replayed.candidates]
 
-    async def _replay(self, track: Track, k: int, may_pause: bool = True) -> Replayed | Skip | Wait:
+    async def _replay(self, track: Track, k: int) -> Replayed | Skip | Wait:
         # The settings may have changed since the probe was chosen, and keep this service's prompts away.
         if self._endpoint is None or not self._endpoint.serves(track.probe.service, track.request):
             return Skip.NO_ENDPOINT
-        result = await self._replayer.replay(
-            self._endpoint,
-            track.request,
-            k=k,
-            budget=self._budget,
-            independent=True,
-            output_tokens=track.probe.output_tokens,
-        )
-        if may_pause and isinstance(result, Wait) and result.seconds <= self._longest_pause:
-            await asyncio.sleep(result.seconds)
-            return await self._replay(track, k, may_pause=False)
-        return result
-
-
-class _WaitingBudget:
-    """Live steps can keep the bucket low, so a pass waits for its tokens, until its time is up."""
-
-    def __init__(self, budget: Budget, seconds: float) -> None:
-        self._budget = budget
-        self._deadline = monotonic() + seconds
-        self._line = asyncio.Lock()
-        self.capacity = budget.capacity
-
-    async def reserve(self, tokens: int) -> bool:
-        async with self._line:
-            with suppress(Unavailable):
-                while not (reserved := await self._budget.reserve(tokens)) and monotonic() < self._deadline:
-                    await asyncio.sleep(0.25)
-                return reserved
-        return False
-
-    async def settle(self, reserved: int, used: Usage, model: str) -> None:
-        await self._budget.settle(reserved, used, model)
+        try:
+            return await self._replayer.replay(
+                self._endpoint,
+                track.request,
+                k=k,
+                budget=self._budget,
+                independent=True,
+                output_tokens=track.probe.output_tokens,
+                retry=self._retry,
+            )
+        except Unavailable:  # The store is away, which must not cost the pass its other answers.
+            return Skip.BUDGET

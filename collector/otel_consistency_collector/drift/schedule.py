@@ -3,56 +3,70 @@
 import asyncio
 from functools import partial
 
+from ..budget import Bucket, probe_bucket
 from ..estimate.change import EXTRA
-from ..runtime import Runtime, keep_doing
-from ..store import Transaction
-from ..store.budget import PROBE_SHARE, Bucket
+from ..periodic import run_periodically
+from ..replay import Replayer
+from ..settings import Settings
+from ..store import Store, Transaction
 from ..store.tables import leases, probes
+from ..store.tables.labels import Labels
 from ..store.tables.probes import Watch
 from . import probe_maintenance, release_detection
 from .offers import Offers
 from .passes import Prober
 
-_DUTY = "watch"
-_DUTY_SECONDS = 15
+_LEASE = "watch"
+_LEASE_SECONDS = 15
 _SLOWEST_LOOK = 2.0  # Seconds between looks for new probes and due passes.
 _RESERVE = 2 * (1 + EXTRA)  # Passes' worth of tokens. Below that, passes slow to what the budget keeps up.
 
 
-async def run(runtime: Runtime) -> None:
-    """Until cancelled. Of the replicas that share a store, one works and the others stand by."""
-    schedule = Schedule(runtime)
-    look = min(runtime.settings.probe_interval or _SLOWEST_LOOK, _SLOWEST_LOOK)
-    try:
-        await asyncio.gather(
-            keep_doing(schedule.hold_duty, every=_DUTY_SECONDS / 5),
-            keep_doing(schedule.expire, every=min(60, probe_maintenance.max_age(runtime.settings) / 10)),
-            keep_doing(schedule.tend, every=max(look, 0.1), at_least_every=5 * look),
-            keep_doing(schedule.note_releases, every=1, at_least_every=10),
-        )
-    finally:
-        await schedule.stand_down()
-
-
 class Schedule:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._on_duty = asyncio.Event()
+    """Runs the watch. Of the replicas that share a store, one holds the lease and the others stand by."""
+
+    def __init__(
+        self,
+        *,
+        store: Store,
+        settings: Settings,
+        replayer: Replayer,
+        bucket: Bucket,
+        labels: Labels,
+        process: str,
+    ) -> None:
+        self._store, self._settings, self._labels, self._process = store, settings, labels, process
+        self._endpoints = [endpoint.name for endpoint in replayer.endpoints]
+        self.prober = partial(Prober, store=store, settings=settings, replayer=replayer, bucket=bucket)
+        self._leading = asyncio.Event()
         self._offers = Offers()
         self._watching: dict[int, asyncio.Task[None]] = {}
 
-    async def hold_duty(self) -> None:
+    async def run(self) -> None:
+        """Work until cancelled."""
+        look = min(self._settings.probe_interval or _SLOWEST_LOOK, _SLOWEST_LOOK)
+        try:
+            await asyncio.gather(
+                run_periodically(self.hold_lease, every=_LEASE_SECONDS / 5),
+                run_periodically(self.expire, every=min(60, probe_maintenance.max_age(self._settings) / 10)),
+                run_periodically(self._start_watches, every=max(look, 0.1), at_least_every=5 * look),
+                run_periodically(self.note_releases, every=1, at_least_every=10),
+            )
+        finally:
+            await self.stand_down()
+
+    async def hold_lease(self) -> None:
         held = False
         try:
-            held = await self._runtime.store.writing(leases.hold, _DUTY, self._runtime.process, _DUTY_SECONDS)
+            held = await self._store.writing(leases.hold, _LEASE, self._process, _LEASE_SECONDS)
         finally:
             if held:
-                self._on_duty.set()
+                self._leading.set()
             else:
                 await self.stand_down()
 
     async def stand_down(self) -> None:
-        self._on_duty.clear()
+        self._leading.clear()
         tasks, self._watching = self._watching.values(), {}
         for task in tasks:
             task.cancel()
@@ -60,38 +74,47 @@ class Schedule:
 
     async def expire(self) -> None:
         """Also with probes switched off, since those of earlier days still hold text."""
-        await self._on_duty.wait()
-        age = probe_maintenance.max_age(self._runtime.settings)
-        await self._runtime.store.writing(lambda tx: probes.expire(tx, tx.now - age))
+        await self._leading.wait()
+        age = probe_maintenance.max_age(self._settings)
+        await self._store.writing(lambda tx: probes.expire(tx, tx.now - age))
 
     async def note_releases(self) -> None:
-        await self._on_duty.wait()
-        if (seen := await self._runtime.store.reading(release_detection.look)) is not None:
-            await self._runtime.store.writing(release_detection.record, seen, self._runtime.labels)
+        await self._leading.wait()
+        if (seen := await self._store.reading(release_detection.look)) is not None:
+            await self._store.writing(release_detection.record, seen, self._labels)
 
-    async def tend(self) -> None:
-        runtime = self._runtime
-        await self._on_duty.wait()
-        if not runtime.settings.probe_interval:
-            return
+    async def refresh_probes(self) -> list[int]:
+        """Choose probes from the steps scored lately, and return the watches to run."""
         # An older step would be due for renewal as soon as it was chosen.
-        youth = probe_maintenance.max_age(runtime.settings) / 3
-        offers = await runtime.store.reading(lambda tx: self._offers.find(tx, tx.now - youth))
-        for watch in await runtime.store.writing(probe_maintenance.tend, runtime, offers):
-            if watch not in self._watching and self._on_duty.is_set():
-                work = partial(self._pass_when_due, watch, Prober(runtime, watch))
-                pause = min(runtime.settings.probe_interval, _SLOWEST_LOOK) / 10
-                self._watching[watch] = asyncio.create_task(keep_doing(work, every=pause))
+        youth = probe_maintenance.max_age(self._settings) / 3
+        offers = await self._store.reading(lambda tx: self._offers.find(tx, tx.now - youth))
+        return await self._store.writing(
+            probe_maintenance.refresh_probes,
+            offers,
+            settings=self._settings,
+            endpoints=self._endpoints,
+            labels=self._labels,
+        )
+
+    async def _start_watches(self) -> None:
+        await self._leading.wait()
+        if not self._settings.probe_interval:
+            return
+        for watch in await self.refresh_probes():
+            if watch not in self._watching and self._leading.is_set():
+                work = partial(self._pass_when_due, watch, self.prober(watch))
+                pause = min(self._settings.probe_interval, _SLOWEST_LOOK) / 10
+                self._watching[watch] = asyncio.create_task(run_periodically(work, every=pause))
 
     async def _pass_when_due(self, watch: int, prober: Prober) -> None:
         # The wait is read again and again, since accepting a change brings the next pass forward.
-        while (wait := await self._runtime.store.reading(self._wait, watch)) > 0:
+        while (wait := await self._store.reading(self._wait, watch)) > 0:
             await asyncio.sleep(min(wait, _SLOWEST_LOOK))
         try:
             await prober.run_pass()
         except Exception:
             # Its tokens may be spent, so a fault that lasts must not repeat it at once.
-            await asyncio.sleep(min(self._runtime.settings.probe_interval, 600))
+            await asyncio.sleep(min(self._settings.probe_interval, 600))
             raise
 
     def _wait(self, tx: Transaction, id: int) -> float:
@@ -105,8 +128,7 @@ class Schedule:
         return watch.pass_began + self._interval(tx, watch, cost) - tx.now
 
     def _interval(self, tx: Transaction, watch: Watch, cost: float) -> float:
-        settings = self._runtime.settings
-        bucket = Bucket("probes", settings.tokens_per_hour * PROBE_SHARE)
-        if bucket.level(tx) >= _RESERVE * cost:
+        settings = self._settings
+        if probe_bucket(settings).level(tx) >= _RESERVE * cost:
             return settings.probe_interval
         return max(settings.probe_interval, watch.affordable_interval)

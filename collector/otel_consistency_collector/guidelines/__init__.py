@@ -8,29 +8,30 @@ A job that spends tokens has two halves: a plan, whose text says the cost, and t
 """
 
 from ..store.tables.guidelines import Guideline, Status
+from .embeddings import Matcher, matcher_for
 from .gauges import readings, trial_readings
-from .generation import Generated, generate, plan_generation
+from .generation import Generated, Generator
 from .review import Details, approve, listed, reject, retire, show
 from .statistics.report import Report
 from .statistics.verdict import Verdict
-from .verification import plan_verification, verify
+from .verification import Verifier
 
 __all__ = [
     "Details",
     "Generated",
+    "Generator",
     "Guideline",
+    "Matcher",
     "Report",
     "Status",
     "Verdict",
+    "Verifier",
     "approve",
-    "generate",
     "listed",
-    "plan_generation",
-    "plan_verification",
+    "matcher_for",
     "readings",
     "reject",
     "retire",
     "show",
     "trial_readings",
-    "verify",
 ]

@@ -3,15 +3,19 @@
 import zlib
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ..runtime import Runtime
+from ..budget import Bucket, Budget
+from ..replay import Replayer
+from ..settings import Settings
+from .embeddings_local import LocalEmbeddings
 from .words import terms
 
 Vectors = NDArray[np.float32]  # One row for each text.
-Embed = Callable[[Sequence[str]], Awaitable[Vectors]]
+Embed = Callable[[Sequence[str]], Awaitable[ArrayLike]]
 
 # Measured by benchmarks/guideline_retrieval.py.
 WORDS_THRESHOLD = 0.3
@@ -45,7 +49,7 @@ class Matcher:
         missing = [text for text in dict.fromkeys(texts) if text and text not in found]
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
-            vectors = await self._embed(batch)
+            vectors = np.asarray(await self._embed(batch), np.float32)
             lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
             found.update(zip(batch, vectors / lengths, strict=True))
         for text, vector in found.items():
@@ -56,16 +60,11 @@ class Matcher:
         return found
 
 
-def matcher(runtime: Runtime) -> Matcher:
-    settings = runtime.settings
+def matcher_for(settings: Settings, replayer: Replayer, bucket: Bucket) -> Matcher:
     embed: Embed = by_words
     if settings.guideline_embedding_model:
-        from .embeddings_endpoint import EndpointEmbeddings
-
-        embed = EndpointEmbeddings(runtime, settings.guideline_embedding_model)
+        embed = partial(replayer.embed, settings.guideline_embedding_model, budget=Budget(bucket))
     elif settings.guideline_embedding_local:
-        from .embeddings_local import LocalEmbeddings
-
         embed = LocalEmbeddings(settings.guideline_embedding_local)
     usual = WORDS_THRESHOLD if embed is by_words else MODEL_THRESHOLD
     return Matcher(embed, settings.guideline_threshold or usual)

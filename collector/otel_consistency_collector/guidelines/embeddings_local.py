@@ -10,9 +10,9 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model import InputError
-from .embeddings import Vectors
 
 _MOST_TOKENS = 256
 _SECONDS_BETWEEN_LOADS = 60
@@ -26,10 +26,10 @@ class LocalEmbeddings:
         self._name = name
         self._failure, self._retry_at = "", 0.0
 
-    async def __call__(self, texts: Sequence[str]) -> Vectors:
+    async def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return await asyncio.get_running_loop().run_in_executor(_worker, self._embed, texts)
 
-    def _embed(self, texts: Sequence[str]) -> Vectors:
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         tokenizer, session = self._model()
         wanted = {given.name for given in session.get_inputs()}
         vectors = []

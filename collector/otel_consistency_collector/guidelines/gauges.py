@@ -7,14 +7,13 @@ from ..export.reliability import figure_readings
 from ..metrics import Reading
 from ..metrics import guidelines as metrics
 from ..model import RunRecord
-from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Transaction
 from ..store.tables import guidelines
 from .statistics.trial import ARMS, RELATIONS, UNRELATED, success
 
 
-def readings(tx: Transaction, runtime: Runtime) -> Iterator[Reading]:
+def readings(tx: Transaction) -> Iterator[Reading]:
     for status, count in guidelines.counts(tx).items():
         yield Reading(metrics.GUIDELINES, (status.value,), count)
 

@@ -3,20 +3,23 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from ..budget import Budget, Cost, StoredBucket
+from ..metrics import Meter
 from ..metrics.guidelines import GENERATIONS
 from ..model import Api, InputError, Mode, Request, Skip
-from ..replay import Endpoint, Replayed, Wait
-from ..runtime import Runtime
-from ..store import Transaction
+from ..replay import Endpoint, Replayed, Replayer, Wait
+from ..replay.retry import INTERACTIVE
+from ..settings import Settings
+from ..store import Store, Transaction
 from ..store.tables import guidelines
 from ..store.tables.guidelines import LOCK, Guideline, Source, Status, Wording
 from . import drafting, recorded
 from .conflicts import conflicts, duplicate_of
 from .drafting import Example, Result
-from .embeddings import Matcher, matcher
+from .embeddings import Matcher
 from .recorded import FLAGGED, Case
-from .spending import Cost, ask, check_affordable, expected
 
 MOST_EXAMPLES = 3
 _ANSWER_TOKENS = 250
@@ -53,41 +56,76 @@ class Generated:
     advice: str = ""  # Where no answer came.
 
 
-async def plan_generation(
-    runtime: Runtime, *, agent: str | None = None, step: int | None = None, most: int = 5
-) -> GenerationPlan:
-    """The largest groups of flagged steps that have no guideline, or with `step`, that step's group."""
-    model = runtime.settings.guideline_model
-    if not model:
-        raise InputError("No model is named to write guidelines. Set --guideline-model.")
-    found, covering = await runtime.store.reading(_waiting, agent, step)
-    groups = await _grouped(found, covering, matcher(runtime))
-    chosen = groups[:1] if step is not None else sorted(groups, key=len, reverse=True)[:most]
-    assignments = []
-    for group in chosen:
-        if examples := await runtime.store.reading(_examples, group):
-            assignments.append(Assignment(examples, len(group), *_addressed(runtime, model, examples)))
-    usages = [(model, expected(runtime, a.request, 1, Mode.FAITHFUL, _ANSWER_TOKENS)) for a in assignments]
-    return GenerationPlan(assignments, Cost.of(runtime, usages))
+@dataclass(frozen=True, kw_only=True)
+class Generator:
+    """Has a model write guidelines from groups of flagged steps."""
 
+    store: Store
+    settings: Settings
+    replayer: Replayer
+    bucket: StoredBucket
+    matcher: Matcher
+    meter: Meter
 
-async def generate(runtime: Runtime, plan: GenerationPlan) -> list[Generated]:
-    """A bad answer is counted and skipped."""
-    await check_affordable(runtime, plan.cost)
-    done = []
-    for job in plan.assignments:
-        done.append(await _take(runtime, job, await _answer(runtime, job)))
-        runtime.meter.count(GENERATIONS, done[-1].result.value)
-    return done
+    async def plan(
+        self, *, agent: str | None = None, step: int | None = None, most: int = 5
+    ) -> GenerationPlan:
+        """Choose the largest groups of flagged steps that have no guideline, or else `step`'s group."""
+        model = self.settings.guideline_model
+        if not model:
+            raise InputError("No model is named to write guidelines. Set --guideline-model.")
+        found, covering = await self.store.reading(_waiting, agent, step)
+        groups = await _grouped(found, covering, self.matcher)
+        chosen = groups[:1] if step is not None else sorted(groups, key=len, reverse=True)[:most]
+        assignments = []
+        for group in chosen:
+            if examples := await self.store.reading(_examples, group):
+                assignments.append(Assignment(examples, len(group), *self._addressed(model, examples)))
+        usages = [
+            (model, self.replayer.expected_usage(assignment.request, k=1, output_tokens=_ANSWER_TOKENS))
+            for assignment in assignments
+        ]
+        return GenerationPlan(assignments, Cost.of(usages, self.settings.prices))
 
+    async def generate(self, plan: GenerationPlan) -> list[Generated]:
+        """Write the plan's guidelines and store them for review. A bad answer is counted and skipped."""
+        plan.cost.require_within(await self.bucket.available())
+        done = []
+        for assignment in plan.assignments:
+            done.append(await self._store_answer(assignment, await self._ask(assignment)))
+            self.meter.count(GENERATIONS, done[-1].result.value)
+        return done
 
-async def _answer(runtime: Runtime, job: Assignment) -> Replayed | Skip | Wait:
-    budget = runtime.budget("guidelines")
-    if job.request.api is Api.CHAT:
-        answer = await ask(runtime, budget, job.endpoint, drafting.with_schema(job.request), k=1)
-        if answer is not Skip.REFUSED:
-            return answer
-    return await ask(runtime, budget, job.endpoint, job.request, k=1)
+    def _addressed(self, model: str, examples: Sequence[Example]) -> tuple[Endpoint, Request]:
+        for api in (Api.CHAT, Api.MESSAGES):
+            request = drafting.request_for(api, model, examples)
+            if endpoint := self.replayer.route(examples[0].case.step.service, request):
+                return endpoint, request
+        raise InputError("guideline_model: no endpoint serves it. Set --replay-url, or add an endpoint.")
+
+    async def _ask(self, assignment: Assignment) -> Replayed | Skip | Wait:
+        ask = partial(
+            self.replayer.replay, assignment.endpoint, k=1, budget=Budget(self.bucket), retry=INTERACTIVE
+        )
+        if assignment.request.api is Api.CHAT:
+            answer = await ask(drafting.with_schema(assignment.request))
+            if answer is not Skip.REFUSED:
+                return answer
+        return await ask(assignment.request)
+
+    async def _store_answer(self, assignment: Assignment, answer: Replayed | Skip | Wait) -> Generated:
+        steps = tuple(example.case.step.id for example in assignment.examples)
+        if isinstance(answer, Replayed):
+            wording = await asyncio.to_thread(drafting.read, answer.candidates[0], assignment.examples)
+            if isinstance(wording, Result):
+                return Generated(wording, steps)
+            return await self.store.writing(_keep, assignment, wording)
+        if answer is Skip.TOO_FEW_CANDIDATES:
+            return Generated(
+                Result.EMPTY, steps, advice="It was blank, filtered, or cut off by `output_cap`."
+            )
+        advice = answer.cause.advice if isinstance(answer, Wait) else answer.advice
+        return Generated(Result.FAILED, steps, advice=advice)
 
 
 def _waiting(
@@ -150,27 +188,6 @@ def _examples(tx: Transaction, group: Sequence[Case]) -> list[Example]:
         for case in tasks[: min(MOST_EXAMPLES, max(1, len(tasks) // 2))]
         if (request := recorded.request_of(tx, case))
     ]
-
-
-def _addressed(runtime: Runtime, model: str, examples: Sequence[Example]) -> tuple[Endpoint, Request]:
-    for api in (Api.CHAT, Api.MESSAGES):
-        request = drafting.request_for(api, model, examples)
-        if endpoint := runtime.replayer.route(examples[0].case.step.service, request):
-            return endpoint, request
-    raise InputError("guideline_model: no endpoint serves it. Set --replay-url, or add an endpoint.")
-
-
-async def _take(runtime: Runtime, job: Assignment, answer: Replayed | Skip | Wait) -> Generated:
-    steps = tuple(example.case.step.id for example in job.examples)
-    if isinstance(answer, Replayed):
-        wording = await asyncio.to_thread(drafting.read, answer.candidates[0], job.examples)
-        if isinstance(wording, Result):
-            return Generated(wording, steps)
-        return await runtime.store.writing(_keep, job, wording)
-    if answer is Skip.TOO_FEW_CANDIDATES:
-        return Generated(Result.EMPTY, steps, advice="It was blank, filtered, or cut off by `output_cap`.")
-    advice = answer.cause.advice if isinstance(answer, Wait) else answer.advice
-    return Generated(Result.FAILED, steps, advice=advice)
 
 
 def _keep(tx: Transaction, job: Assignment, wording: Wording) -> Generated:

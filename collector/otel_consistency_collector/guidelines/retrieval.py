@@ -9,14 +9,15 @@ from time import monotonic
 from aiohttp import web
 
 from ..ingest.posted import error_response, json_body
+from ..metrics import Meter
 from ..metrics.guidelines import RETRIEVALS
 from ..model import InputError, Unavailable
 from ..model.ids import normalize_id
-from ..runtime import Runtime
-from ..store import Transaction
+from ..store import Store, Transaction
 from ..store.tables import guidelines
 from ..store.tables.guidelines import Guideline, Status
-from .embeddings import matcher
+from ..store.tables.labels import Labels
+from .embeddings import Matcher
 from .prompt import line, prompt_text
 from .statistics.trial import GUIDED, HELD_BACK, SAME, SIMILAR, UNRELATED
 from .tasks import Task, keys_of, source_tasks
@@ -39,13 +40,14 @@ class Retrieved:
 
 
 class Retriever:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._matcher = matcher(runtime)
+    """Finds up to `most` approved guidelines for a task."""
+
+    def __init__(self, store: Store, matcher: Matcher, most: int) -> None:
+        self._store, self._matcher, self._most = store, matcher, most
 
     async def retrieve(self, service: str, agent: str, task: Task) -> Retrieved:
         """The store is read every time, so a guideline that is retired is gone at once, on all replicas."""
-        approved = await self._runtime.store.reading(_approved, service, agent)
+        approved = await self._store.reading(_approved, service, agent)
         keys = [keys_of(guideline, tasks) for guideline, tasks in approved]
         flat = [key for own in keys for key in own]
         cosines = iter((await self._matcher.similarities([task.text], flat))[0] if flat else ())
@@ -59,7 +61,7 @@ class Retriever:
         distinct: dict[str, Guideline] = {}
         for *_, guideline in ranked:
             distinct.setdefault(line(guideline.wording), guideline)
-        best = list(distinct.values())[: self._runtime.settings.guideline_cap]
+        best = list(distinct.values())[: self._most]
         while len(prompt_text(guideline.wording for guideline in best)) > LONGEST_TEXT:
             best.pop()
         relation = UNRELATED if not ranked else SAME if ranked[0][0] else SIMILAR
@@ -78,11 +80,15 @@ def arm_of(run_id: str, holdback: float) -> str:
     return HELD_BACK if int.from_bytes(digest[:6]) / 2**48 < holdback else GUIDED
 
 
-class _Route:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._retriever = Retriever(runtime)
-        self._labels: dict[tuple[str, str], tuple[str, str]] = {}
+class RetrievalRoute:
+    """Answers an agent's request for its run's guidelines."""
+
+    def __init__(
+        self, retriever: Retriever, *, holdback: float, store: Store, labels: Labels, meter: Meter
+    ) -> None:
+        self._retriever, self._holdback = retriever, holdback
+        self._store, self._labels, self._meter = store, labels, meter
+        self._admitted: dict[tuple[str, str], tuple[str, str]] = {}
         self._in_flight = 0
         self._quiet_until = 0.0
 
@@ -109,7 +115,7 @@ class _Route:
             self._in_flight -= 1
 
     async def _answer(self, service: str, agent: str, run_id: str, task_id: str, task: str) -> web.Response:
-        runtime, result = self._runtime, "failed"
+        result = "failed"
         service, agent = normalize_id(service), normalize_id(agent)
         labels = await self._labels_of(service, agent)
         try:
@@ -117,11 +123,11 @@ class _Route:
                 raise Unavailable("Too many are being looked up at once. Check the embeddings.")
             # Both arms take the same work and time, so a run that gives up waiting is lost to both alike.
             found = await self._retriever.retrieve(service, agent, Task.of(task_id, task))
-            arm = arm_of(run_id, runtime.settings.guideline_holdback)
+            arm = arm_of(run_id, self._holdback)
             given = found.guidelines if arm == GUIDED else []
             result = "injected" if given else "held_back" if found.guidelines else "nothing_related"
         finally:
-            runtime.meter.count(RETRIEVALS, *labels, result)
+            self._meter.count(RETRIEVALS, *labels, result)
         text = prompt_text(guideline.wording for guideline in given)
         ids = [guideline.id for guideline in given]
         answer = {"text": text, "ids": ids, "arm": arm, "relation": found.relation}
@@ -129,16 +135,12 @@ class _Route:
 
     async def _labels_of(self, service: str, agent: str) -> tuple[str, str]:
         """Remembered, since admitting a label takes the store's write lock, which ingest may hold."""
-        if labels := self._labels.get((service, agent)):
+        if labels := self._admitted.get((service, agent)):
             return labels
-        labels = await self._runtime.store.writing(self._runtime.labels.agent, service, agent)
-        if len(self._labels) < _AGENTS_REMEMBERED:
-            self._labels[service, agent] = labels
+        labels = await self._store.writing(self._labels.agent, service, agent)
+        if len(self._admitted) < _AGENTS_REMEMBERED:
+            self._admitted[service, agent] = labels
         return labels
-
-
-def routes(runtime: Runtime) -> list[web.RouteDef]:
-    return [web.post(PATH, _Route(runtime).post)]
 
 
 def _parse(body: bytes) -> dict[str, str] | None:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..model import Decision, Request
-from ..replay import Endpoint
-from ..runtime import Runtime
-from ..store import Transaction
+from ..replay import Endpoint, Replayer
+from ..store import Store, Transaction
 from ..store.tables import guidelines
 from ..store.tables.guidelines import Guideline, Source
 from . import recorded
-from .embeddings import matcher
+from .embeddings import Matcher
 from .recorded import FLAGGED, STEADY, Case, in_turn, one_per_task
 from .statistics.evidence import Role
 from .tasks import keys_of, source_tasks
@@ -25,21 +24,20 @@ class Subject:
     precedents: Sequence[tuple[Decision, bool]]
 
 
-async def subjects_for(runtime: Runtime, guideline: Guideline) -> list[Subject]:
-    sources, flagged, steady = await runtime.store.reading(_pool, guideline)
-    tasks, matching = source_tasks(guideline, sources), matcher(runtime)
+async def subjects_for(
+    guideline: Guideline, *, most: int, store: Store, replayer: Replayer, matcher: Matcher
+) -> list[Subject]:
+    sources, flagged, steady = await store.reading(_pool, guideline)
+    tasks = source_tasks(guideline, sources)
     pool = [*flagged, *steady]
-    closeness = await matching.similarities([case.task.text for case in pool], keys_of(guideline, tasks))
+    closeness = await matcher.similarities([case.task.text for case in pool], keys_of(guideline, tasks))
     own = {case.step.id for case in pool if any(case.task.is_same(task) for task in tasks)}
-    near = own | {
-        c.step.id for c, row in zip(pool, closeness, strict=True) if row.max() >= matching.threshold
-    }
+    near = own | {c.step.id for c, row in zip(pool, closeness, strict=True) if row.max() >= matcher.threshold}
 
     written_from, sites = {source.step for source in sources}, {source.site for source in sources}
     flagged = [case for case in flagged if case.step.id in near and (not sites or case.step.site in sites)]
     # The very steps come first. Once they expire, other runs of their tasks stand in.
     flagged.sort(key=lambda case: (case.step.id not in written_from, case.outcome is None))
-    most = runtime.settings.guideline_steps
     from_source = one_per_task(case for case in flagged if case.step.id in own | written_from)[: most // 2]
     similar = one_per_task(case for case in flagged if case.step.id not in own | written_from)
 
@@ -57,7 +55,7 @@ async def subjects_for(runtime: Runtime, guideline: Guideline) -> list[Subject]:
         *((case, Role.SIMILAR) for case in similar[: most - len(from_source)]),
         *((case, Role.STEADY) for case in calm[:most]),
     ]
-    return await runtime.store.reading(_loaded, runtime, chosen, pool)
+    return await store.reading(_loaded, replayer, chosen, pool)
 
 
 def _pool(tx: Transaction, guideline: Guideline) -> tuple[list[Source], list[Case], list[Case]]:
@@ -72,12 +70,12 @@ def _pool(tx: Transaction, guideline: Guideline) -> tuple[list[Source], list[Cas
 
 
 def _loaded(
-    tx: Transaction, runtime: Runtime, chosen: Sequence[tuple[Case, Role]], pool: Sequence[Case]
+    tx: Transaction, replayer: Replayer, chosen: Sequence[tuple[Case, Role]], pool: Sequence[Case]
 ) -> list[Subject]:
     subjects = []
     for case, role in chosen:
         request = recorded.request_of(tx, case)
-        if request and (endpoint := runtime.replayer.route(case.step.service, request)):
+        if request and (endpoint := replayer.route(case.step.service, request)):
             peers = (peer for peer in pool if peer.place[:2] == case.place[:2])
             precedents = [] if role is Role.STEADY else recorded.precedents(tx, case, peers)
             subjects.append(Subject(case, role, request, endpoint, precedents))

@@ -4,18 +4,24 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from .. import providers
+from ..budget import Budget, Cost, StoredBucket
+from ..judge import Judge
+from ..metrics import Meter
 from ..metrics.guidelines import VERIFICATIONS
 from ..model import Decision, InputError, Request, Skip, Unavailable
-from ..replay import Replayed, Wait, WaitCause
-from ..runtime import Runtime
+from ..replay import Replayed, Replayer, Wait
+from ..replay.retry import INTERACTIVE
+from ..settings import Settings
+from ..store import Store
 from ..store.tables import guidelines
 from ..store.tables.guidelines import Guideline
 from . import review
+from .embeddings import Matcher
 from .prompt import placebo_text, prompt_text
 from .selection import Subject, subjects_for
-from .spending import Cost, ask, check_affordable, expected
 from .statistics.evidence import Arm, Role, StepEvidence
 from .statistics.report import Report
 from .statistics.verdict import ROUNDS, Verdict, judge, shortages
@@ -44,42 +50,68 @@ class VerificationPlan:
         )
 
 
-async def plan_verification(runtime: Runtime, id: int) -> VerificationPlan:
-    guideline = await runtime.store.reading(review.find, id)
-    if not runtime.replayer.endpoints:
-        raise InputError("There is no endpoint to replay to. Set --replay-url, or give serve's --config.")
-    subjects, settings = await subjects_for(runtime, guideline), runtime.settings
-    lacking = [finding.reason for finding in shortages([subject.role for subject in subjects])]
-    if not subjects:
-        owner = "any agent" if guideline.agent is None else f"agent {guideline.agent!r}"
-        lacking = [f"No scored step of {owner} can be replayed. Check its name, the store and the endpoints."]
+@dataclass(frozen=True, kw_only=True)
+class Verifier:
+    """Tests a guideline on recorded steps."""
 
-    def cost(rounds: int) -> Cost:
+    store: Store
+    settings: Settings
+    replayer: Replayer
+    judge: Judge
+    bucket: StoredBucket
+    matcher: Matcher
+    meter: Meter
+
+    async def plan(self, id: int) -> VerificationPlan:
+        """Choose the steps on which to try guideline `id`, and say what that costs."""
+        guideline = await self.store.reading(review.find, id)
+        if not self.replayer.endpoints:
+            raise InputError("There is no endpoint to replay to. Set --replay-url, or give serve's --config.")
+        subjects = await subjects_for(
+            guideline,
+            most=self.settings.guideline_steps,
+            store=self.store,
+            replayer=self.replayer,
+            matcher=self.matcher,
+        )
+        lacking = [finding.reason for finding in shortages([subject.role for subject in subjects])]
+        if not subjects:
+            owner = "any agent" if guideline.agent is None else f"agent {guideline.agent!r}"
+            lacking = [
+                f"No scored step of {owner} can be replayed. Check its name, the store and the endpoints."
+            ]
+        tried = [] if lacking else subjects
+        cost, most = [await asyncio.to_thread(self._cost, guideline, tried, rounds) for rounds in (1, ROUNDS)]
+        return VerificationPlan(guideline, subjects, lacking, cost=cost, most=most)
+
+    async def verify(self, plan: VerificationPlan) -> Report:
+        """Run the plan and store its report. If the first round fails, raise Unavailable and store none."""
+        if plan.shortages:
+            report = Report(Verdict.INCONCLUSIVE, tuple(plan.shortages))
+        else:
+            plan.cost.require_within(await self.bucket.available())
+            report = await _Experiment(
+                plan,
+                settings=self.settings,
+                replayer=self.replayer,
+                judge=self.judge,
+                budget=Budget(self.bucket),
+            ).run()
+        await self.store.writing(
+            guidelines.set_report, plan.guideline.id, report.verdict.value, report.to_json()
+        )
+        self.meter.count(VERIFICATIONS, report.verdict.value)
+        return report
+
+    def _cost(self, guideline: Guideline, subjects: Sequence[Subject], rounds: int) -> Cost:
+        settings, expected = self.settings, partial(self.replayer.expected_usage, mode=guideline.mode)
         usages = (
-            (request.model, expected(runtime, request, k, guideline.mode, subject.case.step.output_tokens))
-            for subject in ([] if lacking else subjects)
+            (request.model, expected(request, k=k, output_tokens=subject.case.step.output_tokens))
+            for subject in subjects
             for arm, request in _requests(subject, guideline).items()
             for k in _batches(_wanted(subject, arm, settings.guideline_candidates, rounds - 1), settings.k)
         )
-        return Cost.of(runtime, usages)
-
-    return VerificationPlan(
-        guideline, subjects, lacking, *await asyncio.to_thread(lambda: (cost(1), cost(ROUNDS)))
-    )
-
-
-async def verify(runtime: Runtime, plan: VerificationPlan) -> Report:
-    """Records the report. Raises Unavailable, and leaves the last one, if the first round can't be made."""
-    if plan.shortages:
-        report = Report(Verdict.INCONCLUSIVE, tuple(plan.shortages))
-    else:
-        await check_affordable(runtime, plan.cost)
-        report = await _Experiment(runtime, plan).run()
-    await runtime.store.writing(
-        guidelines.set_report, plan.guideline.id, report.verdict.value, report.to_json()
-    )
-    runtime.meter.count(VERIFICATIONS, report.verdict.value)
-    return report
+        return Cost.of(usages, settings.prices)
 
 
 def _requests(subject: Subject, guideline: Guideline) -> dict[Arm, Request]:
@@ -101,16 +133,17 @@ def _batches(candidates: int, k: int) -> list[int]:
 
 
 class _Experiment:
-    def __init__(self, runtime: Runtime, plan: VerificationPlan) -> None:
-        self._runtime, self._guideline = runtime, plan.guideline
+    def __init__(
+        self, plan: VerificationPlan, *, settings: Settings, replayer: Replayer, judge: Judge, budget: Budget
+    ) -> None:
+        self._settings, self._replayer, self._judge, self._budget = settings, replayer, judge, budget
+        self._guideline = plan.guideline
         self._subjects = {subject.case.step.id: subject for subject in plan.subjects}
-        self._budget = runtime.budget("guidelines")
         self._drawn: dict[int, dict[Arm, list[Decision]]] = {
             id: {a: [] for a in Arm} for id in self._subjects
         }
         self._doublings = dict.fromkeys(self._subjects, 0)
         self._room = asyncio.Semaphore(_AT_ONCE)
-        self._alone = asyncio.Lock()
         self._tokens = 0
         self._stopped: Wait | None = None
         self._skipped: dict[int, Skip] = {}
@@ -138,7 +171,7 @@ class _Experiment:
 
     def _is_usable(self, id: int) -> bool:
         """An arm that lost half of its replies may have lost just those that differ."""
-        fewest = max(2, self._runtime.settings.guideline_candidates // 2)
+        fewest = max(2, self._settings.guideline_candidates // 2)
         return all(len(drawn) >= fewest for drawn in self._drawn[id].values())
 
     def _notes(self, evidence: dict[int, StepEvidence]) -> list[str]:
@@ -154,7 +187,7 @@ class _Experiment:
         return [f"It stopped early. {self._stopped.cause.advice}"] if self._stopped else []
 
     async def _draw(self, ids: Sequence[int]) -> None:
-        settings, jobs = self._runtime.settings, []
+        settings, jobs = self._settings, []
         for id in ids:
             subject = self._subjects[id]
             for arm, request in _requests(subject, self._guideline).items():
@@ -171,42 +204,33 @@ class _Experiment:
                 replay.cancel()
 
     async def _replay(self, id: int, arm: Arm, request: Request, k: int) -> None:
+        subject = self._subjects[id]
         async with self._room:
-            result = None if self._stopped else await self._ask(id, request, k)
-        if isinstance(result, Wait) and result.cause is WaitCause.BUDGET:
-            result = await self._ask_alone(id, request, k)
+            if self._stopped:
+                return
+            result = await self._replayer.replay(
+                subject.endpoint,
+                request,
+                k=k,
+                budget=self._budget,
+                mode=self._guideline.mode,
+                output_tokens=subject.case.step.output_tokens,
+                retry=INTERACTIVE,
+            )
         if isinstance(result, Replayed):
             self._drawn[id][arm] += result.candidates
             self._tokens += result.usage.total
         elif isinstance(result, Wait):
             self._stopped = result
-        elif result:
+        else:
             self._skipped[id] = result
-
-    async def _ask_alone(self, id: int, request: Request, k: int) -> Replayed | Skip | Wait | None:
-        """The tokens may only be held by the other replays, so this waits until none is in flight."""
-        async with self._alone:
-            for _ in range(_AT_ONCE):
-                await self._room.acquire()
-            try:
-                return None if self._stopped else await self._ask(id, request, k)
-            finally:
-                for _ in range(_AT_ONCE):
-                    self._room.release()
-
-    async def _ask(self, id: int, request: Request, k: int) -> Replayed | Skip | Wait:
-        subject, mode = self._subjects[id], self._guideline.mode
-        output = subject.case.step.output_tokens
-        return await ask(
-            self._runtime, self._budget, subject.endpoint, request, k=k, mode=mode, output_tokens=output
-        )
 
     async def _evidence(self, id: int) -> StepEvidence:
         """All arms and the known decisions are grouped together, so that a number means one decision."""
         subject, drawn = self._subjects[id], self._drawn[id]
         # The recorded candidate only names a steady step's usual decision. It is never counted.
         known = [subject.case.candidates[0], *(decision for decision, _ in subject.precedents)]
-        comparison = await self._runtime.judge.compare(
+        comparison = await self._judge.compare(
             [*known, *(decision for arm in Arm for decision in drawn[arm])],
             tools=providers.tools(subject.request),
             live=None,

@@ -9,7 +9,6 @@ from typing import Generic, Protocol, TypeVar
 
 from ..estimate import Reliability, reliability
 from ..guidelines.statistics.trial import Arms, trial
-from ..runtime import Runtime
 from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.queries import browsing, records
@@ -86,9 +85,8 @@ class CachedQuery(Generic[T]):
 
 
 class Figures:
-    def __init__(self, runtime: Runtime) -> None:
-        store = runtime.store
-        self.reports = CachedQuery(store, partial(_reports, runtime.settings))
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.reports = CachedQuery(store, partial(_reports, settings))
         self.sums = {
             window: CachedQuery(store, partial(_sums, seconds)) for window, seconds in WINDOWS.items()
         }

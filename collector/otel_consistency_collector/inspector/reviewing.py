@@ -21,27 +21,23 @@ class Imported:
 
 
 async def approve(context: ViewContext, order: Approval) -> GuidelineRow:
-    write = context.runtime.store.writing
+    write = context.store.writing
     return row_of(
         await write(lambda tx: guidelines.approve(tx, require(tx, order.id), override=order.override))
     )
 
 
 async def reject(context: ViewContext, order: OrderById) -> GuidelineRow:
-    return row_of(
-        await context.runtime.store.writing(lambda tx: guidelines.reject(tx, require(tx, order.id)))
-    )
+    return row_of(await context.store.writing(lambda tx: guidelines.reject(tx, require(tx, order.id))))
 
 
 async def retire(context: ViewContext, order: OrderById) -> GuidelineRow:
-    return row_of(
-        await context.runtime.store.writing(lambda tx: guidelines.retire(tx, require(tx, order.id)))
-    )
+    return row_of(await context.store.writing(lambda tx: guidelines.retire(tx, require(tx, order.id))))
 
 
 async def import_file(context: ViewContext, upload: Upload) -> Imported:
     incoming = await asyncio.to_thread(_entities, upload)
-    added = await context.runtime.store.writing(exchange.add_new, incoming)
+    added = await context.store.writing(exchange.add_new, incoming)
     return Imported([guideline.id for guideline in added], len(incoming) - len(added))
 
 
@@ -56,12 +52,10 @@ def _entities(upload: Upload) -> list[Guideline]:
 
 
 async def generate(context: ViewContext, order: Generation) -> Job:
-    plan = await guidelines.plan_generation(
-        context.runtime, agent=order.agent, step=order.step, most=order.most
-    )
+    plan = await context.generator.plan(agent=order.agent, step=order.step, most=order.most)
 
     async def work() -> list[Outcome]:
-        return list(map(_generated, await guidelines.generate(context.runtime, plan)))
+        return list(map(_generated, await context.generator.generate(plan)))
 
     arguments = order.model_dump(exclude={"dry_run"}, exclude_none=True)
     job = Job("Write guidelines", str(plan), "/guidelines/generate", arguments)
@@ -78,11 +72,11 @@ def _generated(result: Generated) -> Outcome:
 
 
 async def verify(context: ViewContext, order: Verification) -> Job:
-    id = await context.runtime.store.reading(require, order.id)
-    plan = await guidelines.plan_verification(context.runtime, id)
+    id = await context.store.reading(require, order.id)
+    plan = await context.verifier.plan(id)
 
     async def work() -> list[Outcome]:
-        report = await guidelines.verify(context.runtime, plan)
+        report = await context.verifier.verify(plan)
         return [Outcome(" ".join([f"Verdict: {report.verdict.replace('_', ' ')}.", *report.reasons]), id)]
 
     job = Job(f"Verify guideline {id}", str(plan), f"/guidelines/{id}/verify", {})

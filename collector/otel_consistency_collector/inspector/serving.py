@@ -13,8 +13,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from ..access import token_matches
+from ..guidelines import Generator, Verifier
 from ..model import InputError, Unavailable
-from ..runtime import Runtime, keep_doing
+from ..periodic import run_periodically
+from ..settings import Settings
+from ..store import Store
 from . import arguments, guard, openapi, rendering
 from .arguments import is_api
 from .context import ViewContext
@@ -31,9 +34,26 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _RENEW_SECONDS = 300
 
 
-def install(app: web.Application, runtime: Runtime) -> None:
-    """The routes that `app` has already stay open to anyone."""
-    site = _Site(runtime, public={resource.canonical for resource in app.router.resources()})
+def install(
+    app: web.Application,
+    *,
+    store: Store,
+    settings: Settings,
+    has_endpoints: bool,
+    generator: Generator,
+    verifier: Verifier,
+) -> None:
+    """Add the inspector's routes and guard. The routes that `app` has already stay open to anyone."""
+    context = ViewContext(
+        store=store,
+        settings=settings,
+        has_endpoints=has_endpoints,
+        generator=generator,
+        verifier=verifier,
+        figures=Figures(store, settings),
+        jobs=Jobs(),
+    )
+    site = _Site(context, public={resource.canonical for resource in app.router.resources()})
     app.middlewares.append(site.guarded)
     app.cleanup_ctx.append(site.in_background)
     for route in ROUTES:
@@ -51,18 +71,18 @@ def install(app: web.Application, runtime: Runtime) -> None:
 
 
 class _Site:
-    def __init__(self, runtime: Runtime, public: set[str]) -> None:
-        self._settings = runtime.settings
-        self._desk = ViewContext(runtime, Figures(runtime), Jobs())
+    def __init__(self, context: ViewContext, public: set[str]) -> None:
+        self._settings = context.settings
+        self._context = context
         self._public = public
 
     async def in_background(self, _: web.Application) -> AsyncIterator[None]:
-        renewing = keep_doing(self._desk.figures.renew, every=_RENEW_SECONDS, at_least_every=3600)
+        renewing = run_periodically(self._context.figures.renew, every=_RENEW_SECONDS, at_least_every=3600)
         task = asyncio.create_task(renewing)
         yield
         task.cancel()
-        self._desk.figures.stop()
-        await self._desk.jobs.stop()
+        self._context.figures.stop()
+        await self._context.jobs.stop()
         with suppress(asyncio.CancelledError):
             await task
 
@@ -121,12 +141,12 @@ class _Site:
         return _html(rendering.page("problem", heading=HTTPStatus(status).phrase, message=message), status)
 
     async def data(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
-        view = await route.answer(self._desk, await arguments.read(request, query))
+        view = await route.answer(self._context, await arguments.read(request, query))
         return await asyncio.to_thread(_json, view)
 
     async def page(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
         asked = await arguments.read(request, query)
-        view = await route.answer(self._desk, asked)
+        view = await route.answer(self._context, asked)
         if route.then:
             return _redirect(route.then.format(id=view.id))
         if only := _only_result(view, asked):
@@ -146,7 +166,7 @@ class _Site:
         """A run id comes first, since one may look like a trace id."""
         wanted = Search.read(request.query).q.strip()
         trace = _TRACE_ID.fullmatch(wanted)
-        if trace and not (await run_list(self._desk, RunsQuery(run_id=wanted))).runs:
+        if trace and not (await run_list(self._context, RunsQuery(run_id=wanted))).runs:
             return _redirect(rendering.link(f"/traces/{trace[1].lower()}", span=trace[2]))
         return _redirect(rendering.link("/runs", run_id=wanted))
 

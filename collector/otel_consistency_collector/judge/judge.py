@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
+from ..budget import Budget
 from ..compare import Comparer
 from ..metrics import Meter
-from ..model import Budget, Comparison, Decision, Json
+from ..model import Comparison, Decision, Json
 from ..settings import Settings
 from .model_judge import ModelJudge
 

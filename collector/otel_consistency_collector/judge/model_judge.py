@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 from pydantic import SecretStr
 
+from ..budget import Budget
 from ..compare import TextPair
 from ..metrics import Meter
-from ..model import Budget, Skip
+from ..model import Skip
 from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..settings import ReplaySettings, Settings
 from ..settings.replay import EndpointSettings

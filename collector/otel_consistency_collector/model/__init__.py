@@ -1,6 +1,5 @@
 """The frozen types that the stages hand to each other. Dialects and provider APIs translate into these."""
 
-from .budget import Budget, Usage
 from .comparison import Comparison, Kind
 from .decision import Decision, ToolCall, repeats_failed_call
 from .divergence import can_diverge, diverged
@@ -9,11 +8,11 @@ from .observation import Batch, Call, Content, Fragment, Observation, Tags
 from .request import Api, Fidelity, IncompleteRequestError, Json, Mode, Request
 from .run import RunRecord, StepRecord
 from .skip import Skip
+from .usage import Usage
 
 __all__ = [
     "Api",
     "Batch",
-    "Budget",
     "Call",
     "Comparison",
     "Content",

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ..budget import Cost
 from ..files import Problem
 from ..model import Comparison, Decision, Fidelity, Json, Mode, Request, RunRecord, Skip, StepRecord
 from ..settings import Settings
-from .cost import Cost
 from .recorded import Recording, Run
 
 if TYPE_CHECKING:

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 
+from ..budget import Budget, Cost, MemoryBucket
 from ..judge import Judge
 from ..model import InputError, Mode, Skip, Unavailable
 from ..replay import Replayer
 from ..reports.terminal import counted
 from ..settings import Settings
 from .analysis import LEFT_UNDONE, Analysis, ScoreCard, StepResult
-from .cost import Cost
 from .journal import Journal
-from .ledger import Ledger
 from .plan import Forecast, Place, Plan
 from .progress import Progress
 from .recorded import Run, Step
@@ -27,10 +26,10 @@ async def analyze_plan(
         if not replayer.endpoints:
             raise InputError("There is no endpoint to replay to. Give `--replay-url`, or try `--dry-run`.")
         routes = [(job, to) for job in plan.jobs if (to := replayer.route(job.service, job.request))]
-        ledger, judge = Ledger(token_limit), Judge(settings)
+        budget, judge = Budget(MemoryBucket(token_limit)), Judge(settings)
         journal, finished = Journal(plan.digest(), progress.notice, fresh=fresh), False
         try:
-            replaying = Replaying(routes, settings, replayer, judge, ledger, journal, progress)
+            replaying = Replaying(routes, settings, replayer, judge, budget, journal, progress)
             forecast, resumed = plan.forecast(replaying.unpaid), len(routes) - len(replaying.unpaid)
             _announce(progress, forecast, resumed, token_limit)
             await replaying.run()
@@ -48,7 +47,7 @@ async def analyze_plan(
         runs=tuple(_card(index, run, plan.mode, results, settings) for index, run in runs if run.steps),
         mode=plan.mode,
         expected=forecast.cost,
-        spent=Cost.of(replaying.replays, ledger.by_model, settings.prices),
+        spent=Cost.of(budget.spent_by_model.items(), settings.prices, replays=replaying.replays),
         resumed=resumed,
         recording=plan.recording,
         settings=settings,

@@ -1,12 +1,13 @@
 """Which steps will be replayed, in which modes, and what that should cost."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 
 from .. import providers
+from ..budget import Cost
 from ..files import Problem
 from ..model import Json, Mode, Request, Skip, Usage
 from ..providers.shapes import json_bytes
@@ -15,7 +16,6 @@ from ..replay.cost import BYTES_PER_TOKEN
 from ..replay.outgoing import is_cool
 from ..reports.terminal import counted
 from ..settings import ReplaySettings, Settings
-from .cost import Cost
 from .recorded import Recording, Step
 
 _UNKNOWN_REPLY_TOKENS = 100
@@ -107,10 +107,8 @@ class Plan:
         )
 
     def _cost(self, jobs: list[Job], usages: Iterable[Usage]) -> Cost:
-        by_model: dict[str, Usage] = defaultdict(Usage)
-        for job, usage in zip(jobs, usages, strict=True):
-            by_model[job.request.model] += usage
-        return Cost.of(len(jobs), by_model, self._settings.prices)
+        models = (job.request.model for job in jobs)
+        return Cost.of(zip(models, usages, strict=True), self._settings.prices, replays=len(jobs))
 
     def _add(self, run_index: int, step_index: int, service: str, step: Step) -> None:
         request, k = step.request, self._settings.k
@@ -126,13 +124,13 @@ class Plan:
             place = run_index, step_index, mode
             self._requests.update(repr((place, service, request.api)).encode())
             together, alone = (
-                self._pricer.expected_tokens(
+                self._pricer.expected_usage(
                     request, k=n, mode=mode, request_bytes=len(body), output_tokens=reply
                 )
                 for n in (k, 1)
             )
-            costs = (Usage(tokens - k * reply, k * reply) for tokens in (together, k * alone))
-            self.jobs.append(Job(place, service, step, request, reply, *costs))
+            without_n = Usage(k * alone.input_tokens, k * alone.output_tokens)
+            self.jobs.append(Job(place, service, step, request, reply, together, without_n))
 
 
 def _reply_tokens(step: Step) -> int:

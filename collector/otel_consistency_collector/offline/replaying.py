@@ -8,13 +8,13 @@ from hashlib import sha256
 from time import monotonic
 
 from .. import providers
+from ..budget import Budget
 from ..judge import Judge
 from ..model import Comparison, Decision, Kind, Skip
 from ..replay import Endpoint, Replayer, Wait
+from ..replay.retry import OutageTracker
 from ..settings import CompareSettings, Settings
 from .journal import Journal
-from .ledger import Ledger
-from .patience import Patience
 from .plan import Job, Place
 from .progress import Progress
 
@@ -36,7 +36,7 @@ class Replaying:
         settings: Settings,
         replayer: Replayer,
         judge: Judge,
-        ledger: Ledger,
+        budget: Budget,
         journal: Journal,
         progress: Progress,
     ) -> None:
@@ -44,15 +44,17 @@ class Replaying:
         self.unpaid = [job for job, _ in routes if journal.get(_key(job)) is None]
         self.replays = 0
         self._settings, self._replayer, self._judge = settings, replayer, judge
-        self._ledger, self._journal, self._progress = ledger, journal, progress
+        self._budget, self._journal, self._progress = budget, journal, progress
         self._total = len(routes)
         self._queues: dict[Endpoint, deque[Job]] = {endpoint: deque() for _, endpoint in routes}
         for job, endpoint in routes:
             self._queues[endpoint].append(job)
         unpaid = {job.place for job in self.unpaid}
-        owed = Counter(endpoint for job, endpoint in routes if job.place in unpaid)
-        self._patience = {
-            endpoint: Patience(endpoint.name, owed=owed[endpoint], answered=len(queue) - owed[endpoint])
+        pending = Counter(endpoint for job, endpoint in routes if job.place in unpaid)
+        self._outages = {
+            endpoint: OutageTracker(
+                endpoint.name, pending=pending[endpoint], answered=len(queue) - pending[endpoint]
+            )
             for endpoint, queue in self._queues.items()
         }
         # A judge model is paid too, so its verdict is kept for as long as the way of comparing is the same.
@@ -107,7 +109,7 @@ class Replaying:
                 continue
             result = drawn if isinstance(drawn, Skip) else Scored(drawn, await self._compare(job, drawn))
             self.results[job.place] = result
-            self._progress.advance(len(self.results), self._total, self._ledger.spent.total)
+            self._progress.advance(len(self.results), self._total, self._budget.spent.total)
             await asyncio.sleep(0)  # Work from the journal never waits, and must not hold up Ctrl-C.
 
     async def _candidates(self, job: Job, endpoint: Endpoint) -> tuple[Decision, ...] | Skip | Wait:
@@ -115,23 +117,23 @@ class Replaying:
             return (
                 Skip(kept["skip"]) if "skip" in kept else tuple(map(Decision.from_json, kept["candidates"]))
             )
-        started, patience = monotonic(), self._patience[endpoint]
+        started, outage = monotonic(), self._outages[endpoint]
         outcome = await self._replayer.replay(
             endpoint,
             job.request,
             k=self._settings.k,
-            budget=self._ledger,
+            budget=self._budget,
             mode=job.place[2],
             output_tokens=job.output_tokens,
         )
         if isinstance(outcome, Wait):
-            return patience.failed(job.place, outcome, started) or outcome
+            return outage.failed(job.place, outcome, started) or outcome
         if isinstance(outcome, Skip):
             if outcome is Skip.TOO_FEW_CANDIDATES:  # Paid for. The others are free, or may have been cured.
                 self._journal.put(_key(job), {"skip": outcome.value})
             return outcome
         self._journal.put(_key(job), {"candidates": [each.to_json() for each in outcome.candidates]})
-        patience.answered()
+        outage.answered()
         self.replays += 1
         self._slowest = max(self._slowest, monotonic() - started)
         return outcome.candidates
@@ -144,7 +146,7 @@ class Replaying:
             )
         tools = providers.tools(job.request)
         comparison = await self._judge.compare(
-            candidates, tools=tools, live=job.step.live, budget=self._ledger
+            candidates, tools=tools, live=job.step.live, budget=self._budget
         )
         self._journal.put(key, asdict(comparison))
         return comparison

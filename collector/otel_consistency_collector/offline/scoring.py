@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..budget import Budget, MemoryBucket
 from ..files import Problem, Record
 from ..judge import Judge
-from ..model import Budget, InputError, Json, Kind
+from ..model import InputError, Json, Kind
 from ..reports.terminal import aligned, counted, printable, ratio
 from ..settings import Settings
 from .candidate_sets import CandidateSet, candidate_set
-from .ledger import Ledger
 
 _AT_ONCE = 16  # Matters only where a judge model is asked.
 
@@ -87,7 +87,7 @@ async def score_records(
 async def score_sets(
     sets: Sequence[CandidateSet], settings: Settings, token_limit: int | None
 ) -> tuple[ScoredSet, ...]:
-    judge, budget = Judge(settings), Ledger(token_limit)
+    judge, budget = Judge(settings), Budget(MemoryBucket(token_limit))
     scored: list[ScoredSet] = []
     try:
         for start in range(0, len(sets), _AT_ONCE):

@@ -7,8 +7,8 @@ import math
 from dataclasses import astuple, dataclass, replace
 from typing import Self
 
+from ..budget import TokenBucket
 from ..store import Transaction
-from ..store.budget import Bucket
 
 _HOUR = 3600
 _MEMORY = 24 * _HOUR  # Long enough that the rate does not follow the hour or the time of day.
@@ -52,7 +52,9 @@ class Demand:
         return self.runs / (-math.expm1(-age / _MEMORY) * _MEMORY / _HOUR) if age >= _HOUR else 0
 
 
-def affordable_rate(demand: Demand, open_runs: float, run_cost: float, free: float, bucket: Bucket) -> float:
+def affordable_rate(
+    demand: Demand, open_runs: float, run_cost: float, free: float, bucket: TokenBucket
+) -> float:
     """`free` is what the bucket holds beyond the replays that are already queued."""
     if run_cost <= 0:
         return 1

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..budget import main_bucket
 from ..model import Api, Mode, Request, Skip
 from ..settings import Settings
-from ..store import Transaction, budget
+from ..store import Transaction
 from ..store.tables import fragments, messages, queue, runs
 from ..store.tables.labels import Labels
 from ..store.tables.runs import RUNS, Run
@@ -46,7 +47,7 @@ class RunCloser:
             f"count(*) FILTER (WHERE {fresh} AND draw < rate), "
             "coalesce(sum(cost), 0) FROM runs WHERE opened IS NOT NULL"
         )[0]
-        demand, correction, bucket = Demand.read(tx), cost_correction(tx), budget.main_bucket(self.settings)
+        demand, correction, bucket = Demand.read(tx), cost_correction(tx), main_bucket(self.settings)
         known = demand.plus(0, priced, cost)
         run_cost = correction * known.cost / known.priced_runs if known.priced_runs else 0
         # A step in flight is still in the backlog, and most of its reservation will come back.

@@ -1,4 +1,4 @@
-"""Telling a response cache from a steady model. Only positive signs count: simple servers look odd too."""
+"""Tells a response cache from a steady model. Only positive signs count: simple servers look odd too."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _CLOCK_ID = re.compile(r"\D*[12]\d{9}")
 
 
 class CacheDetector:
-    """What one model's fresh replies look like at one endpoint."""
+    """Learns what one model's fresh replies look like at one endpoint, and spots those that differ."""
 
     def __init__(self) -> None:
         self._reports_usage = False

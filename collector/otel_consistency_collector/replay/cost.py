@@ -1,10 +1,10 @@
-"""Tokens: the most that a request can cost, what it did cost, and the reservation that covers it."""
+"""A request's tokens: the most that it can use, and what it did use."""
 
 import string
 from collections.abc import Iterator
 
 from .. import providers
-from ..model import Api, Budget, Decision, Json, Request, Usage
+from ..model import Api, Decision, Json, Request, Usage
 from ..providers.shapes import json_bytes, table
 from .reply import Answer
 
@@ -68,33 +68,3 @@ def cost_of(answer: Answer, most_input: int, cap: int) -> Usage:
 def _said(decision: Decision) -> bytes:
     calls = "".join(call.name + call.arguments for call in decision.tool_calls)
     return (decision.text + calls).encode(errors="replace")
-
-
-class Reservation:
-    """One replay's share of the budget."""
-
-    def __init__(self, budget: Budget, model: str) -> None:
-        self.spent = Usage()
-        self._budget = budget
-        self._model = model
-        self._reserved = 0
-        self._unsettled = Usage()
-
-    def charge(self, usage: Usage) -> None:
-        self.spent += usage
-        self._unsettled += usage
-
-    async def cover(self, tokens: int) -> bool:
-        """Make sure that `tokens` more are reserved. Nothing may be in flight."""
-        if self._unsettled.total + tokens <= self._reserved:
-            return True
-        await self.settle()
-        if tokens <= self._budget.capacity and await self._budget.reserve(tokens):
-            self._reserved = tokens
-        return bool(self._reserved)
-
-    async def settle(self) -> None:
-        reserved, used = self._reserved, self._unsettled
-        self._reserved, self._unsettled = 0, Usage()
-        if reserved:
-            await self._budget.settle(reserved, used, self._model)

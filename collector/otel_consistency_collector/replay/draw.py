@@ -1,23 +1,21 @@
-"""Drawing one step's candidates: one request first, then the rest at once, until there are k."""
+"""Draws one step's candidates: one request first, then the rest at once, until there are k."""
 
 import asyncio
 from contextlib import suppress
 from math import ceil
 from time import monotonic
 
-from ..model import Budget, Decision, Json, Skip, Usage
+from ..budget import Budget, Reservation
+from ..model import Decision, Json, Skip, Usage
 from ..providers.shapes import json_bytes
-from .cost import Reservation, cost_of, input_bound
-from .limiter import SPORADIC
+from .cost import cost_of, input_bound
 from .outgoing import Outgoing, ParameterFallback, may_use_n
 from .reply import Answer, EndpointFailure, Outcome, Refusal
 from .results import Replayed, Wait, WaitCause
+from .retry import FIRST_REQUEST, LATER_REQUEST, NO_RETRY, RATE_LIMITED_LATER_REQUEST, RetryPolicy
 from .session import EndpointSession
 
 BUDGET_WAIT = Wait(5, WaitCause.BUDGET)
-# How many rounds may fail in a row, and how many seconds of pause are sat out. Paid work gets more.
-_SETBACKS, _SETBACKS_ONCE_PAID, _RATE_LIMITS_ONCE_PAID = 3, 4, 10
-_PATIENCE, _PATIENCE_ONCE_PAID = 1.0, 10.0
 _RETRY_SECONDS = 0.1
 _HEAD_START_SECONDS = 0.1
 _BILLED_AFTER_SECONDS = 2.0  # A reply that is lost sooner never reached a model.
@@ -25,140 +23,148 @@ _CAP_GROWTH = 4
 
 
 class Draw:
+    """One replay of one step."""
+
     def __init__(
-        self, link: EndpointSession, outgoing: Outgoing, k: int, cap: int, independent: bool
+        self, session: EndpointSession, outgoing: Outgoing, *, k: int, cap: int, independent: bool
     ) -> None:
-        self._link, self._outgoing, self._k, self._cap = link, outgoing, k, cap
+        self._session, self._outgoing, self._k, self._cap = session, outgoing, k, cap
         self._model = outgoing.request.model
-        self._habits = link.habits(self._model)
+        self._capabilities = session.capabilities(self._model)
         self._may_use_n = not independent and may_use_n(outgoing.request, outgoing.mode)
         self._request_key = hash(json_bytes(outgoing.body(1, 1, set())))
         self._input_bound = input_bound(outgoing.request)
         self._guesses: set[ParameterFallback] = set()
         self._answers: list[Answer] = []
         self._candidates: list[Decision] = []
-        self._owed = k  # Choices still to come.
+        self._missing = k  # Choices still to come.
         self._cut_by_us = False
         self._cached = False
 
     async def run(self, budget: Budget) -> Replayed | Skip | Wait:
         if self._most(self._k) > budget.capacity:
             return Skip.TOO_COSTLY
-        if (pause := self._link.gate.pause) and pause.seconds > _PATIENCE:
+        if (pause := self._session.limiter.pause) and pause.seconds > FIRST_REQUEST.longest_pause:
             return pause
-        await self._link.client()
-        self._purse = Reservation(budget, self._model)
+        await self._session.client()
+        self._reservation = Reservation(budget, self._model)
         try:
-            setback = await self._collect()
-            if not setback and len(self._candidates) < self._k and (self._candidates or self._cut_by_us):
+            obstacle = await self._collect()
+            if not obstacle and len(self._candidates) < self._k and (self._candidates or self._cut_by_us):
                 # One more try for the choices that were no decisions.
-                self._owed = self._k - len(self._candidates)
+                self._missing = self._k - len(self._candidates)
                 self._cap *= _CAP_GROWTH if self._cut_by_us else 1
                 await self._collect()
         finally:
-            await self._purse.settle()
-        return self._result(setback)
+            await self._reservation.settle()
+        return self._result(obstacle)
 
-    def _result(self, setback: Skip | Wait | None) -> Replayed | Skip | Wait:
-        if self._cached or self._habits.freshness.are_copies(self._answers):
-            self._link.warn(self._model, Skip.CACHED, "a cache hit", Skip.CACHED.advice)
+    def _result(self, obstacle: Skip | Wait | None) -> Replayed | Skip | Wait:
+        if self._cached or self._capabilities.cache_detector.are_copies(self._answers):
+            self._session.warn(self._model, Skip.CACHED, "a cache hit", Skip.CACHED.advice)
             return Skip.CACHED
         if len(self._candidates) < min(self._k, 2):
-            return setback or Skip.TOO_FEW_CANDIDATES
+            return obstacle or Skip.TOO_FEW_CANDIDATES
         last = self._answers[-1]
         return Replayed(
-            tuple(self._candidates[: self._k]), self._purse.spent, last.served_model, last.fingerprint
+            tuple(self._candidates[: self._k]), self._reservation.spent, last.served_model, last.fingerprint
         )
 
     def _most(self, choices: int) -> int:
-        """As if each choice took a request of its own, since `n` may be ignored."""
-        return choices * (self._input_bound + self._habits.excess + self._cap)
+        """Return the most tokens that `choices` can take, each in a request of its own, since `n` may be
+        ignored.
+        """
+        return choices * (self._input_bound + self._capabilities.excess + self._cap)
 
     async def _collect(self) -> Skip | Wait | None:
-        """Send rounds of requests until nothing is owed, or say what stopped them."""
-        setbacks = 0
-        while (owed := self._owed) > 0 and not self._cached:
-            if not await self._purse.cover(self._most(owed)):
+        """Send rounds of requests until no choice is missing, or say what stopped them."""
+        failures = 0
+        while (missing := self._missing) > 0 and not self._cached:
+            if not await self._reservation.cover(self._most(missing)):
                 return BUDGET_WAIT
-            outcomes = await self._round(owed)
+            outcomes = await self._round(missing)
             if final := next((outcome for outcome in outcomes if isinstance(outcome, Skip | Wait)), None):
                 return final
-            if trouble := next(
+            if failure := next(
                 (outcome for outcome in outcomes if isinstance(outcome, EndpointFailure)), None
             ):
-                setbacks = 1 if self._owed < owed else setbacks + 1
-                if setbacks >= self._tries_after(trouble):
-                    return self._wait_after(trouble)
-                await asyncio.sleep(_RETRY_SECONDS * setbacks)
+                failures = 1 if self._missing < missing else failures + 1
+                if not self._policy(failure).allows(Wait(0, failure.cause), failures=failures):
+                    return self._wait_after(failure)
+                await asyncio.sleep(_RETRY_SECONDS * failures)
         return None
 
-    def _tries_after(self, trouble: EndpointFailure) -> int:
+    def _policy(self, failure: EndpointFailure) -> RetryPolicy:
         if self._candidates:
-            return _RATE_LIMITS_ONCE_PAID if trouble.cause is WaitCause.RATE_LIMIT else _SETBACKS_ONCE_PAID
-        return 1 if self._purse.spent.total else _SETBACKS  # A failure that costs tokens is not repeated.
+            return RATE_LIMITED_LATER_REQUEST if failure.cause is WaitCause.RATE_LIMIT else LATER_REQUEST
+        # A failure that costs tokens is not repeated.
+        return NO_RETRY if self._reservation.spent.total else FIRST_REQUEST
 
-    def _wait_after(self, trouble: EndpointFailure) -> Wait:
+    def _wait_after(self, failure: EndpointFailure) -> Wait:
         # The fault may be this step's own, so other steps get the first try after the pause.
-        pause = self._link.gate.pause
-        return Wait((pause.seconds if pause else 0) + 1, trouble.cause, tried=True)
+        pause = self._session.limiter.pause
+        return Wait((pause.seconds if pause else 0) + 1, failure.cause, tried=True)
 
-    async def _round(self, owed: int) -> list[EndpointFailure | Skip | Wait | None]:
+    async def _round(self, missing: int) -> list[EndpointFailure | Skip | Wait | None]:
         if not self._answers:  # Alone, to warm the prompt cache and to learn what the endpoint accepts.
-            return [await self._first(owed if self._may_use_n else 1)]
+            return [await self._first(missing if self._may_use_n else 1)]
         async with asyncio.TaskGroup() as group:
-            requests = [group.create_task(self._request(1)) for _ in range(owed)]
+            requests = [group.create_task(self._request(1)) for _ in range(missing)]
         return [request.result() for request in requests]
 
     async def _first(self, choices: int) -> EndpointFailure | Skip | Wait | None:
         # Refusals come quickly. A short head start for a model's first request spares the others theirs.
-        habits = self._habits
-        if habits.first_reply is None:
-            habits.first_reply = asyncio.Event()
-        elif not habits.first_reply.is_set():
+        capabilities = self._capabilities
+        if capabilities.first_reply is None:
+            capabilities.first_reply = asyncio.Event()
+        elif not capabilities.first_reply.is_set():
             with suppress(TimeoutError):
-                await asyncio.wait_for(habits.first_reply.wait(), _HEAD_START_SECONDS)
+                await asyncio.wait_for(capabilities.first_reply.wait(), _HEAD_START_SECONDS)
         try:
             return await self._request(choices)
         finally:
-            habits.first_reply.set()
+            capabilities.first_reply.set()
 
     async def _request(self, choices: int) -> EndpointFailure | Skip | Wait | None:
-        """None means that there was progress: an answer, or a concession to try."""
-        async with self._link.gate.admit(_PATIENCE_ONCE_PAID if self._candidates else _PATIENCE) as wait:
+        """Send one request. None means progress: an answer, or a fallback to try."""
+        policy = LATER_REQUEST if self._candidates else FIRST_REQUEST
+        async with self._session.limiter.admit(policy.longest_pause) as wait:
             if wait:
                 return wait
-            concessions = self._habits.concessions | self._guesses
-            body = self._outgoing.body(choices, self._cap, concessions)
+            fallbacks = self._capabilities.fallbacks | self._guesses
+            body = self._outgoing.body(choices, self._cap, fallbacks)
             outcome = await self._pay_for(body)
         if isinstance(outcome, Answer):
             self._take(outcome, body.get("n", 1))
             return None
-        self._link.report(outcome, self._model)
+        self._session.report(outcome, self._model)
         if isinstance(outcome, Refusal):
-            return self._concede(outcome, body, concessions)
-        return outcome if outcome.cause in (*SPORADIC, WaitCause.RATE_LIMIT) else self._wait_after(outcome)
+            return self._fall_back(outcome, body, fallbacks)
+        return outcome if outcome.cause.is_transient else self._wait_after(outcome)
 
     async def _pay_for(self, body: Json) -> Outcome:
-        worst = Usage(self._input_bound + self._habits.excess, self._cap * body.get("n", 1))
+        worst = Usage(self._input_bound + self._capabilities.excess, self._cap * body.get("n", 1))
         started = monotonic()
         try:
-            outcome = await self._link.post(self._outgoing.request, json_bytes(body))
+            outcome = await self._session.post(self._outgoing.request, json_bytes(body))
         except BaseException:  # Cancelled in flight. The provider carries on, and bills.
-            self._purse.charge(worst)
+            self._reservation.charge(worst)
             raise
         if isinstance(outcome, EndpointFailure):
-            slow = monotonic() - started >= min(_BILLED_AFTER_SECONDS, self._link.endpoint.timeout)
-            self._purse.charge(worst if outcome.lost and slow and not outcome.usage.total else outcome.usage)
+            slow = monotonic() - started >= min(_BILLED_AFTER_SECONDS, self._session.endpoint.timeout)
+            self._reservation.charge(
+                worst if outcome.lost and slow and not outcome.usage.total else outcome.usage
+            )
         return outcome
 
     def _take(self, answer: Answer, asked: int) -> None:
-        habits = self._habits
-        hit = habits.freshness.is_hit(answer, self._request_key)
-        self._link.report(answer, self._model, cached=hit)
-        self._purse.charge(answer.usage if hit else cost_of(answer, self._input_bound, self._cap))
+        capabilities = self._capabilities
+        hit = capabilities.cache_detector.is_hit(answer, self._request_key)
+        self._session.report(answer, self._model, cached=hit)
+        self._reservation.charge(answer.usage if hit else cost_of(answer, self._input_bound, self._cap))
         self._cached |= hit
         self._answers.append(answer)
-        self._owed -= len(answer.choices)
+        self._missing -= len(answer.choices)
         for choice in answer.choices:
             # Production had no such cap, so a reply that ours ended is not what the agent would have got.
             ended_by_cap = choice.cut_off if choice else answer.usage.output_tokens >= self._cap
@@ -167,25 +173,25 @@ class Draw:
             elif choice:
                 self._candidates.append(choice)
         # The size of a cap that fits depends on the prompt, so that guess holds for this step alone.
-        habits.concessions |= self._guesses - {ParameterFallback.SMALLER_CAP}
+        capabilities.fallbacks |= self._guesses - {ParameterFallback.SMALLER_CAP}
         if asked > 1 and len(answer.choices) == 1 and answer.choices[0]:
-            habits.concessions.add(ParameterFallback.NO_N)
-        habits.excess = max(habits.excess, self._excess_of(answer))
+            capabilities.fallbacks.add(ParameterFallback.NO_N)
+        capabilities.excess = max(capabilities.excess, self._excess_of(answer))
 
     def _excess_of(self, answer: Answer) -> int:
-        """For each choice, since that is how tokens are reserved."""
+        """Return the tokens by which each choice passed what was reserved for it."""
         usage, choices = answer.usage, len(answer.choices)
         parts = (usage.input_tokens, self._input_bound), (usage.output_tokens, self._cap)
         return sum(max(0, ceil(used / choices) - bound) for used, bound in parts)
 
-    def _concede(self, refusal: Refusal, sent: Json, tried: set[ParameterFallback]) -> Skip | None:
+    def _fall_back(self, refusal: Refusal, sent: Json, tried: set[ParameterFallback]) -> Skip | None:
         found = self._outgoing.remedy(sent, refusal.complaint, tried)
         if found is None:
             advice = (
                 "Check that the URL is the API's base URL, and that the endpoint serves this model and API."
             )
-            self._link.warn(self._model, Skip.REFUSED, refusal.summary, advice)
+            self._session.warn(self._model, Skip.REFUSED, refusal.summary, advice)
             return Skip.REFUSED
-        concession, sure = found
-        (self._habits.concessions if sure else self._guesses).add(concession)
+        fallback, sure = found
+        (self._capabilities.fallbacks if sure else self._guesses).add(fallback)
         return None

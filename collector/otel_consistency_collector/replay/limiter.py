@@ -1,11 +1,11 @@
-"""When a request may go to an endpoint: within its limits, and not while it is in trouble."""
+"""An endpoint's rate limiter and circuit breaker."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from time import monotonic
 
-from .reply import EndpointFailure, Outcome
+from .reply import EndpointFailure
 from .results import Wait, WaitCause
 
 # The first pause in seconds, which doubles up to the longest.
@@ -17,14 +17,14 @@ PAUSES = {
     WaitCause.SERVER_ERROR: (0.5, 8.0),
     WaitCause.GARBAGE: (0.5, 8.0),
 }
-# These befall single requests too, so it takes several in a row to pause the endpoint.
-SPORADIC = (WaitCause.UNREACHABLE, WaitCause.SERVER_ERROR, WaitCause.GARBAGE)
-_IN_A_ROW = 3
+_IN_A_ROW = 3  # Sporadic failures that pause the endpoint.
 # After a pause one request tries the endpoint, and the next follows only if that one takes this long.
 _TRIAL_SECONDS = 30.0
 
 
 class EndpointLimiter:
+    """Admits requests within the limits of concurrency and rate, and pauses an endpoint that fails."""
+
     def __init__(self, concurrency: int, per_minute: float | None) -> None:
         self._slots = asyncio.Semaphore(concurrency)
         self._spacing = 60 / per_minute if per_minute else 0
@@ -39,17 +39,22 @@ class EndpointLimiter:
         self._news = asyncio.Event()
 
     @property
+    def is_failing(self) -> bool:
+        """Whether the endpoint was paused and has not answered since."""
+        return self._cause is not None
+
+    @property
     def pause(self) -> Wait | None:
         left = self._paused_until - monotonic()
         return Wait(left, self._cause) if self._cause and left > 0 else None
 
     @asynccontextmanager
-    async def admit(self, patience: float) -> AsyncIterator[Wait | None]:
-        """Holds a slot for one request, or gives the Wait that is longer than `patience` seconds."""
+    async def admit(self, longest_pause: float) -> AsyncIterator[Wait | None]:
+        """Hold a slot for one request, or yield a Wait that is longer than `longest_pause` seconds."""
         async with self._slots:
-            yield await self._clearance(patience)
+            yield await self._clearance(longest_pause)
 
-    def record(self, outcome: Outcome, started: float) -> None:
+    def record(self, outcome: object, started: float) -> None:
         """Learn from a request that was sent at `started`."""
         now = monotonic()
         if started < self._paused_at:  # It left before the pause, so all it can add is a longer Retry-After.
@@ -60,7 +65,7 @@ class EndpointLimiter:
             self._failures, self._pauses, self._cause = 0, 0, None
         else:
             self._failures += 1
-            if outcome.cause not in SPORADIC or outcome.retry_after or self._failures >= _IN_A_ROW:
+            if not outcome.cause.is_sporadic or outcome.retry_after or self._failures >= _IN_A_ROW:
                 first, longest = PAUSES[outcome.cause]
                 seconds = outcome.retry_after or min(first * 2 ** min(self._pauses, 16), longest)
                 self._cause, self._paused_at, self._paused_until = outcome.cause, now, now + seconds
@@ -68,8 +73,8 @@ class EndpointLimiter:
         self._trial_until = 0
         self._news.set()
 
-    async def _clearance(self, patience: float) -> Wait | None:
-        while not (wait := await self._recovery(monotonic() + patience)):
+    async def _clearance(self, longest_pause: float) -> Wait | None:
+        while not (wait := await self._recovery(monotonic() + longest_pause)):
             if await self._pace():
                 break
         return wait

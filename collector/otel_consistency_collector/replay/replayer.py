@@ -1,35 +1,44 @@
-"""The way in: routes a step to its endpoint and replays it there."""
+"""Routes a step to its endpoint and replays it there."""
 
+import asyncio
+from collections.abc import Sequence
 from typing import Self
 
 from .. import providers
+from ..budget import Budget
 from ..metrics import Meter
-from ..model import Budget, Mode, Request, Skip
+from ..model import InputError, Mode, Request, Skip, Usage
+from ..providers.shapes import json_bytes
 from ..settings import ReplaySettings
+from . import embeddings
 from .cost import BYTES_PER_TOKEN
 from .draw import Draw
 from .endpoint import Endpoint, endpoints_of
 from .outgoing import Outgoing, ParameterFallback, cap_for, may_use_n
 from .results import Replayed, Wait
+from .retry import NO_RETRY, RetryPolicy
 from .session import EndpointSession
 
 _TYPICAL_OUTPUT_TOKENS = 100
 
 
 class Replayer:
-    """Raises InputError for a missing key or a bad CA bundle. All coroutines belong to one event loop."""
+    """Replays requests at the endpoints in the settings. It belongs to one event loop.
+
+    Building one raises InputError for a missing key or a bad CA bundle.
+    """
 
     def __init__(self, settings: ReplaySettings, meter: Meter | None = None) -> None:
         self.endpoints = endpoints_of(settings)
         self._settings = settings
-        self._links = {endpoint.name: EndpointSession(endpoint, meter) for endpoint in self.endpoints}
+        self._sessions = {endpoint.name: EndpointSession(endpoint, meter) for endpoint in self.endpoints}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for link in self._links.values():
-            await link.close()
+        for session in self._sessions.values():
+            await session.close()
 
     def route(self, service: str, request: Request) -> Endpoint | None:
         return next((endpoint for endpoint in self.endpoints if endpoint.serves(service, request)), None)
@@ -39,19 +48,26 @@ class Replayer:
 
     def avoids_n(self, endpoint: Endpoint, model: str) -> bool:
         """Whether the endpoint was seen to refuse or ignore `n` for this model."""
-        return ParameterFallback.NO_N in self._links[endpoint.name].habits(model).concessions
+        return ParameterFallback.NO_N in self._sessions[endpoint.name].capabilities(model).fallbacks
 
-    def expected_tokens(
-        self, request: Request, *, k: int, mode: Mode, request_bytes: int, output_tokens: int = 0
-    ) -> int:
-        """What a replay will likely cost. Cheap, and safe to call from any thread."""
+    def expected_usage(
+        self,
+        request: Request,
+        *,
+        k: int,
+        mode: Mode = Mode.FAITHFUL,
+        output_tokens: int = 0,
+        request_bytes: int = 0,
+    ) -> Usage:
+        """Return what a replay will likely use. It is safe in any thread, and cheap given `request_bytes`."""
         one_request = may_use_n(request, mode) and not any(
             self.avoids_n(endpoint, request.model) for endpoint in self.endpoints
         )
+        prompt = (request_bytes or len(json_bytes(request.body))) // BYTES_PER_TOKEN + 1
         output = output_tokens or min(
             _TYPICAL_OUTPUT_TOKENS, providers.output_cap(request) or _TYPICAL_OUTPUT_TOKENS
         )
-        return (1 if one_request else k) * (request_bytes // BYTES_PER_TOKEN + 1) + k * output
+        return Usage(prompt if one_request else k * prompt, k * output)
 
     async def replay(
         self,
@@ -63,6 +79,7 @@ class Replayer:
         mode: Mode = Mode.FAITHFUL,
         independent: bool = False,
         output_tokens: int = 0,
+        retry: RetryPolicy = NO_RETRY,
     ) -> Replayed | Skip | Wait:
         """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's."""
         if unsafe := providers.check(request, self._settings.allowed_fields):
@@ -70,8 +87,24 @@ class Replayer:
         is_openai = endpoint.host.endswith(".openai.com")
         outgoing = Outgoing(request, mode, stores_by_default=is_openai)
         cap = cap_for(request, self._settings.output_cap, output_tokens)
-        try:
-            draw = Draw(self._links[endpoint.name], outgoing, k, cap, independent)
-        except RecursionError:
-            return Skip.TOO_LARGE
-        return await draw.run(budget)
+        failures = 0
+        while True:
+            try:
+                draw = Draw(self._sessions[endpoint.name], outgoing, k=k, cap=cap, independent=independent)
+            except RecursionError:
+                return Skip.TOO_LARGE
+            result = await draw.run(budget)
+            failures += 1
+            if not (isinstance(result, Wait) and retry.allows(result, failures=failures)):
+                return result
+            await asyncio.sleep(result.seconds)
+
+    async def embed(self, model: str, texts: Sequence[str], budget: Budget) -> list[list[float]]:
+        """Return a vector for each text. Raise InputError with no endpoint, and Unavailable if it fails."""
+        endpoint = self.route("", embeddings.like_chat(model))
+        if endpoint is None:
+            raise InputError(
+                "guideline_embedding_model: no endpoint serves it for every service. "
+                "Set --replay-url, or add an OpenAI-style endpoint."
+            )
+        return await embeddings.embed(self._sessions[endpoint.name], model, texts, budget)

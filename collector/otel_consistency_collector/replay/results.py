@@ -24,6 +24,16 @@ class WaitCause(StrEnum):
     GARBAGE = "garbage"
 
     @property
+    def is_transient(self) -> bool:
+        """Whether it may pass within moments, with nobody's help."""
+        return self.is_sporadic or self is WaitCause.RATE_LIMIT
+
+    @property
+    def is_sporadic(self) -> bool:
+        """Whether it befalls single requests too, so that the fault may be one step's own."""
+        return self in (WaitCause.UNREACHABLE, WaitCause.SERVER_ERROR, WaitCause.GARBAGE)
+
+    @property
     def advice(self) -> str:
         """What happened, and what to do about it."""
         return _ADVICE[self]
@@ -31,7 +41,7 @@ class WaitCause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Wait:
-    """Try again later."""
+    """A replay that could not be made now, and may be tried again after `seconds`."""
 
     seconds: float
     cause: WaitCause

@@ -1,12 +1,15 @@
-"""One endpoint as this process knows it: its client, its gate, and what its models turned out to accept."""
+"""One endpoint as this process knows it: its client, its limiter, and what its models turned out to
+accept.
+"""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
+from math import inf
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ..metrics import Meter
 from ..metrics.operations import REPLAY_REQUESTS
@@ -15,12 +18,14 @@ from .cache_detector import CacheDetector
 from .endpoint import Endpoint
 from .limiter import PAUSES, EndpointLimiter
 from .outgoing import ParameterFallback
-from .reply import EndpointFailure, NoReply, Outcome, Refusal, interpret
+from .reply import EndpointFailure, NoReply, Outcome, Refusal, Reply, interpret
 
 if TYPE_CHECKING:
     from .client import Client
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 OK = "ok"
 RESULTS = (OK, Skip.REFUSED.value, Skip.CACHED.value, *(cause.value for cause in PAUSES))
@@ -32,18 +37,18 @@ _SECONDS_BETWEEN_LOGS = 60
 class ModelCapabilities:
     """What one model turned out to need at one endpoint."""
 
-    concessions: set[ParameterFallback] = field(default_factory=set)
+    fallbacks: set[ParameterFallback] = field(default_factory=set)
     # The most by which a choice's usage passed our bounds: a gateway adds a prompt, or the cap is ignored.
     excess: int = 0
-    freshness: CacheDetector = field(default_factory=CacheDetector)
+    cache_detector: CacheDetector = field(default_factory=CacheDetector)
     first_reply: asyncio.Event | None = None  # Set up by the first request.
 
 
 class EndpointSession:
     def __init__(self, endpoint: Endpoint, meter: Meter | None) -> None:
         self.endpoint = endpoint
-        self.gate = EndpointLimiter(endpoint.concurrency, endpoint.per_minute)
-        self.habits: Callable[[str], ModelCapabilities] = lru_cache(_MODELS_REMEMBERED)(
+        self.limiter = EndpointLimiter(endpoint.concurrency, endpoint.per_minute)
+        self.capabilities: Callable[[str], ModelCapabilities] = lru_cache(_MODELS_REMEMBERED)(
             lambda model: ModelCapabilities()
         )
         self._meter = meter
@@ -69,15 +74,23 @@ class EndpointSession:
             await client.close()
 
     async def post(self, request: Request, content: bytes) -> Outcome:
-        """One request, which the gate has admitted."""
-        client, endpoint, started = await self.client(), self.endpoint, monotonic()
+        """Send one model call, which the limiter has admitted."""
+        return await self.send(self.endpoint.address(request), content, partial(interpret, request.api))
+
+    async def send(
+        self, address: str, content: bytes, read: Callable[[Reply | NoReply], T], timeout: float = inf
+    ) -> T:
+        """Send one admitted request, and tell the limiter what `read` makes of the reply."""
+        client, timeout, started = await self.client(), min(timeout, self.endpoint.timeout), monotonic()
         try:
-            async with asyncio.timeout(endpoint.timeout):
-                reply = await client.post(endpoint.address(request), content)
+            async with asyncio.timeout(timeout):
+                reply = await client.post(address, content)
         except TimeoutError:
-            reply = NoReply(f"timed out after {endpoint.timeout:g} s", sent=True)
-        outcome = interpret(request.api, reply)
-        self.gate.record(outcome, started)
+            reply = NoReply(f"timed out after {timeout:g} s", sent=True)
+        outcome, was_failing = read(reply), self.limiter.is_failing
+        self.limiter.record(outcome, started)
+        if was_failing and not self.limiter.is_failing:
+            log.info("Endpoint %s answers again.", self.endpoint.name)
         return outcome
 
     def report(self, outcome: Outcome, model: str, cached: bool = False) -> None:

@@ -1,5 +1,1 @@
-"""`serve`: the stages, joined into one process."""
-
-from .processor import Processor, running
-
-__all__ = ["Processor", "running"]
+"""`serve`: `components` builds the parts, and `processor` joins them into one process and runs it."""

@@ -2,18 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from .. import drift, guidelines
+from ..budget import main_bucket
 from ..estimate import reliability
 from ..export import reliability as reliability_gauges
 from ..export.snapshot import Snapshot, snapshot
 from ..metrics import Reading, operations
-from ..runtime import Runtime
-from ..store import Transaction, budget
+from ..settings import Settings
+from ..store import Store, Transaction
 from ..store.queries import records
 from ..store.tables import counters
-from ..store.tables.labels import label_text
+from ..store.tables.labels import Labels, label_text
 from ..store.tables.steps import WAITING
 from .admission import Admission
 
@@ -21,8 +22,18 @@ OLDEST_ESTIMATE = 30  # Seconds. An older one is left out.
 
 
 class Gauges:
-    def __init__(self, runtime: Runtime, admission: Admission) -> None:
-        self._runtime = runtime
+    def __init__(
+        self,
+        *,
+        store: Store,
+        settings: Settings,
+        labels: Labels,
+        replica: str,
+        endpoints: Collection[str],
+        admission: Admission,
+    ) -> None:
+        self._store, self._settings, self._labels = store, settings, labels
+        self._replica, self._endpoints = replica, endpoints
         self._admission = admission
         self._estimates: list[Reading] = []
         self._estimated_at = 0.0
@@ -32,12 +43,12 @@ class Gauges:
         self._estimated_at = time.monotonic()
 
     def _estimate(self) -> Iterator[Reading]:
-        settings, store = self._runtime.settings, self._runtime.store
+        settings, store = self._settings, self._store
         with store.read() as tx:
             since = tx.now - settings.reliability_window_seconds
             agents = records.agents(tx, since)
         with store.write() as tx:
-            labels = {owner: self._runtime.labels.agent(tx, *owner) for owner in agents}
+            labels = {owner: self._labels.agent(tx, *owner) for owner in agents}
         # Figures of several agents can't share a series, so those past the limit of label values have none.
         named = {label: owner for owner, label in labels.items() if label == tuple(map(label_text, owner))}
         for (service, agent), owner in named.items():
@@ -48,19 +59,19 @@ class Gauges:
             yield from guidelines.trial_readings(service, agent, runs, settings)
 
     def snapshot(self, tx: Transaction) -> Snapshot:
-        """Counters and queue come from one transaction, so that the books balance at every scrape."""
+        """Read every series in one transaction, so that seen = scored + skipped + waiting at each scrape."""
         fresh = time.monotonic() - self._estimated_at <= OLDEST_ESTIMATE
         gauges = [
             *self._operations(tx),
-            *reliability_gauges.setting_readings(self._runtime.settings),
+            *reliability_gauges.setting_readings(self._settings),
             *(self._estimates if fresh else ()),
-            *drift.readings(tx, self._runtime),
-            *guidelines.readings(tx, self._runtime),
+            *drift.readings(tx, probe_interval=self._settings.probe_interval, endpoints=self._endpoints),
+            *guidelines.readings(tx),
         ]
-        return snapshot(counters.read(tx, self._runtime.meter.replica), gauges)
+        return snapshot(counters.read(tx, self._replica), gauges)
 
     def _operations(self, tx: Transaction) -> Iterator[Reading]:
-        settings, load = self._runtime.settings, self._admission.load
+        settings, load = self._settings, self._admission.load
         waiting, oldest = tx.all(f"SELECT count(*), min(arrived) FROM steps WHERE {WAITING}")[0]
         values = {
             operations.QUEUE_DEPTH: waiting,
@@ -68,8 +79,8 @@ class Gauges:
             operations.OPEN_RUNS: load.open_runs,
             operations.SAMPLING: load.rate,
             operations.BUDGET_RATE: settings.tokens_per_hour,
-            operations.BUDGET_LEVEL: budget.main_bucket(settings).level(tx),
+            operations.BUDGET_LEVEL: main_bucket(settings).level(tx),
             operations.STORE_SIZE: tx.size(),
-            operations.ENDPOINTS: len(self._runtime.replayer.endpoints),
+            operations.ENDPOINTS: len(self._endpoints),
         }
         return (Reading(metric, (), value) for metric, value in values.items() if value is not None)

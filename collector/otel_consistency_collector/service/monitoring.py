@@ -7,15 +7,16 @@ from aiohttp import web
 
 from ..export.prometheus import Exemplars, render
 from ..model import Unavailable
-from ..runtime import Runtime
+from ..store import Store
+from ..store.tables.counters import CounterBuffer
 from .gauges import Gauges
 
 
-def routes(runtime: Runtime, gauges: Gauges, exemplars: Exemplars) -> list[web.RouteDef]:
+def routes(store: Store, meter: CounterBuffer, gauges: Gauges, exemplars: Exemplars) -> list[web.RouteDef]:
     def page(accept: str) -> tuple[bytes, str]:
         with suppress(Unavailable):  # A full disk can still be read, and is then most worth watching.
-            runtime.meter.flush(runtime.store)
-        with runtime.store.read() as tx:
+            meter.flush(store)
+        with store.read() as tx:
             snapshot = gauges.snapshot(tx)
         return render(snapshot, exemplars, accept)
 
@@ -31,7 +32,7 @@ def routes(runtime: Runtime, gauges: Gauges, exemplars: Exemplars) -> list[web.R
 
     async def ready(_: web.Request) -> web.Response:
         try:
-            await runtime.store.reading(lambda tx: tx.value("SELECT version FROM store_format"))
+            await store.reading(lambda tx: tx.value("SELECT version FROM store_format"))
         except Unavailable:
             return _store_away()
         return web.Response(text="ok\n")

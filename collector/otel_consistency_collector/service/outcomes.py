@@ -7,8 +7,7 @@ from aiohttp import web
 
 from ..ingest.posted import error_response, json_body
 from ..model import InputError, Unavailable
-from ..runtime import Runtime
-from ..store import Transaction
+from ..store import Store, Transaction
 from ..store.tables import runs
 
 PATH = "/v1/outcomes"
@@ -39,14 +38,14 @@ def record(tx: Transaction, outcomes: Sequence[tuple[str, bool]]) -> list[str]:
     return [run_id for run_id, success in outcomes if not runs.record_outcome(tx, run_id, success)]
 
 
-def routes(runtime: Runtime) -> list[web.RouteDef]:
+def routes(store: Store) -> list[web.RouteDef]:
     async def post(request: web.Request) -> web.Response:
         body = await json_body(request, MOST_BYTES)
         if isinstance(body, web.Response):
             return body
         try:
             outcomes = parse(json.loads(body))
-            unseen = await runtime.store.writing(record, outcomes)
+            unseen = await store.writing(record, outcomes)
         except InputError as error:
             return error_response(400, str(error))
         except (ValueError, RecursionError):

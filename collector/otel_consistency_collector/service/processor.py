@@ -1,37 +1,43 @@
 """Starts and stops everything that `serve` runs."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from typing import Any
 
 from aiohttp import web
 
-from .. import drift, inspector
+from .. import inspector
 from ..access import check_exposure, tls_context
+from ..budget import Budget
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..guidelines import retrieval
 from ..ingest import Receiver
 from ..model import InputError, Unavailable
-from ..runtime import Runtime, keep_doing, open_runtime
+from ..periodic import run_periodically
 from ..settings import Settings
 from ..settings.section import HostPort
-from ..store import budget
-from ..store.maintenance import Retention
-from ..store.tables import leases
+from ..store import Store
+from ..store.tables import buckets, leases
 from . import monitoring, outcomes
-from .admission import Admission
+from .components import Components, open_components
 from .gauges import Gauges
-from .replay_workers import lanes
+from .replay_workers import ReplayWorker, replay_workers
 from .scoring import Scorer
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Processor:
-    runtime: Runtime
+    """A running `serve`."""
+
+    components: Components
     otlp_http: HostPort  # As bound, which differs from the setting where that has port 0.
     otlp_grpc: HostPort
     http: HostPort
@@ -39,40 +45,97 @@ class Processor:
 
 @asynccontextmanager
 async def running(settings: Settings) -> AsyncIterator[Processor]:
-    """On the way out it stops taking spans, hands back unfinished replays and checkpoints the store."""
+    """Run the service. On the way out, stop taking spans and hand back unfinished replays."""
     check_exposure(settings)
     async with AsyncExitStack() as stack:
-        runtime = await stack.enter_async_context(open_runtime(settings, create=True))
-        stack.push_async_callback(_resign, runtime)
-        await runtime.store.writing(budget.save_rate, settings)
-        results = await stack.enter_async_context(Results(settings, runtime.meter))
-        admission, exemplars = Admission(runtime), Exemplars()
-        gauges, retention = Gauges(runtime, admission), Retention(runtime)
-
-        receiver = Receiver(settings, admission.accept, runtime.meter)
-        receiver.app.add_routes([*outcomes.routes(runtime), *retrieval.routes(runtime)])
-        app = web.Application()
-        app.add_routes(monitoring.routes(runtime, gauges, exemplars))
-        inspector.install(app, runtime)
+        stack.callback(_log.info, "Stopped.")
+        components = await stack.enter_async_context(open_components(settings, create=True))
+        store, meter, admission = components.store, components.meter, components.admission
+        stack.push_async_callback(_resign, store, components.process)
+        await store.writing(buckets.save_rate, settings.tokens_per_hour)
+        results = await stack.enter_async_context(Results(settings, meter))
+        endpoints, exemplars = [endpoint.name for endpoint in components.replayer.endpoints], Exemplars()
+        gauges = Gauges(
+            store=store,
+            settings=settings,
+            labels=components.labels,
+            replica=meter.replica,
+            endpoints=endpoints,
+            admission=admission,
+        )
 
         tasks: list[asyncio.Task[None]] = []
         stack.push_async_callback(_cancel, tasks)
+        receiver = _receiver(components)
         await receiver.start()
         stack.push_async_callback(receiver.stop)
         # Last, so that a process which says that it is ready takes spans.
-        http = await stack.enter_async_context(_listening(app, settings))
+        http = await stack.enter_async_context(_listening(_http_app(components, gauges, exemplars), settings))
 
         loops: list[Coroutine[Any, Any, None]] = [
-            keep_doing(admission.settle, every=0.25, at_least_every=2),
-            keep_doing(gauges.estimate, every=1, at_least_every=15),
-            keep_doing(partial(asyncio.to_thread, runtime.meter.flush, runtime.store), every=1),
-            results.run(partial(runtime.store.reading, gauges.snapshot)),
-            keep_doing(retention.enforce, every=retention.interval),
-            drift.run(runtime),
-            *(lane.run() for lane in lanes(runtime, Scorer(runtime, admission.budget, exemplars, results))),
+            run_periodically(admission.settle, every=0.25, at_least_every=2),
+            run_periodically(gauges.estimate, every=1, at_least_every=15),
+            run_periodically(partial(asyncio.to_thread, meter.flush, store), every=1),
+            results.run(partial(store.reading, gauges.snapshot)),
+            run_periodically(components.retention.enforce, every=components.retention.interval),
+            components.watch.run(),
+            *(worker.run() for worker in _workers(components, exemplars, results)),
         ]
         tasks += map(asyncio.create_task, loops)
-        yield Processor(runtime, receiver.http_address, receiver.grpc_address, http)
+        _log.info(
+            "Started version %s. Replay endpoints: %s.",
+            version("otel-consistency"),
+            ", ".join(endpoints) or "none",
+        )
+        stack.callback(_log.info, "Stopping. Replays in flight get a few seconds to finish.")
+        yield Processor(components, receiver.http_address, receiver.grpc_address, http)
+
+
+def _receiver(components: Components) -> Receiver:
+    """Build the listeners that agents call: OTLP, outcomes and guidelines."""
+    settings, store = components.settings, components.store
+    guidelines = retrieval.RetrievalRoute(
+        retrieval.Retriever(store, components.matcher, settings.guideline_cap),
+        holdback=settings.guideline_holdback,
+        store=store,
+        labels=components.labels,
+        meter=components.meter,
+    )
+    receiver = Receiver(settings, components.admission.accept, components.meter)
+    receiver.app.add_routes([*outcomes.routes(store), web.post(retrieval.PATH, guidelines.post)])
+    return receiver
+
+
+def _http_app(components: Components, gauges: Gauges, exemplars: Exemplars) -> web.Application:
+    """Build the listener that Prometheus and people call."""
+    app = web.Application()
+    app.add_routes(monitoring.routes(components.store, components.meter, gauges, exemplars))
+    inspector.install(
+        app,
+        store=components.store,
+        settings=components.settings,
+        has_endpoints=bool(components.replayer.endpoints),
+        generator=components.generator,
+        verifier=components.verifier,
+    )
+    return app
+
+
+def _workers(components: Components, exemplars: Exemplars, results: Results) -> list[ReplayWorker]:
+    store, settings, replayer = components.store, components.settings, components.replayer
+    scorer = Scorer(
+        store=store,
+        settings=settings,
+        labels=components.labels,
+        replica=components.meter.replica,
+        replayer=replayer,
+        budget=components.admission.budget,
+        judge=components.judge,
+        judge_budget=Budget(components.bucket("judge")),
+        exemplars=exemplars,
+        results=results,
+    )
+    return replay_workers(store, scorer, replayer.endpoints, settings.replay_concurrency)
 
 
 @asynccontextmanager
@@ -95,6 +158,6 @@ async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _resign(runtime: Runtime) -> None:
+async def _resign(store: Store, process: str) -> None:
     with suppress(Unavailable):
-        await runtime.store.writing(leases.resign, runtime.process)
+        await store.writing(leases.resign, process)

@@ -1,27 +1,30 @@
-"""Works through the replay queue, with one lane for each endpoint so that none holds up another."""
+"""Works through the replay queue, with one worker for each endpoint so that none holds up another."""
 
 import asyncio
 import logging
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
 from ..model import Unavailable
-from ..replay import WaitCause
-from ..runtime import Runtime, keep_doing
+from ..periodic import run_periodically
+from ..replay import Endpoint, Wait, WaitCause
+from ..replay.retry import FAULTY_STEP
+from ..store import Store
 from ..store.tables import queue
 from ..store.tables.queue import Job
 from .scoring import Scorer
 
 _log = logging.getLogger(__name__)
 
-_MOST_FAILURES = 3
 _GRACE_SECONDS = 8  # For replays in flight at a shutdown: they are paid for.
-_MAY_BE_THE_STEPS_FAULT = (WaitCause.SERVER_ERROR, WaitCause.GARBAGE, WaitCause.UNREACHABLE)
 
 
 class ReplayWorker:
-    def __init__(self, runtime: Runtime, scorer: Scorer, endpoint: str, width: int) -> None:
-        self._store = runtime.store
+    """Leases one endpoint's queued steps and scores them, `width` at a time."""
+
+    def __init__(self, store: Store, scorer: Scorer, *, endpoint: str, width: int) -> None:
+        self._store = store
         self._scorer = scorer
         self._endpoint = endpoint
         self._width = width
@@ -32,9 +35,9 @@ class ReplayWorker:
         self._scored_at_failure: dict[int, int] = {}  # By job.
 
     async def run(self) -> None:
-        renewal = asyncio.create_task(keep_doing(self._renew, every=queue.LEASE_SECONDS / 4))
+        renewal = asyncio.create_task(run_periodically(self._renew, every=queue.LEASE_SECONDS / 4))
         try:
-            await keep_doing(self._fill, every=0.2)
+            await run_periodically(self._fill, every=0.2)
         finally:
             await self._drain()
             renewal.cancel()
@@ -72,7 +75,7 @@ class ReplayWorker:
         if wait is None:
             self._scored += 1
             self._scored_at_failure.pop(job.id, None)
-        elif wait.tried and wait.cause in _MAY_BE_THE_STEPS_FAULT:
+        elif wait.tried and wait.cause.is_sporadic:
             # The step is to blame only if others were scored since it last failed. An outage is waited out.
             alone = self._scored_at_failure.get(job.id, self._scored) < self._scored
             self._scored_at_failure[job.id] = self._scored
@@ -86,8 +89,9 @@ class ReplayWorker:
             await self._store.writing(queue.hand_back, [job])
 
     async def _fail(self, job: Job) -> None:
-        if job.failures + 1 < _MOST_FAILURES:
-            await self._store.writing(queue.hand_back, [job], 2**job.failures, failed=True)
+        wait = Wait(2**job.failures, WaitCause.SERVER_ERROR)
+        if FAULTY_STEP.allows(wait, failures=job.failures + 1):
+            await self._store.writing(queue.hand_back, [job], wait.seconds, failed=True)
         else:
             self._scored_at_failure.pop(job.id, None)
             await self._scorer.give_up(job)
@@ -108,10 +112,12 @@ class ReplayWorker:
                 await self._store.writing(queue.hand_back, list(unfinished))
 
 
-def lanes(runtime: Runtime, scorer: Scorer) -> list[ReplayWorker]:
+def replay_workers(
+    store: Store, scorer: Scorer, endpoints: Iterable[Endpoint], default_width: int
+) -> list[ReplayWorker]:
     # Twice the endpoint's limit, so that the next step is ready when a request ends.
-    widths = {endpoint.name: 2 * endpoint.concurrency for endpoint in runtime.replayer.endpoints}
-    with runtime.store.read() as tx:
+    widths = {endpoint.name: 2 * endpoint.concurrency for endpoint in endpoints}
+    with store.read() as tx:
         # Steps queued for an endpoint that has since been renamed or removed are routed afresh.
-        widths = dict.fromkeys(queue.endpoints(tx), runtime.settings.replay_concurrency) | widths
-    return [ReplayWorker(runtime, scorer, name, width) for name, width in widths.items()]
+        widths = dict.fromkeys(queue.endpoints(tx), default_width) | widths
+    return [ReplayWorker(store, scorer, endpoint=name, width=width) for name, width in widths.items()]

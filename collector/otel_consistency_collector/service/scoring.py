@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from functools import partial
 
 from .. import providers
+from ..budget import Budget
 from ..export.prometheus import Exemplars
 from ..export.results import Results
+from ..judge import Judge
 from ..metrics import steps as metrics
-from ..model import Budget, Comparison, Content, Fidelity, Mode, Skip, Unavailable
+from ..model import Comparison, Content, Fidelity, Mode, Skip, Unavailable
 from ..model.ids import printable
 from ..pipeline.rate import calibrate
 from ..pipeline.step_counters import StepCounters
-from ..replay import Replayed, Wait, is_cool
-from ..runtime import Runtime
-from ..store import Transaction
-from ..store.budget import CautiousBudget
+from ..replay import Replayed, Replayer, Wait, is_cool
+from ..settings import Settings
+from ..store import Store, Transaction
 from ..store.tables import queue, scores, steps
+from ..store.tables.labels import Labels
 from ..store.tables.queue import Job
 from ..store.tables.scores import Score
 from ..store.tables.steps import STEPS, State, Step
@@ -36,79 +38,96 @@ class _Result:
 
 
 class Scorer:
-    def __init__(self, runtime: Runtime, budget: Budget, exemplars: Exemplars, results: Results) -> None:
-        self._runtime = runtime
-        self._exemplars = exemplars
-        self._results = results
+    """Scores queued steps. Replays draw on `budget`, and a judge model on `judge_budget`."""
+
+    def __init__(
+        self,
+        *,
+        store: Store,
+        settings: Settings,
+        labels: Labels,
+        replica: str,
+        replayer: Replayer,
+        budget: Budget,
+        judge: Judge,
+        judge_budget: Budget,
+        exemplars: Exemplars,
+        results: Results,
+    ) -> None:
+        self._store, self._settings, self._labels, self._replica = store, settings, labels, replica
+        self._replayer, self._judge, self._judge_budget = replayer, judge, judge_budget
+        self._exemplars, self._results = exemplars, results
         # One for each endpoint, so that what a stalled one holds does not stop the others.
-        self._budgets = {endpoint.name: CautiousBudget(budget) for endpoint in runtime.replayer.endpoints}
-        self._judges_budget = runtime.budget("judge")
-        self._at_hand: dict[int, bytes] = {}  # A run's steps come in a row, and share most of their messages.
+        self._budgets = {
+            endpoint.name: Budget(budget, most_reserved=budget.capacity / 10)
+            for endpoint in replayer.endpoints
+        }
+        self._messages: dict[
+            int, bytes
+        ] = {}  # A run's steps come in a row, and share most of their messages.
         self._second = 0
 
     async def score(self, job: Job) -> Wait | None:
-        """The job is finished, unless this says to wait."""
-        runtime = self._runtime
+        """Score or skip the job's step, or return how long it must wait."""
         result = await self._replay(job)
         if isinstance(result, Wait):
             return result
         if isinstance(result, Skip):
-            await runtime.store.writing(self._skip, job, result)
-        elif recorded := await self._insist(partial(self._record, job=job, result=result)):
+            await self._store.writing(self._skip, job, result)
+        elif recorded := await self._write_with_retries(partial(self._record, job=job, result=result)):
             score, labels = recorded
             self._exemplars.add(labels, score.stability, result.step.trace, result.step.span)
             self._results.scored(result.step, score, result.comparison)
         return None
 
     async def give_up(self, job: Job) -> None:
-        await self._runtime.store.writing(self._skip, job, Skip.REPLAY_FAILED)
+        await self._store.writing(self._skip, job, Skip.REPLAY_FAILED)
 
     async def _replay(self, job: Job) -> _Result | Skip | Wait:
-        runtime = self._runtime
-        step, content = await runtime.store.reading(self._load, job)
+        step, content = await self._store.reading(self._load, job)
         if step is None or content is None:
             return Skip.EXPIRED
-        endpoint = runtime.replayer.route(step.service, content.request)
+        endpoint = self._replayer.route(step.service, content.request)
         if endpoint is None:
             return Skip.NO_ENDPOINT
-        replayed = await runtime.replayer.replay(
+        replayed = await self._replayer.replay(
             endpoint,
             content.request,
-            k=runtime.settings.k,
+            k=self._settings.k,
             budget=self._budgets[endpoint.name],
             mode=job.mode,
             output_tokens=step.output_tokens,
         )
         if not isinstance(replayed, Replayed):
             return replayed
-        comparison = await runtime.judge.compare(
+        comparison = await self._judge.compare(
             replayed.candidates,
             tools=providers.tools(content.request),
             live=content.decision,
-            budget=self._judges_budget,
+            budget=self._judge_budget,
         )
         return _Result(step, content, endpoint.name, replayed, comparison)
 
     def _load(self, tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
         # Kept only within a second: a database that fails over or is restored may use an id again.
         if self._second != (second := int(time.monotonic())):
-            self._at_hand, self._second = {}, second
+            self._messages, self._second = {}, second
         step = STEPS.get(tx, job.step)
-        return step, steps.content(tx, step, self._at_hand) if step else None
+        return step, steps.content(tx, step, self._messages) if step else None
 
-    async def _insist(
+    async def _write_with_retries(
         self, record: Callable[[Transaction], tuple[Score, tuple[str, ...]] | None]
     ) -> tuple[Score, tuple[str, ...]] | None:
-        """The candidates are paid for, so they wait a while for a store that is away."""
+        """Run `record`, waiting a while for a store that is away, since the candidates are paid for."""
         for _ in range(_TRIES_TO_RECORD - 1):
             try:
-                return await self._runtime.store.writing(record)
+                return await self._store.writing(record)
             except Unavailable:
                 await asyncio.sleep(1)
-        return await self._runtime.store.writing(record)
+        return await self._store.writing(record)
 
-    def _books(self, tx: Transaction) -> StepCounters:
-        return StepCounters(tx, self._runtime.labels, self._runtime.meter.replica)
+    def _counters(self, tx: Transaction) -> StepCounters:
+        return StepCounters(tx, self._labels, self._replica)
 
     def _skip(self, tx: Transaction, job: Job, reason: Skip) -> None:
         # A step whose stress replay is skipped has been scored already.
@@ -119,14 +138,14 @@ class Scorer:
                 reason.value,
                 step.id,
             )
-            counters = self._books(tx)
+            counters = self._counters(tx)
             counters.skipped(step, reason)
             counters.save()
 
     def _record(self, tx: Transaction, job: Job, result: _Result) -> tuple[Score, tuple[str, ...]] | None:
         if not queue.finish(tx, job):
             return None
-        settings, step, counters = self._runtime.settings, result.step, self._books(tx)
+        settings, step, counters = self._settings, result.step, self._counters(tx)
         score = _score(result, job.mode, tx.now, settings.flag_below)
         scores.add(tx, score, result.replayed.candidates, result.comparison)
         if job.mode is Mode.FAITHFUL:

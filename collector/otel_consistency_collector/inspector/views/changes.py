@@ -85,11 +85,9 @@ def watch_rows(tx: Transaction) -> list[WatchRow]:
 async def change_list(context: ViewContext, _: Query) -> ChangeList:
     def read(tx: Transaction) -> ChangeList:
         found = list(map(_typed, changes.listed(tx)))
-        return ChangeList(
-            context.runtime.settings.probe_interval, USABLE, watch_rows(tx), found, releases.listed(tx)
-        )
+        return ChangeList(context.settings.probe_interval, USABLE, watch_rows(tx), found, releases.listed(tx))
 
-    return await context.runtime.store.reading(read)
+    return await context.store.reading(read)
 
 
 async def change_detail(context: ViewContext, query: PagedById) -> ChangeDetail:
@@ -99,7 +97,7 @@ async def change_detail(context: ViewContext, query: PagedById) -> ChangeDetail:
         kept = {id for (id,) in tx.among("SELECT id FROM steps WHERE id IN ({})", [p.step for p in shown])}
         return ChangeDetail(change, USABLE, [_probe(probe, probe.step in kept) for probe in shown], paging)
 
-    return await context.runtime.store.reading(read)
+    return await context.store.reading(read)
 
 
 async def accept(context: ViewContext, order: OrderById) -> Change:
@@ -107,7 +105,7 @@ async def accept(context: ViewContext, order: OrderById) -> Change:
         changes.accept(tx, _find(tx, order.id).id)
         return _find(tx, order.id)
 
-    return await context.runtime.store.writing(write)
+    return await context.store.writing(write)
 
 
 def _find(tx: Transaction, id: int) -> Change:

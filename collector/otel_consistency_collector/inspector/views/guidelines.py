@@ -73,14 +73,14 @@ async def guideline_list(context: ViewContext, query: GuidelinesQuery) -> Guidel
         found = review.listed(tx, query.status, query.agent or None)
         found.sort(key=lambda one: (one.status is not Status.PENDING, -one.id))
         shown, paging = page_of(found, query.page, PAGE_SIZE)
-        model = context.runtime.settings.guideline_model
+        model = context.settings.guideline_model
         return GuidelineList(list(map(row_of, shown)), paging, guidelines.counts(tx), model)
 
-    return await context.runtime.store.reading(read)
+    return await context.store.reading(read)
 
 
 async def guideline_detail(context: ViewContext, query: ById) -> GuidelineDetail:
-    shown = await context.runtime.store.reading(lambda tx: review.show(tx, require(tx, query.id)))
+    shown = await context.store.reading(lambda tx: review.show(tx, require(tx, query.id)))
     sources = [
         Origin(source.step, source.site, source.task, shown.is_new(source)) for source in shown.sources
     ]
@@ -91,4 +91,4 @@ async def guideline_detail(context: ViewContext, query: ById) -> GuidelineDetail
 
 
 async def export(context: ViewContext, query: StatusQuery) -> list[Json]:
-    return await context.runtime.store.reading(exchange.entities, query.status)
+    return await context.store.reading(exchange.entities, query.status)

@@ -7,7 +7,6 @@ from typing import Literal
 
 from ...metrics import steps as metrics
 from ...model import Mode, Skip
-from ...runtime import Runtime
 from ...store import Transaction
 from ...store.queries import browsing
 from ...store.queries.browsing import ScoreSums, is_named
@@ -117,11 +116,11 @@ async def overview(context: ViewContext, query: OverviewQuery) -> Overview:
     sums = await context.figures.sums[query.window].get()
     owner = OfAgent(service=query.service, agent=query.agent)
     reports = await reliability(context, owner) if query.mode is Mode.FAITHFUL else None
-    return await context.runtime.store.reading(_overview, context.runtime, query, sums, reports)
+    return await context.store.reading(_overview, context, query, sums, reports)
 
 
 def _overview(
-    tx: Transaction, runtime: Runtime, query: OverviewQuery, sums: Sums, reports: ReliabilityView | None
+    tx: Transaction, context: ViewContext, query: OverviewQuery, sums: Sums, reports: ReliabilityView | None
 ) -> Overview:
     places = {row[:3] for row in sums.scores}
     chosen = {place for place in places if _is_chosen(place, query)}
@@ -138,7 +137,7 @@ def _overview(
         reliability=reports,
         coverage=coverage,
         watches=[watch for watch in watch_rows(tx) if is_named(watch.model, query.model)],
-        advice=[] if rows else list(_advice(tx, runtime, query, coverage)),
+        advice=[] if rows else list(_advice(tx, context, query, coverage)),
         choices={
             name: sorted({place[at] for place in places})[:_MOST_CHOICES]
             for at, name in enumerate(("service", "agent", "model"))
@@ -188,12 +187,12 @@ def _events(tx: Transaction, query: OverviewQuery, since: float) -> Iterator[Eve
             yield Event(release.at, "release", f"New {what} of {release.agent or release.service}")
 
 
-def _advice(tx: Transaction, runtime: Runtime, query: OverviewQuery, coverage: Coverage) -> Iterator[str]:
+def _advice(tx: Transaction, context: ViewContext, query: OverviewQuery, coverage: Coverage) -> Iterator[str]:
     """Why there is no score."""
     if waiting := tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"):
         yield (
             f"Steps waiting: {waiting:,}. A run is replayed once it has been quiet for "
-            f"{runtime.settings.run_idle:g} s (`--run-idle`), as the endpoint and the budget allow."
+            f"{context.settings.run_idle:g} s (`--run-idle`), as the endpoint and the budget allow."
         )
     elif not coverage.seen and any(query.names.values()):
         yield "No step has arrived with these names. Clear the filters."
@@ -204,10 +203,10 @@ def _advice(tx: Transaction, runtime: Runtime, query: OverviewQuery, coverage: C
         )
     elif coverage.seen > sum(skipped.steps for skipped in coverage.skips) and query.mode is Mode.FAITHFUL:
         yield "Steps were scored earlier. Choose a longer window."
-    if not runtime.replayer.endpoints:
+    if not context.has_endpoints:
         yield "There is no endpoint to replay to. Set `--replay-url` and `OPENAI_API_KEY`."
     if query.mode is Mode.STRESS:
-        on = runtime.settings.stress
+        on = context.settings.stress
         yield (
             "Only steps that were recorded below temperature 0.5 are stressed."
             if on

@@ -38,5 +38,5 @@ async def reliability(context: ViewContext, query: OfAgent) -> ReliabilityView:
         if is_named(service, query.service) and is_named(agent, query.agent)
     ]
     agents.sort(key=lambda each: (each.report.mean_at_k is None, -each.report.runs))
-    days = context.runtime.settings.reliability_window_days
+    days = context.settings.reliability_window_days
     return ReliabilityView(reports.as_of, days, *page_of(agents, query.page, AGENTS_PER_PAGE))

@@ -63,7 +63,7 @@ async def run_list(context: ViewContext, query: RunsQuery) -> RunList:
         shown, paging = first_of(found, query.page, PAGE_SIZE)
         return RunList(_rows(tx, shown), paging)
 
-    return await context.runtime.store.reading(read)
+    return await context.store.reading(read)
 
 
 async def run_detail(context: ViewContext, query: PagedById) -> RunDetail:
@@ -74,7 +74,7 @@ async def run_detail(context: ViewContext, query: PagedById) -> RunDetail:
         shown, paging = first_of(browsing.steps_of_run(tx, run.id, **wanted), query.page, STEPS_PER_PAGE)
         return RunDetail(_rows(tx, [run])[0], rows_of(tx, shown), wanted["offset"] + 1, paging)
 
-    return await context.runtime.store.reading(read)
+    return await context.store.reading(read)
 
 
 async def trace(context: ViewContext, query: TraceQuery) -> Trace:
@@ -90,7 +90,7 @@ async def trace(context: ViewContext, query: TraceQuery) -> Trace:
         shown, paging = first_of(found, 1, STEPS_PER_PAGE)
         return Trace(id.hex(), _rows(tx, runs), rows_of(tx, shown), paging.more)
 
-    return await context.runtime.store.reading(read)
+    return await context.store.reading(read)
 
 
 def _rows(tx: Transaction, runs: Sequence[Run]) -> list[RunRow]:

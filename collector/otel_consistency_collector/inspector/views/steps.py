@@ -115,15 +115,15 @@ def worst(tx: Transaction, query: StepsQuery, size: int = PAGE_SIZE) -> StepList
 
 
 async def step_list(context: ViewContext, query: StepsQuery) -> StepList:
-    return await context.runtime.store.reading(worst, query)
+    return await context.store.reading(worst, query)
 
 
 async def step_detail(context: ViewContext, query: ById) -> StepDetail:
-    return await context.runtime.store.reading(_detail, query.id)
+    return await context.store.reading(_detail, query.id)
 
 
 async def step_request(context: ViewContext, query: ById) -> Json:
-    content = await context.runtime.store.reading(lambda tx: steps.content(tx, _find(tx, query.id)))
+    content = await context.store.reading(lambda tx: steps.content(tx, _find(tx, query.id)))
     if content is None:
         raise NotFound(f"The request of step {query.id} has expired, or was never captured.")
     return content.request.body

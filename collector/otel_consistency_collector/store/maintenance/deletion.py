@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from ...model import Skip
 from ...pipeline.step_counters import StepCounters
-from ...runtime import Runtime
 from .. import Transaction
+from ..engines.base import Store
 from ..tables import guidelines, probes, runs
+from ..tables.labels import Labels
 from ..tables.runs import RUNS
 from .removal import remove_runs
 
@@ -23,12 +24,11 @@ class Selection:
     traces: tuple[bytes, ...] = ()
 
 
-async def delete(runtime: Runtime, selection: Selection) -> int:
+async def delete(store: Store, selection: Selection, *, labels: Labels, replica: str = "") -> int:
     """Returns the number of runs and guidelines deleted. A message that another run also holds stays."""
-    store = runtime.store
     ids = sorted(await store.reading(_find, selection))
     for start in range(0, len(ids), _AT_A_TIME):
-        await store.writing(_delete_runs, runtime, ids[start : start + _AT_A_TIME])
+        await store.writing(_delete_runs, labels, replica, ids[start : start + _AT_A_TIME])
     others = await store.writing(_delete_the_rest, selection)
     store.checkpoint()  # The log holds earlier versions of the pages.
     return len(ids) + others
@@ -46,9 +46,9 @@ def _find(tx: Transaction, selection: Selection) -> set[int]:
     return {id for query, values in queries for (id,) in tx.among(query, values)}
 
 
-def _delete_runs(tx: Transaction, runtime: Runtime, ids: list[int]) -> None:
+def _delete_runs(tx: Transaction, labels: Labels, replica: str, ids: list[int]) -> None:
     tx.lock(runs.LOCK)
-    counters = StepCounters(tx, runtime.labels, runtime.meter.replica)
+    counters = StepCounters(tx, labels, replica)
     probes.forget(tx, ids)
     remove_runs(tx, counters, RUNS.among(tx, "id IN ({})", ids), Skip.DELETED)
     counters.save()

@@ -7,9 +7,11 @@ from functools import partial
 
 from ...model import Skip
 from ...pipeline.step_counters import StepCounters
-from ...runtime import Runtime
+from ...settings import Settings
 from .. import Transaction
+from ..engines.base import Store
 from ..tables import leases, runs
+from ..tables.labels import Labels
 from ..tables.runs import RUNS, Run
 from ..tables.steps import STEPS
 from .removal import remove_content, remove_runs
@@ -23,15 +25,17 @@ _HEADROOM = 0.9
 
 
 class Retention:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._settings = runtime.settings
+    def __init__(
+        self, store: Store, settings: Settings, *, labels: Labels, process: str, replica: str = ""
+    ) -> None:
+        self._store, self._labels, self._process, self._replica = store, labels, process, replica
+        self._settings = settings
         self._emptied_up_to = 0  # A step's id. It saves passing over all those that expired before.
         self.interval = min(30, max(1, self._settings.content_days * _DAY / 2))
 
     async def enforce(self) -> None:
-        store = self._runtime.store
-        if not await store.writing(leases.hold, "retention", self._runtime.process, 3 * self.interval):
+        store = self._store
+        if not await store.writing(leases.hold, "retention", self._process, 3 * self.interval):
             return
         while emptied := await store.writing(self._locked, self._expire_content):
             self._emptied_up_to = emptied
@@ -48,7 +52,7 @@ class Retention:
 
     def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int]) -> int:
         tx.lock(runs.LOCK)
-        counters = StepCounters(tx, self._runtime.labels, self._runtime.meter.replica)
+        counters = StepCounters(tx, self._labels, self._replica)
         done = work(tx, counters)
         counters.save()
         return done

@@ -1,0 +1,122 @@
+"""Builds the long-lived components for `serve`, and for the commands that work on its store.
+
+Only the service, the commands and the demo hold `Components`. All other code is given the ones it needs.
+"""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from uuid import uuid4
+
+from ..budget import Budget, StoredBucket
+from ..drift import Schedule
+from ..guidelines import Generator, Matcher, Verifier, matcher_for
+from ..judge import Judge
+from ..model import Unavailable
+from ..replay import Replayer
+from ..settings import Settings
+from ..store import Store, open_store
+from ..store.maintenance import Retention
+from ..store.tables import buckets
+from ..store.tables.counters import CounterBuffer
+from ..store.tables.labels import Labels
+from .admission import Admission
+
+
+@dataclass(frozen=True, kw_only=True)
+class Components:
+    settings: Settings
+    store: Store
+    meter: CounterBuffer
+    labels: Labels
+    replayer: Replayer
+    judge: Judge
+    process: str = field(default_factory=lambda: uuid4().hex)  # Names this process in its leases.
+
+    def bucket(self, purpose: str) -> StoredBucket:
+        return StoredBucket(
+            self.store, self.settings, purpose=purpose, labels=self.labels, replica=self.meter.replica
+        )
+
+    @cached_property
+    def admission(self) -> Admission:
+        budget = Budget(self.bucket("steps"), wait_seconds=math.inf)
+        return Admission(
+            store=self.store,
+            settings=self.settings,
+            labels=self.labels,
+            meter=self.meter,
+            replayer=self.replayer,
+            budget=budget,
+        )
+
+    @cached_property
+    def retention(self) -> Retention:
+        return Retention(
+            self.store, self.settings, labels=self.labels, process=self.process, replica=self.meter.replica
+        )
+
+    @cached_property
+    def watch(self) -> Schedule:
+        return Schedule(
+            store=self.store,
+            settings=self.settings,
+            replayer=self.replayer,
+            bucket=self.bucket("probes"),
+            labels=self.labels,
+            process=self.process,
+        )
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return matcher_for(self.settings, self.replayer, self.bucket("guidelines"))
+
+    @property
+    def generator(self) -> Generator:
+        return Generator(
+            store=self.store,
+            settings=self.settings,
+            replayer=self.replayer,
+            bucket=self.bucket("guidelines"),
+            matcher=self.matcher,
+            meter=self.meter,
+        )
+
+    @property
+    def verifier(self) -> Verifier:
+        return Verifier(
+            store=self.store,
+            settings=self.settings,
+            replayer=self.replayer,
+            judge=self.judge,
+            bucket=self.bucket("guidelines"),
+            matcher=self.matcher,
+            meter=self.meter,
+        )
+
+
+@asynccontextmanager
+async def open_components(settings: Settings, *, create: bool = False) -> AsyncIterator[Components]:
+    """Open the components. Without `create`, join an existing store and, by default, `serve`'s budget."""
+    async with AsyncExitStack() as stack:
+        store = open_store(settings, create=create)
+        stack.callback(store.close)
+        if not create and "tokens_per_hour" not in settings.model_fields_set:
+            rate = await store.reading(buckets.saved_rate)
+            settings = settings if rate is None else settings.model_copy(update={"tokens_per_hour": rate})
+        meter = CounterBuffer(settings.replica if store.shared else "")
+        stack.callback(_last_flush, meter, store)
+        replayer = await stack.enter_async_context(Replayer(settings, meter))
+        judge = Judge(settings, meter)
+        stack.push_async_callback(judge.close)
+        labels = Labels(settings.max_label_values)
+        yield Components(
+            settings=settings, store=store, meter=meter, labels=labels, replayer=replayer, judge=judge
+        )
+
+
+def _last_flush(meter: CounterBuffer, store: Store) -> None:
+    with suppress(Unavailable):
+        meter.flush(store)
