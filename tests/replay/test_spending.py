@@ -25,7 +25,8 @@ async def test_one_reservation_covers_the_replay_and_usage_settles_it(rig, provi
 async def test_nothing_is_sent_without_tokens(rig, provider):
     assert await rig(tokens=1000).replay() is Skip.TOO_COSTLY
     one = rig(tokens=10_000)
-    one.budget.spent = Usage(9000, 0)
+    assert await one.budget.reserve(9000)
+    await one.budget.settle(9000, Usage(9000), "m")
     assert (await one.replay()).cause is WaitCause.BUDGET
     assert not provider.requests
 
