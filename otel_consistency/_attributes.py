@@ -38,12 +38,12 @@ ERROR_TYPE = "error.type"
 Value = str | bool | int | float | tuple[str, ...]
 Attributes = dict[str, Value]
 
-_LONGEST_TAG = 1024
+_MAX_TAG_LENGTH = 1024
 
 
 def tag(value: object) -> str:
     """A name or id as text that any exporter can encode: one lone surrogate would cost a whole batch."""
-    text = str(value)[:_LONGEST_TAG]
+    text = str(value)[:_MAX_TAG_LENGTH]
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 

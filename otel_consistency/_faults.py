@@ -1,4 +1,4 @@
-"""A fault of ours is logged, and never reaches the agent."""
+"""Logs our own faults, so that they never reach the agent."""
 
 import logging
 from types import TracebackType
@@ -14,8 +14,8 @@ def warn_once(message: str) -> None:
         log.warning("otel-consistency: %s", message)
 
 
-class Contained:
-    """Ends a block at its first exception. Only the type is logged: the text may quote a prompt."""
+class suppress_and_log:
+    """Swallows an exception and logs it once. Only its type is logged: the text may quote a prompt."""
 
     def __init__(self, work: str) -> None:
         self._work = work

@@ -10,7 +10,7 @@ from . import _attributes as names
 from . import _spans
 from ._content import Capture
 from ._export import Exporter
-from ._guidelines import guide, injection
+from ._guidelines import cache, injection
 from ._hooks import Patches, clients, frameworks, streams, threads
 from ._settings import read_settings
 
@@ -35,7 +35,7 @@ class ConsistencyInstrumentor(BaseInstrumentor):
 
     def flush(self, timeout: float = 5.0) -> bool:
         """Waits until the endpoint has what was recorded, for hosts that freeze or kill an idle process."""
-        exporter = _spans.outlets.exporter
+        exporter = _spans.destinations.exporter
         return exporter is None or exporter.flush(timeout)
 
     def _instrument(self, **kwargs: Any) -> None:
@@ -44,18 +44,20 @@ class ConsistencyInstrumentor(BaseInstrumentor):
             raise TypeError("redact must be a function from text to text")
         settings = read_settings(redact)
         exporter = Exporter(settings.endpoint, provider, streams.end_all) if settings.endpoint else None
-        _spans.outlets = _spans.Outlets(trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter)
+        _spans.destinations = _spans.Destinations(
+            trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter
+        )
         self._patches = Patches()
         clients.install(self._patches, Capture(settings))
-        guide.installed = guide.Guide(settings, provider)
+        cache.installed = cache.GuidelineCache(settings, provider)
         if kwargs.get("inject_guidelines", settings.inject_guidelines):
-            injection.install(self._patches, guide.installed)
+            injection.install(self._patches, cache.installed)
         frameworks.install(self._patches)
         threads.install(self._patches)
 
     def _uninstrument(self, **kwargs: Any) -> None:
         self._patches.undo()
-        guide.installed = None
-        exporter, _spans.outlets = _spans.outlets.exporter, _spans.DEFAULT_OUTLETS
+        cache.installed = None
+        exporter, _spans.destinations = _spans.destinations.exporter, _spans.DEFAULT_DESTINATIONS
         if exporter:
             exporter.close()

@@ -1,4 +1,4 @@
-"""`run()`, `decision()` and `outcome()`: what an agent may say about itself."""
+"""`run()`, `decision()` and `outcome()`: the calls by which an agent labels its own steps."""
 
 import functools
 import inspect
@@ -16,8 +16,8 @@ from opentelemetry import context, trace
 from . import _attributes as names
 from . import _scope
 from ._attributes import Attributes
-from ._faults import Contained, warn_once
-from ._scope import Scope
+from ._faults import suppress_and_log, warn_once
+from ._scope import RunState, Scope
 from ._spans import Span
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # By truth alone, "failure" and half credit would be successes.
 _NO_OUTCOME = "outcome() takes True or False, or 1 or 0. It was given something else, and recorded nothing."
 
-_recording = Contained("record a run")
+_recording = suppress_and_log("record a run")
 
 
 class _Block(ABC):
@@ -82,11 +82,11 @@ class _Block(ABC):
 
         def generate(*args: Any, **kwargs: Any) -> Any:
             with self._fresh()._resumable() as scope:
-                return (yield from _scope.confined(function(*args, **kwargs), scope))
+                return (yield from _scope.scoped_generator(function(*args, **kwargs), scope))
 
         async def generate_async(*args: Any, **kwargs: Any) -> Any:
             with self._fresh()._resumable() as scope:
-                items = _scope.confined(function(*args, **kwargs), scope)
+                items = _scope.scoped_generator(function(*args, **kwargs), scope)
                 resume = items.asend
                 sent: object = None
                 while True:  # What `yield from` does, which an async generator may not use.
@@ -130,10 +130,9 @@ class Run(_Block):
         super().__init__()
         self._given = tags
         self._tags = {names.RUN_ID: uuid.uuid4().hex, **tags}
-        self._names_its_agent = names.AGENT in tags
+        self._state = RunState(names_its_agent=names.AGENT in tags, set_outcome=self.outcome, is_open=False)
         self._results: Attributes = {}
         self._scope: Scope | None = None
-        self._is_open = False
 
     @property
     def id(self) -> str:
@@ -145,22 +144,22 @@ class Run(_Block):
         if success not in (True, False):
             return warn_once(_NO_OUTCOME)
         self._results = _outcome(success)
-        if not self._is_open:
-            _report(self._results, self._scope or Scope(self._tags))
+        if not self._state.is_open:
+            _report(self._results, self._scope or Scope(tags=self._tags))
         return None
 
     def _fresh(self) -> "Run":
         return Run(self._given)
 
     def _open(self) -> Scope:
-        if self._scope and self._is_open:
+        if self._scope and self._state.is_open:
             return self._scope
-        self._is_open = True
+        self._state.is_open = True
         outer = _scope.current()
         known = {
             name: outer.tags[name] for name in (names.AGENT, names.CONVERSATION_ID) if name in outer.tags
         }
-        self._scope = Scope(known | self._tags, self)
+        self._scope = Scope(tags=known | self._tags, run=self._state)
         with _recording:
             name = f"invoke_agent {self._tags.get(names.AGENT, '')}".rstrip()
             attributes = {names.OPERATION: "invoke_agent", **self._tags}
@@ -169,7 +168,7 @@ class Run(_Block):
         return self._scope
 
     def _close(self, error: BaseException | None) -> None:
-        self._is_open = False
+        self._state.is_open = False
         # An exception is no outcome: only the agent's owner can say that the task failed.
         failure = {names.ERROR_TYPE: type(error).__qualname__} if isinstance(error, Exception) else {}
         span, self._span = self._span, None
@@ -226,7 +225,7 @@ def outcome(success: bool) -> None:
     """Says whether the current run succeeded. Outside `run()`, that is the current conversation or trace."""
     scope = _scope.current()
     if scope.run:
-        scope.run.outcome(success)
+        scope.run.set_outcome(success)
     elif success not in (True, False):
         warn_once(_NO_OUTCOME)
     elif scope.tags or any(s.get_span_context().is_valid for s in (trace.get_current_span(), scope.parent)):

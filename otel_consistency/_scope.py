@@ -1,38 +1,48 @@
-"""What the code around a model call has said about it, carried in a context variable."""
+"""The run, site and parent span that apply to a model call, carried in a context variable."""
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from contextvars import ContextVar, Token
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import wrapt
 from opentelemetry import trace
 
 from . import _attributes as names
 from ._attributes import Attributes
-
-if TYPE_CHECKING:
-    from ._hooks.frameworks import _Invocation
-    from ._runs import Run
-    from ._turns import Turn
+from ._turns import Turn
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, kw_only=True)
+class RunState:
+    """What the code inside a `run()` block needs of that run."""
+
+    names_its_agent: bool
+    set_outcome: Callable[[bool], None]
+    is_open: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Scope:
+    """What `run()`, `decision()` and frameworks have said about the calls inside them."""
+
     tags: Attributes = field(default_factory=dict)  # Of the run.
-    run: "Run | None" = None
-    invocation: "_Invocation | None" = None
+    run: RunState | None = None
+    set_agent: Callable[[object], None] | None = None  # Renames the agent, at a framework's handoff.
     site: str = ""
     parent: trace.Span = trace.INVALID_SPAN  # Stands in where OpenTelemetry has no current span.
     is_live: Callable[[], bool] | None = None  # Set in a thread that may outlive what started it.
-    # Where the run id is our own invention, one of these lets a conversation's turns become one run.
+    # Where we generated the run id, one of these lets a conversation's turns become one run.
     is_own_trace: bool = False  # `parent` makes the same steps one trace.
-    turn: "Turn | None" = None
+    turn: Turn | None = None
 
     @property
     def span_tags(self) -> Attributes:
-        """An invented id gives way, so that messages can join turns. Not in a trial: each has its arm."""
+        """The tags for a span. A generated run id is left out, so that messages can join turns.
+
+        It stays in a guideline trial, where each run has its own arm.
+        """
         if not (self.is_own_trace or self.turn) or names.ARM in self.tags:
             return self.tags
         if self.turn:
@@ -40,13 +50,13 @@ class Scope:
         return {k: v for k, v in self.tags.items() if k not in (names.RUN_ID, names.CONVERSATION_ID)}
 
 
-_NOWHERE = Scope()
-_scope = ContextVar("otel_consistency.scope", default=_NOWHERE)
+_EMPTY = Scope()
+_scope = ContextVar("otel_consistency.scope", default=_EMPTY)
 
 
 def current() -> Scope:
     scope = _scope.get()
-    return scope if scope.is_live is None or scope.is_live() else _NOWHERE
+    return scope if scope.is_live is None or scope.is_live() else _EMPTY
 
 
 def enter(scope: Scope) -> Token[Scope]:
@@ -54,7 +64,7 @@ def enter(scope: Scope) -> Token[Scope]:
 
 
 def leave(token: Token[Scope]) -> bool:
-    """False where a generator is closed from another context than it ran in, which has nothing to undo."""
+    """Undoes `enter`. False where a generator is closed from another context, which has nothing to undo."""
     with suppress(ValueError):
         _scope.reset(token)
         return True
@@ -62,7 +72,10 @@ def leave(token: Token[Scope]) -> bool:
 
 
 class within:
-    """A class, since `contextmanager` writes to an exception's traceback, which a frozen one refuses."""
+    """Makes a scope current for a block.
+
+    Not a `contextmanager`: that writes to an exception's traceback, which a frozen one refuses.
+    """
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -75,20 +88,22 @@ class within:
         leave(self._token)
 
 
-def confined(generator: Any, scope: Scope) -> Any:
-    """The generator, made to run within a scope that its consumer, between items, stays outside."""
-    return (_ConfinedAsync if isinstance(generator, AsyncGenerator) else _Confined)(generator, scope)
+def scoped_generator(generator: Any, scope: Scope) -> Any:
+    """Wraps a generator so that it runs within a scope, while its consumer stays outside."""
+    return (_ScopedAsyncGenerator if isinstance(generator, AsyncGenerator) else _ScopedGenerator)(
+        generator, scope
+    )
 
 
-class _Proxy(wrapt.ObjectProxy):  # type: ignore[type-arg]
-    """Not a second generator, which an event loop would close in a race with the first."""
+class _GeneratorProxy(wrapt.ObjectProxy):  # type: ignore[type-arg]
+    """A proxy for a generator. An event loop would close a second generator in a race with the first."""
 
     def __init__(self, generator: Any, scope: Scope) -> None:
         super().__init__(generator)
         self._self_within = within(scope)
 
 
-class _Confined(_Proxy):
+class _ScopedGenerator(_GeneratorProxy):
     def __iter__(self) -> Self:
         return self
 
@@ -101,7 +116,7 @@ class _Confined(_Proxy):
             return self.__wrapped__.send(value)
 
 
-class _ConfinedAsync(_Proxy):
+class _ScopedAsyncGenerator(_GeneratorProxy):
     def __aiter__(self) -> Self:
         return self
 

@@ -29,10 +29,10 @@ _LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 
 class _BadSetting(Exception):
-    """Names the variable and the fix, but never the value, which may be a secret."""
+    """A variable that can't be used. The text names it and the fix, never the value: it may be secret."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Endpoint:
     host: str
     port: int
@@ -42,7 +42,7 @@ class Endpoint:
     gzip: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     endpoint: Endpoint | None = None
     capture_rate: float = 0.0
@@ -59,16 +59,16 @@ def read_settings(redact: Redact | None) -> Settings:
             raise _BadSetting(f"OTEL_SDK_DISABLED is true, so {ENDPOINT} is not used")
         endpoint = _endpoint(ENDPOINT)
         return Settings(
-            endpoint,
-            _capture_rate(default=1.0 if endpoint else 0.0),
-            redact or _named_hook(),
-            _inject_guidelines(),
-            _endpoint(GUIDELINES_ENDPOINT) or endpoint,
-            _guidelines_wait(),
+            endpoint=endpoint,
+            capture_rate=_capture_rate(default=1.0 if endpoint else 0.0),
+            redact=redact or _named_hook(),
+            inject_guidelines=_inject_guidelines(),
+            guidelines_endpoint=_endpoint(GUIDELINES_ENDPOINT) or endpoint,
+            guidelines_wait=_guidelines_wait(),
         )
     except _BadSetting as problem:
         log.error("otel-consistency: %s. No request is captured until that is put right.", problem)
-        return Settings(endpoint)
+        return Settings(endpoint=endpoint)
 
 
 def _variable(name: str) -> str:
@@ -133,7 +133,9 @@ def _endpoint(name: str) -> Endpoint | None:
         raise _BadSetting(f"{name} must hold no user name or password; use {INGEST_TOKEN} or {HEADERS}")
     path = url.path.rstrip("/").removesuffix(_TRACES_PATH) + _TRACES_PATH
     path += f"?{url.query}" if url.query else ""
-    return Endpoint(url.hostname, port, path, _headers(), _tls(url), _gzip(url.hostname))
+    return Endpoint(
+        host=url.hostname, port=port, path=path, headers=_headers(), tls=_tls(url), gzip=_gzip(url.hostname)
+    )
 
 
 def _headers() -> dict[str, str]:

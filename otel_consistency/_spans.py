@@ -1,4 +1,4 @@
-"""One operation as twin spans with the same ids: one in the app's own pipeline, one for our endpoint."""
+"""Records one operation as two spans with the same ids: one for the app's pipeline, one for our endpoint."""
 
 import os
 import time
@@ -14,14 +14,16 @@ from ._scope import Scope
 
 
 @dataclass(frozen=True, slots=True)
-class Outlets:
+class Destinations:
+    """Where spans go: the app's tracer, and our exporter if an endpoint is set."""
+
     tracer: trace.Tracer
     exporter: Exporter | None = None
 
 
 # Until `instrument()`, `run()` still tags the app's traces, for those who record calls with another library.
-DEFAULT_OUTLETS = Outlets(trace.ProxyTracer(names.SCOPE))
-outlets = DEFAULT_OUTLETS
+DEFAULT_DESTINATIONS = Destinations(trace.ProxyTracer(names.SCOPE))
+destinations = DEFAULT_DESTINATIONS
 
 
 def makes_spans(tracer: object) -> bool:
@@ -36,11 +38,13 @@ def new_trace() -> trace.Span:
 
 
 def _new_ids() -> tuple[int, int]:
-    """A trace's and a span's. `random` won't do: agents seed it."""
+    """A new trace id and span id. `random` won't do: agents seed it."""
     return divmod(int.from_bytes(os.urandom(24)), 2**64)
 
 
 class Span:
+    """A started span, which `end` hands to both destinations."""
+
     __slots__ = ("_exporter", "_in_app", "_is_traced", "_record", "_span_id", "joined_trace_id", "trace_id")
 
     def __init__(self, name: str, kind: trace.SpanKind, attributes: Attributes, scope: Scope) -> None:
@@ -48,7 +52,9 @@ class Span:
         parent = trace.get_current_span(parent_context).get_span_context()
         if scope.parent is not trace.INVALID_SPAN and not parent.is_valid:
             parent, parent_context = scope.parent.get_span_context(), trace.set_span_in_context(scope.parent)
-        self._in_app = outlets.tracer.start_span(name, parent_context, kind, attributes, start_time=started)
+        self._in_app = destinations.tracer.start_span(
+            name, parent_context, kind, attributes, start_time=started
+        )
         own, parent_id = self._in_app.get_span_context(), parent.span_id
         trace_id, span_id = own.trace_id, own.span_id
         # With no TracerProvider we get no ids, or the parent's again.
@@ -57,9 +63,17 @@ class Span:
             trace_id, span_id = _new_ids()
         self.joined_trace_id = parent.trace_id  # 0 where this span begins a trace.
         self.trace_id, self._span_id = self.joined_trace_id or trace_id, span_id
-        self._exporter = outlets.exporter
+        self._exporter = destinations.exporter
         if self._exporter:
-            self._record = Record(name, kind, self.trace_id, span_id, parent_id, started, attributes)
+            self._record = Record(
+                name=name,
+                kind=kind,
+                trace_id=self.trace_id,
+                span_id=span_id,
+                parent_id=parent_id,
+                started=started,
+                attributes=attributes,
+            )
 
     def as_parent(self) -> trace.Span:
         if self._is_traced:
@@ -78,7 +92,7 @@ class Span:
     def end(
         self, attributes: Attributes, private: Attributes | None = None, content: Content | None = None
     ) -> None:
-        """With an endpoint, what is private and the content go there alone. Without, they go to the app."""
+        """Ends the span. `private` and `content` go to the endpoint alone or, if none is set, to the app."""
         ended = time.time_ns()
         everything = attributes | private if private else attributes
         if self._exporter:

@@ -35,13 +35,15 @@ def is_in_replay(trace_id: int) -> bool:
 
 
 class Step:
+    """The span of a call in progress, and what its content needs."""
+
     __slots__ = ("_api", "_capture", "_is_replay", "_plan", "_reports_usage", "_request", "_turn", "span")
 
     def __init__(
-        self, api: Api, body: Json, server: Attributes, scope: Scope, capture: Capture, reports_usage: bool
+        self, api: Api, body: Json, *, server: Attributes, scope: Scope, capture: Capture, reports_usage: bool
     ) -> None:
         turn = scope.turn if scope.turn and names.ARM not in scope.tags else None
-        self._turn = turn and (turn, turn.asked(api, body))
+        self._turn = turn and (turn, turn.on_request(api, body))
         model = names.tag(body.get("model") or "")
         attributes: Attributes = {
             names.OPERATION: "chat",
@@ -73,11 +75,11 @@ class Step:
         self._is_replay = self._is_replay or REPLAY_HEADER in request.headers
 
     def end(self, response: bytes | None, error: BaseException | None = None) -> None:
-        """`response` is as much of the body as arrived, or None where no successful reply began."""
+        """Ends the span. `response` is as much of the body as arrived, or None if no 2xx reply began."""
         request, self._request = self._request, b""
         plan = self._plan if request and not self._is_replay else None
         turn, self._turn = self._turn, None
-        reply = Reply({}, {}) if response is None else read_reply(self._api, response, bool(plan or turn))
+        reply = Reply() if response is None else read_reply(self._api, response, bool(plan or turn))
         attributes, private, content = reply.attributes, reply.usage if self._reports_usage else {}, None
         if self._is_replay:
             attributes[names.REPLAY] = True
@@ -88,6 +90,6 @@ class Step:
                 content, marks = self._capture.take(plan, self._api, request, reply)
                 private.update(marks)
             if turn and reply.document:
-                turn[0].answered(self._api, turn[1], reply.document)
+                turn[0].on_response(self._api, turn[1], reply.document)
         finally:
             self.span.end(attributes, private, content)

@@ -11,49 +11,51 @@ from typing import Any
 from ._apis import Api, Json
 from ._apis.api import field, listed, text_of
 
-_MOST_ENDINGS = 10_000
-_MOST_ALIKE = 32  # Trials of one task may end a turn in the very same words.
+_MAX_ENDINGS = 10_000
+_MAX_RUNS_PER_ENDING = 32  # Trials of one task may end a turn in the very same words.
 
 # The runs that stand at each ending. Single operations on the dict need no lock, which a fork could inherit.
 _endings: OrderedDict[int, tuple[str, ...]] = OrderedDict()
 
-# What the user and the model have said, and the id of the first tool call, which tells like trials apart.
-Said = tuple[str, str | None]
+# What the user and the model have history, and the id of the first tool call, which tells like trials apart.
+History = tuple[str, str | None]
 
 
 class Turn:
+    """One invocation of a framework, and the id of the run that it belongs to."""
+
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
         self._has_begun = False
 
-    def asked(self, api: Api, body: Json) -> Said:
-        """Before each step. The first decides which run this is."""
+    def on_request(self, api: Api, body: Json) -> History:
+        """Notes a step's history. The first step decides which run this is."""
         history = body.get(api.HISTORY)
         messages = [{"role": "user", "content": history}] if isinstance(history, str) else listed(history)
         call_id = api.first_call_id(messages)
         if not self._has_begun:
             self._has_begun = True
             if replies := [n for n, message in enumerate(messages) if field(message, "role") == "assistant"]:
-                self._continue(hash((_words(messages[: replies[-1] + 1]), call_id)))
-        return _words(messages), call_id
+                self._continue(hash((_dialogue(messages[: replies[-1] + 1]), call_id)))
+        return _dialogue(messages), call_id
 
-    def answered(self, api: Api, said: Said, response: Json) -> None:
-        if words := _words(api.as_history(response)):
-            ending = hash((said[0] + words, said[1]))
-            _endings[ending] = (*_endings.pop(ending, ()), self.run_id)[-_MOST_ALIKE:]
-            if len(_endings) > _MOST_ENDINGS:
+    def on_response(self, api: Api, history: History, response: Json) -> None:
+        if words := _dialogue(api.as_history(response)):
+            ending = hash((history[0] + words, history[1]))
+            _endings[ending] = (*_endings.pop(ending, ()), self.run_id)[-_MAX_RUNS_PER_ENDING:]
+            if len(_endings) > _MAX_ENDINGS:
                 _endings.popitem(last=False)
 
     def _continue(self, ending: int) -> None:
-        """An ending is continued once: a second branch from it is another attempt."""
+        """Joins the run that stands at an ending, once: a second branch from it is another attempt."""
         if runs := _endings.pop(ending, None):
             self.run_id = runs[-1]
             if runs[:-1]:
                 _endings[ending] = runs[:-1]
 
 
-def _words(messages: Sequence[Any]) -> str:
-    """Without system prompts, which often hold the time."""
+def _dialogue(messages: Sequence[Any]) -> str:
+    """What the user and the model said. System prompts are left out, as they often hold the time."""
     return "".join(
         text_of(field(m, "content")) for m in messages if field(m, "role") in ("user", "assistant")
     )

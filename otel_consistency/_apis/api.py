@@ -9,6 +9,8 @@ START = "start"
 AFTER_USER = "after:user"
 AFTER_ASSISTANT = "after:assistant"
 
+_SYSTEM_ROLES = ("system", "developer")
+
 
 # The reasons for stopping, false where the reply has not ended; the input tokens; the output tokens.
 Summary = tuple[list[Any], Any, Any]
@@ -36,23 +38,57 @@ class Api(Protocol):
 
     def summarise(self, response: Json) -> Summary: ...
 
+    def with_system_text(self, body: Json, text: str) -> Json:
+        """The fields that change when text joins the system prompt, where the collector puts it too."""
+
 
 def field(item: Any, name: str) -> Any:
-    """Histories mix dicts with the SDK's own objects."""
+    """An item's key or attribute: histories mix dicts with the SDK's own objects."""
     return item.get(name) if isinstance(item, dict) else getattr(item, name, None)
 
 
 def listed(value: Any) -> Sequence[Any]:
-    """Never iterates over anything else: that would use up the agent's generator."""
+    """The value if it is a list, else nothing: iterating would use up the agent's generator."""
     return value if isinstance(value, (list, tuple)) else ()
 
 
-def text_of(content: Any) -> str:
-    """Text alone, since agents move cache marks from one message to the next."""
+def text_of(content: Any, separator: str = "") -> str:
+    """A message's text alone, since agents move cache marks from one message to the next."""
     if isinstance(content, str):
         return content
-    return "".join(str(field(part, "text") or "") for part in listed(content))
+    return separator.join(str(text) for part in listed(content) if (text := field(part, "text")))
 
 
 def after_tools(names: Iterable[str | None]) -> str:
     return f"after:{min(filter(None, names), default='tool')}"
+
+
+def user_texts(api: Api, body: Json) -> list[str]:
+    """What the user said, in order. Tool results, which some APIs send as the user, are left out."""
+    history = body.get(api.HISTORY)
+    if isinstance(history, str):
+        return [history]
+    texts = (
+        text_of(field(item, "content"), "\n") for item in listed(history) if field(item, "role") == "user"
+    )
+    return [text for text in texts if text.strip()]
+
+
+def with_last_system_message_extended(history: Sequence[Any], text: str, part_type: str) -> list[Any] | None:
+    """A history with text added to the last of its opening system messages, or None if it has none."""
+    others = (index for index, item in enumerate(history) if field(item, "role") not in _SYSTEM_ROLES)
+    last = next(others, len(history)) - 1
+    if last < 0:
+        return None
+    changed = {**history[last], "content": extended(history[last].get("content"), text, part_type)}
+    return [*history[:last], changed, *history[last + 1 :]]
+
+
+def extended(content: Any, text: str, part_type: str) -> Any:
+    """Content that ends with the text. Parts stay as they are, so a cache mark on the last still holds."""
+    if isinstance(content, list | tuple):
+        is_there = content and field(content[-1], "text") == text
+        return content if is_there else [*content, {"type": part_type, "text": text}]
+    if not content:
+        return text
+    return content if content.endswith(text) else f"{content}\n\n{text}"

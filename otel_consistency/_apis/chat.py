@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools, field, listed
+from .api import (
+    AFTER_ASSISTANT,
+    AFTER_USER,
+    START,
+    Json,
+    Summary,
+    after_tools,
+    field,
+    listed,
+    with_last_system_message_extended,
+)
 
 NAME = "openai.chat"
 HISTORY = "messages"
@@ -45,6 +55,12 @@ def first_call_id(history: Sequence[Any]) -> str | None:
 
 def as_history(response: Json) -> Sequence[Any]:
     return [choice.get("message") for choice in listed(response.get("choices"))[:1]]
+
+
+def with_system_text(body: Json, text: str) -> Json:
+    history = listed(body.get(HISTORY))
+    changed = with_last_system_message_extended(history, text, "text")
+    return {HISTORY: changed or [{"role": "system", "content": text}, *history]} if history else {}
 
 
 def summarise(response: Json) -> Summary:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools, field, listed
+from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools, extended, field, listed
 
 NAME = "anthropic.messages"
 HISTORY = "messages"
@@ -47,6 +47,10 @@ def first_call_id(history: Sequence[Any]) -> str | None:
 
 def as_history(response: Json) -> Sequence[Any]:
     return [response]
+
+
+def with_system_text(body: Json, text: str) -> Json:
+    return {"system": extended(body.get("system"), text, "text")}
 
 
 def summarise(response: Json) -> Summary:

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from .. import _attributes as names
 from .._attributes import Attributes
@@ -14,9 +14,10 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _parse = json.JSONDecoder().raw_decode
 
 
-class Reply(NamedTuple):
-    attributes: Attributes
-    usage: Attributes
+@dataclass(slots=True, kw_only=True)
+class Reply:
+    attributes: Attributes = field(default_factory=dict)
+    usage: Attributes = field(default_factory=dict)
     document: Json | None = None  # None where there is nothing to keep: an error's text may quote a key.
     body: bytes = b""  # The document as it arrived, unless it was streamed.
     is_whole: bool = False
@@ -35,10 +36,10 @@ def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
             api.assemble(_events(body, in_full)) if is_stream else _parse(body.decode(errors="replace"))[0]
         )
         if document.get("error"):
-            return Reply({names.ERROR_TYPE: "provider_error"}, {})
+            return Reply(attributes={names.ERROR_TYPE: "provider_error"})
         reasons, input_tokens, output_tokens = api.summarise(document)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Reply({names.PARTIAL: True}, {})  # Cut short, or no reply of this API: either way no decision.
+        return Reply(attributes={names.PARTIAL: True})  # Cut short, or no reply of this API: no decision.
     attributes: Attributes = {}
     usage: Attributes = {}
     if response_id := document.get("id"):
@@ -53,7 +54,13 @@ def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
     for name, count in (names.INPUT_TOKENS, input_tokens), (names.OUTPUT_TOKENS, output_tokens):
         if type(count) is int and 0 <= count < 2**63:
             usage[name] = count
-    return Reply(attributes, usage, document, b"" if is_stream else body, is_whole)
+    return Reply(
+        attributes=attributes,
+        usage=usage,
+        document=document,
+        body=b"" if is_stream else body,
+        is_whole=is_whole,
+    )
 
 
 def _events(body: bytes, in_full: bool) -> list[Json]:

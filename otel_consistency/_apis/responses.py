@@ -4,7 +4,18 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
 
-from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools, field, listed
+from .api import (
+    AFTER_ASSISTANT,
+    AFTER_USER,
+    START,
+    Json,
+    Summary,
+    after_tools,
+    extended,
+    field,
+    listed,
+    with_last_system_message_extended,
+)
 
 NAME = "openai.responses"
 HISTORY = "input"
@@ -12,7 +23,7 @@ INLINE_TOOLS: tuple[bytes, ...] = (b"additional_tools", b"tool_search_output")
 
 # Where the provider holds the history, a result's tool is named only in an earlier response.
 _recent_tools: OrderedDict[str, str] = OrderedDict()
-_MOST_RECENT_TOOLS = 4096
+_MAX_RECENT_TOOLS = 4096
 
 
 def site(body: Json) -> str:
@@ -70,11 +81,17 @@ def as_history(response: Json) -> Sequence[Any]:
     return listed(response.get("output"))
 
 
+def with_system_text(body: Json, text: str) -> Json:
+    if changed := with_last_system_message_extended(listed(body.get(HISTORY)), text, "input_text"):
+        return {HISTORY: changed}
+    return {"instructions": extended(body.get("instructions"), text, "input_text")}
+
+
 def summarise(response: Json) -> Summary:
     calls = [item for item in as_history(response) if item.get("call_id")]
     for call in calls:
         _recent_tools[call["call_id"]] = _tool_name(call)
-        if len(_recent_tools) > _MOST_RECENT_TOOLS:
+        if len(_recent_tools) > _MAX_RECENT_TOOLS:
             _recent_tools.popitem(last=False)
     reasons = []
     if response.get("status") == "incomplete":

@@ -14,11 +14,11 @@ from .._settings import Settings
 from . import credentials
 from .redaction import redacted
 
-_MOST_BYTES_TO_ENDPOINT = 16 * 2**20  # A stock Collector takes 20 MiB.
-_MOST_BYTES_ON_APP_SPAN = 2**20  # The app's exporter counts spans, not bytes, and loses a batch too large.
+_MAX_BYTES_TO_ENDPOINT = 16 * 2**20  # A stock Collector takes 20 MiB.
+_MAX_BYTES_ON_APP_SPAN = 2**20  # The app's exporter counts spans, not bytes, and loses a batch too large.
 
 
-class Plan(NamedTuple):
+class CapturePlan(NamedTuple):
     """What is noted of a request before it is sent, since the agent may change it afterwards."""
 
     key: str  # What all the steps of a run have in common, in any process.
@@ -27,27 +27,31 @@ class Plan(NamedTuple):
 
 
 class Capture:
+    """Applies the capture rate, the size limit and redaction."""
+
     def __init__(self, settings: Settings) -> None:
         self._rate, self._redact = settings.capture_rate, settings.redact
-        self._most_bytes = _MOST_BYTES_TO_ENDPOINT if settings.endpoint else _MOST_BYTES_ON_APP_SPAN
+        self._max_bytes = _MAX_BYTES_TO_ENDPOINT if settings.endpoint else _MAX_BYTES_ON_APP_SPAN
 
-    def plan(self, api: Api, body: Json, run_key: object) -> Plan | None:
-        """None where the step's run is not captured."""
+    def plan(self, api: Api, body: Json, run_key: object) -> CapturePlan | None:
+        """Decides before a call whether its run is captured. None where it is not."""
         if self._rate == 0:
             return None
         key, awaits_reply = (str(run_key), False) if run_key or self._rate == 1 else _opening(api, body)
         if not awaits_reply and not self._keeps(key):
             return None
-        return Plan(key, awaits_reply, credentials.in_settings(body))
+        return CapturePlan(key, awaits_reply, credentials.in_settings(body))
 
-    def take(self, plan: Plan, api: Api, request: bytes, reply: Reply) -> tuple[Content | None, Attributes]:
+    def take(
+        self, plan: CapturePlan, api: Api, request: bytes, reply: Reply
+    ) -> tuple[Content | None, Attributes]:
         """The content that may leave, and the attributes that say how to read it and what was done to it."""
         document, response = reply.document or {}, reply.text()
         if plan.awaits_reply and not self._keeps(
             plan.key + (api.first_call_id(api.as_history(document)) or "")
         ):
             return None, {}
-        if len(request) + len(response) > self._most_bytes:
+        if len(request) + len(response) > self._max_bytes:
             return None, {names.OMITTED: "too_large"}
         is_suspect = plan.has_credentials or any(map(request.__contains__, api.INLINE_TOOLS))
         try:
@@ -70,7 +74,7 @@ class Capture:
         return int.from_bytes(digest) < self._rate * 2**64
 
     def _cleaned(self, body: bytes, is_suspect: bool) -> bytes:
-        """The same object where nothing had to go. A body is parsed only where something might."""
+        """A body less its secrets, or the same object if it has none. It is parsed only where it might."""
         is_suspect = is_suspect or credentials.in_addresses(body)
         if not body or not (is_suspect or self._redact):
             return body
@@ -83,7 +87,7 @@ class Capture:
 
 
 def _opening(api: Api, body: Json) -> tuple[str, bool]:
-    """Steps with no id share only their opening. The first tool call's id tells like openings apart."""
+    """The key of a run with no id: its opening and its first tool call's id. Also if that is yet to come."""
     history = body.get(api.HISTORY)
     messages = listed(history)
     asked = next((field(m, "content") for m in messages if field(m, "role") == "user"), history)

@@ -14,7 +14,7 @@ _STRUCTURE = {
 
 
 def redacted(value: Any, hook: Redact, name: str = "", *, is_data: bool = False) -> Any:
-    """Inside data, such as a tool call's input, a field called `id` is text like any other."""
+    """A copy with its text redacted. In data, such as a tool's input, `id` is text like any other."""
     if isinstance(value, str):
         return value if name in _STRUCTURE and not is_data else _text(value, hook)
     if isinstance(value, list):

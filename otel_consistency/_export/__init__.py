@@ -1,4 +1,4 @@
-"""An OTLP/HTTP exporter that weighs what it holds. The stock one counts spans, and needs protobuf."""
+"""An OTLP/HTTP exporter bounded in bytes. The stock one counts spans, and needs protobuf."""
 
 from .exporter import Exporter
 from .record import Content, Record

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from .._settings import Endpoint
 
 _TIMEOUT_SECONDS = 10
-_MOST_RESPONSE_BYTES = 2**16
+_MAX_RESPONSE_BYTES = 2**16
 _GZIP = 31
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     status: int
     retry_after: float  # Seconds. 0 where the endpoint gave none, or a date.
     body: bytes
@@ -29,8 +29,8 @@ class Connection:
             else http.client.HTTPConnection(host, port, timeout=_TIMEOUT_SECONDS)
         )
 
-    def post(self, body: bytes) -> Answer:
-        """Raises OSError or HTTPException where no answer came."""
+    def post(self, body: bytes) -> Response:
+        """Sends a body. Raises OSError or HTTPException where no response came."""
         if self._endpoint.gzip:
             body = zlib.compress(body, level=1, wbits=_GZIP)
         was_idle = self._http.sock is not None
@@ -44,15 +44,15 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def _exchange(self, body: bytes) -> Answer:
+    def _exchange(self, body: bytes) -> Response:
         try:
             self._http.request("POST", self._endpoint.path, body, self._headers)
             response = self._http.getresponse()
-            data = response.read(_MOST_RESPONSE_BYTES)
+            data = response.read(_MAX_RESPONSE_BYTES)
         except BaseException:
             self.close()
             raise
         if not response.isclosed():
             self.close()
         wait = response.getheader("retry-after", "")
-        return Answer(response.status, float(wait) if wait.isdecimal() else 0, data)
+        return Response(response.status, float(wait) if wait.isdecimal() else 0, data)

@@ -18,10 +18,10 @@ from opentelemetry.sdk.resources import Resource
 
 from .. import _attributes as names
 from .._attributes import Attributes
-from .._faults import Contained, log
+from .._faults import log, suppress_and_log
 from .._settings import Endpoint
-from .connection import Answer, Connection
-from .losses import Losses
+from .connection import Connection, Response
+from .drops import DropCounter
 from .protobuf import encode_request, rejected_spans
 from .record import Record
 
@@ -32,13 +32,15 @@ BATCH_SECONDS = 0.5
 CLOSE_SECONDS = 3.0
 
 _RETRYABLE = {408, 429, 502, 503, 504}
-_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS, _LONGEST_RETRY_AFTER = 0.25, 5.0, 60.0
+_FIRST_RETRY_SECONDS, _MAX_RETRY_SECONDS, _MAX_RETRY_AFTER = 0.25, 5.0, 60.0
 
 _jitter = random.SystemRandom()  # The shared generator is the agent's, and may be seeded.
 _exporters: "weakref.WeakSet[Exporter]" = weakref.WeakSet()
 
 
 class Exporter:
+    """Sends finished spans to the endpoint in batches, and retries while it is down."""
+
     def __init__(self, endpoint: Endpoint, provider: object, before_close: Callable[[], None]) -> None:
         self._endpoint, self._provider, self._before_close = endpoint, provider, before_close
         # Made now: its detectors can't run once Python is exiting.
@@ -49,16 +51,16 @@ class Exporter:
         atexit.register(self.close)
 
     def _reset(self) -> None:
-        """Also in a forked child, which has no thread and must not send its parent's spans again."""
-        # The collector of garbage can end a span at any point, even inside `submit`. RLock and
+        """Starts with an empty queue. So does a forked child, which must not resend its parent's spans."""
+        # The garbage collector can end a span at any point, even inside `submit`. RLock and
         # SimpleQueue bear that; Lock, Event and Condition would deadlock.
         self._lock = threading.RLock()
         self._wake: SimpleQueue[None] = SimpleQueue()
         self._queue: deque[Record] = deque()
         self._bytes = 0  # Queued or being sent.
-        self._submitted = self._settled = 0
+        self._submitted = self._finished = 0
         self._thread: threading.Thread | None = None
-        self._losses = Losses()
+        self._drops = DropCounter()
         self._is_failing = False
 
     def submit(self, record: Record) -> None:
@@ -68,10 +70,10 @@ class Exporter:
             record.omit_content("queue_full")
             size = record.size
         if self._is_closing or self._bytes + size > QUEUE_BYTES:
-            self._losses.add("span", "shutdown" if self._is_closing else "queue_full")
+            self._drops.add("span", "shutdown" if self._is_closing else "queue_full")
             return
         if loses_content:
-            self._losses.add("content", "queue_full")
+            self._drops.add("content", "queue_full")
         with self._lock:
             before = self._bytes
             self._bytes += size
@@ -85,9 +87,9 @@ class Exporter:
     def flush(self, timeout: float) -> bool:
         target, deadline = self._submitted, time.monotonic() + timeout
         self._wake.put(None)
-        while self._settled < target and time.monotonic() < deadline:
+        while self._finished < target and time.monotonic() < deadline:
             time.sleep(0.005)
-        return self._settled >= target
+        return self._finished >= target
 
     def close(self) -> None:
         """Gives what is queued one more try, for a few seconds at most."""
@@ -101,10 +103,10 @@ class Exporter:
             self._thread.join(CLOSE_SECONDS)
         with self._lock:
             self._queue.clear()
-            unsent = self._submitted - self._settled
+            unsent = self._submitted - self._finished
         if unsent:
-            self._losses.add("span", "shutdown", unsent)
-        self._losses.report()
+            self._drops.add("span", "shutdown", unsent)
+        self._drops.report()
 
     def _start(self) -> None:
         self._thread = threading.Thread(target=self._work, name="otel-consistency-exporter", daemon=True)
@@ -122,7 +124,7 @@ class Exporter:
                 if not self._is_closing:
                     self._pause(BATCH_SECONDS)
                 self._send_queued(connection)
-                self._losses.report_when_due()
+                self._drops.report_when_due()
         except _GaveUp:
             pass
         finally:
@@ -130,13 +132,13 @@ class Exporter:
 
     def _send_queued(self, connection: Connection) -> None:
         target = self._submitted
-        while self._settled < target and (batch := self._take_batch()):
+        while self._finished < target and (batch := self._take_batch()):
             size = sum(record.size for record in batch)
-            with Contained("send spans"):
+            with suppress_and_log("send spans"):
                 self._deliver(connection, batch)
             with self._lock:
                 self._bytes -= size
-                self._settled += len(batch)
+                self._finished += len(batch)
 
     def _take_batch(self) -> list[Record]:
         batch: list[Record] = []
@@ -147,33 +149,33 @@ class Exporter:
         return batch
 
     def _deliver(self, connection: Connection, batch: list[Record]) -> None:
-        answer = self._post_until_answered(connection, encode_request(self._resource(), batch))
-        if 200 <= answer.status < 300:
-            if rejected := rejected_spans(answer.body):
-                self._losses.add("span", "rejected", min(rejected, len(batch)))
-        elif answer.status == 413 and len(batch) > 1:
+        response = self._post_with_retries(connection, encode_request(self._resource(), batch))
+        if 200 <= response.status < 300:
+            if rejected := rejected_spans(response.body):
+                self._drops.add("span", "rejected", min(rejected, len(batch)))
+        elif response.status == 413 and len(batch) > 1:
             self._deliver(connection, batch[: len(batch) // 2])
             self._deliver(connection, batch[len(batch) // 2 :])
-        elif answer.status == 413 and batch[0].content:
+        elif response.status == 413 and batch[0].content:
             batch[0].omit_content("too_large")
-            self._losses.add("content", "too_large")
+            self._drops.add("content", "too_large")
             self._deliver(connection, batch)
         else:
             reason = {401: "unauthorized", 403: "unauthorized", 413: "too_large"}.get(
-                answer.status, "refused"
+                response.status, "refused"
             )
-            self._losses.add("span", reason, len(batch))
+            self._drops.add("span", reason, len(batch))
 
-    def _post_until_answered(self, connection: Connection, body: bytes) -> Answer:
+    def _post_with_retries(self, connection: Connection, body: bytes) -> Response:
         delay = _FIRST_RETRY_SECONDS
         while True:
             is_last_try, asked = self._is_closing, 0.0
             try:
-                answer = connection.post(body)
-                if answer.status not in _RETRYABLE:
+                response = connection.post(body)
+                if response.status not in _RETRYABLE:
                     self._is_failing = False
-                    return answer
-                cause, asked = f"HTTP {answer.status}", min(answer.retry_after, _LONGEST_RETRY_AFTER)
+                    return response
+                cause, asked = f"HTTP {response.status}", min(response.retry_after, _MAX_RETRY_AFTER)
             except (OSError, http.client.HTTPException) as error:
                 cause = type(error).__name__
             if not self._is_failing:
@@ -185,15 +187,15 @@ class Exporter:
             if is_last_try:
                 raise _GaveUp
             self._pause(max(asked, delay * _jitter.uniform(0.8, 1.2)))
-            self._losses.report_when_due()
-            delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
+            self._drops.report_when_due()
+            delay = min(delay * 2, _MAX_RETRY_SECONDS)
 
     def _pause(self, seconds: float) -> None:
         with suppress(Empty):
             self._wake.get(timeout=seconds)
 
     def _resource(self) -> Attributes:
-        """Who is sending. Read late, since an app may set its provider after `instrument()`."""
+        """The service's attributes. Read late, since an app may set its provider after `instrument()`."""
         provider = self._provider or trace.get_tracer_provider()
         if not isinstance(resource := getattr(provider, "resource", None), Resource):
             resource = self._default_resource

@@ -35,7 +35,7 @@ def rejected_spans(response: bytes) -> int:
 
 
 def _span(record: Record) -> list[bytes]:
-    """In pieces, so that a body is copied once, into the finished request."""
+    """Encodes a span in pieces, so that a body is copied once, into the finished request."""
     fields = [
         b"\x0a\x10" + record.trace_id.to_bytes(16),
         b"\x12\x08" + record.span_id.to_bytes(8),

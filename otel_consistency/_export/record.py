@@ -12,11 +12,13 @@ _BYTES_WITHOUT_CONTENT = 2048  # About what a record and its attributes take in 
 
 
 class Content(NamedTuple):
+    """The bodies of a captured call."""
+
     request: bytes
     response: bytes
 
     def parts(self) -> list[tuple[str, str, bytes]]:
-        """Each body that there is, after the attributes for it and for its length."""
+        """For each body: the name of its attribute, the name of its length's, and its bytes."""
         parts = [(names.REQUEST, names.REQUEST_LENGTH, self.request)]
         return [*parts, (names.RESPONSE, names.RESPONSE_LENGTH, self.response)] if self.response else parts
 
@@ -28,7 +30,7 @@ class Content(NamedTuple):
         return attributes
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Record:
     name: str
     kind: SpanKind

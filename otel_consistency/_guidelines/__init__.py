@@ -1,5 +1,5 @@
-"""Guidelines in the agent. `guide` starts a run's `lookup`, and `injection` adds the text to a `request`."""
+"""Guidelines in the agent. `cache` keeps each run's `lookup`, and `injection` adds the text to requests."""
 
-from .guide import guidelines, guidelines_async
+from .cache import guidelines, guidelines_async
 
 __all__ = ["guidelines", "guidelines_async"]

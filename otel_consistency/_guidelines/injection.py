@@ -10,33 +10,32 @@ from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 
 from .. import _scope
 from .._apis import BY_PATH, Api, Json
-from .._faults import Contained
+from .._faults import suppress_and_log
 from .._hooks import Patches, clients
 from .._hooks.patches import Wrapper
 from .._step import REPLAY_HEADER, is_in_replay
-from .guide import Guidance, Guide
-from .lookup import Advice
-from .request import with_text
+from .cache import GuidelineCache, RunLookup
+from .lookup import Assignment
 
-_injecting = Contained("add guidelines to a request")
+_injecting = suppress_and_log("add guidelines to a request")
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
-def install(patches: Patches, guide: Guide) -> None:
-    """After `clients.install`, so that a step is recorded as it is sent, guidelines included."""
+def install(patches: Patches, cache: GuidelineCache) -> None:
+    """Hooks the SDKs. Call it after `clients.install`, so that steps are recorded with their guidelines."""
 
     def request(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if not (call := _call(guide, (args, kwargs))):
+        if not (call := _call(cache, (args, kwargs))):
             return original(client, *args, **kwargs)
-        (args, kwargs), tagged = call.given(call.guidance.lookup.wait())
+        (args, kwargs), tagged = call.given(call.run_lookup.lookup.wait())
         with tagged:
             return original(client, *args, **kwargs)
 
     async def request_async(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if not (call := _call(guide, (args, kwargs))):
+        if not (call := _call(cache, (args, kwargs))):
             return await original(client, *args, **kwargs)
-        (args, kwargs), tagged = call.given(await call.guidance.lookup.wait_async())
+        (args, kwargs), tagged = call.given(await call.run_lookup.lookup.wait_async())
         with tagged:
             return await original(client, *args, **kwargs)
 
@@ -47,24 +46,24 @@ def install(patches: Patches, guide: Guide) -> None:
         patches.when_imported(name, patch)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class _Call:
     arguments: Arguments
     options: Any
     api: Api
     body: Json
-    guidance: Guidance
+    run_lookup: RunLookup
 
-    def given(self, advice: Advice) -> tuple[Arguments, _scope.within]:
+    def given(self, assignment: Assignment) -> tuple[Arguments, _scope.within]:
         """The arguments to go on with, and a scope that tags the step with its arm."""
         arguments, scope = self.arguments, _scope.current()
-        if advice.text and not self.guidance.by_hand:
+        if assignment.text and not self.run_lookup.is_manual:
             with _injecting:
-                arguments = self._with(advice.text)
-        return arguments, _scope.within(replace(scope, tags=scope.tags | advice.tags))
+                arguments = self._with(assignment.text)
+        return arguments, _scope.within(replace(scope, tags=scope.tags | assignment.tags))
 
     def _with(self, text: str) -> Arguments:
-        changed, extra = with_text(self.api, self.body, text), self.options.extra_json
+        changed, extra = self.api.with_system_text(self.body, text), self.options.extra_json
         if all(self.body.get(name) == value for name, value in changed.items()):
             return self.arguments  # A subclass's `request` has been here already.
         options = copy.copy(self.options)
@@ -79,7 +78,7 @@ class _Call:
         )
 
 
-def _call(guide: Guide, arguments: Arguments) -> _Call | None:
+def _call(cache: GuidelineCache, arguments: Arguments) -> _Call | None:
     args, kwargs = arguments
     with _injecting:
         options = args[1] if len(args) > 1 else kwargs["options"]
@@ -91,12 +90,12 @@ def _call(guide: Guide, arguments: Arguments) -> _Call | None:
             and not _is_replay(options)
         ):
             body = {**(options.json_data or {}), **(options.extra_json or {})}
-            if body and (guidance := guide.for_request(api, body, _scope.current().tags)):
-                return _Call(arguments, options, api, body, guidance)
+            if body and (run_lookup := cache.for_request(api, body, _scope.current().tags)):
+                return _Call(arguments=arguments, options=options, api=api, body=body, run_lookup=run_lookup)
     return None
 
 
 def _is_replay(options: Any) -> bool:
-    """A gateway must pass our replays on as they are."""
+    """Whether this is one of our replays, which a gateway must pass on as it is."""
     is_marked = any(name.lower() == REPLAY_HEADER for name in options.headers or ())
     return is_marked or is_in_replay(trace.get_current_span().get_span_context().trace_id)

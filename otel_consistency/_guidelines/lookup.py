@@ -15,89 +15,92 @@ from .._export.connection import Connection
 from .._faults import warn_once
 from .._settings import Endpoint
 
-_MOST_IN_FLIGHT = 64
-_FAILURES_BEFORE_REST, _REST_SECONDS = 3, 10
+_MAX_IN_FLIGHT = 64
+_FAILURES_BEFORE_PAUSE, _PAUSE_SECONDS = 3, 10
 
 
-class Advice(NamedTuple):
+class Assignment(NamedTuple):
+    """A run's guideline text, and the tags that name its arm of the trial."""
+
     text: str
     tags: Attributes
 
 
-# With no answer in time, a run is in neither arm. To count it as held back would put slow times there.
-NO_ADVICE = Advice("", {})
+# With no response in time, a run is in neither arm. To count it as held back would put slow times there.
+UNASSIGNED = Assignment("", {})
 
 
 class Lookup:
-    """Whoever asks first, once the answer or the deadline has come, fixes the advice for the whole run."""
+    """A pending assignment. The response or the deadline, whichever comes first, fixes it for the run."""
 
     def __init__(self, wait: float) -> None:
         self._deadline = monotonic() + wait
-        self._advice: Future[Advice] = Future()
+        self._assignment: Future[Assignment] = Future()
         self._lock = threading.Lock()
 
-    def settle(self, advice: Advice) -> Advice:
+    def resolve(self, assignment: Assignment) -> Assignment:
         with self._lock:
-            if not self._advice.done():
-                self._advice.set_result(advice if monotonic() <= self._deadline else NO_ADVICE)
-        return self._advice.result()
+            if not self._assignment.done():
+                self._assignment.set_result(assignment if monotonic() <= self._deadline else UNASSIGNED)
+        return self._assignment.result()
 
-    def wait(self) -> Advice:
+    def wait(self) -> Assignment:
         with suppress(TimeoutError):
-            return self._advice.result(max(0, self._deadline - monotonic()))
-        return self.settle(NO_ADVICE)
+            return self._assignment.result(max(0, self._deadline - monotonic()))
+        return self.resolve(UNASSIGNED)
 
-    async def wait_async(self) -> Advice:
-        if not self._advice.done():
+    async def wait_async(self) -> Assignment:
+        if not self._assignment.done():
             with suppress(RuntimeError):  # Under Trio there is no asyncio loop.
-                arrival = asyncio.wrap_future(self._advice, loop=asyncio.get_running_loop())
+                arrival = asyncio.wrap_future(self._assignment, loop=asyncio.get_running_loop())
                 await asyncio.wait([arrival], timeout=max(0, self._deadline - monotonic()))
-        return self.settle(NO_ADVICE)
+        return self.resolve(UNASSIGNED)
 
 
-class Asker:
+class GuidelineClient:
+    """Fetches assignments, and pauses while the collector is down or slow, so that runs don't all wait."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         path = endpoint.path.replace("/v1/traces", "/v1/guidelines", 1)
         headers = endpoint.headers | {"content-type": "application/json"}
         self._endpoint = replace(endpoint, path=path, headers=headers, gzip=False)
-        self._room = threading.Semaphore(_MOST_IN_FLIGHT)
-        self._failures, self._rest_until = 0, 0.0
+        self._slots = threading.Semaphore(_MAX_IN_FLIGHT)
+        self._failures, self._paused_until = 0, 0.0
 
-    def start(self, lookup: Lookup, question: dict[str, str]) -> None:
-        """A collector that is down or slow is left alone for a while, so that runs don't all wait for it."""
-        if monotonic() < self._rest_until or not self._room.acquire(blocking=False):
-            lookup.settle(NO_ADVICE)
+    def start(self, lookup: Lookup, query: dict[str, str]) -> None:
+        if monotonic() < self._paused_until or not self._slots.acquire(blocking=False):
+            lookup.resolve(UNASSIGNED)
             return
         name = "otel-consistency-guidelines"
         try:
-            threading.Thread(target=self._ask, args=(lookup, question), name=name, daemon=True).start()
+            threading.Thread(target=self._fetch, args=(lookup, query), name=name, daemon=True).start()
         except RuntimeError:
-            self._room.release()
-            lookup.settle(NO_ADVICE)
+            self._slots.release()
+            lookup.resolve(UNASSIGNED)
 
-    def _ask(self, lookup: Lookup, question: dict[str, str]) -> None:
-        advice, cause = NO_ADVICE, "it came too late"
+    def _fetch(self, lookup: Lookup, query: dict[str, str]) -> None:
+        assignment, cause = UNASSIGNED, "it came too late"
         try:
             with closing(Connection(self._endpoint)) as connection:
-                answer = connection.post(json.dumps(question).encode())
-            if answer.status == 200:
-                advice = _read(answer.body)
+                response = connection.post(json.dumps(query).encode())
+            if response.status == 200:
+                assignment = _read(response.body)
             else:
-                cause = f"status {answer.status}"
+                cause = f"status {response.status}"
         except Exception as error:
             cause = type(error).__name__
-        self._room.release()
-        if lookup.settle(advice) is NO_ADVICE:
+        self._slots.release()
+        if lookup.resolve(assignment) is UNASSIGNED:
             warn_once(f"a run went on without guidelines ({cause}). Check that `serve` is at the endpoint.")
             self._failures += 1
-            if self._failures >= _FAILURES_BEFORE_REST:
-                self._rest_until = monotonic() + _REST_SECONDS
+            if self._failures >= _FAILURES_BEFORE_PAUSE:
+                self._paused_until = monotonic() + _PAUSE_SECONDS
         else:
             self._failures = 0
 
 
-def _read(body: bytes) -> Advice:
-    answer = json.loads(body)
-    if not isinstance(text := answer["text"], str):
+def _read(body: bytes) -> Assignment:
+    response = json.loads(body)
+    if not isinstance(text := response["text"], str):
         raise TypeError
-    return Advice(text, names.tags({names.ARM: answer["arm"], names.RELATION: answer["relation"]}))
+    return Assignment(text, names.tags({names.ARM: response["arm"], names.RELATION: response["relation"]}))

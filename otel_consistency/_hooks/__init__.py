@@ -1,4 +1,4 @@
-"""Where we reach into other libraries. Each hook fails soft, and is undone by `uninstrument()`."""
+"""Hooks into other libraries. None raises into the agent, and each is undone by `uninstrument()`."""
 
 from .patches import Patches
 

@@ -1,4 +1,4 @@
-"""The `openai` and `anthropic` SDKs, whose every call style passes through the same two methods.
+"""Hooks the `openai` and `anthropic` SDKs, whose every call style passes through the same two methods.
 
 `request` spans a call with all its retries. `_process_response` sees the HTTP response that ended them,
 and through it the bytes that were sent. What the agent gets back is never wrapped.
@@ -17,9 +17,9 @@ from .. import _scope
 from .._apis import BY_PATH, Api
 from .._attributes import Attributes
 from .._content import Capture
-from .._faults import Contained
+from .._faults import suppress_and_log
 from .._step import Step
-from . import neighbours, streams
+from . import other_instrumentors, streams
 from .patches import Patches, Wrapper
 
 MODULES = ("openai._base_client", "anthropic._base_client")
@@ -27,7 +27,7 @@ MODULES = ("openai._base_client", "anthropic._base_client")
 _PROVIDERS = {"Azure": "azure.ai.openai", "Bedrock": "aws.bedrock", "Vertex": "gcp.vertex_ai"}
 
 _servers: WeakKeyDictionary[Any, tuple[object, Attributes]] = WeakKeyDictionary()
-_recording = Contained("record a model call")
+_recording = suppress_and_log("record a model call")
 _current: ContextVar["_Call | None"] = ContextVar("otel_consistency.call", default=None)
 
 
@@ -52,15 +52,15 @@ def install(patches: Patches, capture: Capture) -> None:
 def wrap_requests(patches: Patches, module: ModuleType, request: Wrapper, request_async: Wrapper) -> None:
     for base, wrapper in ((module.SyncAPIClient, request), (module.AsyncAPIClient, request_async)):
         # A library that came first may have copied the method to a subclass, past the base's.
-        for owner in _family(base):
+        for owner in _with_subclasses(base):
             if "request" in vars(owner):
                 patches.wrap(owner, "request", wrapper)
 
 
-def _family(base: type[object]) -> Iterator[type]:
+def _with_subclasses(base: type[object]) -> Iterator[type]:
     yield base
     for subclass in base.__subclasses__():
-        yield from _family(subclass)
+        yield from _with_subclasses(subclass)
 
 
 def _process_response(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -103,20 +103,25 @@ class _Call:
         # Tasks and connections made during the call keep its context, and must not keep its bodies.
         response, self.response, self._options = self.response, None, None
         with _recording:
-            _conclude(self._step, response, error)
+            _end_step(self._step, response, error)
 
 
 def _begin(api: Api, client: Any, options: Any, capture: Capture) -> Step:
-    """The one place where the run is known and the SDK has not yet built the request from `options`."""
-    scope = _scope.current()
     body = options.json_data if isinstance(options.json_data, dict) else {}
     if options.extra_json:
         body = {**body, **options.extra_json}
-    return Step(api, body, _server(client), scope, capture, neighbours.leave_usage_to_us(client))
+    return Step(
+        api,
+        body,
+        server=_server(client),
+        scope=_scope.current(),
+        capture=capture,
+        reports_usage=other_instrumentors.is_usage_ours_to_report(client),
+    )
 
 
 def _server(client: Any) -> Attributes:
-    """The host and port alone: the rest of an address may hold a key."""
+    """The provider, host and port. The rest of an address may hold a key."""
     url, known = client.base_url, _servers.get(client)
     if known is None or known[0] is not url:
         lineage = " ".join(ancestor.__name__ for ancestor in type(client).__mro__)
@@ -130,7 +135,7 @@ def _server(client: Any) -> Attributes:
     return known[1]
 
 
-def _conclude(step: Step, response: Any, error: BaseException | None) -> None:
+def _end_step(step: Step, response: Any, error: BaseException | None) -> None:
     with _recording:
         if response is not None:
             step.sent((response.history[0] if response.history else response).request)

@@ -12,12 +12,12 @@ from opentelemetry import trace
 
 from .. import _attributes as names
 from .. import _scope, _spans
-from .._faults import Contained
+from .._faults import suppress_and_log
 from .._scope import Scope
 from .._turns import Turn
 from .patches import Patches, Wrapper
 
-_reading = Contained("read a framework's run")
+_reading = suppress_and_log("read a framework's run")
 
 
 def install(patches: Patches) -> None:
@@ -42,10 +42,10 @@ class _Invocation:
 
     def __init__(self) -> None:
         self._outer = _scope.current()
-        self.scope: Scope = replace(self._outer, tags=dict(self._outer.tags), invocation=self)
+        self.scope: Scope = replace(self._outer, tags=dict(self._outer.tags), set_agent=self.name)
 
     def identify(self, conversation: object) -> None:
-        """A run id would outrank the conversation's, and split it into its turns."""
+        """Tags the conversation, else a new run. Never both: a run id would split it into its turns."""
         tags, outer = self.scope.tags, self._outer.tags
         is_outermost = names.RUN_ID not in outer and names.CONVERSATION_ID not in outer
         if conversation is not None and conversation != "":
@@ -58,19 +58,19 @@ class _Invocation:
                 self.scope = replace(self.scope, turn=Turn(run_id))
 
     def _is_untraced(self) -> bool:
-        """Otherwise the traces are the app's to draw, and may hold several invocations or part of one."""
+        """Whether the app has no tracing. Its own traces may hold several invocations, or part of one."""
         spans = trace.get_current_span(), self._outer.parent
         is_in_trace = any(span.get_span_context().is_valid for span in spans)
-        return not (is_in_trace or _spans.makes_spans(_spans.outlets.tracer))
+        return not (is_in_trace or _spans.makes_spans(_spans.destinations.tracer))
 
     def name(self, agent: object) -> None:
         run = self._outer.run
-        if agent and not (run and run._names_its_agent):
+        if agent and not (run and run.names_its_agent):
             self.scope.tags[names.AGENT] = names.tag(agent)
 
 
 def _graph_stream(original: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """`invoke`, `batch` and the event streams all come through here."""
+    """Scopes one run of a graph. `invoke`, `batch` and the event streams all come through here."""
     invocation = _Invocation()
     with _reading:
         configs = (args[1] if len(args) > 1 else kwargs.get("config"), graph.config)
@@ -78,14 +78,14 @@ def _graph_stream(original: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -
         invocation.identify(next((thread for thread in threads if thread is not None), None))
         if graph.name != "LangGraph" or names.AGENT not in invocation.scope.tags:  # Its default name.
             invocation.name(graph.name)
-    return _scope.confined(original(graph, *args, **kwargs), invocation.scope)
+    return _scope.scoped_generator(original(graph, *args, **kwargs), invocation.scope)
 
 
 _group_ids: "WeakKeyDictionary[Any, str]" = WeakKeyDictionary()
 
 
 def _agents_create_trace(original: Wrapper, provider: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """With the SDK's tracing off, a trace forgets its group."""
+    """Remembers a trace's group, which the SDK forgets when its tracing is off."""
     created = original(provider, *args, **kwargs)
     if group_id := kwargs.get("group_id"):
         with _reading:
@@ -94,10 +94,10 @@ def _agents_create_trace(original: Wrapper, provider: Any, /, *args: Any, **kwar
 
 
 def _agents_create_span(original: Wrapper, provider: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Each agent that takes over, the first or by a handoff, opens a span, even with tracing off."""
-    data, invocation = args[0] if args else kwargs.get("span_data"), _scope.current().invocation
-    if invocation and getattr(data, "type", None) == "agent":
-        invocation.name(getattr(data, "name", None))
+    """Follows handoffs: each agent that takes over opens a span, even with tracing off."""
+    data, set_agent = args[0] if args else kwargs.get("span_data"), _scope.current().set_agent
+    if set_agent and getattr(data, "type", None) == "agent":
+        set_agent(getattr(data, "name", None))
     return original(provider, *args, **kwargs)
 
 
@@ -128,13 +128,13 @@ def _agents_run_streamed(original: Wrapper, runner: Any, /, *args: Any, **kwargs
 
 
 def _agent_iter(original: Wrapper, agent: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Every way to run a Pydantic AI agent comes through here."""
+    """Scopes one run of a Pydantic AI agent. Every way to run one comes through here."""
     return _agent_run(agent, original(agent, *args, **kwargs))
 
 
 @asynccontextmanager
 async def _agent_run(self: Any, manager: Any) -> AsyncIterator[Any]:
-    """An unnamed agent is named after its caller's variable, past any frame that holds it as `self`."""
+    # An unnamed agent is named after its caller's variable, past any frame that holds it as `self`.
     invocation = _Invocation()
     with _scope.within(invocation.scope):
         async with manager as agent_run:

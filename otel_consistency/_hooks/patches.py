@@ -8,13 +8,15 @@ from typing import Any
 
 import wrapt
 
-from .._faults import Contained
+from .._faults import suppress_and_log
 
 # Takes the original function, then the call's own arguments, `self` first.
 Wrapper = Callable[..., Any]
 
 
 class Patches:
+    """The replacements made by one call of `instrument()`."""
+
     def __init__(self) -> None:
         self._applied: list[tuple[type, str, Any, Any]] = []
         self._is_on = True
@@ -22,7 +24,7 @@ class Patches:
     def when_imported(self, module: str, patch: Callable[[ModuleType], None]) -> None:
         def hook(imported: ModuleType) -> None:
             if self._is_on:
-                with Contained(f"instrument this version of {module}"):
+                with suppress_and_log(f"instrument this version of {module}"):
                     patch(imported)
 
         wrapt.register_post_import_hook(hook, module)
@@ -45,7 +47,7 @@ class Patches:
         self._applied.append((owner, name, original, replacement))
 
     def undo(self) -> None:
-        """A replacement that another library has since wrapped stays where it is, and does nothing."""
+        """Restores the originals. One that another library has since wrapped stays, and does nothing."""
         self._is_on = False
         for owner, name, original, replacement in reversed(self._applied):
             if vars(owner).get(name) is replacement:

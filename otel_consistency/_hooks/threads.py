@@ -19,7 +19,7 @@ def install(patches: Patches) -> None:
     patches.wrap(threading.Thread, "start", _start)
 
 
-def _here() -> Scope | None:
+def _inherited_scope() -> Scope | None:
     scope, span = _scope.current(), trace.get_current_span()
     if span.get_span_context().is_valid:
         return replace(scope, parent=span)
@@ -32,7 +32,7 @@ def _run_within(scope: Scope, work: Callable[..., Any], /, *args: Any, **kwargs:
 
 
 def _submit(original: Wrapper, pool: ThreadPoolExecutor, /, *args: Any, **kwargs: Any) -> Any:
-    scope = _here()
+    scope = _inherited_scope()
     # A pool of interpreters pickles its work, and a scope can't be pickled.
     if scope is None or not args or type(pool).__name__ == "InterpreterPoolExecutor":
         return original(pool, *args, **kwargs)
@@ -40,12 +40,12 @@ def _submit(original: Wrapper, pool: ThreadPoolExecutor, /, *args: Any, **kwargs
 
 
 def _start(original: Wrapper, thread: threading.Thread) -> Any:
-    scope = _here()
+    scope = _inherited_scope()
     is_pooled = getattr(getattr(thread, "_target", None), "__module__", "") == ThreadPoolExecutor.__module__
     if scope is not None and not is_pooled and "run" not in vars(thread):
         # A worker may serve other runs later, so it belongs to this one only while this one lasts.
         run = scope.run
-        is_live = scope.is_live or ((lambda: run._is_open) if run else None)
+        is_live = scope.is_live or ((lambda: run.is_open) if run else None)
         if is_live is None and scope.parent.is_recording():
             is_live = scope.parent.is_recording
         if is_live:

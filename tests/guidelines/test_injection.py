@@ -15,8 +15,7 @@ import pytest
 import otel_consistency
 from otel_consistency import ConsistencyInstrumentor, _faults
 from otel_consistency._apis import BY_PATH
-from otel_consistency._guidelines.guide import _uninstrumented_guide
-from otel_consistency._guidelines.request import with_text
+from otel_consistency._guidelines.cache import _uninstrumented_cache
 from otel_consistency_collector import guidelines, providers
 from otel_consistency_collector.model import Api, Request
 from otel_consistency_collector.settings import Settings
@@ -154,9 +153,9 @@ def test_steps_outside_a_run_are_joined_by_their_opening(instrument, chat):
 )
 def test_the_text_goes_where_verification_put_it(path, body):
     api = BY_PATH[path]
-    once = body | with_text(api, body, "Advice")
+    once = body | api.with_system_text(body, "Advice")
     assert once == providers.with_system_text(Request(Api(api.NAME), body), "Advice").body
-    assert once | with_text(api, once, "Advice") == once
+    assert once | api.with_system_text(once, "Advice") == once
 
 
 def test_text_that_the_agent_asked_for_is_not_added_again(instrument, collector, chat):
@@ -171,9 +170,9 @@ def test_text_that_the_agent_asked_for_is_not_added_again(instrument, collector,
 def test_the_call_works_without_the_instrumentor(monkeypatch, collector):
     monkeypatch.setenv("OTEL_CONSISTENCY_GUIDELINES_ENDPOINT", f"127.0.0.1:{collector.server_port}")
     monkeypatch.setenv("OTEL_CONSISTENCY_GUIDELINES_WAIT", "10")
-    _uninstrumented_guide.cache_clear()
+    _uninstrumented_cache.cache_clear()
     assert otel_consistency.guidelines(TASK) == "Advice 1"
-    _uninstrumented_guide.cache_clear()
+    _uninstrumented_cache.cache_clear()
 
 
 def test_a_late_answer_is_never_used_and_puts_the_run_in_no_arm(instrument, collector, chat):

@@ -137,24 +137,24 @@ def test_a_graphs_branches_and_subgraphs_share_its_run_but_its_consumer_does_not
 
     instrument()
     outer = StateGraph(MessagesState).add_node("inner", graph(provider)).add_node(grade)
-    outer = outer.add_edge(START, "inner").add_edge(START, "grade").compile(name="desk")
+    outer = outer.add_edge(START, "inner").add_edge(START, "grade").compile(name="helpline")
     events = outer.stream(QUESTION, stream_mode="values")
     next(events)
     ask()
     list(events)
     consumer, *inside = steps()
     assert consumer.raw.trace_id != inside[0].raw.trace_id
-    assert sorted(step[AGENT] for step in inside) == ["desk", "support", "support"]
+    assert sorted(step[AGENT] for step in inside) == ["helpline", "support", "support"]
     assert len({(span.raw.trace_id, span.get(RUN)) for span in endpoint.spans[1:]}) == 1
     assert len(endpoint.spans) == 5
 
 
 def test_an_explicit_run_outranks_the_frameworks(provider, instrument, steps):
     instrument()
-    with run("desk", run_id="mine", task_id="task"):
+    with run("helpline", run_id="mine", task_id="task"):
         graph(provider).invoke(QUESTION, {"configurable": {"thread_id": "thread"}})
     seen = {(s[RUN], s[AGENT], s[CONVERSATION], s["agent_consistency.task.id"]) for s in steps()}
-    assert seen == {("mine", "desk", "thread", "task")}
+    assert seen == {("mine", "helpline", "thread", "task")}
 
 
 def sdk_agent(provider, kind=agents.OpenAIResponsesModel, name="support", **options):

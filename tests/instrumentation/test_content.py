@@ -16,15 +16,15 @@ REQUEST, REDACTED = "agent_consistency.request", "agent_consistency.redacted"
 OMITTED = "agent_consistency.capture.omitted"
 
 
-def test_with_an_endpoint_the_apps_twin_has_tags_alone(ask, app, instrument, steps):
+def test_with_an_endpoint_the_apps_app_span_has_tags_alone(ask, app, instrument, steps):
     instrument(tracer_provider=app.provider)
     ask("private")
-    [step], [twin] = steps(), app.spans
+    [step], [app_span] = steps(), app.spans
     assert "private" in step[REQUEST]
-    assert not re.search("private|answer|usage", twin.to_json())
-    assert dict(twin.attributes).items() < step.items()
+    assert not re.search("private|answer|usage", app_span.to_json())
+    assert dict(app_span.attributes).items() < step.items()
     ids = (int.from_bytes(step.raw.trace_id), int.from_bytes(step.raw.span_id))
-    assert ids == (twin.context.trace_id, twin.context.span_id)
+    assert ids == (app_span.context.trace_id, app_span.context.span_id)
 
 
 @pytest.mark.parametrize(

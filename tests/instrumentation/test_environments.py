@@ -15,6 +15,7 @@ SUITES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("name", SUITES)
 def test_in_another_environment(name):

@@ -46,7 +46,17 @@ values = (
 )
 def test_protobufs_own_parser_reads_back_what_we_encode(attributes, piece, repeats, number):
     content = Content(piece * repeats, piece)
-    record = Record("chat é", SpanKind.CLIENT, number << 64, number, number, number, attributes, 5, content)
+    record = Record(
+        name="chat é",
+        kind=SpanKind.CLIENT,
+        trace_id=number << 64,
+        span_id=number,
+        parent_id=number,
+        started=number,
+        attributes=attributes,
+        ended=5,
+        content=content,
+    )
     span, _ = decode(encode_request({"service.name": "shop"}, [record, record]))
     assert span == attributes | content.as_attributes()
     assert all(type(span[name]) is type(value) for name, value in attributes.items())

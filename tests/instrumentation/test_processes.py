@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.processes import clean_environment, free_port
 
+pytestmark = pytest.mark.slow
+
 PROGRAMS = Path(__file__).parent / "programs"
 INSTRUMENT = Path(sys.executable).with_name("opentelemetry-instrument")
 # The distro, where it is installed, would export to localhost:4317.

@@ -1,4 +1,4 @@
-"""Counts what the exporter had to give up, and says so without flooding the log."""
+"""Counts what the exporter dropped, and reports it without flooding the log."""
 
 import threading
 import time
@@ -29,14 +29,14 @@ def _counter() -> metrics.Counter:
     )
 
 
-class Losses:
+class DropCounter:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._unreported: Counter[tuple[str, str]] = Counter()
         self._next_report = 0.0
 
     def add(self, part: str, reason: str, count: int = 1) -> None:
-        """`part` is "span", or "content" where the span went on without it."""
+        """Counts a drop. `part` is "span", or "content" where the span went on without it."""
         with self._lock:
             self._unreported[part, reason] += count
         self.report_when_due()
@@ -48,8 +48,8 @@ class Losses:
     def report(self) -> None:
         with self._lock:
             self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            losses, self._unreported = self._unreported, Counter()
-        for (part, reason), count in losses.items():
+            drops, self._unreported = self._unreported, Counter()
+        for (part, reason), count in drops.items():
             _counter().add(count, {"part": part, "reason": reason})
             what = "the content of " if part == "content" else ""
             log.warning("otel-consistency: dropped %s%d span(s): %s.", what, count, _FIXES[reason])

@@ -1,4 +1,4 @@
-"""Whether some other span will count a call's tokens in the app's back end."""
+"""Tells whether some other span will count a call's tokens in the app's back end."""
 
 import re
 from functools import lru_cache
@@ -13,8 +13,8 @@ from .. import _spans
 _MODEL_LIBRARIES = re.compile(r"openai|anthropic|langchain|llama_?index|litellm|crewai|dspy|haystack|agno")
 
 
-def leave_usage_to_us(client: Any) -> bool:
-    if _spans.outlets.exporter:
+def is_usage_ours_to_report(client: Any) -> bool:
+    if _spans.destinations.exporter:
         return True  # Usage then goes to the endpoint alone.
     return not (_inside_model_span() or _traces_itself(client) or _is_instrumented_by_another())
 
@@ -29,13 +29,13 @@ def _inside_model_span() -> bool:
 
 
 def _traces_itself(client: Any) -> bool:
-    """As Anthropic's SDK does."""
+    """Whether the client makes spans of its own, as Anthropic's does."""
     tracer = getattr(client, "_tracer", None)
     return tracer is not None and _spans.makes_spans(tracer)
 
 
 def _is_instrumented_by_another() -> bool:
-    """Those that work through a framework's callbacks never make their span the current one."""
+    """Whether another model instrumentor is on. One that uses callbacks never makes its span current."""
     kinds = _model_instrumentors(*BaseInstrumentor.__subclasses__())
     return bool(kinds) and any(getattr(k._instance, "is_instrumented_by_opentelemetry", False) for k in kinds)
 
