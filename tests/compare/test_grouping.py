@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otel_consistency_collector.compare import Comparer, comparer
+from otel_consistency_collector.compare import Comparer, reading
 from otel_consistency_collector.settings import CompareSettings
 from tests.compare.helpers import call, compare, cut, decision, raw, together
 
@@ -84,8 +84,8 @@ def test_no_candidates_are_no_error():
 
 
 def test_equal_candidates_are_read_once(monkeypatch):
-    read, original = [], comparer.Reader.read
-    monkeypatch.setattr(comparer.Reader, "read", lambda self, each: read.append(each) or original(self, each))
+    read, original = [], reading.Reader.read
+    monkeypatch.setattr(reading.Reader, "read", lambda self, each: read.append(each) or original(self, each))
     assert Counter(compare(*["It is $5."] * 198, "It is $6.", "It is $6.").groups) == {0: 198, 1: 2}
     assert len(read) == 2
 

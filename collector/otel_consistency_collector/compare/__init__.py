@@ -1,12 +1,14 @@
 """Which answers are the same decision. Pure: no I/O, no clock, and nothing is executed.
 
-`reading` turns each decision into a tree of `nodes`, `matching` gives a `verdict` on each pair of trees,
-`grouping` turns verdicts into groups, and `wording` says what sets them apart.
+`reading` turns each decision into a tree of `nodes`. `matching` gives a `verdict` on each pair of trees:
+same, different, or unsure with a best estimate. `grouping` turns verdicts into groups, `differences` says
+what sets them apart, and `judgement` lets a judge's groups settle the unsure pairs.
 """
 
-from .comparer import Answers, Comparer
+from .answers import Answers
+from .comparer import Comparer
+from .judgement import answers_to_judge, merge_judgement
 from .kinds import kind_of
 from .plugins import Comparator
-from .verdict import TextPair
 
-__all__ = ["Answers", "Comparator", "Comparer", "TextPair", "kind_of"]
+__all__ = ["Answers", "Comparator", "Comparer", "answers_to_judge", "kind_of", "merge_judgement"]

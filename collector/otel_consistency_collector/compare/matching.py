@@ -1,22 +1,24 @@
 """Compares two trees."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
+from .differences import ABSENT, from_first_difference, shown
 from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Text, Unknown
 from .programs import match_begun_programs, match_programs
 from .prose import Register, contrast
 from .reading import REFUSAL
-from .verdict import AS_FAR_AS_WRITTEN, SAME, Match, TextPair, Verdict, combine, different
-from .wording import ABSENT, shown, where_they_part
+from .verdict import SAME, SAME_UP_TO_CUT, Match, Verdict, combine, different
 
 _PAIRINGS = 600  # Unordered lists, nested or not, that need more tries are paired in sorted order instead.
 
 
-class Matcher:
-    """`rulings` holds a judge's word on pairs of texts: True for the same decision."""
+def match_trees(left: Node, right: Node) -> Verdict:
+    return _Matcher(_PAIRINGS).match(left, right)
 
-    def __init__(self, rulings: Mapping[TextPair, bool], pairings: int = _PAIRINGS) -> None:
-        self._rulings, self._pairings = rulings, pairings
+
+class _Matcher:
+    def __init__(self, pairings: int) -> None:
+        self._pairings = pairings
 
     def match(self, left: Node, right: Node, path: str = "") -> Verdict:
         if left is right or left == right:
@@ -27,7 +29,7 @@ class Matcher:
             case Text(), Text():
                 return self._texts(left, right, path, (False, False))
             case (Unknown(), _) | (_, Unknown()):
-                return AS_FAR_AS_WRITTEN
+                return SAME_UP_TO_CUT
             case Calls(), Calls() if left.native == right.native:
                 return self._calls(left, right)
             case Call(), Call() if left.name == right.name:
@@ -57,7 +59,7 @@ class Matcher:
             if ours and theirs:
                 yield self.match(ours, theirs, within)
             elif (right if ours else left).unfinished:
-                yield AS_FAR_AS_WRITTEN
+                yield SAME_UP_TO_CUT
             elif not isinstance(ours or theirs, Aside):
                 yield different(within, shown(ours), shown(theirs))
 
@@ -85,7 +87,7 @@ class Matcher:
             places = [(at, at) for at in range(min(len(ours), len(theirs)))]
         else:
             places = [(x, y) for x in range(len(ours)) for y in range(len(theirs))]
-        inner = Matcher(self._rulings, self._pairings // max(1, len(places)))
+        inner = _Matcher(self._pairings // max(1, len(places)))
         verdicts = {(x, y): inner.match(ours[x], theirs[y], path) for x, y in places}
         paired: list[Verdict] = []
         free_ours, free_theirs = set(range(len(ours))), set(range(len(theirs)))
@@ -103,19 +105,12 @@ class Matcher:
     def _texts(self, left: Text, right: Text, path: str, cut: tuple[bool, bool]) -> Verdict:
         registers = [side.register for side in (left, right) if side.register]
         if not registers or any(not side.register and len(side.text) > 200 for side in (left, right)):
-            return different(path or "decision", *where_they_part(left.text, right.text))
+            return different(path or "decision", *from_first_difference(left.text, right.text))
         verdict = contrast(left.statement, right.statement, max(registers, key=lambda each: each.value), cut)
         if path:
             differences = (each._replace(path=f"{path}, {each.path}") for each in verdict.differences)
             verdict = verdict._replace(differences=tuple(differences))
-        if any(cut):
-            return verdict._replace(doubts=())
-        ruling = self._rulings.get(verdict.doubts[0]) if verdict.doubts else None
-        if ruling is None:
-            return verdict
-        if ruling:
-            return Verdict(Match.SAME, verdict.closeness)
-        return different(f"{path}, judged" if path else "judged", *where_they_part(left.text, right.text))
+        return verdict
 
     def _custom(self, left: Node, right: Node, path: str) -> Verdict:
         if isinstance(left, Custom) and isinstance(right, Custom):
@@ -136,7 +131,7 @@ class Matcher:
             case Source(), Source():
                 return match_begun_programs(ours, theirs, path or "code", cut)
         if any(isinstance(side, Begun) and _is_preamble(side.start) for side in (left, right)):
-            return AS_FAR_AS_WRITTEN
+            return SAME_UP_TO_CUT
         return different(path or "decision", shown(ours), shown(theirs))
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from .code import Part, lexical_parts
+from .differences import ABSENT, from_first_difference
 from .nodes import Source
-from .verdict import AS_FAR_AS_WRITTEN, SAME, Verdict, different
-from .wording import ABSENT, where_they_part
+from .verdict import SAME, SAME_UP_TO_CUT, Verdict, different
 
 
 def match_programs(left: Sequence[Part], right: Sequence[Part], path: str) -> Verdict:
@@ -19,7 +19,7 @@ def match_programs(left: Sequence[Part], right: Sequence[Part], path: str) -> Ve
         return different(path, str(left[at].source), ABSENT)
     if surplus < 0 and theirs[at - surplus :] == ours[at:]:
         return different(path, ABSENT, str(right[at].source))
-    return different(path, *where_they_part(str(left[at].source), str(right[at].source)))
+    return different(path, *from_first_difference(str(left[at].source), str(right[at].source)))
 
 
 def match_begun_programs(left: Source, right: Source, path: str, cut: tuple[bool, bool]) -> Verdict:
@@ -37,4 +37,4 @@ def match_begun_programs(left: Source, right: Source, path: str, cut: tuple[bool
         length = min(len(parts) for parts, ends in zip((ours, theirs), cut, strict=True) if ends)
         if length or ours is by_token[0]:
             verdicts.append(match_programs(ours[:length], theirs[:length], path))
-    return AS_FAR_AS_WRITTEN if SAME in verdicts else verdicts[0]
+    return SAME_UP_TO_CUT if SAME in verdicts else verdicts[0]

@@ -19,8 +19,10 @@ REFUSAL = Call("refusal", Record({}))
 
 
 class Reader:
-    def __init__(self, rules: Rules, tools: Mapping[str, Json], comparator: Comparator | None) -> None:
-        self._rules, self._tools, self._comparator = rules, tools, comparator
+    def __init__(
+        self, rules: Rules, tools: Mapping[str, Json], comparator: Comparator | None, question: str
+    ) -> None:
+        self._rules, self._tools, self._comparator, self._question = rules, tools, comparator, question
 
     def read(self, decision: Decision) -> Node:
         calls, cut = decision.tool_calls, decision.cut_off

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from ..budget import Budget
-from ..compare import Comparer
+from ..compare import Comparer, answers_to_judge, merge_judgement
 from ..metrics import Meter
 from ..model import Comparison, Decision, Json
 from ..settings import Settings
@@ -30,13 +30,16 @@ class Judge:
         *,
         tools: Mapping[str, Json] | None = None,
         live: Decision | None = None,
+        question: str = "",
         budget: Budget | None = None,
     ) -> Comparison:
         """With no budget, no model is asked."""
         heavy = sum(map(_size, {*candidates, live or Decision()})) > _INLINE_CHARACTERS
-        answers = await _run(partial(self._comparer.answers, candidates, tools=tools, live=live), heavy)
+        read = partial(self._comparer.answers, candidates, tools=tools, live=live, question=question)
+        answers = await _run(read, heavy)
         if self._model and budget is not None:
-            answers.settle(await self._model.rulings(await _run(answers.doubts, heavy), budget))
+            groups = await self._model.groups(await _run(partial(answers_to_judge, answers), heavy), budget)
+            return await _run(partial(merge_judgement, answers, groups, judge=self._model.name), heavy)
         return await _run(answers.comparison, heavy)
 
     async def close(self) -> None:

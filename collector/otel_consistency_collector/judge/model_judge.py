@@ -6,17 +6,18 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import combinations
+from math import comb
 
 from pydantic import SecretStr
 
 from ..budget import Budget
-from ..compare import TextPair
 from ..metrics import Meter
-from ..model import Skip
+from ..model import Decision, Skip
 from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..settings import ReplaySettings, Settings
 from ..settings.replay import EndpointSettings
-from .question import MAX_CHARACTERS, question, ruling
+from .question import MAX_CHARACTERS, TextPair, question, ruling
 
 _REMEMBERED = 20_000  # Rulings. A probe gives the same answers pass after pass.
 _REST_SECONDS = 30  # After a failure, so that a judge that is down doesn't slow every step.
@@ -31,15 +32,22 @@ class ModelJudge:
         endpoint = EndpointSettings(name="judge", url=url, headers=headers, timeout=settings.judge_timeout)
         own = ReplaySettings(endpoints=(endpoint,), replay_ca_bundle=settings.replay_ca_bundle)
         self._replayer = Replayer(own, meter)
-        self._model, self._max_pairs, self._timeout = model, settings.judge_max_pairs, settings.judge_timeout
+        self.name, self._max_pairs, self._timeout = model, settings.judge_max_pairs, settings.judge_timeout
         self._known: OrderedDict[bytes, bool | None] = OrderedDict()
         self._rest_until = 0.0
 
-    async def rulings(self, pairs: Sequence[TextPair], budget: Budget) -> dict[TextPair, bool]:
-        asked = [pair for pair in dict.fromkeys(pairs) if max(map(len, pair)) <= MAX_CHARACTERS]
-        asked = asked[: self._max_pairs]
-        answers = await asyncio.gather(*(self._ruling(pair, budget) for pair in asked))
-        return {pair: same for pair, same in zip(asked, answers, strict=True) if same is not None}
+    async def groups(self, answers: Sequence[Decision], budget: Budget) -> list[int | None]:
+        """A label for each answer, or None for one that has no ruling."""
+        texts = [" ".join(c.name + c.arguments for c in each.tool_calls) or each.text for each in answers]
+        short = [at for at, text in enumerate(texts) if len(text) <= MAX_CHARACTERS]
+        asked = [at for count, at in enumerate(short, start=1) if comb(count, 2) <= self._max_pairs]
+        pairs = list(combinations(asked, 2))
+        rulings = await asyncio.gather(*(self._ruling((texts[x], texts[y]), budget) for x, y in pairs))
+        labels = {} if None in rulings else {at: at for at in asked}
+        for (one, other), same in zip(pairs, rulings, strict=True):
+            if labels and same:
+                labels[other] = labels[one]
+        return [labels.get(at) for at in range(len(answers))]
 
     async def close(self) -> None:
         await self._replayer.__aexit__()
@@ -54,7 +62,7 @@ class ModelJudge:
         try:
             async with asyncio.timeout(self._timeout):
                 reply = await self._replayer.replay(
-                    self._replayer.endpoints[0], question(self._model, pair), k=1, budget=budget
+                    self._replayer.endpoints[0], question(self.name, pair), k=1, budget=budget
                 )
         except TimeoutError:
             reply = Wait(_REST_SECONDS, WaitCause.UNREACHABLE)

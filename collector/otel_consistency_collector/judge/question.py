@@ -3,8 +3,9 @@
 import json
 import re
 
-from ..compare import TextPair
 from ..model import Api, Decision, Request
+
+TextPair = tuple[str, str]
 
 MAX_CHARACTERS = 4000  # Of one text. A longer pair is left to the default comparison.
 _OUTPUT_TOKENS = 512  # One word is wanted, but a reasoning model thinks first.

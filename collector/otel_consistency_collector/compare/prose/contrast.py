@@ -70,18 +70,17 @@ def contrast(
     if difference := facts.conflicting_value(left, right):
         return Verdict(Match.DIFFERENT, 0, (difference,))
     closeness = _closeness(left, right, cut)
-    doubts = ((left.text, right.text),)
     if difference := next(filter(None, _differences(left, right, register, cut)), None):
-        return Verdict(Match.LIKELY_DIFFERENT, closeness, (difference,), doubts)
+        return Verdict(Match.LIKELY_DIFFERENT, closeness, (difference,))
     moves = _MOVES if register is Register.REPLY else ()
     if difference := next(filter(None, _both_ways(moves, left, right, cut)), None):
-        return Verdict(Match.UNRELATED, closeness, (difference,), doubts)
+        return Verdict(Match.UNRELATED, closeness, (difference,))
     at_length = register is Register.REPLY and not (left.brief and right.brief)
     if closeness < (_RELATED_AT_LENGTH if at_length else _RELATED[register]):
-        return Verdict(Match.UNRELATED, closeness, (Difference("says", left.text, right.text),), doubts)
+        return Verdict(Match.UNRELATED, closeness, (Difference("says", left.text, right.text),))
     if closeness >= _NEAR_COPY and left.terms and right.terms:
         return Verdict(Match.SAME, closeness)
-    return Verdict(Match.LIKELY_SAME, closeness, (), doubts)
+    return Verdict(Match.LIKELY_SAME, closeness, ())
 
 
 def _differences(

@@ -37,7 +37,7 @@ def shown(node: Node | None, depth: int = 3) -> str:
     return "…"
 
 
-def where_they_part(left: str, right: str) -> tuple[str, str]:
+def from_first_difference(left: str, right: str) -> tuple[str, str]:
     """Long values are shown from just before their first difference."""
     start, step = 0, 1 << 16
     while step:
@@ -51,7 +51,7 @@ def where_they_part(left: str, right: str) -> tuple[str, str]:
     )
 
 
-def differences(sizes: Sequence[int], verdicts: Sequence[Verdict]) -> tuple[str, ...]:
+def describe_splits(sizes: Sequence[int], verdicts: Sequence[Verdict]) -> tuple[str, ...]:
     """`verdicts` compares the first group, which is the largest, with each of the others."""
     lines: dict[tuple[str, str], dict[int, str]] = {}
     for group, verdict in enumerate(verdicts, start=1):
