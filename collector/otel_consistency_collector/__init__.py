@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .model import InputError, Unavailable
-    from .offline.analysis import Analysis, ScoreCard, StepResult
+    from .offline.analyzing import Analysis
     from .offline.api import analyze, forecast, score, score_file
     from .offline.plan import Forecast
     from .offline.scoring import ScoredSet, Scores
+    from .reports.analysis.results import ScoreCard, StepResult
 
 __all__ = [
     "Analysis",
@@ -28,7 +29,7 @@ __all__ = [
     "score_file",
 ]
 
-_HOMES = (".model", ".offline.scoring", ".offline.analysis", ".offline.plan", ".offline.api")
+_HOMES = (".model", ".offline.scoring", ".offline.analyzing", ".offline.plan", ".offline.api")
 
 
 def __getattr__(name: str) -> object:

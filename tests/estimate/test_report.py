@@ -12,8 +12,8 @@ from otel_consistency_collector.estimate import reliability
 from otel_consistency_collector.export.reliability import readings, setting_readings
 from otel_consistency_collector.metrics import METRICS
 from otel_consistency_collector.model import RunRecord, StepRecord
-from otel_consistency_collector.offline.reliability_text import print_reliability
 from otel_consistency_collector.reports.pass_k_chart import pass_k_chart
+from otel_consistency_collector.reports.reliability_text import print_reliability
 from otel_consistency_collector.settings import ReliabilitySettings
 
 HOSTILE = "[/red]\x1b[2J<script>\ud800"

@@ -4,7 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from otel_consistency_collector.files import MAX_NESTING, Contents, Problem, Record, json_records, records_of
+from otel_consistency_collector.files import (
+    MAX_NESTING,
+    Problem,
+    Record,
+    UserFile,
+    json_records,
+    records,
+    records_of,
+)
 
 LAYOUTS = {
     "lines": lambda values: "\n".join(map(json.dumps, values)),
@@ -26,8 +34,14 @@ anything = st.recursive(
 objects = st.lists(st.fixed_dictionaries({"v": anything}), min_size=1, max_size=4)
 
 
-def read(text):
-    found = list(records_of(Contents("f", text if isinstance(text, bytes) else text.encode())))
+def found_in(data, encoding=None):
+    with UserFile(data, encoding) as file:
+        file.name = "f"
+        return list(records_of(file))
+
+
+def read(text, encoding=None):
+    found = found_in(text if isinstance(text, bytes) else text.encode(), encoding)
     return [r.value for r in found if isinstance(r, Record)], [p for p in found if isinstance(p, Problem)]
 
 
@@ -80,7 +94,7 @@ def test_a_title_above_an_array_costs_only_itself():
 
 
 def test_items_know_their_array():
-    found = list(records_of(Contents("f", b'[{"a": 1}, {"a": 2}\n[{"a": 3}]\n')))
+    found = found_in(b'[{"a": 1}, {"a": 2}\n[{"a": 3}]\n')
     assert [(r.line, r.array, r.item) for r in found if isinstance(r, Record)] == [
         (1, 1, 1),
         (1, 1, 2),
@@ -110,3 +124,25 @@ def test_a_file_that_is_not_json_at_all_is_given_up_on():
 def test_a_missing_file_is_a_problem_of_the_whole_file(tmp_path):
     (problem,) = json_records(tmp_path / "absent")
     assert str(problem).startswith(f"{tmp_path / 'absent'}: it can't be read")
+
+
+@pytest.mark.parametrize("layout", sorted(LAYOUTS))
+@pytest.mark.parametrize("block", [90, 131, 1000])
+def test_where_a_block_ends_changes_nothing(monkeypatch, layout, block):
+    values = [{"n": n, "text": "é😀" * n, "bad": "BAD" if n % 7 == 3 else 1.5e9} for n in range(60)]
+    data = LAYOUTS[layout](values).replace('"BAD"', "oops").encode()
+
+    def places():
+        return [(each.line, getattr(each, "value", None)) for each in found_in(data)]
+
+    whole = places()
+    monkeypatch.setattr(records, "_BLOCK", block)
+    assert places() == whole
+    assert [value for _, value in whole] == [None if each["bad"] == "BAD" else each for each in values]
+
+
+@pytest.mark.parametrize(("end", "encoding"), [(b"", None), (b'"}\n{"a": "b"}', "utf-8")])
+def test_a_character_that_is_cut_costs_only_its_record(end, encoding):
+    values, (problem,) = read('{"a": "é"}\n{"a": "€'.encode()[:-1] + end, encoding)
+    assert values == [{"a": "é"}, *[{"a": "b"}] * bool(end)]
+    assert problem.line == 2 and "not UTF-8" in problem.cause and "--encoding" in problem.cause

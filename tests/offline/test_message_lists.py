@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from otel_consistency_collector.model import Fidelity, Skip
 from otel_consistency_collector.offline.plan import Plan
-from otel_consistency_collector.offline.readers import read_runs
+from otel_consistency_collector.offline.readers.runs import read_runs
 from otel_consistency_collector.settings import Settings
 from tests.support import needs
 from tests.support.provider import call

@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportM
 from otel_consistency_collector import analyze
 from otel_consistency_collector.ingest import decode_json
 from otel_consistency_collector.model import Fidelity, Skip
-from otel_consistency_collector.offline.readers import read_runs
+from otel_consistency_collector.offline.readers.runs import read_runs
 from otel_consistency_collector.settings import Settings
 from tests.support import needs
 from tests.support.provider import simulated

@@ -112,7 +112,7 @@ def test_only_the_same_work_is_resumed(provider, changed, resumed):
 
 
 def test_a_dead_endpoint_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(retry, "_SECONDS_IF_NEVER_REACHED", 0)
+    monkeypatch.setattr(retry, "_NEVER_REACHED", retry.RetryPolicy(deadline=0))
     path = write_lines(tmp_path / "runs", conversation(100))
     result = invoke("analyze", path, "--replay-url", f"http://127.0.0.1:{free_port()}/v1", "--json")
     assert (result.exit_code, result.stdout) == (2, "")

@@ -3,7 +3,7 @@
 import gzip
 import json
 
-from otel_consistency_collector.offline.readers.tool_schemas import derive_tools
+from otel_consistency_collector.offline.readers.runs.tool_schemas import derive_tools
 from tests.support import spans
 
 FILE = "data/tau-bench-airline/gpt-4o-airline.json.gz"

@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from ..model import InputError, Mode
-from ..offline.analysis import Analysis, ScoreCard
-from ..offline.analysis_text import card_lines, verdict
-from ..offline.analyzing import RESUME, analyze_plan
+from ..offline.analyzing import RESUME, Analysis, analyze_plan
 from ..offline.blocking import run_blocking
-from ..offline.junit import Case
 from ..offline.plan import Plan
 from ..offline.progress import Progress
-from ..offline.readers import read_runs
+from ..offline.readers.runs import read_runs
+from ..reports.analysis.as_text import card_lines, verdict
+from ..reports.analysis.results import ScoreCard
+from ..reports.junit import Case
 from ..reports.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
 from .gate import gate_options, make_room, write_junit
@@ -58,6 +58,7 @@ def command(
     fresh: bool,
     html: Path | None,
     as_json: bool,
+    encoding: str | None,
     fail_under: float | None,
     junit: Path | None,
     token_limit: int | None,
@@ -72,7 +73,16 @@ def command(
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # CI systems cancel a job with it.
     try:
-        recording = read_runs(files, (), settings, model=model, temperature=temperature)
+        with Progress(sys.stderr) as progress:
+            recording = read_runs(
+                files,
+                (),
+                settings,
+                model=model,
+                temperature=temperature,
+                encoding=encoding,
+                on_progress=progress.update,
+            )
         say_problems(recording.problems)
         for notice in recording.notices:
             say(notice)
@@ -81,10 +91,10 @@ def command(
         plan = Plan(recording, settings, mode)
         if dry_run:
             sys.exit(_dry_run(plan, as_json, gated=fail_under is not None))
-        progress = Progress(sys.stderr)
-        analysis = run_blocking(
-            lambda: analyze_plan(plan, settings, progress, token_limit=token_limit, fresh=fresh)
-        )
+        with Progress(sys.stderr) as progress:
+            analysis = run_blocking(
+                lambda: analyze_plan(plan, settings, progress, token_limit=token_limit, fresh=fresh)
+            )
     except KeyboardInterrupt:
         say(f"Interrupted. {RESUME}")
         sys.exit(ExitStatus.INTERRUPTED)
@@ -101,7 +111,7 @@ def command(
 
 
 def _write_html(path: Path, analysis: Analysis) -> None:
-    from ..offline.html_report import analysis_html  # It brings in the inspector, which is slow to import.
+    from ..inspector.analysis_file.pages import analysis_html  # The inspector is slow to import.
 
     try:
         path.write_bytes(analysis_html(analysis).encode())

@@ -10,13 +10,14 @@ import click
 
 from ..files import Problem
 from ..model import InputError
-from ..offline.junit import Case, junit_xml
-from .options import json_option, not_nan
+from ..reports.junit import Case, junit_xml
+from .options import encoding_option, json_option, not_nan
 
 
 def gate_options(command: Callable[..., Any]) -> Callable[..., Any]:
     options = (
         json_option,
+        encoding_option,
         click.option(
             "--fail-under",
             type=click.FloatRange(0, 1),

@@ -16,6 +16,9 @@ from ..settings.section import HostPort, Section
 Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The files' encoding, such as cp1251.  [default: told by content]"
+)
 
 
 def with_settings(*wanted: type[Section] | str) -> Callable[[Command], Command]:

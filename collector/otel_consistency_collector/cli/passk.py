@@ -1,6 +1,5 @@
 """`otel-consistency passk`."""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -9,13 +8,15 @@ from pathlib import Path
 import click
 
 from ..estimate import Method, Reliability, reliability
+from ..files import distinct
 from ..model import InputError, Json, RunRecord
+from ..offline.progress import Progress
 from ..offline.readers.outcome_table import Layout, read_outcomes
 from ..reports.pass_k_chart import pass_k_chart
 from ..reports.terminal import counted
 from ..settings import Settings
 from ..settings.reliability import MAX_K
-from .options import json_option, with_settings
+from .options import encoding_option, json_option, with_settings
 from .output import ExitStatus, print_json, say, say_problems
 
 
@@ -36,6 +37,7 @@ def _conditions(_context: click.Context, _option: click.Parameter, given: Sequen
     help="How many runs must all succeed.  [default: the commonest number of runs of a task]",
 )
 @json_option
+@encoding_option
 @click.option(
     "--chart", type=click.Path(dir_okay=False, path_type=Path), help="Draw Pass^k against k as SVG."
 )
@@ -60,6 +62,7 @@ def command(
     files: tuple[str, ...],
     k: int | None,
     as_json: bool,
+    encoding: str | None,
     chart: Path | None,
     task_column: str | None,
     outcome_column: tuple[str, ...],
@@ -76,9 +79,9 @@ def command(
     """
     if chart and chart.suffix.lower() != ".svg":
         raise InputError("The chart is an SVG picture. Give --chart a name that ends in .svg.")
-    # Overlapping patterns must not make a file's runs look repeated.
-    distinct = {os.path.realpath(file): file for file in files}.values()
-    tables = [read_outcomes(file, Layout(task_column, outcome_column, success, where)) for file in distinct]
+    layout = Layout(task_column, outcome_column, success, where)
+    with Progress(sys.stderr) as progress:
+        tables = [read_outcomes(file, layout, encoding, progress.update) for file in distinct(files)]
     runs = [run for table in tables for run in table.runs]
     notes = [note for table in tables for note in table.notes]
     files_of_task = Counter(task for table in tables for task in {run.task_id for run in table.runs})
@@ -94,7 +97,7 @@ def command(
     if as_json:
         print_json([document | {"notes": notes, "reliability": report.to_json()}])
     else:
-        from ..offline.reliability_text import print_reliability
+        from ..reports.reliability_text import print_reliability
 
         print_reliability(report, replays=False)
     for note in notes:

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from ..files import json_records
-from ..offline.junit import Case
 from ..offline.scoring import ScoredSet, score_records
+from ..reports.junit import Case
 from ..reports.terminal import counted, ratio
 from ..settings import CompareSettings, Settings
 from .gate import gate_options, write_junit
@@ -24,6 +24,7 @@ def command(
     settings: Settings,
     files: tuple[str, ...],
     as_json: bool,
+    encoding: str | None,
     fail_under: float | None,
     junit: Path | None,
     token_limit: int | None,
@@ -35,7 +36,7 @@ def command(
 
     Exit status: 0 success, 1 below --fail-under, 2 nothing scored, 3 some records were bad.
     """
-    records = (record for file in files for record in json_records(file))
+    records = (record for file in files for record in json_records(file, encoding))
     try:
         scores = asyncio.run(score_records(records, settings, token_limit))
     except KeyboardInterrupt:

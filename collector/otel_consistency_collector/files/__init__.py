@@ -1,18 +1,20 @@
-"""A user's file, as people save it: compressed or not, in any usual encoding, and sometimes damaged."""
+"""Opens a user's file, compressed or not and in any usual encoding, and yields its JSON records."""
 
-from .contents import MAX_BYTES, Contents, Source, read_contents, read_text
-from .problem import Problem
+from ..model.problem import Problem
 from .records import MAX_NESTING, Record, json_records, records_of
+from .user_file import MAX_BYTES, UNDECODABLE, OnProgress, Source, UserFile, distinct, read_text
 
 __all__ = [
     "MAX_BYTES",
     "MAX_NESTING",
-    "Contents",
+    "UNDECODABLE",
+    "OnProgress",
     "Problem",
     "Record",
     "Source",
+    "UserFile",
+    "distinct",
     "json_records",
-    "read_contents",
     "read_text",
     "records_of",
 ]

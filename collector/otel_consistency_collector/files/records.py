@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .contents import Contents, Source, read_contents
-from .problem import Problem
+from ..model.problem import Problem
+from .user_file import UNDECODABLE, Source, UserFile
 
 MAX_NESTING = 200
 MAX_PROBLEMS_IN_A_ROW = 1000
 
+_BLOCK = 2**20  # Characters read at a time.
+_MARGIN = 80  # Anything this near the end of what has been read may go on after it.
 _TOO_DEEP = f"it is nested over {MAX_NESTING} levels deep. Flatten or remove the record."
 # Joined files leave byte order marks in the middle; DOS editors and crashes leave ^Z and NUL at the end.
 # People leave comment lines, and the fences of the Markdown that they copied from.
-_BETWEEN_RECORDS = re.compile(r"(?:^[ \t]*(?://|#|```).*|[\s,\ufeff\x00\x1a])*+", re.MULTILINE)
-_INDENT = re.compile(r"[ \t]*")
-_STRING_OR_MARK = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
-_decode = json.JSONDecoder().raw_decode  # Unlike orjson, it takes lone surrogates, which models do write.
+_FILLER = re.compile(r"(?:^[ \t]*(?://|#|```).*|[\s,\ufeff\x00\x1a])*+", re.MULTILINE)
+_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{},]|\n[ \t]*')
+_decode = json.JSONDecoder().raw_decode
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,156 +31,151 @@ class Record:
     item: int = 0  # Its place in that array, from 1.
 
     def problem(self, cause: str) -> Problem:
-        """A whole array may be on one line, so an item is named by its place too."""
+        """A problem with this record. A whole array may be on one line, so an item is named by place too."""
         return Problem(self.file, self.line, f"item {self.item}: {cause}" if self.item else cause)
 
 
-def json_records(path: Source) -> Iterator[Record | Problem]:
-    """In a file that starts with an array, the records are the items of its arrays. Never raises."""
-    return records_of(read_contents(path))
+def json_records(path: Source, encoding: str | None = None) -> Iterator[Record | Problem]:
+    with UserFile(path, encoding) as file:
+        yield from records_of(file)
 
 
-def records_of(contents: Contents) -> Iterator[Record | Problem]:
-    in_a_row = 0
-    for found in _Scanner(contents.name, contents.text).records():
-        in_a_row = in_a_row + 1 if isinstance(found, Problem) else 0
-        if in_a_row > MAX_PROBLEMS_IN_A_ROW:
-            yield Problem(found.file, found.line, "too many bad lines in a row; the rest was not read.")
-            return
-        yield found
-    if contents.damage:
-        yield Problem(contents.name, 0, contents.damage)
-
-
-class _Scanner:
-    def __init__(self, name: str, text: str) -> None:
-        self._name, self._text = name, text
-        self._at = 0
-        self._line, self._line_start, self._line_text = 1, 0, self._rest_of_line(0)
-
-    def records(self) -> Iterator[Record | Problem]:
-        arrays, opening = 0, ""
-        while character := self._next():
-            if not opening and character in "[{":
-                opening = character
-            if opening == character == "[":
-                arrays += 1
-                yield from self._items(arrays)
-            else:
-                yield self._record()
-
-    def _items(self, array: int) -> Iterator[Record | Problem]:
-        opened, item, last = self._line, 0, None
-        self._at += 1
-        while (character := self._next()) != "]":
-            # In a file with an array on each line, an unclosed one must not swallow those after it.
-            next_array = character == "[" and self._at == self._line_start and last and last.line == opened
-            if not character or (next_array and not (isinstance(last, Record) and type(last.value) is list)):
-                if not isinstance(last, Problem):
-                    yield Problem(self._name, opened, "the array is never closed. Is the file cut off?")
-                return
-            item += 1
-            last = self._record(array, item)
-            yield last
-        self._at += 1
-
-    def _next(self) -> str:
-        """Moves to the next character that matters and returns it, or nothing at the end."""
-        self._at = _end_of(_BETWEEN_RECORDS, self._text, self._at)
-        if self._at > self._line_start + len(self._line_text):
-            self._line += self._text.count("\n", self._line_start, self._at)
-            self._line_start = self._text.rfind("\n", 0, self._at) + 1
-            self._line_text = self._rest_of_line(self._line_start)
-        return self._text[self._at : self._at + 1]
-
-    def _rest_of_line(self, start: int) -> str:
-        end = self._text.find("\n", start)
-        return self._text[start : end if end >= 0 else None]
-
-    def _record(self, array: int = 0, item: int = 0) -> Record | Problem:
-        place, start = Record(self._name, self._line, None, array, item), self._at
-        try:
-            value, self._at = self._value()
-        except json.JSONDecodeError as error:
-            cause = self._explain(error)
-        except RecursionError:
-            cause = _TOO_DEEP
-        except ValueError:
-            cause = "it holds a number with too many digits. Write it as a string."
+def records_of(file: UserFile) -> Iterator[Record | Problem]:
+    """The file's records. If it starts with an array, they are the items of its arrays. Never raises."""
+    text, in_a_row = _Text(file), 0
+    opening, arrays, opened = "", 0, 0  # `opened` is the line of the array that is open.
+    item, last = 0, None
+    while (character := text.next_character()) or opened:
+        opening = opening or (character if character in "[{" else "")
+        if opened and character == "]":
+            text.at, opened = text.at + 1, 0
+        elif opened and (not character or _starts_next_array(text, opened, last)):
+            if not isinstance(last, Problem):
+                yield Problem(file.name, opened, "the array is never closed. Is the file cut off?")
+            opened = 0
+        elif not opened and opening == character == "[":
+            text.at, opened, arrays, item, last = text.at + 1, text.line, arrays + 1, 0, None
         else:
-            brackets = self._text.count("[", start, self._at) + self._text.count("{", start, self._at)
-            if brackets > MAX_NESTING and type(value) is not str and _too_deep(value):
-                return place.problem(_TOO_DEEP)
-            return Record(self._name, self._line, value, array, item)
-        self._pass_bad_record(in_array=bool(array))
-        return place.problem(cause)
+            item += 1
+            last = text.record(arrays, item) if opened else text.record(0, 0)
+            in_a_row = in_a_row + 1 if isinstance(last, Problem) else 0
+            if in_a_row > MAX_PROBLEMS_IN_A_ROW:
+                yield Problem(file.name, last.line, "too many bad lines in a row; the rest was not read.")
+                return
+            yield last
+    if file.damage:
+        yield Problem(file.name, 0, file.damage)
 
-    def _value(self) -> tuple[Any, int]:
-        # The line alone is tried first, since an error costs time in proportion to the text before it.
-        line = self._line_text
-        try:
-            value, end = _decode(line, self._at - self._line_start)
-        except json.JSONDecodeError as error:
-            if error.pos < len(line):
-                raise
+
+def _starts_next_array(text: "_Text", opened: int, last: Record | Problem | None) -> bool:
+    """In a file with an array on each line, an unclosed one must not swallow those after it."""
+    holds_arrays = isinstance(last, Record) and type(last.value) is list
+    return bool(
+        last and last.line == opened and not holds_arrays and text.held.startswith("\n[", text.at - 1)
+    )
+
+
+class _Text:
+    """A window on a file's text, which holds the record being read and little more."""
+
+    def __init__(self, file: UserFile) -> None:
+        self._file, self._stream = file, file.text()
+        self.held, self.at = "", 0
+        self.line, self._counted = 1, 0  # The line at the position up to which lines are counted.
+
+    def next_character(self) -> str:
+        """Moves past filler, and returns what follows, or nothing at the end."""
+        while True:
+            end = _FILLER.match(self.held, self.at).end()  # type: ignore[union-attr]
+            self.at = max(self.at, end - _BLOCK)
+            if not self._read_past(end):
+                self._move_to(end)
+                return self.held[end : end + 1]
+
+    def record(self, array: int, item: int) -> Record | Problem:
+        place = Record(self._file.name, self.line, None, array, item)
+        while True:
             try:
-                return _decode(self._text, self._at)
-            except json.JSONDecodeError as later:
-                raise later if self._continues(self._line_start + len(line) + 1) else error from None
-        if not isinstance(value, dict | list) and line[end : end + 80].lstrip()[:1] not in ("", ",", "]"):
-            raise json.JSONDecodeError("Extra data", line, end)  # Such as a log line that starts with a date.
-        return value, self._line_start + end
+                value, end = _decode(self.held, self.at)
+                if (
+                    not isinstance(value, dict | list)
+                    and self.held[end : end + 9].lstrip(" ")[:1] not in ",]\n"
+                ):
+                    raise json.JSONDecodeError("Extra data", self.held, end)  # Such as a log line's date.
+            except (ValueError, RecursionError) as error:
+                if not self._read_past(_stopped_at(error)) and not self._read_past(
+                    end := self._end_of_bad_record(bool(array))
+                ):
+                    cause, self.at = self._cause(error, end), end
+                    return place.problem(cause)
+            else:
+                if not self._read_past(end):
+                    brackets = self.held.count("[", self.at, end) + self.held.count("{", self.at, end)
+                    self.at = end
+                    if brackets > MAX_NESTING and _too_deep(value):
+                        return place.problem(_TOO_DEEP)
+                    return Record(place.file, place.line, value, array, item)
 
-    def _explain(self, error: json.JSONDecodeError) -> str:
-        if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
+    def _move_to(self, position: int) -> None:
+        self.line += self.held.count("\n", self._counted, position)
+        self.at = self._counted = position
+
+    def _read_past(self, position: int) -> bool:
+        """Reads on if `position` is near the window's end, and says so: positions have then changed."""
+        if position < len(self.held) - _MARGIN:
+            return False
+        if not (more := self._stream.read(max(_BLOCK, 3 * (len(self.held) - self.at)))):
+            return False
+        self._move_to(self.at)
+        dropped = max(self.at - _MARGIN, 0)  # The record's indent stays.
+        self.held = self.held[dropped:] + more
+        self.at = self._counted = self.at - dropped
+        self._file.report_progress()
+        return True
+
+    def _end_of_bad_record(self, in_array: bool) -> int:
+        """Where its brackets balance, or where the layout shows that the next record starts."""
+        held, depth = self.held, 0
+        before = held[max(self.at - _MARGIN, 0) : self.at].rpartition("\n")[2]
+        indent = len(before) - len(before.lstrip(" \t"))
+        for token in _TOKEN.finditer(held, self.at):
+            mark, start, end = held[token.start()], token.start(), token.end()
+            if mark == "\n":
+                goes_on = end - start - 1 > indent or held[end : end + 1] in ('"', "}", "]")
+                if depth <= 0 or not goes_on:
+                    return start
+            elif depth <= 0 and in_array and mark in ",]":
+                return start
+            depth += (mark in "[{") - (mark in "]}")
+            if depth == 0 and held.startswith("}{", start):
+                return end
+        return len(held)
+
+    def _cause(self, error: Exception, end: int) -> str:
+        if isinstance(error, RecursionError):
+            return _TOO_DEEP
+        if not isinstance(error, json.JSONDecodeError):
+            return "it holds a number with too many digits. Write it as a string."
+        if _stopped_at(error) >= end:
             return "the JSON ends too early. Complete or remove the record."
-        where = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
+        lines = self.held.count("\n", self.at, error.pos)
+        where = f"line {self.line + lines}, " * bool(lines) + f"column {error.colno}"
+        if self.held[error.pos] == UNDECODABLE:
+            return f"at {where}, {self._file.undecodable}"
         cause = error.msg.removesuffix(" at")
         return f"it is not JSON ({cause[0].lower()}{cause[1:]} at {where}). Correct or remove the record."
 
-    def _continues(self, line_start: int) -> bool:
-        """Whether the layout shows that a later line belongs to the record that starts on this one."""
-        own_indent = _end_of(_INDENT, self._line_text, 0)
-        first = _end_of(_INDENT, self._text, line_start)
-        character = self._text[first : first + 1]
-        if not character or not self._line_text.rstrip().endswith(("{", "[", ",", ":")):
-            return False
-        indent = first - line_start
-        return indent > own_indent or (indent == own_indent and character in '"}]')
 
-    def _pass_bad_record(self, *, in_array: bool) -> None:
-        column, end = self._at - self._line_start, self._line_start + len(self._line_text)
-        if self._continues(end + 1):
-            while end < len(self._text) and self._continues(end + 1):
-                end += 1 + len(self._rest_of_line(end + 1))
-        elif in_array:
-            end = self._line_start + _end_of_item(self._line_text, column)
-        elif self._line_text.startswith("{", column):  # The next document may follow on the same line.
-            closed = self._line_start + _end_of_item(self._line_text, column + 1, ends="}") + 1
-            end = closed if closed < end and self._text[closed] == "{" else end
-        self._at = max(end, self._at + 1)
-
-
-def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
-    return match.end() if match else start
-
-
-def _end_of_item(line: str, start: int, ends: str = ",]") -> int:
-    depth = 0
-    for token in _STRING_OR_MARK.finditer(line, start):
-        mark = line[token.start()]
-        if depth <= 0 and mark in ends:
-            return token.start()
-        depth += (mark in "[{") - (mark in "]}")
-    return len(line)
+def _stopped_at(error: Exception) -> int:
+    if not isinstance(error, json.JSONDecodeError):
+        return 0
+    return len(error.doc) if error.msg.startswith("Unterminated") else error.pos
 
 
 def _too_deep(value: Any) -> bool:
-    level = [value]
+    level = [value] if type(value) in (dict, list) else []
     for _ in range(MAX_NESTING):
         children = (child for node in level for child in (node.values() if type(node) is dict else node))
-        level = [child for child in children if type(child) in (dict, list)]
-        if not level:
+        if not (level := [child for child in children if type(child) in (dict, list)]):
             return False
     return True

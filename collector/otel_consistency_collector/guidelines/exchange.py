@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..files import Problem, Source, read_contents, records_of
+from ..files import Problem, Source, UserFile, records_of
 from ..model import InputError, Json
 from ..model.ids import normalize_id, printable
 from ..store import Transaction
@@ -49,7 +49,11 @@ class _Entity(BaseModel):
 
 def read_entities(file: Source, agent: str | None = None) -> list[Guideline]:
     """All of a file's guidelines, or InputError naming its bad entries. `agent` overrides theirs."""
-    contents = read_contents(file)
+    with UserFile(file) as contents:
+        return _entities(contents, agent)
+
+
+def _entities(contents: UserFile, agent: str | None) -> list[Guideline]:
     found: list[Guideline] = []
     problems: list[str] = []
     for number, record in enumerate(records_of(contents), 1):
@@ -64,7 +68,7 @@ def read_entities(file: Source, agent: str | None = None) -> list[Guideline]:
                 problems.append(f"{record.file}, line {record.line}: entry {number}: {error}")
         if number > MOST_ENTRIES or len(problems) >= _PROBLEMS_SHOWN:
             break
-    if not (found or problems or "[" in contents.text):
+    if not (found or problems or "[" in contents.text().read()):
         problems.append(f"{contents.name} is empty. Give a JSON list of guideline entities.")
     if problems:
         raise InputError(

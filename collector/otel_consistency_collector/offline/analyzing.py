@@ -4,18 +4,30 @@ from collections.abc import Mapping
 
 from ..budget import Budget, Cost, MemoryBucket
 from ..judge import Judge
-from ..model import InputError, Mode, Skip, Unavailable
+from ..model import InputError, Json, Mode, Skip, Unavailable
+from ..model.recorded import Run, Step
 from ..replay import Replayer
+from ..reports.analysis.as_json import analysis_json
+from ..reports.analysis.as_text import analysis_lines
+from ..reports.analysis.results import LEFT_UNDONE, Findings, ScoreCard, StepResult
 from ..reports.terminal import counted
 from ..settings import Settings
-from .analysis import LEFT_UNDONE, Analysis, ScoreCard, StepResult
 from .journal import Journal
 from .plan import Forecast, Place, Plan
 from .progress import Progress
-from .recorded import Run, Step
 from .replaying import Replaying, Scored
 
 RESUME = "Run the same command again to resume."
+
+
+class Analysis(Findings):
+    """What `analyze` returns: its findings, which print themselves."""
+
+    def to_json(self) -> Json:
+        return analysis_json(self)
+
+    def __str__(self) -> str:
+        return "\n".join(analysis_lines(self))
 
 
 async def analyze_plan(

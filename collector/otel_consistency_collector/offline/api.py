@@ -11,13 +11,12 @@ from ..files import Source, json_records
 from ..model import InputError, Mode
 from ..settings import Settings
 from ..settings.loading import load
-from .analysis import Analysis
-from .analyzing import analyze_plan
+from .analyzing import Analysis, analyze_plan
 from .blocking import run_blocking
 from .candidate_sets import candidate_set
 from .plan import Forecast, Plan
 from .progress import Progress
-from .readers import read_runs
+from .readers.runs import read_runs
 from .scoring import ScoredSet, Scores, score_records, score_sets
 
 Runs = Source | Mapping[str, Any] | Iterable[Any]
@@ -35,11 +34,13 @@ def score(candidates: Iterable[Any], *, tools: Any = None, **options: Any) -> Sc
     return run_blocking(lambda: score_sets([given], settings, None))[0]
 
 
-def score_file(path: Source, *, token_limit: int | None = None, **options: Any) -> Scores:
+def score_file(
+    path: Source, *, token_limit: int | None = None, encoding: str | None = None, **options: Any
+) -> Scores:
     """As `otel-consistency score`. Bad records are in the result's `problems`."""
     settings = _settings(options)
     _check_limit(token_limit)
-    scores = run_blocking(lambda: score_records(json_records(path), settings, token_limit))
+    scores = run_blocking(lambda: score_records(json_records(path, encoding), settings, token_limit))
     if not scores.sets:
         raise InputError(
             "\n".join([*map(str, scores.problems[:5]), f"There is no set of candidates in {path}."])
@@ -53,6 +54,7 @@ def analyze(
     model: str | None = None,
     temperature: float | None = None,
     mode: str | None = None,
+    encoding: str | None = None,
     token_limit: int | None = None,
     fresh: bool = False,
     progress: bool = False,
@@ -65,11 +67,19 @@ def analyze(
     """
     settings = _settings(options)
     _check_limit(token_limit)
-    plan = _plan(runs, settings, model, temperature, mode)
-    shown = Progress(sys.stderr if progress else None)
-    for notice in plan.recording.notices:
-        shown.notice(notice)
-    return run_blocking(lambda: analyze_plan(plan, settings, shown, token_limit=token_limit, fresh=fresh))
+    with Progress(sys.stderr if progress else None) as shown:
+        plan = _plan(
+            runs,
+            settings,
+            mode,
+            model=model,
+            temperature=temperature,
+            encoding=encoding,
+            on_progress=shown.update,
+        )
+        for notice in plan.recording.notices:
+            shown.notice(notice)
+        return run_blocking(lambda: analyze_plan(plan, settings, shown, token_limit=token_limit, fresh=fresh))
 
 
 def forecast(
@@ -78,15 +88,16 @@ def forecast(
     model: str | None = None,
     temperature: float | None = None,
     mode: str | None = None,
+    encoding: str | None = None,
     **options: Any,
 ) -> Forecast:
     """What `analyze` would cost, as `--dry-run` says it. It needs no endpoint."""
-    plan = _plan(runs, _settings(options), model, temperature, mode)
+    plan = _plan(runs, _settings(options), mode, model=model, temperature=temperature, encoding=encoding)
     return plan.forecast(plan.jobs)
 
 
 def _plan(
-    runs: Runs, settings: Settings, model: str | None, temperature: float | None, mode: str | None
+    runs: Runs, settings: Settings, mode: str | None, *, temperature: float | None, **reading: Any
 ) -> Plan:
     if mode not in (None, *Mode):
         raise InputError(f"`mode` must be {' or '.join(Mode)}.")
@@ -95,7 +106,7 @@ def _plan(
     given: list[Any] = [runs] if isinstance(runs, str | os.PathLike | Mapping) else list(runs)
     paths = [item for item in given if isinstance(item, str | os.PathLike)]
     values = [_plain(item) for item in given if not isinstance(item, str | os.PathLike)]
-    recording = read_runs(paths, values, settings, model=model, temperature=temperature)
+    recording = read_runs(paths, values, settings, temperature=temperature, **reading)
     if not recording.has_steps:
         raise InputError("\n".join([*map(str, recording.problems[:5]), "There is no model call to replay."]))
     return Plan(recording, settings, Mode(mode) if mode else None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import providers
 from ..model import Api, Decision, InputError, Json, Request
-from .foreign_messages import unread_part
+from .readers.foreign_messages import unread_part
 
 MAX_CANDIDATES = 1000
 

@@ -10,13 +10,13 @@ from .. import providers
 from ..budget import Cost
 from ..files import Problem
 from ..model import Json, Mode, Request, Skip, Usage
+from ..model.recorded import Recording, Step
 from ..providers.shapes import json_bytes
 from ..replay import Replayer
 from ..replay.cost import BYTES_PER_TOKEN
 from ..replay.outgoing import is_cool
 from ..reports.terminal import counted
 from ..settings import ReplaySettings, Settings
-from .recorded import Recording, Step
 
 _UNKNOWN_REPLY_TOKENS = 100
 

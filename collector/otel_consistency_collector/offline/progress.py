@@ -1,32 +1,52 @@
 """What a long command says while it works."""
 
 import time
-from typing import TextIO
+from typing import Self, TextIO
+
+from rich import progress
+from rich.console import Console
 
 from ..reports.terminal import printable
 
+_SECONDS_BETWEEN_LINES = 10
+
 
 class Progress:
-    """One line that is redrawn on a terminal, and a line every ten seconds in a log."""
+    """A bar on a terminal, and a line every ten seconds in a log. Use it in a `with` statement."""
 
     def __init__(self, stream: TextIO | None) -> None:
-        self._stream = stream
-        self._redraws = bool(stream and stream.isatty())
-        self._last = time.monotonic()
-        self._drawn = 0
+        self._console = Console(file=stream, quiet=stream is None, force_jupyter=False)
+        self._bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            *(progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not self._console.is_interactive,
+        )
+        self._task = self._bar.add_task("", visible=False)
+        self._last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.live.stop()
 
     def notice(self, text: str) -> None:
-        self._write(printable(text, 1000), stays=True)
+        self._console.out(printable(text, 1000), highlight=False)
+
+    def update(self, doing: str, done: int, total: int) -> None:
+        self._bar.update(self._task, description=printable(doing), completed=done, total=total, visible=True)
+        if self._bar.disable and time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self.notice(f"{doing} ({done * 100 // max(total, 1)}%)")
 
     def advance(self, done: int, total: int, tokens: int) -> None:
-        now = time.monotonic()
-        if done == total or now - self._last >= (0.1 if self._redraws else 10):
-            self._last = now
-            line = f"Replayed {done:,} of {total:,} ({done * 100 // total}%), {tokens:,} tokens spent"
-            self._write(line, stays=done == total or not self._redraws)
-
-    def _write(self, line: str, *, stays: bool) -> None:
-        if self._stream:
-            back = "\r" if self._drawn else ""
-            print(back + line.ljust(self._drawn), end="\n" if stays else "", file=self._stream, flush=True)
-            self._drawn = 0 if stays else len(line)
+        """Reports replays. The last report stays on the screen."""
+        line = f"Replayed {done:,} of {total:,}, {tokens:,} tokens spent"
+        if done < total:
+            self.update(line, done, total)
+        else:
+            self.notice(line)

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from ..files import read_text
 from ..model import InputError
 
 MAX_CONFIG_BYTES = 2**20
@@ -16,8 +17,9 @@ _UNSEEN = {"\t": "a tab", "\xa0": "a no-break space"}
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """Raises InputError, which never quotes a value: it may be a key."""
-    text, style = _text(path), {".toml": "TOML", ".json": "JSON"}.get(path.suffix.lower(), "YAML")
+    """The file's options by name. Raises InputError, which never quotes a value: it may be a key."""
+    text = read_text(path, MAX_CONFIG_BYTES)
+    style = {".toml": "TOML", ".json": "JSON"}.get(path.suffix.lower(), "YAML")
     try:
         options = _parsed(text, style) if text.strip() else None
         if not isinstance(options, dict | None):
@@ -29,18 +31,6 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}, line {line}: {error.problem}. Correct the YAML.{_hint(text)}") from None
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise InputError(f"{path} can't be read: {error}. Correct the {style}.{_hint(text)}") from None
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_CONFIG_BYTES + 1)
-        if len(raw) > MAX_CONFIG_BYTES:
-            raise InputError(f"it is over {MAX_CONFIG_BYTES} bytes")
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} can't be read: {error}. Give a YAML, TOML or JSON file in UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _parsed(text: str, style: str) -> object:

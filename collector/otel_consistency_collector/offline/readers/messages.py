@@ -1,10 +1,11 @@
 """Saved messages, as Chat Completions takes them. Frameworks add their own fields, which providers refuse."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from ...model import InputError, Json
-from ..foreign_messages import unread_part
+from .foreign_messages import unread_part
 
 _FIELDS = {
     "system": ("content", "name"),
@@ -29,7 +30,7 @@ def was_cut_off(saved: Json) -> bool:
     return saved.get("finish_reason") == "length" or saved.get("stop_reason") == "max_tokens"
 
 
-def with_call_items_joined(messages: list[Any]) -> list[tuple[int, Any]]:
+def with_call_items_joined(messages: Iterable[Any]) -> list[tuple[int, Any]]:
     """Each message with its number. The Responses API writes one reply's text and calls as separate items."""
     joined: list[tuple[int, Any]] = []
     for number, saved in enumerate(messages, 1):
@@ -43,17 +44,6 @@ def with_call_items_joined(messages: list[Any]) -> list[tuple[int, Any]]:
         else:
             joined.append((number, {"role": "assistant", "tool_calls": [saved]}))
     return joined
-
-
-def raw_reply(step: Json) -> Json:
-    """The reply of a step in ALTK-Evolve's intermediate form, which writes tool calls as JSON text."""
-    raw = step.get("raw_response")
-    if step.get("raw_response_type") != "tool_calls":
-        return {"role": "assistant", "content": raw}
-    try:
-        return {"role": "assistant", "tool_calls": json.loads(raw) if isinstance(raw, str) else raw}
-    except (ValueError, RecursionError):
-        raise InputError("a step's `raw_response` is not the JSON of its tool calls.") from None
 
 
 def chat_messages(saved: Any) -> list[Json]:

@@ -32,12 +32,12 @@ _TOLERANCE = 1e-6  # tau-bench's own
 
 
 def name_of(heading: str) -> str:
-    """`Task ID`, `task_id` and `taskId (new)` are all `taskid`."""
+    """A heading in its plain spelling: `Task ID`, `task_id` and `taskId (new)` are all `taskid`."""
     return re.sub(r"\([^()]*\)|[\W_]", "", heading.casefold())
 
 
 def tidy(cell: str) -> str:
-    """Without padding, or the marks that stop a spreadsheet from reading text as a number."""
+    """The cell without padding, or the marks that stop a spreadsheet from reading text as a number."""
     if not cell.isascii():  # So that two tasks that look the same are one.
         cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ")
     cell = cell.strip().strip("\ufeff\u200b\x00\x1a").strip()
@@ -63,7 +63,7 @@ def number(cell: str) -> float | None:
 
 
 def count(cell: str) -> float | None:
-    """A count is whole, so the mark in 1,200 or 1.200 parts thousands."""
+    """The cell as a count. A count is whole, so the mark in 1,200 or 1.200 parts thousands."""
     return number(
         re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) and not _FLOAT.fullmatch(cell) else cell
     )

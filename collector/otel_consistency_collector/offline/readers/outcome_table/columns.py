@@ -63,7 +63,7 @@ def heading_called(table: Table, name: str) -> str:
 
 
 def _all_named(headings: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Best first. A nested field, such as `info.reward`, counts only where no outer one does."""
+    """The headings with these names, best first. A nested one counts only where no outer one does."""
     for spellings in (headings, [heading.rpartition(".")[2] for heading in headings]):
         spelled = dict(zip(headings, map(cells.name_of, spellings), strict=True))
         if found := [heading for heading in headings if spelled[heading] in names]:

@@ -4,12 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from ....files import Contents, Problem, Record, records_of
+from ....files import UNDECODABLE, Problem, Record, UserFile, records_of
 from ....model import InputError
 from . import cells
 
@@ -21,6 +21,7 @@ _TITLE_ROWS = 50
 _JSON_START = re.compile(r'\s*(?:\{\s*["}\']|\[\s*(?:[\[\]{]|\Z))')
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?:#|//|```).*", re.MULTILINE)
 _RULE = re.compile(r"[-=:+ ]*")
+_END = "\x04"  # A line after the last, which shows whether a quote is still open.
 _TRANSCRIPTS = ("traj", "trajectory", "messages")
 
 
@@ -41,17 +42,15 @@ class Table:
         return [row.cells.get(heading, "") for row in self.rows]
 
 
-def table_of(contents: Contents, named: Collection[str]) -> Table:
-    """`named` are the headings that the user has given, which help to tell them from a title."""
-    if contents.damage:
-        raise InputError(contents.damage)
-    if contents.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
+def table_of(file: UserFile, named: Collection[str]) -> Table:
+    """The file as a table. `named` are headings that the user has given, which help to tell a title."""
+    if file.damage:
+        raise InputError(file.damage)
+    if file.binary().read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"):
         raise InputError("it is a workbook, archive or Parquet file. Save the table as CSV.")
-    text, problems = contents.text, list[Problem]()
-    if _JSON_START.match(bare := _COMMENT_OR_FENCE.sub("", text)):
-        found = _json_rows(Contents(contents.name, bare.encode()), problems)
-    else:
-        found = _csv_rows(text, named)
+    start, problems = file.text().read(2**20), list[Problem]()
+    is_json = _JSON_START.match(_COMMENT_OR_FENCE.sub("", start))
+    found = _json_rows(file, problems) if is_json else _csv_rows(file, start, named)
     rows = list(islice(found, MAX_ROWS + 1))
     headings = list(dict.fromkeys(heading for row in rows for heading in row.cells))
     if len(rows) > MAX_ROWS or len(headings) > MAX_COLUMNS:
@@ -63,31 +62,40 @@ def table_of(contents: Contents, named: Collection[str]) -> Table:
     return Table(headings, rows, problems)
 
 
-def _csv_rows(text: str, named: Collection[str]) -> Iterator[Row]:
-    text = re.sub(r'\A"?sep=.*', "", text)  # Excel's hint
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))  # A cell may hold a whole transcript.
+def _csv_rows(file: UserFile, start: str, named: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(max(file.size, csv.field_size_limit()))  # A cell may hold a whole transcript.
     known = {*cells.TASK, *cells.VERDICT, *cells.SCORE, *map(cells.name_of, named)}
 
     def fit(separator: str) -> tuple[bool, int]:
-        lines = [line for _, line in islice(_lines(text, separator, strict=False), _TITLE_ROWS)]
+        lines = [line for _, line in islice(_lines(io.StringIO(start), separator), _TITLE_ROWS)]
         widths = Counter(len(line) for line in lines if len(line) > 1)
         regular = max(widths.values(), default=0)
         if separator == " ":  # The last resort, since spaces also occur within cells.
             return False, min(regular, 1)
         return any(len(line) > 1 and _known(line, known) for line in lines), regular
 
-    return _under_headings(_lines(text, max(_SEPARATORS, key=fit), strict=True), known)
+    return _under_headings(_lines(_checked_lines(file), max(_SEPARATORS, key=fit), strict=True), known)
 
 
-def _lines(text: str, separator: str, *, strict: bool) -> Iterator[tuple[str, list[str]]]:
-    source = io.StringIO(text if strict else text[: 2**20])
-    reader, start = csv.reader(source, delimiter=separator, skipinitialspace=True), 1
+def _checked_lines(file: UserFile) -> Iterator[str]:
+    for number, line in enumerate(file.text(), 1):
+        if UNDECODABLE in line:
+            raise InputError(f"line {number}: {file.undecodable}")
+        file.report_progress()
+        yield line
+
+
+def _lines(source: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[tuple[str, list[str]]]:
+    """Each row's place and cells."""
+    reader, start = csv.reader(chain(source, [_END]), delimiter=separator, skipinitialspace=True), 1
     for raw in reader:
-        # An unclosed quote swallows the rest of the file, whose rows would go missing without a word.
-        if strict and reader.line_num > start and source.tell() == len(text) and text.count('"') % 2:
+        if raw == [_END]:
+            return
+        if strict and raw and raw[-1].endswith(_END):  # The rows in the quote would go missing unnoticed.
             raise InputError(f"line {start}: a quote is never closed. Close or remove it.")
         line = [cells.tidy(cell) for cell in raw]
-        if not all(map(_RULE.fullmatch, line)):
+        is_hint = start == 1 and bool(line) and line[0].startswith("sep=")  # Excel's
+        if not is_hint and not all(map(_RULE.fullmatch, line)):
             yield f"line {start}", line
         start = reader.line_num + 1
 
@@ -141,9 +149,9 @@ def _distinct(headings: list[str]) -> list[str]:
     return distinct
 
 
-def _json_rows(contents: Contents, problems: list[Problem]) -> Iterator[Row]:
+def _json_rows(file: UserFile, problems: list[Problem]) -> Iterator[Row]:
     records: list[Record] = []
-    for found in records_of(contents):
+    for found in records_of(file):
         if isinstance(found, Problem):
             problems.append(found)
         else:
@@ -157,7 +165,7 @@ def _json_rows(contents: Contents, problems: list[Problem]) -> Iterator[Row]:
         return
     for place, item in items:
         if not isinstance(item, dict):
-            problems.append(Problem(contents.name, 0, f"{place} is not an object. Correct or remove it."))
+            problems.append(Problem(file.name, 0, f"{place} is not an object. Correct or remove it."))
             continue
         transcripts = (item[key] for key in _TRANSCRIPTS if isinstance(item.get(key), list))
         yield Row(place, dict(_flattened(item)), next(transcripts, []))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .... import providers
-from ....files import Problem, Source, read_contents
+from ....files import OnProgress, Problem, Source, UserFile
 from ....model import Api, InputError, Request, RunRecord
 from ....reports.terminal import counted, printable
-from ...tool_errors import with_tool_errors
+from ..tool_errors import with_tool_errors
 from . import cells
 from .columns import Columns, find_columns, heading_called, is_guess, named
 from .pass_mark import checked_mark
@@ -39,14 +39,16 @@ class Outcomes:
     problems: list[Problem]
 
 
-def read_outcomes(path: Source, layout: Layout) -> Outcomes:
-    contents = read_contents(path)
-    try:
-        given = [name for name in (layout.task, *layout.outcomes) if name]
-        table = _filtered(table_of(contents, given), layout.where)
-        return _Reader(contents.name, table, layout).read()
-    except InputError as error:
-        raise InputError(f"{printable(contents.name)}: {error}") from None
+def read_outcomes(
+    path: Source, layout: Layout, encoding: str | None = None, on_progress: OnProgress | None = None
+) -> Outcomes:
+    with UserFile(path, encoding, on_progress=on_progress) as file:
+        try:
+            table = table_of(file, [name for name in (layout.task, *layout.outcomes) if name])
+            outcomes = _Reader(file.name, _filtered(table, layout.where), layout).read()
+        except InputError as error:
+            raise InputError(f"{printable(file.name)}: {error}") from None
+    return replace(outcomes, notes=file.notices + outcomes.notes)
 
 
 def _filtered(table: Table, where: Mapping[str, str]) -> Table:
@@ -126,7 +128,7 @@ class _Reader:
         return list(filter(self._task, rows))
 
     def _without_copies(self, rows: list[Row]) -> list[Row]:
-        """Equal rows are repeats, unless a trial column shows them to be the same run twice."""
+        """Drops the rows that a trial column shows to be the same run twice. Other equal rows are repeats."""
         trial = self._columns.trial
         if not trial or len(set(self._table.column(trial))) == 1:  # Such as one seed for all runs.
             return rows
@@ -196,10 +198,14 @@ class _Reader:
         )
         steps = cells.count(row.cells.get(self._steps, "")) if self._steps else None
         run = RunRecord(
-            self._task(row), won, order, int(min(max(steps or 0, 0), 1e6)), tier=tier, scenario=scenario
+            task_id=self._task(row),
+            outcome=won,
+            started=order,
+            steps=int(min(max(steps or 0, 0), 1e6)),
+            tier=tier,
+            scenario=scenario,
+            had_error=self._had_error(row) if self._error else None,
         )
-        if self._error:
-            run = replace(run, had_error=self._had_error(row))
         return _with_transcript(run, row.messages) if row.messages else run
 
     def _had_error(self, row: Row) -> bool:

@@ -6,14 +6,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ...model import Json
+from ....model import Json
 
 _MAX_DEPTH = 5  # Providers limit a schema's nesting.
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
 
 def derive_tools(messages: Iterable[Json]) -> list[Json]:
-    """Names and types only. Values stay out: an enum or an example would steer the replay."""
+    """A tool for each name called, with its arguments' names and types.
+
+    Values stay out: an enum or an example would steer the replay.
+    """
     seen: dict[str, list[Json]] = defaultdict(list)
     for message in messages:
         for call in message.get("tool_calls", ()):

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model import RunRecord, ToolCall
-from ..providers import Turn
+from ...model import RunRecord, ToolCall, repeats_failed_call
+from ...providers import Turn
 
 
 def with_tool_errors(run: RunRecord, turns: Sequence[Turn]) -> RunRecord:
-    """Adds how many there were, and whether the first one to be answered was answered with the same call."""
+    """The run with its count of tool errors, and whether the reply to the first repeated the call."""
     errors, repeated = 0, None
     calls: tuple[ToolCall, ...] = ()
-    failed: set[ToolCall] = set()
+    failed: set[str] = set()
     for turn in turns:
         if turn.is_error:
             errors += 1
-            failed.update(call for call in calls if call.name == turn.tool_name)
+            failed.add(turn.tool_name)
         elif turn.role == "assistant":
-            calls = turn.tool_calls
             if errors and repeated is None:
-                repeated = not failed.isdisjoint(calls)
+                repeated = repeats_failed_call(calls, failed, turn.tool_calls)
+            calls = turn.tool_calls
     return replace(run, had_error=bool(errors or run.had_error), tool_errors=errors, repeated_call=repeated)

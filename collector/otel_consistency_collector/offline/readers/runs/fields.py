@@ -2,9 +2,9 @@
 
 import math
 
-from ...files import Record
-from ...model import Json
-from .outcome_table import cells
+from ....files import Record
+from ....model import Json
+from ..outcome_table import cells
 
 _OUTCOMES = ("success", "outcome", "reward")
 
@@ -36,7 +36,7 @@ def run_id_of(record: Record, saved: Json) -> str:
 
 
 def outcome_of(saved: Json) -> bool | None:
-    """In the words and numbers that `passk` takes. Partial credit is not success."""
+    """Whether the run succeeded, in the words and numbers that `passk` takes. Partial credit is failure."""
     credits = (cells.credit(cell) for cell in _outcome_cells(saved))
     return next((credit == 1 for credit in credits if credit is not None), None)
 

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..estimate import Figure, Method, Range, Reliability
-from ..reports.terminal import counted, printable
+from .terminal import counted, printable
 
 
 def print_reliability(report: Reliability, console: Console | None = None, *, replays: bool = True) -> None:

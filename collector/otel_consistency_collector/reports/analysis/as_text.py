@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from ..model import Fidelity, Mode
-from ..reports.terminal import aligned, counted, printable, ratio
-from .analysis import Analysis, ScoreCard, StepResult
-from .reliability_text import print_reliability
+from ...model import Fidelity, Mode
+from ..reliability_text import print_reliability
+from ..terminal import aligned, counted, printable, ratio
+from .results import Findings, ScoreCard, StepResult
 
 
-def analysis_lines(analysis: Analysis) -> Iterator[str]:
+def analysis_lines(analysis: Findings) -> Iterator[str]:
     for card in analysis.runs:
         yield from card_lines(card)
         yield ""
@@ -65,7 +65,7 @@ def _row(step: StepResult) -> tuple[str, ...]:
     return str(step.number), site, kind, ratio(step.stability), ", ".join(filter(None, notes))
 
 
-def _reliability(analysis: Analysis) -> Iterator[str]:
+def _reliability(analysis: Findings) -> Iterator[str]:
     if len(analysis.recording.runs) > 1:  # Of one run, its card says it all.
         page = io.StringIO()
         console = Console(file=page, width=110, color_system=None, force_jupyter=False)
@@ -73,7 +73,7 @@ def _reliability(analysis: Analysis) -> Iterator[str]:
         yield page.getvalue()
 
 
-def _summary(analysis: Analysis) -> Iterator[str]:
+def _summary(analysis: Findings) -> Iterator[str]:
     yield f"{counted(len(analysis.runs), 'run')}, with {analysis.settings.k} candidates for each step."
     stressed = [card.stress for card in analysis.runs if card.stress]
     for mode, cards in ((analysis.mode, analysis.runs), (Mode.STRESS, stressed)):

@@ -1,13 +1,14 @@
-"""Runs that Pass^k takes for repeats of one task, and that may be something else."""
+"""Checks that the runs of one task are repeats of each other."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...reports.terminal import counted
-from ..recorded import Run
+from ....model.recorded import Run
+from ....reports.terminal import counted
 
 
 def doubtful_repeats(runs: Sequence[Run]) -> Iterator[str]:
+    """Notices about runs that Pass^k takes for repeats of one task, and that may be something else."""
     models: dict[tuple[str, ...], set[str]] = defaultdict(set)
     first: dict[tuple[str, ...], Run] = {}
     copies = 0

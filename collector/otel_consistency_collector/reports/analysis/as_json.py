@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from ..model import Json
-from .analysis import Analysis, ScoreCard, StepResult
+from ...model import Json
+from .results import Findings, ScoreCard, StepResult
 
 
-def analysis_json(analysis: Analysis) -> Json:
+def analysis_json(analysis: Findings) -> Json:
     steps = analysis.steps
     return {
         "mode": analysis.mode.value,

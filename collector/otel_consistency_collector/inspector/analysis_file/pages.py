@@ -7,21 +7,21 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
-from ..inspector import rendering
-from ..inspector.queries import OfAgent, OverviewQuery, Query, RunsQuery, StepsQuery
-from ..inspector.views.paging import Paging
-from ..inspector.views.runs import RunList
-from ..inspector.views.steps import Split, StepList, StepRow
-from ..model import Mode
-from ..store.queries.browsing import Show
-from ..store.tables.labels import UNKNOWN
-from .analysis import Analysis
-from .html_views import Views, overview_of, reliability_of, views_of, worst_first
+from ...model import Mode
+from ...reports.analysis.results import Findings
+from ...store.queries.browsing import Show
+from ...store.tables.labels import UNKNOWN
+from .. import rendering
+from ..queries import OfAgent, OverviewQuery, Query, RunsQuery, StepsQuery
+from ..views.paging import Paging
+from ..views.runs import RunList
+from ..views.steps import Split, StepList, StepRow
+from .views import Views, overview_of, reliability_of, views_of, worst_first
 
 _Sheet = tuple[str, str, Query | None, object]  # A page's link, template, query and view.
 
 
-def analysis_html(analysis: Analysis) -> str:
+def analysis_html(analysis: Findings) -> str:
     views = views_of(analysis)
     stressed = analysis.mode is Mode.FAITHFUL and any(card.stress for card in analysis.runs)
     modes = [analysis.mode, Mode.STRESS] if stressed else [analysis.mode]
@@ -53,7 +53,7 @@ def _anchor(path: str, base: Mapping[str, object] | None = None, **changes: obje
 _IN_A_FILE = {"layout": "sheet.html", "link": _anchor, "live": False}
 
 
-def _sheets(analysis: Analysis, views: Views, modes: list[Mode]) -> Iterator[_Sheet]:
+def _sheets(analysis: Findings, views: Views, modes: list[Mode]) -> Iterator[_Sheet]:
     for step in views.steps:
         yield _anchor(f"/steps/{step.step.id}"), "step", None, step
     for run in views.runs:

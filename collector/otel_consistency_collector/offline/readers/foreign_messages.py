@@ -1,6 +1,6 @@
 """Messages of styles that are not read. Taken as OpenAI's they would look empty, and so all alike."""
 
-from ..model import Json
+from ...model import Json
 
 _TEXT_FIELDS = ("parts", "text")
 _CALL_FIELDS = ("toolCalls", "functionCall", "toolInvocations", "tool_call")

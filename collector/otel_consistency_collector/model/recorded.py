@@ -1,12 +1,15 @@
-"""Runs as they were recorded, whatever the file's format."""
+"""Runs as a file recorded them, whatever its format."""
 
 from dataclasses import dataclass
 
-from ..files import Problem
-from ..model import Decision, Fidelity, Request, RunRecord, Skip
+from .decision import Decision
+from .problem import Problem
+from .request import Fidelity, Request
+from .run import RunRecord
+from .skip import Skip
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
     site: str
     request: Request | None = None  # None only beside a `skip`.
@@ -18,7 +21,7 @@ class Step:
     span_id: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
     id: str
     steps: tuple[Step, ...]
@@ -29,6 +32,8 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class Recording:
+    """All that was read from the files of one command."""
+
     runs: tuple[Run, ...]
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()  # What had to be assumed.

@@ -5,14 +5,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..budget import Cost
-from ..files import Problem
-from ..model import Comparison, Decision, Fidelity, Json, Mode, Request, RunRecord, Skip, StepRecord
-from ..settings import Settings
-from .recorded import Recording, Run
+from ...budget import Cost
+from ...files import Problem
+from ...model import (
+    Comparison,
+    Decision,
+    Fidelity,
+    Mode,
+    Request,
+    RunRecord,
+    Skip,
+    StepRecord,
+    diverged,
+)
+from ...model.recorded import Recording, Run
+from ...settings import Settings
 
 if TYPE_CHECKING:
-    from ..estimate import Reliability
+    from ...estimate import Reliability
 
 _NO_DECISION = (Skip.OWN_REPLAY, Skip.CALL_FAILED)
 LEFT_UNDONE = (Skip.BUDGET, Skip.TOO_COSTLY, Skip.REPLAY_FAILED)
@@ -24,6 +34,8 @@ _OFFLINE_ADVICE = {
 
 @dataclass(frozen=True, slots=True)
 class StepResult:
+    """One step's replay in one mode, or why there was none."""
+
     number: int  # In its run, from 1.
     site: str
     request: Request | None = field(repr=False)  # As recorded.
@@ -48,10 +60,8 @@ class StepResult:
     @property
     def diverged(self) -> bool | None:
         """Whether the live decision is none of the candidates. Known only for a request sent as it was."""
-        as_it_was = self.fidelity is Fidelity.EXACT and self.mode is Mode.FAITHFUL
-        if self.comparison is None or self.live is None or not as_it_was:
-            return None
-        return self.comparison.live_matches == 0
+        matches = self.comparison.live_matches if self.comparison and self.live else None
+        return diverged(self.mode, self.fidelity, matches)
 
     @property
     def advice(self) -> str:
@@ -61,6 +71,8 @@ class StepResult:
 
 @dataclass(frozen=True, slots=True)
 class ScoreCard:
+    """One run's steps in one mode."""
+
     run: Run = field(repr=False)
     mode: Mode
     steps: tuple[StepResult, ...]
@@ -105,7 +117,9 @@ class ScoreCard:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Findings:
+    """The score cards of an analysis, and what it cost."""
+
     runs: tuple[ScoreCard, ...]
     mode: Mode  # Of the cards in `runs`.
     expected: Cost
@@ -140,21 +154,11 @@ class Analysis:
     @cached_property
     def reliability(self) -> "Reliability":
         """Pass^k and its kin over all the runs, from their outcomes and their faithful replays."""
-        from ..estimate import reliability
+        from ...estimate import reliability
 
         records = [_record(card) for card in self.runs]
         records += [_facts(run) for run in self.recording.runs if not run.steps]
         return reliability(records, self.settings.reported_ks, target=self.settings.completion_target)
-
-    def to_json(self) -> Json:
-        from .analysis_json import analysis_json
-
-        return analysis_json(self)
-
-    def __str__(self) -> str:
-        from .analysis_text import analysis_lines
-
-        return "\n".join(analysis_lines(self))
 
 
 def _facts(run: Run) -> RunRecord:

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from ..inspector.views.content import MOST_TURNS, answers, context_of
-from ..inspector.views.overview import WORST_STEPS, Coverage, Overview, Skipped, sites_of, totals_of
-from ..inspector.views.paging import Paging
-from ..inspector.views.reliability import AgentReport, ReliabilityView
-from ..inspector.views.runs import RunDetail, RunRow
-from ..inspector.views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
-from ..model import Fidelity, Mode
-from ..reports.terminal import counted
-from ..store.queries.browsing import ScoreSums
-from ..store.tables.steps import State
-from .analysis import Analysis, ScoreCard, StepResult
+from ...model import Mode, can_diverge
+from ...reports.analysis.results import Findings, ScoreCard, StepResult
+from ...reports.terminal import counted
+from ...store.queries.browsing import ScoreSums
+from ...store.tables.steps import State
+from ..views.content import MOST_TURNS, answers, context_of
+from ..views.overview import WORST_STEPS, Coverage, Overview, Skipped, sites_of, totals_of
+from ..views.paging import Paging
+from ..views.reliability import AgentReport, ReliabilityView
+from ..views.runs import RunDetail, RunRow
+from ..views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
 
 # Each step repeats its run's history, so a file with all of every context would be many times the input.
 _TURNS_OF_A_STEADY_STEP = 2
@@ -29,7 +29,7 @@ class Views:
     steps: list[StepDetail]
 
 
-def views_of(analysis: Analysis) -> Views:
+def views_of(analysis: Findings) -> Views:
     views, ids = Views([], []), count(1)
     for number, card in enumerate(analysis.runs, 1):
         stressed = {step.number: step for step in card.stress.steps} if card.stress else {}
@@ -52,11 +52,11 @@ def worst_first(views: Views, mode: Mode) -> list[tuple[StepRow, Split]]:
     return sorted(scored, key=lambda each: each[1].stability)
 
 
-def reliability_of(analysis: Analysis) -> ReliabilityView:
+def reliability_of(analysis: Findings) -> ReliabilityView:
     return ReliabilityView(None, None, [AgentReport("", "", analysis.reliability)], Paging())
 
 
-def overview_of(analysis: Analysis, views: Views, mode: Mode) -> Overview:
+def overview_of(analysis: Findings, views: Views, mode: Mode) -> Overview:
     scored = worst_first(views, mode)
     sums = [_sums(views.steps[row.id - 1], mode, split) for row, split in scored]
     cards = [card for main in analysis.runs for card in (main, main.stress) if card and card.mode is mode]
@@ -81,12 +81,12 @@ def overview_of(analysis: Analysis, views: Views, mode: Mode) -> Overview:
 
 def _sums(detail: StepDetail, mode: Mode, split: Split) -> ScoreSums:
     row = detail.step
-    exact = mode is Mode.FAITHFUL and detail.fidelity == Fidelity.EXACT and detail.live is not None
+    exact = can_diverge(mode, detail.fidelity) and detail.live is not None
     place = row.service, row.agent, row.model, row.site
     return ScoreSums(*place, mode, 0, 1, split.flagged, split.diverged, exact, split.stability)
 
 
-def _caveats(analysis: Analysis) -> Iterator[str]:
+def _caveats(analysis: Findings) -> Iterator[str]:
     if problems := analysis.problems:
         yield f"{counted(len(problems), 'record')} could not be read. The first: {problems[0]}"
     if not analysis.complete:
@@ -94,10 +94,10 @@ def _caveats(analysis: Analysis) -> Iterator[str]:
     yield from analysis.recording.notices
 
 
-def _split(step: StepResult | None, mode: Mode) -> Split | None:
+def _split(step: StepResult | None) -> Split | None:
     if step is None or step.comparison is None or step.stability is None:
         return None
-    diverged = mode is Mode.FAITHFUL and bool(step.diverged)
+    diverged = bool(step.diverged)
     return Split(
         step.stability, step.flagged, diverged, sizes_of(step.comparison.groups), [*step.differences]
     )
@@ -106,7 +106,7 @@ def _split(step: StepResult | None, mode: Mode) -> Split | None:
 def _step(
     id: int, run: int, card: ScoreCard, step: StepResult, results: dict[Mode, StepResult]
 ) -> StepDetail:
-    splits = {mode: _split(results.get(mode), mode) for mode in Mode}
+    splits = {mode: _split(results.get(mode)) for mode in Mode}
     replays = [
         replay_of(mode, split, result.candidates, result.comparison, step.live)
         for mode, result in results.items()

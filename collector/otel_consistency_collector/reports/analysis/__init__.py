@@ -1,0 +1,1 @@
+"""What `analyze` found (`results`), and the same as text and as JSON."""
