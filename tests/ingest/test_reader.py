@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from otel_consistency_collector.ingest import values
-from otel_consistency_collector.model import Api, Content, Decision, Fidelity, Request, Skip, Tags
+from otel_consistency_collector.ingest import Reader
+from otel_consistency_collector.ingest.dialects import genai, own
+from otel_consistency_collector.model import Api, Content, Decision, Fidelity, Request, Skip, Tags, ids
 from otel_consistency_collector.providers import parsing
+from otel_consistency_collector.settings import IngestSettings
 from tests.support.spans import export, openinference_step, reply, span, step
 
 from .support import BODY, READER, observe, read
@@ -150,8 +152,8 @@ def test_tags_are_read_as_safe_text(attributes, tags):
 
 
 def test_long_ids_are_bounded_and_stay_apart():
-    ids = {seen.tags.run_id for seen in observe(*(span(run_id="x" * 5000 + end) for end in "ab"))}
-    assert [len(run_id) for run_id in ids] == [values.MAX_LABEL_CHARACTERS] * 2
+    run_ids = {seen.tags.run_id for seen in observe(*(span(run_id="x" * 5000 + end) for end in "ab"))}
+    assert [len(run_id) for run_id in run_ids] == [ids.MAX_ID_CHARACTERS] * 2
 
 
 @pytest.mark.parametrize(
@@ -176,3 +178,24 @@ def test_bad_spans_are_counted_and_cost_nothing_else():
     batch = READER.traces(payload.replace(b"BROKEN", b"\xff" * 6).replace(b"BADTEXT", b"bad\xfftxt"))
     assert batch.rejected == {"invalid": 2, "undecodable": 1}
     assert [seen.tags.run_id for seen in batch.observations] == ["bad\ufffdtxt"]
+
+
+@pytest.mark.parametrize("fault", [KeyError("secret"), TypeError("secret"), ZeroDivisionError("secret")])
+def test_a_fault_of_ours_is_counted_and_logged_as_ours(monkeypatch, caplog, fault):
+    def broken(*_):
+        raise fault
+
+    monkeypatch.setattr(own, "wire_request", broken)
+    reader = Reader(IngestSettings())
+    assert [read(step(BODY), reader=reader) for _ in range(3)] == [Skip.INTERNAL_ERROR] * 3
+    [logged] = caplog.records
+    assert logged.levelname == "ERROR"
+    assert "in broken" in caplog.text
+    assert "secret" not in caplog.text
+
+
+@pytest.mark.parametrize("history", ['[{"parts": []}]', "[7]", '[{"role": 1, "parts": ["Hi"]}]', "true"])
+def test_misshapen_content_is_not_a_fault_of_ours(caplog, history):
+    attributes = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m", genai.MESSAGES: history}
+    assert read(span(attributes=attributes), scope="other") is Skip.MALFORMED
+    assert not caplog.records

@@ -1,6 +1,7 @@
 """From OTLP requests to observations."""
 
 import logging
+import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,13 +24,15 @@ from ..model import (
     Skip,
     Tags,
 )
+from ..model.ids import normalize_id
 from ..settings import IngestSettings
 from . import events, marks, tags
 from .dialects import dialect_of, is_tool
 from .otlp import wire
 from .redaction import Redactor
 from .span import Dialect, Origin, Span
-from .values import Attributes, label
+from .validation import is_misshapen
+from .values import Attributes
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +59,11 @@ class CountedBatch(Batch):
 
 
 class Reader:
-    """Holds no state, so threads may share it. A request is an OTLP message, or its bytes."""
+    """Reads OTLP requests, each a message or its bytes. Threads may share it."""
 
     def __init__(self, settings: IngestSettings) -> None:
         self._redactor = Redactor(settings.redact_patterns)
+        self._logged_faults: set[str] = set()
 
     def traces(self, request: Message | bytes) -> CountedBatch:
         """Raises InputError where the request as a whole can't be decoded."""
@@ -143,12 +147,19 @@ class Reader:
         except RecursionError:
             return Skip.TOO_LARGE
         except Exception as error:
-            # Dialects take the shape of content on trust, rather than check every value twice.
-            log.debug("A span of %r holds misshapen content (%s).", span.origin.scope, type(error).__name__)
-            return Skip.MALFORMED
+            return Skip.MALFORMED if is_misshapen(span, error) else self._report(span, error)
         if span.attributes.flag(events.REDACTED) or any(event.redacted for event in span.logged):
             return replace(content, fidelity=Fidelity.REDACTED)
         return content
+
+    def _report(self, span: Span, fault: Exception) -> Skip:
+        """Logs each fault of ours once, without its message, which may quote a prompt."""
+        where = "".join(traceback.format_tb(fault.__traceback__))
+        if where not in self._logged_faults:
+            self._logged_faults.add(where)
+            kind, scope = type(fault).__name__, span.origin.scope
+            log.error("Our fault (%s) in reading a span of %r. Please report it.\n%s", kind, scope, where)
+        return Skip.INTERNAL_ERROR
 
 
 def _bytes_of(request: Message | bytes) -> bytes:
@@ -180,7 +191,7 @@ def _items(export: Any) -> Iterator[tuple[Origin, Any]]:
         service = resource.label("service.name") or "unknown_service"
         version, resource_tags = resource.label("service.version"), tags.of_resource(resource)
         for scoped in group.scopes:
-            scope = label(scoped.scope.name.decode(errors="replace"))
+            scope = normalize_id(scoped.scope.name.decode(errors="replace"))
             yield from zip(repeat(Origin(service, version, scope, resource_tags)), scoped.items)
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..model import IncompleteRequestError, Tags
+from ..model.ids import normalize_id
 from ..providers.parsing import parse_or_none
-from .values import Attributes, encode, label
+from .values import Attributes, encode
 
 NO_TAGS = Tags()
 
@@ -109,5 +110,5 @@ def _from_metadata(attributes: Attributes) -> dict[str, str]:
         field: text
         for field, keys in _IN_METADATA.items()
         for key in reversed(keys)
-        if (text := label(metadata.get(key)))
+        if (text := normalize_id(metadata.get(key)))
     }

@@ -2,23 +2,19 @@
 
 import base64
 import math
-import re
 from collections.abc import Mapping
 from functools import lru_cache
-from hashlib import blake2b
 from typing import Any
 
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue
 
 from ..model import IncompleteRequestError, Skip
+from ..model.ids import normalize_id
 from ..providers.parsing import MAX_NESTING, parse, structured
-
-MAX_LABEL_CHARACTERS = 200
 
 _STRING_TAG = 0x0A
 _USUAL_LENGTH_LIMITS = frozenset({4095, *(2**power for power in range(8, 21))})
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Attributes:
@@ -123,7 +119,7 @@ def label_of(raw: bytes) -> str:
 
 def _decoded_label(raw: bytes) -> str:
     try:
-        return label(decode(raw))
+        return normalize_id(decode(raw))
     except IncompleteRequestError:
         return ""
 
@@ -131,22 +127,7 @@ def _decoded_label(raw: bytes) -> str:
 @lru_cache(4096)  # Most names, counts and flags recur.
 def _short_label(raw: bytes) -> str:
     text = _string(raw)
-    return _decoded_label(raw) if text is None else label(str(text, "utf-8", "replace"))
-
-
-def label(value: object) -> str:
-    """Any scalar as bounded text. Long values that differ stay different."""
-    if not isinstance(value, str):
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)  # JavaScript has one kind of number.
-        if isinstance(value, list) and len(value) == 1:
-            return label(value[0])
-        return label(str(value).lower()) if isinstance(value, int | float) else ""
-    if not value.isprintable():
-        value = _UNSTORABLE.sub("\ufffd", value)
-    if len(value) > MAX_LABEL_CHARACTERS:
-        return f"{value[: MAX_LABEL_CHARACTERS - 17]}~{blake2b(value.encode(), digest_size=8).hexdigest()}"
-    return value
+    return _decoded_label(raw) if text is None else normalize_id(str(text, "utf-8", "replace"))
 
 
 def check_flattened(attributes: Attributes, prefixes: tuple[str, ...]) -> None:

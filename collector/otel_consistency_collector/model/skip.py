@@ -19,6 +19,7 @@ class Skip(StrEnum):
     MALFORMED = "malformed"
     TOO_LARGE = "too_large"
     CALL_FAILED = "call_failed"
+    INTERNAL_ERROR = "internal_error"
     # The request
     UNSUPPORTED_API = "unsupported_api"
     SERVER_STATE = "server_state"
@@ -58,6 +59,7 @@ _ADVICE = {
     Skip.MALFORMED: "The content is not a request that we can read. Run `otel-consistency doctor`.",
     Skip.TOO_LARGE: "The request is over the limit of size or nesting. See the limits in the manual.",
     Skip.CALL_FAILED: "The live call ended in an error, so it made no decision. Look at the agent's trace.",
+    Skip.INTERNAL_ERROR: "A fault of ours kept the span from being read. Please report the log's traceback.",
     Skip.UNSUPPORTED_API: "The call is to an API that we can't replay. Use an OpenAI or Anthropic API.",
     Skip.SERVER_STATE: "The request rests on history or files that the provider holds. "
     "Send the whole history in the request.",

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from ...model import Api, IncompleteRequestError, Json, Skip
+from ...model.ids import normalize_id
 from ...providers import api_of, rebuild
 from ...providers.parsing import structured
 from ...providers.rebuilding import parts
@@ -14,7 +15,6 @@ from ...providers.rebuilding.shapes import present, schema_format
 from ...providers.rebuilding.transcript import SYSTEM_ROLES, Message, Part, ToolResult, ToolUse, Transcript
 from .. import events
 from ..span import Dialect, Span
-from ..values import label
 from . import message_events
 
 MESSAGES = "gen_ai.input.messages"
@@ -117,7 +117,7 @@ def described(span: Span) -> Transcript:
         attributes.label("gen_ai.request.model", "gen_ai.response.model"),
         messages=[],
         parameters=_parameters(span),
-        finish_reason=label(reasons[0] if reasons and isinstance(reasons, list) else reasons),
+        finish_reason=normalize_id(reasons[0] if reasons and isinstance(reasons, list) else reasons),
         streamed=any(map(attributes.flag, _STREAMED)),
         input_tokens=attributes.count("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
     )

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from ....model import Content, IncompleteRequestError, Skip
+from ....model.ids import normalize_id
 from ....providers.parsing import parse, parse_or_none
 from ....providers.rebuilding.parts import HIDDEN
 from ...span import Dialect, Span
-from ...values import Attributes, label, label_of
+from ...values import Attributes, label_of
 from . import agents, flattened, langchain, sdk_call
 
 _KIND = "openinference.span.kind"
@@ -60,14 +61,14 @@ def _model(span: Span) -> str:
     for key in ("llm.invocation_parameters", "input.value"):
         # In text inside JSON the quotes are escaped, so this finds a real field without parsing.
         if key in attributes.raw and (match := _MODEL.search(attributes.raw[key])):
-            return label(match[1].decode(errors="replace"))
+            return normalize_id(match[1].decode(errors="replace"))
     return attributes.label("llm.model_name", "gen_ai.request.model")
 
 
 def _response_id(span: Span) -> str:
     raw = span.attributes.raw
     match = "output.value" in raw and _RESPONSE_ID.search(raw["output.value"])
-    return label(match[1].decode(errors="replace")) if match else ""
+    return normalize_id(match[1].decode(errors="replace")) if match else ""
 
 
 DIALECT = Dialect(_is_call, _read, _model, _response_id)

@@ -52,9 +52,16 @@ def _answer(reply: Any) -> Json | None:
     return None
 
 
+def _role(class_path: Any) -> str:
+    match class_path:
+        case [*_, str(name)] if role := _ROLES.get(name.removesuffix("Chunk")):
+            return role
+    raise IncompleteRequestError(Skip.MALFORMED)
+
+
 def _message(serialised: Json) -> Message:
     fields = serialised["kwargs"]
-    role = fields.get("role") or _ROLES[serialised["id"][-1].removesuffix("Chunk")]
+    role = fields.get("role") or _role(serialised["id"])
     role = fields.get("additional_kwargs", {}).get("__openai_role__", role)
     content = fields.get("content")
     if role == "tool":
