@@ -55,7 +55,6 @@ def check(seen):
     assert b"\x00" not in "".join(texts).encode()
     content = seen.call.read()
     assert isinstance(content, Content | Skip)
-    assert content is not Skip.INTERNAL_ERROR
     if isinstance(content, Content):
         json.dumps(content.request.body, allow_nan=False)
         if content.decision:

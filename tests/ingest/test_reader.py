@@ -180,10 +180,10 @@ def test_bad_spans_are_counted_and_cost_nothing_else():
     assert [seen.tags.run_id for seen in batch.observations] == ["bad\ufffdtxt"]
 
 
-@pytest.mark.parametrize("fault", [KeyError("secret"), TypeError("secret"), ZeroDivisionError("secret")])
+@pytest.mark.parametrize("fault", [KeyError, TypeError, ZeroDivisionError])
 def test_a_fault_of_ours_is_counted_and_logged_as_ours(monkeypatch, caplog, fault):
     def broken(*_):
-        raise fault
+        raise fault(BODY["messages"][0]["content"])
 
     monkeypatch.setattr(own, "wire_request", broken)
     reader = Reader(IngestSettings())
@@ -191,7 +191,7 @@ def test_a_fault_of_ours_is_counted_and_logged_as_ours(monkeypatch, caplog, faul
     [logged] = caplog.records
     assert logged.levelname == "ERROR"
     assert "in broken" in caplog.text
-    assert "secret" not in caplog.text
+    assert "my order" not in caplog.text
 
 
 @pytest.mark.parametrize("history", ['[{"parts": []}]', "[7]", '[{"role": 1, "parts": ["Hi"]}]', "true"])

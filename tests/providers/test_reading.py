@@ -85,7 +85,9 @@ def test_what_is_no_decision(api, response):
 
 def test_anthropic_usage_includes_cached_input():
     usage = {"input_tokens": 1, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 300}
-    assert providers.usage(Api.MESSAGES, {"usage": usage}) == Usage(321, 0)
+    assert providers.usage(Api.MESSAGES, {"usage": usage}) == Usage(
+        321, 0, cache_read_tokens=20, cache_write_tokens=300
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from functools import partial
 from .. import providers
 from ..budget import Budget
 from ..metrics import steps as metrics
-from ..model import Api, Request, Skip
+from ..model import Api, Skip
 from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
 from ..reports.terminal import counted
 from .finding import Finding, Status
@@ -59,7 +59,7 @@ class EndpointCheck:
             if self.replayer.route(sample.service, sample.request) is endpoint
         )
         own, alone = endpoint.settings, len(self.replayer.endpoints) == 1
-        api = next(iter(own.apis), Api.MESSAGES if own.kind == "anthropic" else Api.CHAT)
+        api = endpoint.api
         listed = [pattern for pattern in own.models if not set(pattern) & set("*?[")]
         fitting = [
             _Target(api, name, sure=alone or name in listed)
@@ -85,15 +85,15 @@ class EndpointCheck:
 
         ask = partial(self._ask, endpoint, api, model)
         # Its verdict on caching does not count: one prompt can't tell a cache from a server with a fixed id.
-        first = await ask(k=self.k if api is Api.CHAT else 1, independent=False)
+        first = await ask(k=self.k if providers.takes_n(api) else 1, independent=False)
         if not isinstance(first, Replayed) and first is not Skip.CACHED:
             return [finding("endpoint", *_trouble(first, target))]
         found = [finding("endpoint", Status.OK, f"{endpoint.host} answers.")]
-        if api is Api.CHAT and self.replayer.avoids_n(endpoint, model):
+        if providers.takes_n(api) and self.replayer.avoids_n(endpoint, model):
             message = f"n is refused or ignored, so each step's prompt is sent, and paid for, {self.k} times."
             fix = "Scores are still right. To pay less, lower --k or turn on the provider's prompt caching."
             found.append(finding("n", Status.WARN, message, fix, honours_n=False))
-        elif api is Api.CHAT:
+        elif providers.takes_n(api):
             found.append(finding("n", Status.OK, f"n={self.k} is honoured.", honours_n=True))
 
         second = await ask(k=_COPIES, independent=True)
@@ -115,11 +115,8 @@ class EndpointCheck:
         self, endpoint: Endpoint, api: Api, model: str, *, k: int, independent: bool
     ) -> Replayed | Skip | Wait:
         # The number keeps an earlier check's reply from being found in a cache.
-        prompt = {
-            "role": "user",
-            "content": f"Test {secrets.randbelow(10**9)}. Reply with four random words.",
-        }
-        request = Request(api, {"model": model, providers.history_field(api): [prompt]})
+        prompt = f"Test {secrets.randbelow(10**9)}. Reply with four random words."
+        request = providers.plain_request(api, model, prompt)
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await self.replayer.replay(

@@ -1,6 +1,7 @@
 """Tells misshapen content from a fault of ours, once a dialect has failed on a span.
 
 Dialects take shapes on trust, since checking every value of every span first would slow ingest down.
+A failure that this module can't explain counts as ours.
 """
 
 from collections.abc import Iterator

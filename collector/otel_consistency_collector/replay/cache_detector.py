@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..providers.shapes import string, table
+from ..providers.shapes import table
 from .reply import Answer
 
 _STATUS_HEADERS = (
@@ -31,7 +31,7 @@ class CacheDetector:
 
     def is_hit(self, answer: Answer, request_key: int) -> bool:
         """Whether this reply, taken alone, came from a cache."""
-        reply_id = string(answer.body.get("id"))
+        reply_id = answer.id
         self._first = self._first or (reply_id, request_key)
         self._ids_vary |= reply_id != self._first[0]
         self._id_is_fixed |= reply_id == self._first[0] and request_key != self._first[1]
@@ -47,8 +47,8 @@ class CacheDetector:
         if len(answers) < 2 or self._id_is_fixed:
             return False
         last = answers[-1]
-        last_id = string(last.body.get("id"))
-        copies = [answer.body.get("id") == last_id and answer.choices == last.choices for answer in answers]
+        last_id = last.id
+        copies = [answer.id == last_id and answer.choices == last.choices for answer in answers]
         if _RANDOM_ID.search(last_id[-64:]):
             # The first may be the miss that filled the cache, under an id of its own.
             return all(copies[1:] if len(copies) > 2 else copies)

@@ -2,9 +2,10 @@
 
 import string
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .. import providers
-from ..model import Api, Decision, Json, Request, Usage
+from ..model import Decision, Json, Request, Usage
 from ..providers.shapes import json_bytes, table
 from .reply import Answer
 
@@ -28,9 +29,8 @@ def text_bound(text: bytes) -> int:
 def input_bound(request: Request) -> int:
     content = json_bytes(request.body)
     tokens = text_bound(content) + _TEMPLATE_TOKENS
-    if declared := providers.tools(request):
-        built_in = sum(not schema for schema in declared.values()) if request.api is Api.MESSAGES else 0
-        tokens += _TOOL_PROMPT_TOKENS + built_in * _BUILT_IN_TOOL_TOKENS
+    if providers.tools(request):
+        tokens += _TOOL_PROMPT_TOKENS + providers.built_in_tools(request) * _BUILT_IN_TOOL_TOKENS
     if b"image" in content or b"url" in content or b"screenshot" in content:
         image_tokens = _MINI_IMAGE_TOKENS if "4o-mini" in request.model else _IMAGE_TOKENS
         for part in _parts(request.body.get(providers.history_field(request.api))):
@@ -62,7 +62,7 @@ def cost_of(answer: Answer, most_input: int, cap: int) -> Usage:
     elif choices > 1 and ("timings" in answer.body or len(said) > max(400, 12 * output)):
         # llama.cpp, known by its timings or by a count that no tokenizer could give, reports one choice.
         output = min(max(output * choices, len(said) // BYTES_PER_TOKEN), max(output, cap * choices))
-    return Usage(answer.usage.input_tokens or most_input, output)
+    return replace(answer.usage, input_tokens=answer.usage.input_tokens or most_input, output_tokens=output)
 
 
 def _said(decision: Decision) -> bytes:

@@ -135,7 +135,7 @@ class Draw:
             body = self._outgoing.body(choices, self._cap, fallbacks)
             outcome = await self._pay_for(body)
         if isinstance(outcome, Answer):
-            self._take(outcome, body.get("n", 1))
+            self._take(outcome, self._outgoing.choices_in(body))
             return None
         self._session.report(outcome, self._model)
         if isinstance(outcome, Refusal):
@@ -143,7 +143,9 @@ class Draw:
         return outcome if outcome.cause.is_transient else self._wait_after(outcome)
 
     async def _pay_for(self, body: Json) -> Outcome:
-        worst = Usage(self._input_bound + self._capabilities.excess, self._cap * body.get("n", 1))
+        worst = Usage(
+            self._input_bound + self._capabilities.excess, self._cap * self._outgoing.choices_in(body)
+        )
         started = monotonic()
         try:
             outcome = await self._session.post(self._outgoing.request, json_bytes(body))

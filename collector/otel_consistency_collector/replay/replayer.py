@@ -84,8 +84,7 @@ class Replayer:
         """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's."""
         if unsafe := providers.check(request, self._settings.allowed_fields):
             return unsafe
-        is_openai = endpoint.host.endswith(".openai.com")
-        outgoing = Outgoing(request, mode, stores_by_default=is_openai)
+        outgoing = Outgoing(request, mode, stores_by_default=endpoint.conventions.stores_by_default)
         cap = cap_for(request, self._settings.output_cap, output_tokens)
         failures = 0
         while True:

@@ -51,7 +51,16 @@ def usage(response: Json) -> Usage:
     prompt = count(reported.get("prompt_tokens"))
     # Some servers leave reasoning out of `completion_tokens`, and still bill it.
     output = max(count(reported.get("completion_tokens")), count(reported.get("total_tokens")) - prompt)
-    return Usage(prompt, output)
+    details = table(reported.get("prompt_tokens_details"))
+    return Usage(
+        prompt,
+        output,
+        cache_read_tokens=count(details.get("cached_tokens") or reported.get("prompt_cache_hit_tokens")),
+        cache_write_tokens=count(
+            details.get("cache_write_tokens") or reported.get("cache_creation_input_tokens")
+        ),
+        flex=response.get("service_tier") == "flex",
+    )
 
 
 def turns(body: Json) -> list[Turn]:

@@ -27,8 +27,19 @@ def tool_calls(content: object) -> tuple[ToolCall, ...]:
 
 def usage(response: Json) -> Usage:
     reported = table(response.get("usage"))
-    inputs = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-    return Usage(sum(count(reported.get(name)) for name in inputs), count(reported.get("output_tokens")))
+    # What a compaction used is only among the iterations.
+    return sum(map(_usage, tables(reported.get("iterations")) or [reported]), Usage())
+
+
+def _usage(reported: Json) -> Usage:
+    read, written = (count(reported.get(f"cache_{kind}_input_tokens")) for kind in ("read", "creation"))
+    return Usage(
+        count(reported.get("input_tokens")) + read + written,
+        count(reported.get("output_tokens")),
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        hour_cache_write_tokens=count(table(reported.get("cache_creation")).get("ephemeral_1h_input_tokens")),
+    )
 
 
 def turns(body: Json) -> list[Turn]:

@@ -42,7 +42,14 @@ def _call(item: Json) -> ToolCall:
 
 def usage(response: Json) -> Usage:
     reported = table(response.get("usage"))
-    return Usage(count(reported.get("input_tokens")), count(reported.get("output_tokens")))
+    details = table(reported.get("input_tokens_details"))
+    return Usage(
+        count(reported.get("input_tokens")),
+        count(reported.get("output_tokens")),
+        cache_read_tokens=count(details.get("cached_tokens")),
+        cache_write_tokens=count(details.get("cache_write_tokens")),
+        flex=response.get("service_tier") == "flex",
+    )
 
 
 def _items(body: Json) -> list[Json]:
