@@ -28,7 +28,7 @@ from otel_consistency_collector.service.components import Components
 from otel_consistency_collector.service.processor import Processor, running
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store.queries import records
-from otel_consistency_collector.store.tables.steps import WAITING
+from otel_consistency_collector.store.tables import steps
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "local_model" / "tickets.py"))
 TICKETS = EXAMPLE["TICKETS"][:8]
@@ -69,7 +69,7 @@ async def run_agent(processor: Processor, url: str, inject: bool, repeats: int =
             )
             # Its replays are far cheaper while the server still has its prompts.
             await asyncio.to_thread(instrumentor.flush)
-            while await store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
+            while (await store.reading(steps.waiting))[0]:
                 await asyncio.sleep(0.5)
     await asyncio.to_thread(instrumentor.uninstrument)
     return runs

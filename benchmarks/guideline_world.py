@@ -27,7 +27,7 @@ from otel_consistency_collector.service.components import Components
 from otel_consistency_collector.store import Transaction
 from otel_consistency_collector.store.tables import guidelines
 from otel_consistency_collector.store.tables.guidelines import Guideline
-from otel_consistency_collector.store.tables.steps import WAITING
+from otel_consistency_collector.store.tables.steps import waiting as waiting_steps
 
 SERVICE, WRITER = "shop", "writer"
 TOOLS = {  # For each site, the right tool and the wrong one.
@@ -160,7 +160,7 @@ class World:
 async def record(components: Components, world: World, outcomes: bool = True) -> None:
     """Hands the world's traffic to a running processor, and waits until it is scored."""
     await asyncio.to_thread(components.admission.accept, Batch(list(world.traffic(outcomes))))
-    while await components.store.reading(lambda tx: tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")):
+    while await components.store.reading(lambda tx: waiting_steps(tx)[0]):
         await asyncio.sleep(0.05)
 
 

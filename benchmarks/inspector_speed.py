@@ -65,22 +65,23 @@ def refund(amount: int) -> Decision:
 
 def fill(tx: Transaction, total: int, per_run: int) -> None:
     """Every step has a request of 30 messages and 19 KB. One in five is split."""
-    chance, tally, comparer = random.Random(0), CounterBuffer(), Comparer(Settings.model_validate({}))
+    chance, counts, comparer = random.Random(0), CounterBuffer(), Comparer(Settings.model_validate({}))
     history = [{"role": ("assistant", "user")[n % 2], "content": f"Turn {n}. " * 70} for n in range(30)]
     request = Request(Api.CHAT, {"model": "model", "messages": history})
-    [parts] = messages.store(tx, [(1, messages.RequestSplitter().cut(request, 1))])
+    [parts] = messages.store(tx, [(1, messages.RequestSplitter().split(request, 1))])
     sets = [[refund(10)] * (5 - dissent) + [refund(20)] * dissent for dissent in range(3)]
     splits = [(candidates, comparer.compare(candidates, live=refund(10))) for candidates in sets]
     blank = Step(
-        0, 0, b"", b"", b"", 0, None, 0, 0, 0, "shop", "", "", "", "scored", "", Api.CHAT.value, "exact"
+        trace=b"", span=b"", started=0, ended=0, arrived=0, service="shop", agent="", model="", site=""
     )
+    blank = replace(blank, state="scored", api=Api.CHAT.value, fidelity="exact")
     blank = replace(blank, parts=parts, decision=pack(refund(10).to_json()))
     runs = total // per_run
     for number in range(1, runs + 1):
         at, agent = tx.now - DAYS * 86_400 * (1 - number / runs), f"agent-{number % AGENTS}"
         run = Run(trace=number.to_bytes(16), name=f"run-{number}", service="shop", agent=agent, steps=per_run)
         run.task, run.outcome = f"task-{chance.randrange(runs // 12 + 1)}", chance.random() < 0.8
-        RUNS.insert(tx, replace(run, started=at, touched=at, draw=0, rate=1, settled=True))
+        RUNS.insert(tx, replace(run, started=at, touched=at, draw=0, rate=1, rate_is_final=True))
         for turn in range(per_run):
             step = replace(blank, run=number, trace=run.trace, span=turn.to_bytes(8), started=at, arrived=at)
             step.agent, step.model, step.site = (
@@ -90,15 +91,39 @@ def fill(tx: Transaction, total: int, per_run: int) -> None:
             )
             STEPS.insert(tx, step)
             candidates, found = chance.choices(splits, (80, 14, 6))[0] if step.id > 1 else splits[2]
-            result = found.stability or 0, found.flagged(0.85), False, " ".join(map(str, found.groups))
-            score = scores.Score(0, step.id, "faithful", at, "default", *result, found.live_matches, "", "")
+            score = scores.Score(
+                step=step.id,
+                mode="faithful",
+                at=at,
+                endpoint="default",
+                stability=found.stability or 0,
+                flagged=found.flagged(0.85),
+                diverged=False,
+                classes=" ".join(map(str, found.groups)),
+                live_matches=found.live_matches,
+            )
             scores.add(tx, score, candidates, found)
-            tally.count(metrics.SEEN, step.service, step.agent, step.model, step.site)
-    tally.save(tx)
+            counts.count(metrics.SEEN, step.service, step.agent, step.model, step.site)
+    counts.save(tx)
     answers = changes.pack_answers([changes.Answer(refund(10), 40, 1), changes.Answer(refund(20), 0, 8)])
-    origin = "", "shop", "agent-1", "site-1", tx.now
-    moved = [changes.ChangedProbe(0, 0, n, n, 1, *origin, True, answers) for n in range(1, 41)]
-    changes.save(tx, changes.Change(0, "default", "model-1", tx.now, tx.now), moved)
+    moved = [
+        changes.ChangedProbe(
+            probe=n,
+            step=n,
+            run=1,
+            run_name="",
+            service="shop",
+            agent="agent-1",
+            site="site-1",
+            captured=tx.now,
+            moved=True,
+            answers=answers,
+        )
+        for n in range(1, 41)
+    ]
+    changes.save(
+        tx, changes.Change(endpoint="default", model="model-1", began=tx.now, detected=tx.now), moved
+    )
     for number in range(200):
         guidelines.add(tx, guidelines.Guideline(guidelines.Wording(f"Check rule {number} before a refund.")))
     tx.execute("ANALYZE" if tx.skip_locked else "SELECT 1")  # A PostgreSQL server does this by itself.

@@ -67,7 +67,7 @@ def test_releases_are_found_in_stored_runs(store):
             messages = [{"role": "system", "content": prompt}, {"role": "user", "content": f"Hi {number}"}]
             body = {"model": "m", "messages": messages, "tools": declared}
             pipeline.send(spans.step(body, spans.reply("ok"), agent="support"), version=version)
-        pipeline.settle()
+        pipeline.close_runs()
         with store.write() as tx:
             seen = release_detection.look(tx)
             release_detection.record(tx, seen, Labels(50))

@@ -25,7 +25,20 @@ REFUND = Guideline(Wording("Refund it.", trigger="Damaged goods"), "shop", "supp
 
 def approved(tx, guideline=REFUND, text=BROKEN):
     id, task = stored.add(tx, guideline).id, Task.of("t-1", text)
-    stored.add_sources(tx, [Source(id, 1, 1, "start", task.id, task.digest, task.text)])
+    stored.add_sources(
+        tx,
+        [
+            Source(
+                guideline=id,
+                step=1,
+                run=1,
+                site="start",
+                task_id=task.id,
+                task_digest=task.digest,
+                task=task.text,
+            )
+        ],
+    )
     return guidelines.approve(tx, id, override=True)
 
 
@@ -60,7 +73,20 @@ async def test_only_related_approved_guidelines_of_the_agent_are_given(served, s
         assert await ask(processor, agent="sales\x00") == await ask(processor, service="bank") == nothing
 
         # A source that was merged in after the approval does not widen it.
-        await store.writing(stored.add_sources, [Source(id, 2, 2, "start", "t-9", "d", "Reset my password")])
+        await store.writing(
+            stored.add_sources,
+            [
+                Source(
+                    guideline=id,
+                    step=2,
+                    run=2,
+                    site="start",
+                    task_id="t-9",
+                    task_digest="d",
+                    task="Reset my password",
+                )
+            ],
+        )
         assert await ask(processor, "Reset my password") == nothing
         await store.writing(guidelines.retire, id)
         assert await ask(processor) == nothing

@@ -69,57 +69,68 @@ class Shop:
 
     def run(self, ago=0, **fields):
         at = self.now - ago
-        known = {"service": "shop", "agent": "support", "draw": 0, "rate": 1, "settled": True}
+        known = {"service": "shop", "agent": "support", "draw": 0, "rate": 1, "rate_is_final": True}
         with self.store.write() as tx:
             return RUNS.insert(tx, Run(trace=os.urandom(16), started=at, touched=at, **known | fields))
 
     def step(self, run, faithful=SPLIT, *, stress=None, live=REFUND, request=None, site=None, skip=""):
         request = Request(Api.CHAT, request or body())
-        place = run.service, run.agent, request.model, site or providers.site(providers.turns(request))
-        at, tally = run.started + run.steps, CounterBuffer()
+        site = site or providers.site(providers.turns(request))
+        place = {"service": run.service, "agent": run.agent, "model": request.model, "site": site}
+        at, counts = run.started + run.steps, CounterBuffer()
+        times = dict.fromkeys(("started", "ended", "arrived"), at)
         with self.store.write() as tx:
-            step = Step(0, run.id, run.trace, os.urandom(8), b"", 0, None, at, at, at, *place, skip=skip)
+            step = Step(run=run.id, trace=run.trace, span=os.urandom(8), skip=skip, **times, **place)
             step.state = "skipped" if skip else "scored" if faithful else "queued"
             step.api, step.fidelity, step.decision = Api.CHAT.value, "exact", pack(live.to_json())
-            [step.parts] = messages.store(tx, [(run.id, messages.RequestSplitter().cut(request, run.id))])
+            [step.parts] = messages.store(tx, [(run.id, messages.RequestSplitter().split(request, run.id))])
             STEPS.insert(tx, step)
             for mode, candidates in (("faithful", faithful), ("stress", stress)):
                 if candidates and not skip:
                     _score(tx, step, mode, min(at + 35, self.now), candidates, live)
             run.steps += 1
             RUNS.update(tx, [run])
-            labels = [name or "unknown" for name in place]
-            tally.count(metrics.SEEN, *labels)
+            labels = [name or "unknown" for name in place.values()]
+            counts.count(metrics.SEEN, *labels)
             if skip:
-                tally.count(metrics.SKIPPED, *labels, skip)
-            tally.save(tx)
+                counts.count(metrics.SKIPPED, *labels, skip)
+            counts.save(tx)
         return step
 
     def change(self, step, before=REFUND, after=ESCALATE, ago=3600, model="simulated"):
         """An open provider change, with one probe that moved and one that did not."""
         at = self.now - ago
-        found = changes.Change(0, "default", model, at, at + 1800, flip_before=0.08, flip_after=0.21)
+        found = changes.Change(
+            endpoint="default", model=model, began=at, detected=at + 1800, flip_before=0.08, flip_after=0.21
+        )
         found.raised_flips, found.note = True, "The fingerprint went from fp_51e1 to fp_c4d8."
-        origin = step.id, step.run, "", step.service, step.agent, step.site, step.arrived
+        agent = {"service": step.service, "agent": step.agent}
+        origin = dict(agent, step=step.id, run=step.run, run_name="", site=step.site, captured=step.arrived)
         moved = [changes.Answer(before, 46, 1), changes.Answer(after, 2, 7), changes.Answer(None, 0, 1)]
         compared = [
-            changes.ChangedProbe(0, 0, 1, *origin, True, changes.pack_answers(moved)),
+            changes.ChangedProbe(probe=1, moved=True, answers=changes.pack_answers(moved), **origin),
             changes.ChangedProbe(
-                0, 0, 2, *origin, False, changes.pack_answers([changes.Answer(before, 48, 9)])
+                probe=2, moved=False, answers=changes.pack_answers([changes.Answer(before, 48, 9)]), **origin
             ),
         ]
         with self.store.write() as tx:
             watch = probes.Watch(
-                0, "default", model, last_pass=self.now, flip_baseline=0.08, flip_recent=0.21
+                endpoint="default", model=model, last_pass=self.now, flip_baseline=0.08, flip_recent=0.21
             )
             probes.WATCHES.insert(tx, watch)
             for number in range(3):
-                probe = probes.Probe(0, watch.id, bytes([number]), *origin, True, 20, 100, usable=number < 2)
+                probe = probes.Probe(
+                    watch=watch.id,
+                    digest=bytes([number]),
+                    near_tie=True,
+                    output_tokens=20,
+                    cost=100,
+                    **origin,
+                )
+                probe.usable = number < 2
                 probes.add(tx, probe, Request(Api.CHAT, body()))
             changes.save(tx, found, compared)
-            release = releases.Release(
-                0, step.service, step.agent, "version", self.now - 3 * ago, "1.4 to 1.5"
-            )
+            release = releases.Release(what="version", at=self.now - 3 * ago, detail="1.4 to 1.5", **agent)
             releases.RELEASES.insert(tx, release)
         return found
 
@@ -131,7 +142,13 @@ class Shop:
             made = guidelines.add(tx, guidelines.Guideline(wording, "shop", "support"))
             if step:
                 source = guidelines.Source(
-                    made.id, step.id, step.run, step.site, "", "", "A grinder is cracked."
+                    guideline=made.id,
+                    step=step.id,
+                    run=step.run,
+                    site=step.site,
+                    task_id="",
+                    task_digest="",
+                    task="A grinder is cracked.",
                 )
                 guidelines.add_sources(tx, [source])
             if passed:
@@ -174,7 +191,16 @@ def _score(tx, step, mode, at, candidates, live):
     diverged = mode == "faithful" and not found.live_matches
     classes = " ".join(map(str, found.groups))
     score = scores.Score(
-        *(0, step.id, mode, at, "default", found.stability, found.flagged(0.85), diverged, classes),
-        *(found.live_matches, f"{step.model}-v2", "fp_c4d8"),
+        step=step.id,
+        mode=mode,
+        at=at,
+        endpoint="default",
+        stability=found.stability,
+        flagged=found.flagged(0.85),
+        diverged=diverged,
+        classes=classes,
+        live_matches=found.live_matches,
+        served_model=f"{step.model}-v2",
+        fingerprint="fp_c4d8",
     )
     scores.add(tx, score, candidates, found)

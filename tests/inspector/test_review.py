@@ -60,7 +60,15 @@ async def test_a_source_that_came_after_the_approval_asks_for_another(site):
     made = site.shop.guideline(first, passed=True)
     await site.post("/guidelines/1/approve")
     assert "Approve" not in await site.page("/guidelines/1")
-    late = guidelines.Source(made.id, second.id, second.run, second.site, "", "", "A parcel is late.")
+    late = guidelines.Source(
+        guideline=made.id,
+        step=second.id,
+        run=second.run,
+        site=second.site,
+        task_id="",
+        task_digest="",
+        task="A parcel is late.",
+    )
     await site.store.writing(guidelines.add_sources, [late])
 
     assert "Approve again" in await site.page("/guidelines/1")

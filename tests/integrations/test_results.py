@@ -20,8 +20,29 @@ from tests.support.provider import call, cycle, simulated
 from tests.support.service import new_addresses, serving
 
 BODY = {"model": "m", "messages": [{"role": "user", "content": "PRIVATE question"}]}
-STEP = Step(1, 1, b"t" * 16, b"s" * 8, b"", 0, None, 0, 0, 0, "shop", "", "m", "start", fidelity="exact")
-SCORE = Score(1, 1, "faithful", 1e9, "default", 1.0, False, False, "0 0", 2, "", "")
+STEP = Step(
+    trace=b"t" * 16,
+    span=b"s" * 8,
+    started=0,
+    ended=0,
+    arrived=0,
+    service="shop",
+    agent="",
+    model="m",
+    site="start",
+    fidelity="exact",
+)
+SCORE = Score(
+    step=1,
+    mode="faithful",
+    at=1e9,
+    endpoint="default",
+    stability=1.0,
+    flagged=False,
+    diverged=False,
+    classes="0 0",
+    live_matches=2,
+)
 SAME = Comparison((0, 0), Kind.PROSE)
 
 

@@ -38,7 +38,7 @@ def test_tags_on_a_root_that_arrives_later_name_the_run_and_its_counts(pipeline)
     assert pipeline.counted("steps_seen_total", 1) == {}
     for trace in traces:
         pipeline.send(spans.span(trace_id=trace, span_id=root, run_id="r", agent="support", outcome=True))
-    pipeline.settle()
+    pipeline.close_runs()
     [run] = pipeline.runs()
     assert (run.name, run.agent, run.steps, bool(run.outcome)) == ("r", "support", 4, True)
     assert pipeline.counted("steps_seen_total", 1) == {"support": 4}
@@ -52,7 +52,7 @@ def test_a_step_takes_the_name_of_the_agent_span_around_it(pipeline):
     for started, agent in ((100, "triage"), (200, "refunds")):
         pipeline.send(*chat(agent, 1, trace_id=trace, parent_id=os.urandom(8), started=started + 1))
         pipeline.send(spans.span(trace_id=trace, parent_id=root, started=started, seconds=5, agent=agent))
-    pipeline.settle()
+    pipeline.close_runs()
     assert [step.agent for step in pipeline.steps()] == ["triage", "refunds"]
 
 
@@ -73,7 +73,7 @@ def test_traces_join_by_their_messages_and_alike_trials_stay_apart(pipeline, ord
     for start in range(0, len(made), batch):
         pipeline.send(*made[start : start + batch])
     assert lengths(pipeline) == [3, 4, 5, 5, 6]
-    assert len({(step.run, step.tip) for step in pipeline.steps()}) == len(made)
+    assert len({(step.run, step.conversation_hash) for step in pipeline.steps()}) == len(made)
 
 
 def test_turns_with_run_ids_of_their_own_stay_apart_though_their_messages_extend(pipeline):
@@ -87,7 +87,7 @@ def test_turns_with_run_ids_of_their_own_stay_apart_though_their_messages_extend
 def test_a_late_turn_reopens_its_run(pipeline):
     first, second = chat("a", 2)
     pipeline.send(first)
-    pipeline.settle()
+    pipeline.close_runs()
     assert pipeline.runs()[0].opened is None
     pipeline.send(second)
     [run] = pipeline.runs()

@@ -31,7 +31,7 @@ def content(api, messages):
 
 def facts(history):
     public = {name: value for name, value in vars(history).items() if not name.startswith("_")}
-    return public, history.earlier_tips()
+    return public, history.earlier_hashes()
 
 
 @pytest.mark.parametrize("api", Api)

@@ -13,7 +13,7 @@ from tests.support.pipeline import Pipeline, chat, conversation
 
 
 def seen(pipeline):
-    pipeline.settle()
+    pipeline.close_runs()
     return pipeline.counted("steps_seen_total", 0).total()
 
 
@@ -21,7 +21,7 @@ def seen(pipeline):
 def test_a_span_counts_once_however_often_it_is_sent(store, rate):
     pipeline, made = Pipeline(store, sample_rate=rate), chat("a", 20, run_id="r")
     pipeline.send(*made, *made)
-    pipeline.settle()
+    pipeline.close_runs()
     pipeline.send(*made)
     assert seen(pipeline) == pipeline.runs()[0].steps == 20
     assert pipeline.rows("queue") == 20 * rate
@@ -146,7 +146,7 @@ def test_the_events_of_a_slow_call_outlast_the_end_of_its_run(store):
     pipeline, trace = Pipeline(store), os.urandom(16)
     pipeline.send(spans.step(BODY, REPLY, trace_id=trace))
     pipeline.take(Batch(fragments=[Fragment(trace, b"underway", b"the request")]))
-    pipeline.settle()
+    pipeline.close_runs()
     assert pipeline.rows("fragments") == 1
 
 
@@ -154,7 +154,9 @@ def test_the_events_of_a_slow_call_outlast_the_end_of_its_run(store):
 @pytest.mark.parametrize("service", ["shop", "gateway"])
 def test_a_better_report_is_priced_with_the_steps_own_service_and_usage(store, service, together):
     pipeline, trace, outer = Pipeline(store), os.urandom(16), os.urandom(8)
-    pipeline.intake.price = lambda service, _request, _size, tokens: 100 + tokens if service == "shop" else 0
+    pipeline.intake.estimate_cost = lambda service, _request, _size, tokens: (
+        100 + tokens if service == "shop" else 0
+    )
     first = spans.export([spans.step(BODY, REPLY, captured=False, trace_id=trace, span_id=outer)])
     better = spans.openinference_step(BODY, REPLY | {"usage": None}, trace_id=trace, parent_id=outer)
     requests = [

@@ -53,7 +53,7 @@ def test_whole_runs_are_kept_or_dropped_at_the_rate(store, key):
             turns[turn].append(spans.step(*step, trace_id=traces[turn // shared], **ids))
     for made in turns:
         pipeline.send(*made)
-    pipeline.settle()
+    pipeline.close_runs()
     runs = pipeline.runs()
     kept = Counter(step.run for step in pipeline.steps())
     assert len(runs) == 300 and {run.rate for run in runs} == {0.3}
@@ -71,9 +71,11 @@ def test_an_unsampled_run_is_one_small_row_and_only_a_first_step_without_ids_is_
         batch = pipeline.reader.traces(spans.export(chat("a", 100, **ids)))
         pipeline.take(replace(batch, observations=[watched(seen) for seen in batch.observations]))
         assert len(reads) == expected
-    pipeline.settle()
+    pipeline.close_runs()
     assert [pipeline.rows(table) for table in ("runs", "steps", "messages")] == [2, 0, 0]
-    assert all(run.steps == 100 and len(run.marks) < 1000 and not run.uncounted for run in pipeline.runs())
+    assert all(
+        run.steps == 100 and len(run.fingerprints) < 1000 and not run.uncounted for run in pipeline.runs()
+    )
 
 
 def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
@@ -83,8 +85,8 @@ def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
     for number in range(600):
         pipeline.send(*chat(str(number), 7 if number % 2 else 1, run_id=str(number)))
     clock.now += 10
-    pipeline.settle()
-    kept = [int(run.name) for run in pipeline.runs() if run.kept]
+    pipeline.close_runs()
+    kept = [int(run.name) for run in pipeline.runs() if run.sampled]
     assert near(sum(number % 2 for number in kept), 300, 0.25), "long runs"
     assert near(sum(not number % 2 for number in kept), 300, 0.25), "short runs"
     assert near(sum(number < 300 for number in kept), 300, 0.25), "early runs"
@@ -98,9 +100,9 @@ def test_a_burst_within_the_budget_is_replayed_whole(store, clock):
     for number in range(140):
         pipeline.send(*chat(str(number), 4, run_id=str(number)))
         clock.now += 0.1
-        pipeline.settle()
+        pipeline.close_runs()
     clock.now += 10
-    pipeline.settle()
+    pipeline.close_runs()
     assert pipeline.rows("queue") == 560
 
 
@@ -111,7 +113,7 @@ def test_under_a_steady_overload_neither_short_runs_nor_the_start_of_the_hour_ar
     for number in range(72 * 24):
         clock.now += 150
         pipeline.send(*chat(str(number), chance.choice([1, 5]), run_id=str(number)))
-        pipeline.settle()
+        pipeline.close_runs()
         with store.write() as tx:  # Plays the replay's part.
             for job, cost in tx.all("SELECT id, cost FROM queue ORDER BY id"):
                 if bucket.level(tx) >= cost:
@@ -124,7 +126,7 @@ def test_under_a_steady_overload_neither_short_runs_nor_the_start_of_the_hour_ar
         return sum(run.rate for run in runs) / len(runs)
 
     overall = mean_rate(later)
-    assert 0.15 < overall < 0.3 and near(sum(run.kept for run in later), len(later), overall)
+    assert 0.15 < overall < 0.3 and near(sum(run.sampled for run in later), len(later), overall)
     assert mean_rate([run for run in later if run.steps == 1]) == pytest.approx(overall, rel=0.05)
     assert mean_rate([run for run in later if int(run.name) % 24 < 6]) == pytest.approx(overall, rel=0.05)
     assert 0.7 * 96 * 1800 < spent <= 96 * 1800
@@ -135,5 +137,5 @@ def test_a_run_that_never_goes_quiet_is_replayed_in_instalments(store, clock):
     for made in chat("a", 40, run_id="r"):
         pipeline.send(made)
         clock.now += 20
-        pipeline.settle()
+        pipeline.close_runs()
     assert pipeline.rows("queue") == 30

@@ -29,7 +29,7 @@ def test_steps_with_no_ids_and_no_shared_trace_are_grouped_into_whole_runs(runs,
         for start in range(0, len(made), 100):
             pipeline.send(*made[start : start + 100])
         steps = pipeline.steps()
-    tip = {step.span: step.tip for step in steps}
+    tip = {step.span: step.conversation_hash for step in steps}
     found = defaultdict(list)
     for step in steps:
         found[step.run].append(step.span)

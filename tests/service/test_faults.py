@@ -12,13 +12,11 @@ from contextlib import closing
 
 import pytest
 
-from otel_consistency_collector.pipeline import step_writer
-from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
 from tests.support import needs, spans
 from tests.support.chaos import STEPS_PER_RUN, books, kill_at_random
-from tests.support.pipeline import Pipeline, chat, conversation
+from tests.support.pipeline import chat, conversation
 from tests.support.processes import eventually
 from tests.support.provider import error, hang, raw, simulated
 from tests.support.service import serving
@@ -156,16 +154,3 @@ def test_a_gzip_bomb_is_refused_and_work_goes_on(tmp_path):
             urllib.request.urlopen(urllib.request.Request(f"{served.otlp}/v1/traces", bomb, headers))
         served.send(*chat("a", 2))
         assert balanced(served.finished(2), 2)
-
-
-async def test_a_span_that_trips_a_fault_of_ours_costs_no_other(tmp_path, monkeypatch):
-    kind_of = step_writer.kind_of
-    monkeypatch.setattr(step_writer, "kind_of", lambda said: 1 / 0 if "trip" in said.text else kind_of(said))
-    async with open_components(Settings(data_dir=tmp_path), create=True) as components:
-        pipeline = Pipeline(components.store)
-        made = [*chat("a", 3), *chat("b", 1, "trip"), *chat("c", 2)]
-        components.admission.accept(pipeline.reader.traces(spans.export(made)))
-        components.meter.flush(components.store)
-        assert len(pipeline.steps()) == 5 and pipeline.counted("spans_rejected_total", 0) == {
-            "undecodable": 1
-        }

@@ -90,13 +90,13 @@ async def test_a_job_has_one_holder_until_its_lease_runs_out_and_is_finished_onc
     with store.write() as tx:
         tx.execute("UPDATE queue SET due = due - ? WHERE id = ?", queue.LEASE_SECONDS, jobs[0].id)
         [taken_over] = queue.claim(tx, "default", 12)
-        queue.hand_back(tx, [jobs[0]])  # Its old holder no longer has a say.
+        queue.release(tx, [jobs[0]])  # Its old holder no longer has a say.
         assert queue.claim(tx, "default", 12) == []
         assert [queue.finish(tx, job) for job in (taken_over, jobs[0])] == [True, False]
 
 
 def test_a_duty_has_one_holder(store):
     with store.write() as tx:
-        assert [leases.hold(tx, "probes", holder, 60) for holder in "aba"] == [True, False, True]
-        leases.resign(tx, "a")
-        assert leases.hold(tx, "probes", "b", 0) and leases.hold(tx, "probes", "a", 60)
+        assert [leases.acquire(tx, "probes", holder, 60) for holder in "aba"] == [True, False, True]
+        leases.release_all(tx, "a")
+        assert leases.acquire(tx, "probes", "b", 0) and leases.acquire(tx, "probes", "a", 60)

@@ -10,11 +10,12 @@ from otel_consistency_collector.store.opening import FORMATS, migrate
 from tests.support.pipeline import Pipeline, chat
 
 
-def next_format(tmp_path, sql):
+def next_format(tmp_path, sql, **more_files):
     formats = shutil.copytree(FORMATS, tmp_path / "formats")
     folder = formats / str(len(list(formats.iterdir())) + 1)
     folder.mkdir()
-    (folder / "change.sql").write_text(sql)
+    for name, text in {**more_files, "change": sql}.items():
+        (folder / f"{name}.sql").write_text(text)
     return formats
 
 
@@ -28,6 +29,25 @@ def test_a_migration_keeps_the_data(store, tmp_path):
     pipeline.send(*chat("a", 3))
     migrate(store, next_format(tmp_path, "ALTER TABLE runs ADD COLUMN colour TEXT;\n"))
     assert version(store) == before + 1 and pipeline.runs()[0].steps == 3
+
+
+def test_a_formats_files_are_applied_whole_in_name_order_and_logged(store, tmp_path, caplog):
+    before = version(store)
+    formats = next_format(
+        tmp_path,
+        "-- A comment; with a semicolon.\nCREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('a;');\n",
+        later="UPDATE notes SET text = text || 'c';\n-- The end",
+        core="UPDATE notes SET text = text || 'b'",
+    )
+    with caplog.at_level("INFO"):
+        migrate(store, formats)
+        migrate(store, formats)
+    with store.read() as tx:
+        assert tx.all("SELECT text FROM notes") == [("a;bc",)]
+    assert caplog.messages == [
+        f"Migrating the store from format {before} to format {before + 1}.",
+        f"The store now has format {before + 1}.",
+    ]
 
 
 def test_a_migration_that_fails_changes_nothing(store, tmp_path):

@@ -29,7 +29,7 @@ def test_any_request_comes_back_as_it_was_and_in_its_order(api, body):
         closing(open_store(Settings(data_dir=Path(folder)))) as store,
         store.write() as tx,
     ):
-        [parts] = messages.store(tx, [(1, messages.RequestSplitter().cut(Request(api, body), 1))])
+        [parts] = messages.store(tx, [(1, messages.RequestSplitter().split(Request(api, body), 1))])
         assert json.dumps(messages.load(tx, api, parts).body) == json.dumps(body)
 
 
@@ -38,10 +38,10 @@ ALIKE = st.sampled_from([1, 1.0, True, 12, "1", [1], [1, 1], {"a": 1, "b": 2}, {
 
 @given(st.lists(st.lists(ALIKE, max_size=3), max_size=6))
 def test_a_request_is_cut_the_same_whatever_came_before_it_in_its_run(histories):
-    cutter = messages.RequestSplitter()
+    splitter = messages.RequestSplitter()
     for history in histories:
         request = Request(Api.CHAT, {"messages": history})
-        assert cutter.cut(request, 1) == messages.RequestSplitter().cut(request, 1)
+        assert splitter.split(request, 1) == messages.RequestSplitter().split(request, 1)
 
 
 def test_nul_and_half_an_emoji_survive_on_each_engine(store):
@@ -49,7 +49,7 @@ def test_nul_and_half_an_emoji_survive_on_each_engine(store):
     body = {"model": odd, "messages": [{"role": "user", "content": odd}]}
     made = spans.step({**body, "model": "m"}, spans.reply(odd), run_id="a\x00b", site="a\x00b")
     pipeline.send(made, spans.span({"openinference.span.kind": "LLM", "input.value": json.dumps(body)}))
-    pipeline.settle()
+    pipeline.close_runs()
     with store.read() as tx:
         first, second = (steps.content(tx, step) for step in pipeline.steps())
     assert first.decision.text == odd and second.request.body == body
@@ -65,7 +65,7 @@ def test_each_distinct_message_is_stored_once_and_goes_with_its_last_user(store)
     first = pipeline.runs()[0].id
     with store.write() as tx:
         tx.execute("DELETE FROM steps WHERE run = ?", first)
-        messages.release(tx, [first])
+        messages.delete_unused(tx, [first])
     assert pipeline.rows("messages") == 1 + 1 + 4 + 3
     with store.read() as tx:
         assert all(steps.content(tx, step) for step in pipeline.steps())

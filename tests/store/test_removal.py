@@ -1,9 +1,15 @@
+import json
 import os
+from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
+from otel_consistency_collector.cli.store import command
+from otel_consistency_collector.service import outcomes
 from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import open_store
 from otel_consistency_collector.store.maintenance import Selection, delete
 from otel_consistency_collector.store.tables import steps
 from tests.support import spans
@@ -30,7 +36,7 @@ def age(store, days):
 async def test_content_expires_before_figures_and_a_waiting_step_is_counted(components):
     pipeline = Pipeline(components.store)
     pipeline.send(*chat("old", 3, run_id="old", outcome=True))
-    pipeline.settle()
+    pipeline.close_runs()
     age(components.store, 8)
     pipeline.send(*chat("new", 2, run_id="new"))
     await components.retention.enforce()
@@ -40,7 +46,7 @@ async def test_content_expires_before_figures_and_a_waiting_step_is_counted(comp
     assert (pipeline.rows("runs"), pipeline.rows("queue"), pipeline.rows("messages")) == (2, 0, 2 + 3)
     age(components.store, 85)
     await components.retention.enforce()
-    pipeline.settle()
+    pipeline.close_runs()
     assert [run.name for run in pipeline.runs()] == ["new"]
     assert pipeline.counted("steps_skipped_total", -1) == {"expired": 5}
     assert (pipeline.rows("steps"), pipeline.rows("messages"), pipeline.rows("message_uses")) == (2, 0, 0)
@@ -80,7 +86,7 @@ async def test_deletion_takes_the_chosen_run_and_no_other(components, selection)
     pipeline = Pipeline(components.store)
     pipeline.send(*chat("secret", 3, run_id="r", conversation_id="c", agent="a", trace_id=b"t" * 16))
     pipeline.send(*chat("other", 2, run_id="other", agent="b"))
-    assert await delete(components.store, selection, labels=components.labels) == 1
+    assert delete(components.store, selection, labels=components.labels) == 1
     with components.store.read() as tx:
         assert all(steps.content(tx, step) for step in pipeline.steps())
     assert [run.name for run in pipeline.runs()] == ["other"] and pipeline.rows("messages") == 2 + 3
@@ -117,3 +123,27 @@ async def test_expired_text_is_in_no_file_of_an_open_store(tmp_path):
         assert in_the_files()
         await components.retention.enforce()
         assert not in_the_files()
+
+
+@pytest.mark.parametrize("id", ["x" * 300, "a\tb", "a\u00a0b"], ids=["long", "tab", "no-break space"])
+@pytest.mark.parametrize("option", ["--run", "--conversation", "--agent"])
+def test_an_id_is_found_as_it_was_sent(tmp_path, id, option):
+    with closing(open_store(Settings(data_dir=tmp_path))) as store:
+        pipeline = Pipeline(store)
+        for each in (id, id + "2"):
+            pipeline.send(*chat("a", 1, run_id=each, conversation_id=each, agent=each))
+        with store.write() as tx:
+            assert outcomes.record(tx, outcomes.parse({"run_id": id, "outcome": "success"})) == []
+        assert [run.outcome for run in pipeline.runs()] == [True, None]
+        result = CliRunner().invoke(command, ["delete", option, id, "--data-dir", str(tmp_path)])
+        assert (result.output, [run.outcome for run in pipeline.runs()]) == ("Deleted 1.\n", [None])
+
+
+def test_deletion_needs_no_key_of_an_endpoint(tmp_path):
+    endpoint = {"name": "a", "url": "http://127.0.0.1:9/v1", "key_variable": "A_KEY_THAT_IS_NOT_SET"}
+    config = tmp_path / "config.yaml"
+    config.write_text(json.dumps({"data_dir": str(tmp_path), "endpoints": [endpoint]}))
+    with closing(open_store(Settings(data_dir=tmp_path))) as store:
+        Pipeline(store).send(*chat("a", 1, run_id="r"))
+    result = CliRunner().invoke(command, ["delete", "--run", "r", "--config", str(config)])
+    assert result.output == "Deleted 1.\n"

@@ -11,7 +11,7 @@ from http.client import HTTPException
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
 from otel_consistency_collector.store.tables import counters
-from otel_consistency_collector.store.tables.steps import WAITING
+from otel_consistency_collector.store.tables.steps import waiting as waiting_steps
 from tests.support import spans
 from tests.support.pipeline import chat
 from tests.support.processes import eventually
@@ -41,7 +41,7 @@ def books(store):
             int(sum(n for (name, _), n in counts if name == f"agent_consistency_steps_{word}_total"))
             for word in ("seen", "scored", "skipped")
         )
-        waiting = tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}")
+        waiting = waiting_steps(tx)[0]
         return StepCounters(seen, scored, skipped, waiting, tx.value("SELECT count(*) FROM scores"))
 
 

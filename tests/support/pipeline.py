@@ -1,4 +1,4 @@
-"""Intake and settling without a server, on a clock that the test moves."""
+"""Intake and the closing of runs without a server, on a clock that the test moves."""
 
 from collections import Counter
 
@@ -18,19 +18,19 @@ class Pipeline:
         self.settings = Settings(**{"run_idle": 0, "tokens_per_hour": 1e9, **options})
         self.reader, labels = Reader(self.settings), Labels(self.settings.max_label_values)
         self.intake = Intake(self.settings, self.reader, labels, lambda *_: step_cost)
-        self.settler = RunCloser(self.settings, labels, lambda *_: "default")
+        self.closer = RunCloser(self.settings, labels, lambda *_: "default")
 
     def send(self, *made, **options):
         self.take(self.reader.traces(spans.export(made, **options)))
 
     def take(self, batch):
         with self.store.write() as tx:
-            self.intake.take(tx, batch, self.settler.load(tx).rate)
+            self.intake.process(tx, batch, self.closer.load(tx).rate)
 
-    def settle(self):
+    def close_runs(self):
         while True:
             with self.store.write() as tx:
-                if not self.settler.settle(tx):
+                if not self.closer.close_idle_runs(tx):
                     return
 
     def runs(self):

@@ -36,13 +36,19 @@ class Rig:
         self.pipeline.send(
             *(spans.step(body, spans.reply("ok"), run_id=os.urandom(6).hex()) for body in bodies)
         )
-        self.pipeline.settle()
+        self.pipeline.close_runs()
         distinct = list(dict.fromkeys(candidates))
         comparison = Comparison(tuple(map(distinct.index, candidates)), Kind.TOOL_CALL)
-        figures = comparison.stability, comparison.flagged(0.85), False, " ".join(map(str, comparison.groups))
+        figures = {
+            "stability": comparison.stability,
+            "flagged": comparison.flagged(0.85),
+            "diverged": False,
+            "classes": " ".join(map(str, comparison.groups)),
+            "live_matches": None,
+        }
         with self.store.write() as tx:
             for step in STEPS.where(tx, "id NOT IN (SELECT step FROM scores) ORDER BY id"):
-                score = Score(0, step.id, "faithful", tx.now, "default", *figures, None, "", "")
+                score = Score(step=step.id, mode="faithful", at=tx.now, endpoint="default", **figures)
                 scores.add(tx, score, candidates, comparison)
 
     def tend(self):

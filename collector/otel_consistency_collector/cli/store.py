@@ -1,6 +1,5 @@
 """`otel-consistency store`"""
 
-import asyncio
 import json
 from contextlib import closing
 from pathlib import Path
@@ -9,13 +8,12 @@ import click
 
 from ..metrics import steps as metrics
 from ..model import InputError
-from ..model.ids import normalize_id
-from ..service.components import open_components
 from ..settings import Settings, StoreSettings
 from ..store import open_store
 from ..store.maintenance import Selection, copy_store, delete
-from ..store.tables import counters
-from ..store.tables.steps import WAITING
+from ..store.queries.status import count_runs, format_version
+from ..store.tables import counters, steps
+from ..store.tables.labels import Labels
 from .options import with_settings
 
 
@@ -28,7 +26,7 @@ def command() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @with_settings(StoreSettings)
 def status(settings: Settings, as_json: bool) -> None:
-    """Show the store's format and size, and the books of all replicas together."""
+    """Show the store's format and size, and the step counts of all replicas together."""
     with closing(open_store(settings, create=False)) as store, store.read() as tx:
         counts = counters.read(tx)
 
@@ -41,13 +39,13 @@ def status(settings: Settings, as_json: bool) -> None:
             if name == metrics.SCORED.name and labels[-2] == "stress"
         )
         figures = {
-            "format": tx.value("SELECT version FROM store_format"),
+            "format": format_version(tx),
             "bytes": tx.size(),
-            "runs": tx.value("SELECT count(*) FROM runs"),
+            "runs": count_runs(tx),
             "steps_seen": total(metrics.SEEN.name),
             "steps_scored": total(metrics.SCORED.name) - int(stressed),
             "steps_skipped": total(metrics.SKIPPED.name),
-            "steps_waiting": tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"),
+            "steps_waiting": steps.waiting(tx)[0],
         }
     lines = (f"{name.replace('_', ' '):<14} {value:>14,}" for name, value in figures.items())
     click.echo(json.dumps(figures) if as_json else "\n".join(lines))
@@ -65,17 +63,13 @@ def delete_(settings: Settings, traces: tuple[str, ...], **names: tuple[str, ...
         trace_ids = tuple(map(bytes.fromhex, traces))
     except ValueError:
         raise InputError("--trace: a trace id is 32 hexadecimal digits.") from None
-    selection = Selection(
-        **{name: tuple(map(normalize_id, given)) for name, given in names.items()}, traces=trace_ids
-    )
+    selection = Selection(**names, traces=trace_ids)
     if selection == Selection():
         raise InputError("Say what to delete, with --run, --conversation, --agent or --trace.")
-
-    async def work() -> int:
-        async with open_components(settings) as parts:
-            return await delete(parts.store, selection, labels=parts.labels, replica=parts.meter.replica)
-
-    if not (count := asyncio.run(work())):
+    with closing(open_store(settings, create=False)) as store:
+        replica = store.replica_label(settings.replica)
+        count = delete(store, selection, labels=Labels(settings.max_label_values), replica=replica)
+    if not count:
         raise click.ClickException("Nothing in the store matches, so nothing was deleted.")
     click.echo(f"Deleted {count:,}.")
 

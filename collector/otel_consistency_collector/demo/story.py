@@ -17,10 +17,9 @@ from ..model import RunRecord, Unavailable
 from ..reports.terminal import printable
 from ..service.components import Components
 from ..store import Transaction
-from ..store.queries import records
+from ..store.queries import records, status
 from ..store.tables import changes, probes
 from ..store.tables.probes import WatchState
-from ..store.tables.steps import WAITING
 from . import tables
 from .model import SimulatedModel
 from .shift import Shift, Wiring
@@ -51,7 +50,7 @@ class Story:
             Shift([ticket.order for ticket in TICKETS[:tickets]] * rounds, web_search=web_search)
         )
         await self._components.store.reading(tables.print_sites, self._console)
-        if not await self._components.store.reading(lambda tx: tx.value("SELECT count(*) FROM scores")):
+        if not await self._components.store.reading(status.count_scores):
             raise Unavailable("No step could be scored. The reasons are above.")
         found = summary(await self._runs(), [rounds])
         if found.mean_at_k and (measured := found.at(rounds).headline):
@@ -119,8 +118,7 @@ class Story:
     async def _play(self, shift: Shift) -> None:
         with self._bar("Runs", len(shift.orders)) as update:
             await self._traffic.send(self._wiring, shift, partial(update, advance=1))
-        finished = f"SELECT count(*) FILTER (WHERE NOT {WAITING}), count(*) FROM steps"
-        await self._wait("Steps replayed", lambda tx: tx.all(finished)[0])
+        await self._wait("Steps replayed", status.steps_finished)
 
     async def _wait(self, what: str, progress: Callable[[Transaction], tuple[int, ...]]) -> None:
         """Until `progress`, which gives a count and its goal, has reached it."""

@@ -9,20 +9,9 @@ from rich.text import Text
 from ..model import Decision, Skip
 from ..reports.terminal import counted, printable
 from ..store import Transaction
+from ..store.queries import status
 from ..store.tables import changes, scores, steps
 from ..store.tables.changes import Change
-from ..store.tables.scores import SCORES
-
-_SITES = """
-SELECT site, count(*), count(*) FILTER (WHERE flagged), 1 - avg(stability)
-FROM scores JOIN steps ON steps.id = scores.step GROUP BY site ORDER BY 4 DESC, site
-"""
-_WORST = """
-flagged AND step IN (SELECT id FROM steps WHERE site = (
-    SELECT site FROM scores JOIN steps ON steps.id = scores.step WHERE flagged
-    GROUP BY site ORDER BY count(*) DESC, site LIMIT 1
-)) ORDER BY stability, step LIMIT 1
-"""
 
 
 def table(*headings: str) -> Table:
@@ -35,23 +24,23 @@ def table(*headings: str) -> Table:
 
 def print_sites(tx: Transaction, console: Console) -> None:
     sites = table("Site", "Steps", "Flagged", "Flip rate")
-    for site, scored, flagged, flip_rate in tx.all(_SITES):
+    for site, scored, flagged, flip_rate in status.site_figures(tx):
         sites.add_row(Text(printable(site)), str(scored), str(flagged), f"{flip_rate:.2f}")
     console.print(sites)
-    for reason, count in tx.all("SELECT skip, count(*) FROM steps WHERE skip <> '' GROUP BY skip"):
+    for reason, count in status.count_skips(tx).items():
         console.print(Text(f"  {counted(count, 'step')} skipped. {Skip(reason).advice}", "dim"))
 
 
 def print_split(tx: Transaction, console: Console) -> None:
-    worst = SCORES.where(tx, _WORST)
+    worst = status.worst_score(tx)
     if not worst:
         console.print("  No step was split.")
         return
-    step, split = steps.STEPS.get(tx, worst[0].step), scores.split(tx, worst[0])
+    step, split = steps.STEPS.get(tx, worst.step), scores.load_candidates(tx, worst)
     content = step and steps.content(tx, step)
     assert step and split and content  # Nothing expires this soon.
     candidates, comparison = split
-    console.print(Text(f"  At {printable(step.site)}, stability {worst[0].stability:.1f}"))
+    console.print(Text(f"  At {printable(step.site)}, stability {worst.stability:.1f}"))
     console.print(Text(f"  Ticket: {printable(content.request.body['messages'][1]['content'])}"))
     for group, count in Counter(comparison.groups).most_common():
         live = "  (what the agent did)" if group == comparison.live_group else ""

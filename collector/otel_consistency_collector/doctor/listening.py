@@ -23,7 +23,7 @@ _MOST_FIELDS = 20
 async def listen(settings: Settings, seconds: float, announce: Callable[[str], None]) -> Traffic:
     """Nothing is replayed. Raises InputError where a listener's address is taken."""
     settings = settings.model_copy(update={"sample_rate": 1})
-    intake = Intake(settings, Reader(settings), Labels(settings.max_label_values), price=lambda *_: 0)
+    intake = Intake(settings, Reader(settings), Labels(settings.max_label_values), estimate_cost=lambda *_: 0)
     meter, fields = CounterBuffer(), set[str]()
     with (
         TemporaryDirectory(prefix="otel-consistency-doctor-") as folder,
@@ -32,7 +32,7 @@ async def listen(settings: Settings, seconds: float, announce: Callable[[str], N
 
         def accept(batch: Batch) -> None:
             with store.write() as tx:
-                intake.take(tx, batch, rate=1)
+                intake.process(tx, batch, rate=1)
             # A request that is unsafe is never stored, so only now can its fields be named.
             for seen in batch.observations:
                 if seen.call and len(fields) < _MOST_FIELDS and isinstance(read := seen.call.read(), Content):

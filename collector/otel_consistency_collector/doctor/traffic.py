@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from ..metrics import steps as metrics
 from ..model import Request, Skip
 from ..store import Transaction
+from ..store.queries import status
 from ..store.tables import steps
-from ..store.tables.steps import STEPS
 from .counts import Counts
 
 DAY = 86_400
@@ -40,19 +40,12 @@ class Traffic:
 def of_store(tx: Transaction) -> Traffic:
     """The day up to the last step."""
     traffic = Traffic(Counts.of_store(tx))
-    last = tx.value("SELECT max(touched) FROM runs WHERE steps > 0")
-    if last is None:
+    arrivals = status.arrivals(tx, DAY)
+    if arrivals is None:
         return traffic
-    count, first = tx.all(
-        "SELECT sum(steps), min(touched) FROM runs WHERE steps > 0 AND touched > ?", last - DAY
-    )[0]
-    older = tx.one("SELECT 1 FROM runs WHERE steps > 0 AND touched <= ? LIMIT 1", last - DAY)
-    traffic.steps, traffic.seconds, traffic.age = (
-        int(count),
-        DAY if older else last - first,
-        max(0, tx.now - last),
-    )
-    for step in STEPS.where(tx, "arrived > ? ORDER BY id DESC LIMIT ?", last - DAY, STEPS_READ):
+    traffic.steps, traffic.seconds = arrivals.steps, arrivals.seconds
+    traffic.age = max(0, tx.now - arrivals.last)
+    for step in status.latest_steps(tx, arrivals.last - DAY, STEPS_READ):
         traffic.read[step.service] += 1
         if step.fidelity:
             traffic.fidelities[step.service, step.fidelity] += 1

@@ -106,8 +106,6 @@ def _compared(side: _Sides) -> ChangedProbe:
     answers.sort(key=lambda answer: (-answer.before, -answer.after))
     probe = side.track.probe
     return ChangedProbe(
-        id=0,
-        change=0,
         probe=probe.id,
         step=probe.step,
         run=probe.run,

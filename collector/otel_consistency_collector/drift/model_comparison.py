@@ -17,6 +17,7 @@ from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..replay.endpoint import Endpoint
 from ..replay.retry import INTERACTIVE
 from ..store import Transaction
+from ..store.queries.drift import latest_score_ids, scored_models
 from ..store.tables import scores, steps
 from ..store.tables.changes import Answer
 from ..store.tables.scores import SCORES
@@ -25,10 +26,6 @@ from .offers import identity
 
 _AT_ONCE = 8
 _LOOKED_AT = 20  # Stored steps for each one wanted, since many may be the same request.
-_STORED = """
-FROM scores JOIN steps ON steps.id = scores.step JOIN candidates ON candidates.score = scores.id
-WHERE mode = 'faithful' AND parts IS NOT NULL AND ? IN ('', model) AND ? IN ('', service) AND ? IN ('', agent)
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,18 +81,20 @@ class Migration:
 
 def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, endpoint: str) -> list[Case]:
     """The latest distinct requests, whatever they scored: the unstable alone would flatter the new model."""
-    filters = (chosen.model, chosen.service, chosen.agent)
-    models = [
-        name for (name,) in tx.all(f"SELECT DISTINCT model {_STORED} ORDER BY model LIMIT 20", *filters)
-    ]
+    filters = {"model": chosen.model, "service": chosen.service, "agent": chosen.agent}
+    models = scored_models(tx, **filters)
     if len(models) > 1:
         raise InputError(f"The stored steps are of several models. Give --from-model, as one of {models!r}.")
     cases: dict[bytes, Case] = {}
-    sql = f"SELECT scores.id {_STORED} ORDER BY scores.id DESC LIMIT ?"
-    for (id,) in tx.all(sql, *filters, chosen.steps * _LOOKED_AT):
+    for id in latest_score_ids(tx, **filters, limit=chosen.steps * _LOOKED_AT):
         score = SCORES.get(tx, id)
         step = STEPS.get(tx, score.step) if score else None
-        if score and step and (content := steps.content(tx, step)) and (split := scores.split(tx, score)):
+        if (
+            score
+            and step
+            and (content := steps.content(tx, step))
+            and (split := scores.load_candidates(tx, score))
+        ):
             request = Request(content.request.api, content.request.body | ({"model": model} if model else {}))
             target = _target(replayer, endpoint, step.service, request)
             cases.setdefault(identity(request)[0], Case(step, request, target, split[0]))

@@ -7,6 +7,7 @@ from ..model import Request
 from ..providers.shapes import json_bytes
 from ..replay.cost import BYTES_PER_TOKEN
 from ..store import Transaction
+from ..store.queries.drift import scored_steps
 from ..store.tables import steps
 from ..store.tables.probes import Probe
 from ..store.tables.steps import STEPS
@@ -18,13 +19,6 @@ _LATEST_SCORES = 5000
 _OF_EACH_KIND = 200  # Distinct requests for one watch: near-ties, and others.
 _READ_AT_ONCE = 200  # Requests, so that a large store doesn't hold up the first pass.
 _IDLE_FIELDS = ("stream", "stream_options", "store", "metadata", "service_tier", "user")
-_SCORED = """
-SELECT endpoint, model, steps.id, run, name, steps.service, steps.agent, site, arrived,
-    stability, output_tokens
-FROM (SELECT * FROM scores ORDER BY id DESC LIMIT ?) AS latest
-JOIN steps ON steps.id = latest.step JOIN runs ON runs.id = steps.run
-WHERE mode = 'faithful' AND parts IS NOT NULL AND arrived >= ? ORDER BY latest.id DESC
-"""
 
 
 class Offers:
@@ -38,9 +32,8 @@ class Offers:
         found: dict[Key, dict[bytes, Offer]] = defaultdict(dict)
         kinds: dict[tuple[Key, bool], int] = defaultdict(int)
         known, self._read, reads = self._read, {}, 0
-        for endpoint, model, *source, stability, output_tokens in tx.all(_SCORED, _LATEST_SCORES, since):
-            step, run, name, service, agent, site, arrived = source
-            key, near_tie = (endpoint, model), stability < 1
+        for scored in scored_steps(tx, since=since, limit=_LATEST_SCORES):
+            step, key, near_tie = scored.id, (scored.endpoint, scored.model), scored.stability < 1
             if kinds[key, near_tie] >= _OF_EACH_KIND or (step not in known and reads >= _READ_AT_ONCE):
                 continue
             reads += step not in known
@@ -52,23 +45,20 @@ class Offers:
             earlier = found[key].get(digest)
             # Five equal candidates don't show that a request is steady, but one dissent shows that it is not.
             if earlier is None or (near_tie and not earlier.probe.near_tie):
-                cost = size // BYTES_PER_TOKEN + output_tokens + 1
                 probe = Probe(
-                    0,
-                    0,
-                    digest,
-                    step,
-                    run,
-                    name,
-                    service,
-                    agent,
-                    site,
-                    arrived,
-                    near_tie,
-                    output_tokens,
-                    cost,
+                    digest=digest,
+                    step=step,
+                    run=scored.run,
+                    run_name=scored.run_name,
+                    service=scored.service,
+                    agent=scored.agent,
+                    site=scored.site,
+                    captured=scored.arrived,
+                    near_tie=near_tie,
+                    output_tokens=scored.output_tokens,
+                    cost=size // BYTES_PER_TOKEN + scored.output_tokens + 1,
                 )
-                found[key][digest] = Offer(probe, scattered=stability == 0)
+                found[key][digest] = Offer(probe, scattered=scored.stability == 0)
                 kinds[key, near_tie] += 1
         return {key: list(offers.values()) for key, offers in found.items()}
 

@@ -103,7 +103,9 @@ def _conclude(this: _Pass, findings: Findings, found: Assessment) -> dict[int, b
     """Brings the rows up to date, in memory. Returns the histories to store."""
     watch = this.watch
     if found.changed and this.answered:
-        this.change = Change(0, watch.endpoint, watch.model, findings.began(), detected=this.began)
+        this.change = Change(
+            endpoint=watch.endpoint, model=watch.model, began=findings.began(), detected=this.began
+        )
     if this.change:
         this.compared = findings.describe(this.change)
     watch.suspicious = found.suspicious and not this.change

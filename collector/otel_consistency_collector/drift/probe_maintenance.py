@@ -44,8 +44,8 @@ def refresh_probes(
     for key in offers:
         is_wanted = key not in watches and key[0] in endpoints and settings.tokens_per_hour
         if is_wanted and len(watches) < MOST_WATCHES and _has_own_label(tx, labels, key[1]):
-            known = WATCHES.where(tx, "endpoint = ? AND model = ?", *key)
-            watches[key] = known[0] if known else WATCHES.insert(tx, Watch(0, *key, renewed=tx.now))
+            new = Watch(endpoint=key[0], model=key[1], renewed=tx.now)
+            watches[key] = probes.find_watch(tx, *key) or WATCHES.insert(tx, new)
     for key, watch in watches.items():
         per_hour = probe_bucket(settings).per_hour * SCHEDULED_SHARE / len(watches)
         _refresh(tx, settings, watch, offers.get(key, ()), per_hour)

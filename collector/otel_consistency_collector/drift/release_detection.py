@@ -12,6 +12,7 @@ from ..model import Request
 from ..model.ids import printable
 from ..providers.shapes import json_bytes
 from ..store import Transaction
+from ..store.queries.drift import first_and_last_steps, runs_after
 from ..store.tables import probes, releases
 from ..store.tables.labels import Labels, label_text
 from ..store.tables.releases import RELEASES, Release, What
@@ -23,10 +24,6 @@ RULES = {
     What.SYSTEM_PROMPT: Rule(runs=10, days=7, free=1),
     What.TOOLS: Rule(runs=5, days=7, free=1),
 }
-_RUNS = """
-SELECT id, service, agent, version, touched, opened, steps, draw < rate FROM runs
-WHERE id > ? ORDER BY id LIMIT ?
-"""
 _RUNS_AT_ONCE = 5000
 _READ_FOR_EACH_AGENT = 50  # Runs whose requests are read at one look.
 _LONGEST_WAIT = 300  # Seconds, for an open run, whose agent's name may be still to come.
@@ -54,9 +51,9 @@ class Seen:
 
 def look(tx: Transaction) -> Seen | None:
     """At the runs that came since the last look."""
-    after = through = tx.value("SELECT run FROM release_cursor")
+    after = through = releases.cursor(tx)
     found: dict[tuple[str, str, What], list[tuple[float, Shown]]] = defaultdict(list)
-    for run, service, agent, version, at, opened, steps, kept in tx.all(_RUNS, after, _RUNS_AT_ONCE):
+    for run, service, agent, version, at, opened, steps, sampled in runs_after(tx, after, _RUNS_AT_ONCE):
         if opened is not None and tx.now - opened < _LONGEST_WAIT:
             break
         through = run
@@ -64,7 +61,7 @@ def look(tx: Transaction) -> Seen | None:
             continue
         if version:
             found[service, agent, What.VERSION].append((at, {version: version}))
-        wanted = kept and len(found[service, agent, What.TOOLS]) < _READ_FOR_EACH_AGENT
+        wanted = sampled and len(found[service, agent, What.TOOLS]) < _READ_FOR_EACH_AGENT
         if wanted and (requests := _requests(tx, run)):
             found[service, agent, What.SYSTEM_PROMPT].append((at, _sentences(requests)))
             found[service, agent, What.TOOLS].append((at, _tools(requests)))
@@ -73,7 +70,7 @@ def look(tx: Transaction) -> Seen | None:
 
 def record(tx: Transaction, seen: Seen, labels: Labels) -> None:
     tx.lock(probes.LOCK)
-    if not tx.execute("UPDATE release_cursor SET run = ? WHERE run = ?", seen.through, seen.after):
+    if not releases.move_cursor(tx, seen.after, seen.through):
         return  # Another replica was first.
     for (service, agent, what), runs in seen.runs.items():
         # Agents past the limit of label values would share a series, and have no bound on their number.
@@ -82,16 +79,16 @@ def record(tx: Transaction, seen: Seen, labels: Labels) -> None:
         traits = Traits.from_json(releases.traits(tx, service, agent, what))
         for at, shown in runs:
             if turnover := traits.observe(shown, at, RULES[what]):
+                detail = _detail(what, turnover)
                 RELEASES.insert(
-                    tx, Release(0, service, agent, what.value, turnover.at, _detail(what, turnover))
+                    tx, Release(service=service, agent=agent, what=what.value, at=turnover.at, detail=detail)
                 )
         releases.save_traits(tx, service, agent, what, traits.to_json())
 
 
 def _requests(tx: Transaction, run: int) -> list[Request]:
     """Of its first and last steps, which may belong to different parts of the agent."""
-    ends = tx.all("SELECT min(id), max(id) FROM steps WHERE run = ? AND parts IS NOT NULL", run)[0]
-    return [request for step in set(ends) if step and (request := request_of(tx, step))]
+    return [request for step in first_and_last_steps(tx, run) if (request := request_of(tx, step))]
 
 
 def _sentences(requests: list[Request]) -> Shown:

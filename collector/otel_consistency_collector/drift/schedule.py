@@ -58,7 +58,7 @@ class Schedule:
     async def hold_lease(self) -> None:
         held = False
         try:
-            held = await self._store.writing(leases.hold, _LEASE, self._process, _LEASE_SECONDS)
+            held = await self._store.writing(leases.acquire, _LEASE, self._process, _LEASE_SECONDS)
         finally:
             if held:
                 self._leading.set()
@@ -119,7 +119,7 @@ class Schedule:
 
     def _wait(self, tx: Transaction, id: int) -> float:
         watch = probes.WATCHES.get(tx, id)
-        cost = tx.value("SELECT sum(cost) FROM probes WHERE watch = ?", id)
+        cost = probes.pass_cost(tx, id)
         if watch is None or cost is None:
             return _SLOWEST_LOOK
         # A pass that began in the future shows that the clock was set back.

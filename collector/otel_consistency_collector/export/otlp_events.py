@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.logs.v1.logs_pb2 import SEVERITY_NUMBER_INFO, LogRecord
 
-from ..model import Comparison, Fidelity, Mode
+from ..model import Comparison, Mode, diverged
 from ..store.tables.scores import Score
 from ..store.tables.steps import Step
 from .otlp_values import SCOPE, Value, attributes
@@ -19,7 +19,6 @@ _NAMES = {Mode.FAITHFUL: "decision_stability", Mode.STRESS: "decision_stability_
 
 def event(step: Step, score: Score, comparison: Comparison) -> LogRecord:
     mode, at = Mode(score.mode), int(score.at * 1e9)
-    can_diverge = mode is Mode.FAITHFUL and step.fidelity == Fidelity.EXACT and score.live_matches is not None
     values: dict[str, Value | None] = {
         "event.name": EVENT,  # For receivers that are older than the record's own field.
         "gen_ai.evaluation.name": _NAMES[mode],
@@ -33,7 +32,7 @@ def event(step: Step, score: Score, comparison: Comparison) -> LogRecord:
         "agent_consistency.mode": mode.value,
         "agent_consistency.fidelity": step.fidelity,
         "agent_consistency.candidates": len(comparison.groups),
-        "agent_consistency.diverged": bool(score.diverged) if can_diverge else None,
+        "agent_consistency.diverged": diverged(mode, step.fidelity, score.live_matches),
     }
     return LogRecord(
         event_name=EVENT,
@@ -47,7 +46,7 @@ def event(step: Step, score: Score, comparison: Comparison) -> LogRecord:
 
 
 def request(events: Mapping[str, Sequence[LogRecord]]) -> ExportLogsServiceRequest:
-    """Events go under the service of the agent, where its traces are."""
+    """Build the request. Events go under the service of the agent, where its traces are."""
     message = ExportLogsServiceRequest()
     for service, records in events.items():
         group = message.resource_logs.add()
@@ -57,7 +56,7 @@ def request(events: Mapping[str, Sequence[LogRecord]]) -> ExportLogsServiceReque
 
 
 def _explanation(comparison: Comparison) -> str:
-    """Not `comparison.differences`, which quote the answers."""
+    """Describe the split in numbers, since `comparison.differences` quote the answers."""
     sizes = [size for _, size in Counter(comparison.groups).most_common()]
     if len(sizes) == 1:
         return f"All {sizes[0]} replays made the same decision."

@@ -35,7 +35,7 @@ class MetricStream:
         self._start = self._now = 0
 
     def requests(self, snapshot: Snapshot, now: int) -> Iterator[ExportMetricsServiceRequest]:
-        """`now` is in Unix nanoseconds."""
+        """Yield the requests for one snapshot. `now` is in Unix nanoseconds."""
         self._now = max(now, self._now + 1)  # A clock that was set back must not look like a reset.
         self._start = self._start or self._now
         points: list[_Point] = [
@@ -72,7 +72,7 @@ class MetricStream:
                 count=sum(within),
                 sum=value.sum,
                 explicit_bounds=metric.buckets,
-                bucket_counts=[*within, 0],
+                bucket_counts=within,
             )
         if metric.type == "gauge":
             return written.gauge.data_points.add(as_double=value)

@@ -11,7 +11,7 @@ SCOPE = InstrumentationScope(name="otel_consistency_collector", version=version(
 
 
 def attributes(values: Mapping[str, Value | None]) -> list[KeyValue]:
-    """Those that are None or empty are left out."""
+    """Encode attributes, leaving out those that are None or empty."""
     return [KeyValue(key=key, value=_any(value)) for key, value in values.items() if value not in (None, "")]
 
 

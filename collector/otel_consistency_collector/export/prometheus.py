@@ -9,7 +9,6 @@ from prometheus_client.core import CounterMetricFamily, Exemplar, GaugeMetricFam
 from prometheus_client.exposition import choose_encoder
 
 from ..metrics import METRICS, Metric, steps
-from ..store.tables.counters import bucket_of
 from .snapshot import LabelValues, Snapshot
 
 
@@ -21,14 +20,14 @@ class Exemplars:
 
     def add(self, labels: LabelValues, stability: float, trace_id: bytes, span_id: bytes) -> None:
         ids = {"trace_id": trace_id.hex(), "span_id": span_id.hex()}
-        self._latest[labels, bucket_of(steps.STABILITY, stability)] = Exemplar(ids, stability, time.time())
+        self._latest[labels, steps.STABILITY.bucket_of(stability)] = Exemplar(ids, stability, time.time())
 
     def get(self, labels: LabelValues, bound: float) -> Exemplar | None:
         return self._latest.get((labels, bound))
 
 
 def render(snapshot: Snapshot, exemplars: Exemplars, accept: str) -> tuple[bytes, str]:
-    """The body and its content type. Only OpenMetrics carries exemplars."""
+    """Return the body and its content type. Only OpenMetrics carries exemplars."""
     encode, content_type = choose_encoder(accept)
     return encode(_Collector(snapshot, exemplars)), content_type
 
@@ -51,10 +50,10 @@ class _Collector:
 
     def _histogram(self, metric: Metric) -> Family:
         family = HistogramMetricFamily(metric.name, metric.help, labels=metric.labels)
-        for labels, found in sorted(self.snapshot.distributions[metric].items()):
+        for labels, found in sorted(self.snapshot.distributions.get(metric, {}).items()):
             buckets: list[tuple[str, float] | tuple[str, float, Exemplar]] = []
-            for bound, count in zip(metric.buckets, found.at_most, strict=True):
-                exemplar = self.exemplars.get(labels, bound)
+            for bound, count in zip(metric.buckets, found.at_most[:-1], strict=True):
+                exemplar = self.exemplars.get(labels, bound) if metric is steps.STABILITY else None
                 buckets.append((str(bound), count, exemplar) if exemplar else (str(bound), count))
             family.add_metric(labels, [*buckets, ("+Inf", found.at_most[-1])], found.sum)
         return family

@@ -9,7 +9,7 @@ from ..settings import ReliabilitySettings
 
 
 def setting_readings(settings: ReliabilitySettings) -> Iterator[Reading]:
-    """The window and the goals, which are the same for every agent."""
+    """Yield the window and the goals, which are the same for every agent."""
     yield Reading(gauges.WINDOW, (), settings.reliability_window_seconds)
     yield Reading(gauges.COMPLETION_TARGET, (), settings.completion_target)
     if settings.pass_objective is not None:
@@ -17,7 +17,7 @@ def setting_readings(settings: ReliabilitySettings) -> Iterator[Reading]:
 
 
 def readings(service: str, agent: str, report: Reliability) -> Iterator[Reading]:
-    """One agent's figures. The report has already bounded the number of sites and groups."""
+    """Yield one agent's figures. The report has already bounded the number of sites and groups."""
     if report.runs:
         for reading in _report(report):
             yield Reading(reading.metric, (service, agent, *reading.labels), reading.value)

@@ -31,7 +31,7 @@ Snapshots = Callable[[], Awaitable[Snapshot]]
 
 
 class Results:
-    """Does nothing without `results_endpoint`. It belongs to one event loop, which it never blocks."""
+    """Sends scores and metrics to `results_endpoint`, if it is set, without blocking the event loop."""
 
     def __init__(self, settings: Settings, meter: Meter) -> None:
         self._events: _Events | None = None
@@ -103,7 +103,7 @@ class _Metrics:
             await asyncio.sleep(self._interval)
 
     async def _export(self, snapshot: Snapshots) -> None:
-        """A round that is missed loses nothing, since the next is cumulative."""
+        """Send one snapshot. A round that is missed loses nothing, since the next is cumulative."""
         try:
             await asyncio.to_thread(self._send, await snapshot(), time.time_ns())
         except Unavailable:

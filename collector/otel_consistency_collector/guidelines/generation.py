@@ -15,11 +15,12 @@ from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.tables import guidelines
 from ..store.tables.guidelines import LOCK, Guideline, Source, Status, Wording
+from ..store.tables.steps import runs_by_step
 from . import drafting, recorded
 from .conflicts import conflicts, duplicate_of
 from .drafting import Example, Result
 from .embeddings import Matcher
-from .recorded import FLAGGED, Case
+from .recorded import Case
 
 MOST_EXAMPLES = 3
 _ANSWER_TOKENS = 250
@@ -132,19 +133,19 @@ def _waiting(
     tx: Transaction, agent: str | None, step: int | None
 ) -> tuple[list[Case], list[tuple[tuple[str | None, str | None, str], str]]]:
     """Flagged steps that no guideline was written from, and the places and tasks that one covers."""
-    known = guidelines.where(tx)
+    known = guidelines.listed(tx)
     sources = guidelines.sources(tx, [guideline.id for guideline in known])
     used = {source.step for own in sources.values() for source in own}
     found: dict[int, Case] = {}
     if step is not None:
-        asked = [case for mode in Mode for case in recorded.cases(tx, FLAGGED, mode, step=step)]
+        asked = [case for mode in Mode for case in recorded.cases(tx, "flagged", mode, step=step)]
         if not asked:
             raise InputError(
                 f"Step {step} is not a flagged step whose content is still kept, or its run had guidelines."
             )
         found[step], agent = asked[0], asked[0].step.agent
     for mode in Mode:
-        for case in recorded.cases(tx, FLAGGED, mode, agent=agent):
+        for case in recorded.cases(tx, "flagged", mode, agent=agent):
             if case.step.id not in used:
                 found.setdefault(case.step.id, case)
     covering = [
@@ -192,23 +193,31 @@ def _examples(tx: Transaction, group: Sequence[Case]) -> list[Example]:
 
 def _keep(tx: Transaction, job: Assignment, wording: Wording) -> Generated:
     tx.lock(LOCK)
-    cases, known = [example.case for example in job.examples], guidelines.where(tx)
+    cases, known = [example.case for example in job.examples], guidelines.listed(tx)
     first = cases[0]
     new = Guideline(wording, first.step.service, first.step.agent, mode=first.mode, support=job.support)
-    twin = duplicate_of(new, known)
-    kept = twin or guidelines.add(tx, new)
-    if twin:
-        guidelines.add_support(tx, twin.id, job.support)
+    duplicate = duplicate_of(new, known)
+    kept = duplicate or guidelines.add(tx, new)
+    if duplicate:
+        guidelines.add_support(tx, duplicate.id, job.support)
     steps = tuple(case.step.id for case in cases)
     # A run that was deleted while the model wrote must not come back as a source.
-    runs: dict[int, int] = dict(tx.among("SELECT id, run FROM steps WHERE id IN ({})", steps))
+    runs = runs_by_step(tx, steps)
     guidelines.add_sources(
         tx,
         (
-            Source(kept.id, c.step.id, runs[c.step.id], c.step.site, c.task.id, c.task.digest, c.task.text)
+            Source(
+                guideline=kept.id,
+                step=c.step.id,
+                run=runs[c.step.id],
+                site=c.step.site,
+                task_id=c.task.id,
+                task_digest=c.task.digest,
+                task=c.task.text,
+            )
             for c in cases
             if c.step.id in runs
         ),
     )
-    (kept,) = guidelines.where(tx, "id = ?", kept.id)
-    return Generated(Result.MERGED if twin else Result.WRITTEN, steps, kept, conflicts(kept, known))
+    kept = guidelines.get(tx, kept.id) or kept
+    return Generated(Result.MERGED if duplicate else Result.WRITTEN, steps, kept, conflicts(kept, known))

@@ -9,6 +9,7 @@ from typing import TypeVar
 from .. import providers
 from ..model import Comparison, Decision, Mode, Request
 from ..store import Transaction
+from ..store.queries import cases as queries
 from ..store.tables import scores, steps
 from ..store.tables.scores import SCORES
 from ..store.tables.steps import STEPS, Step
@@ -17,23 +18,6 @@ from .tasks import Task
 T = TypeVar("T")
 
 MOST_STEPS = 400  # The latest of each kind are looked at.
-
-# A run that got guidelines has them in its requests, so it can't show what happens without.
-_SCORED = """
-SELECT scores.id, runs.name, runs.task, runs.outcome
-FROM scores JOIN steps ON steps.id = scores.step JOIN runs ON runs.id = steps.run
-WHERE scores.mode = ? AND steps.parts IS NOT NULL AND {}
-AND NOT (runs.arm = 'guided' AND runs.relation <> 'unrelated')
-ORDER BY scores.id DESC LIMIT ?
-"""
-FLAGGED = "scores.flagged"
-# A steady decision in a failed run may be the very thing that a guideline should change.
-STEADY = "scores.stability = 1 AND NOT scores.diverged AND (runs.outcome IS NULL OR runs.outcome)"
-
-_SAME_PLACE = """
-SELECT steps.id, steps.run, runs.outcome FROM runs JOIN steps ON steps.run = runs.id
-WHERE runs.id IN ({}) AND runs.outcome IS NOT NULL AND steps.site = ? ORDER BY steps.started, steps.id
-"""
 _MOST_PRECEDENTS = 30
 
 
@@ -65,33 +49,30 @@ class Case:
 
 def cases(
     tx: Transaction,
-    kind: str,
+    kind: queries.CaseKind,
     mode: Mode,
     *,
     service: str | None = None,
     agent: str | None = None,
     step: int | None = None,
 ) -> list[Case]:
-    """The latest first. `kind` is FLAGGED or STEADY."""
-    filters = {"steps.service": service, "steps.agent": agent, "steps.id": step}
-    given = {f"{column} = ?": value for column, value in filters.items() if value is not None}
-    select = _SCORED.format(" AND ".join([kind, *given]))
+    """List the flagged or the steady steps, the latest first."""
+    rows = queries.latest(tx, kind, mode, service=service, agent=agent, step=step, limit=MOST_STEPS)
     found: list[Case] = []
     tasks: dict[int, Task] = {}
-    for id, run_name, task_id, outcome in tx.all(select, mode.value, *given.values(), MOST_STEPS):
+    for id, run_name, task_id, outcome in rows:
         score = SCORES.get(tx, id)
-        if score and (scored := STEPS.get(tx, score.step)) and (split := scores.split(tx, score)):
+        if score and (scored := STEPS.get(tx, score.step)) and (split := scores.load_candidates(tx, score)):
             if scored.run not in tasks:
                 tasks[scored.run] = Task.of(task_id, _task_text(tx, scored.run))
-            known = None if outcome is None else bool(outcome)
-            found.append(Case(scored, mode, run_name, tasks[scored.run], known, *split))
+            found.append(Case(scored, mode, run_name, tasks[scored.run], outcome, *split))
     return found
 
 
 def _task_text(tx: Transaction, run: int) -> str:
     """The last thing that the user said before the run's first step. Worked examples come before that."""
-    first = STEPS.where(tx, "run = ? AND parts IS NOT NULL ORDER BY started, id LIMIT 1", run)
-    content = steps.content(tx, first[0]) if first else None
+    first = queries.first_stored_step(tx, run)
+    content = steps.content(tx, first) if first else None
     turns = providers.turns(content.request) if content else []
     return next((turn.text for turn in reversed(turns) if turn.role == "user" and turn.text.strip()), "")
 
@@ -106,17 +87,14 @@ def precedents(tx: Transaction, case: Case, peers: Iterable[Case]) -> list[tuple
     step = case.step
     runs = {step.run, *(peer.step.run for peer in peers if peer.task.is_same(case.task))}
     if case.task.id:
-        same_task = "SELECT id FROM runs WHERE service = ? AND agent = ? AND task = ? AND draw < rate"
-        latest = f"{same_task} AND outcome IS NOT NULL ORDER BY touched DESC LIMIT ?"
-        runs.update(id for (id,) in tx.all(latest, step.service, step.agent, case.task.id, _MOST_PRECEDENTS))
+        runs.update(queries.runs_of_task(tx, step.service, step.agent, case.task.id, _MOST_PRECEDENTS))
     # A run may come to one site several times, so the nth visit is compared with the nth.
-    earlier = "SELECT count(*) FROM steps WHERE run = ? AND site = ? AND (started, id) < (?, ?)"
-    visit = tx.value(earlier, step.run, step.site, step.started, step.id)
+    visit = queries.count_earlier_visits(tx, step)
     visits: dict[tuple[int, bool], list[int]] = defaultdict(list)
-    for id, run, outcome in tx.among(_SAME_PLACE, runs, step.site):
-        visits[run, bool(outcome)].append(id)
+    for id, run, outcome in queries.visits(tx, runs, step.site):
+        visits[run, outcome].append(id)
     outcomes = {ids[visit]: outcome for (_, outcome), ids in visits.items() if visit < len(ids)}
-    made = ((steps.live_decision(other), other.id) for other in STEPS.among(tx, "id IN ({})", outcomes))
+    made = ((steps.live_decision(other), other.id) for other in STEPS.get_many(tx, outcomes))
     return [(decision, outcomes[id]) for decision, id in made if decision]
 
 

@@ -27,15 +27,15 @@ class Details:
 
 def listed(tx: Transaction, status: Status | None = None, agent: str | None = None) -> list[Guideline]:
     """Oldest first. With `agent`, those that it could get."""
-    found = guidelines.where(tx, "status = ?", status.value) if status else guidelines.where(tx)
+    found = guidelines.listed(tx, status)
     return [guideline for guideline in found if agent is None or guideline.agent in (None, agent)]
 
 
 def find(tx: Transaction, id: int) -> Guideline:
-    found = guidelines.where(tx, "id = ?", id) if 0 < id < 2**63 else []
+    found = guidelines.get(tx, id)
     if not found:
         raise InputError(f"There is no guideline {id}. `otel-consistency guidelines list` shows the ids.")
-    return found[0]
+    return found
 
 
 def show(tx: Transaction, id: int) -> Details:
@@ -46,7 +46,7 @@ def show(tx: Transaction, id: int) -> Details:
         prompt_text([guideline.wording]),
         guidelines.sources(tx, [id])[id],
         Report.from_json(report) if report else None,
-        conflicts(guideline, guidelines.where(tx)),
+        conflicts(guideline, guidelines.listed(tx)),
     )
 
 

@@ -10,7 +10,7 @@ from ..store.tables import guidelines
 from ..store.tables.guidelines import Guideline, Source
 from . import recorded
 from .embeddings import Matcher
-from .recorded import FLAGGED, STEADY, Case, in_turn, one_per_task
+from .recorded import Case, in_turn, one_per_task
 from .statistics.evidence import Role
 from .tasks import keys_of, source_tasks
 
@@ -62,10 +62,10 @@ def _pool(tx: Transaction, guideline: Guideline) -> tuple[list[Source], list[Cas
     sources = guidelines.sources(tx, [guideline.id])[guideline.id]
     flagged, steady = (
         recorded.cases(tx, kind, guideline.mode, service=guideline.service, agent=guideline.agent)
-        for kind in (FLAGGED, STEADY)
+        for kind in ("flagged", "steady")
     )
     for older in {source.step for source in sources} - {case.step.id for case in flagged}:
-        flagged += recorded.cases(tx, FLAGGED, guideline.mode, step=older)
+        flagged += recorded.cases(tx, "flagged", guideline.mode, step=older)
     return sources, flagged, steady
 
 

@@ -1,5 +1,6 @@
 """How a metric is declared, and how a stage reports one."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -20,6 +21,10 @@ class Metric:
     @property
     def name(self) -> str:
         return PREFIX + self.short_name
+
+    def bucket_of(self, value: float) -> float:
+        """Return the upper bound of the histogram's bucket that holds `value`."""
+        return next((bound for bound in self.buckets if value <= bound), math.inf)
 
 
 class Ratio(Metric):

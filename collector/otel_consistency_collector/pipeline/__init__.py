@@ -1,4 +1,8 @@
-"""From observations to runs, and from runs that have ended to the replay queue."""
+"""From observations to runs, and from runs that have ended to the replay queue.
+
+`intake` stores a batch: `grouping` finds each span's run, `sampling` chooses runs, and `step_buffer` passes
+their steps through `parsing` and `deduplication` to `step_writer`. `run_closer` queues those of idle runs.
+"""
 
 from .intake import Intake
 from .recorded import RecordedRun, RecordedStep, group_runs

@@ -1,11 +1,10 @@
 """Finds each observation's run: by run id, else conversation id, else trace, joined by their messages."""
 
-from collections.abc import Collection
-from hashlib import blake2b
+from collections.abc import Collection, Iterable
 
 from ..model import Observation, Tags
 from ..store import Transaction
-from ..store.tables import messages
+from ..store.tables import runs, steps
 from ..store.tables.runs import RUNS, Run
 from .history import History
 
@@ -39,25 +38,24 @@ class Grouping:
         self._last: dict[bytes, tuple[Observation, Run]] = {}  # By trace.
         names = {o.tags.run_id for o in observations} - {""}
         conversations = {o.tags.conversation_id for o in observations if not o.tags.run_id} - {""}
-        self._by_name = {run.name: run for run in self._find("name IN ({}) AND name <> ''", names)}
+        self._by_name = {run.name: run for run in self._cached(runs.with_names(tx, names))}
         self._by_conversation = {
             (run.service, run.conversation): run
-            for run in self._find("conversation IN ({}) AND conversation <> '' AND name = ''", conversations)
+            for run in self._cached(runs.unnamed_in_conversations(tx, conversations))
         }
-        self._by_trace = {run.trace: run for run in self._find("trace IN ({}) ORDER BY id", traces)}
+        self._by_trace = {run.trace: run for run in self._cached(runs.with_latest_traces(tx, traces))}
         earlier = set(traces) - self._by_trace.keys()
-        for trace, id in tx.among("SELECT DISTINCT trace, run FROM steps WHERE trace IN ({})", earlier):
+        for trace, id in steps.runs_by_trace(tx, earlier).items():
             self._by_trace[trace] = self.by_id(id)
 
-    def _find(self, condition: str, values: Collection[object], *parameters: object) -> list[Run]:
-        return [
-            self._loaded.setdefault(r.id, r) for r in RUNS.among(self._tx, condition, values, *parameters)
-        ]
+    def _cached(self, found: Iterable[Run]) -> list[Run]:
+        """Replace each run by the instance that this batch already has, with its unwritten changes."""
+        return [self._loaded.setdefault(run.id, run) for run in found]
 
     def by_id(self, id: int) -> Run:
         while id in self._merged_into:
             id = self._merged_into[id]
-        return self._loaded.get(id) or self._find("id IN ({})", [id])[0]
+        return self._loaded.get(id) or self._cached(RUNS.get_many(self._tx, [id]))[0]
 
     def of_trace(self, trace: bytes) -> Run | None:
         return self._current(self._by_trace.get(trace))
@@ -66,7 +64,7 @@ class Grouping:
         return self.by_id(run.id) if run and run.id in self._merged_into else run
 
     def run_of(self, seen: Observation) -> Run:
-        """Its run, which is created, opened and tagged as needed."""
+        """Return the span's run, which is created, opened and tagged as needed."""
         last = self._last.get(seen.trace_id)
         if last is None or not _says_nothing_new(seen, *last):
             last = self._last[seen.trace_id] = seen, self._place(seen)
@@ -84,7 +82,7 @@ class Grouping:
             named = None if named and named.name else named
         run = self.merge(named, traced) if named and traced else named or traced or self._create(seen)
         self._by_trace[seen.trace_id] = run
-        _describe(run, seen)
+        _apply_tags(run, seen)
         if run.name:
             self._by_name[run.name] = run
         elif tags.conversation_id:
@@ -102,89 +100,75 @@ class Grouping:
             run.opened = run.opened or run.touched
             self._changed.add(run)
 
-    def draw(self, run: Run, rate: float) -> None:
-        """Decide whether a run is sampled. Only its key goes into that, never its length or content."""
-        key = (run.name or run.conversation).encode() or run.trace
-        run.draw = int.from_bytes(blake2b(key, digest_size=6, person=b"replay").digest()) / 2**48
-        run.rate = rate
-
     def begin(self, run: Run, history: History) -> Run:
         """Place the first step of a trace that has no ids, which may continue an earlier trace."""
-        run.origin = history.origin
+        run.prefix_hash = history.prefix_hash
         if earlier := self._predecessor(run, history):
-            # A run that is not kept is not read, so its tip may be any of the earlier replies.
-            if earlier.anonymous and (earlier.tip == history.origin or not earlier.kept):
-                follows = earlier.tip == history.origin
+            # A run that is not sampled is not read, so its hash may be that of any earlier reply.
+            follows = earlier.conversation_hash == history.prefix_hash
+            if earlier.anonymous and (follows or not earlier.sampled):
                 run = self._append(earlier, run)
                 if not follows:
                     return run
             else:
                 # An id that is still to come, or a step that is, may yet make them one run.
-                run.draw, run.rate, run.settled = earlier.draw, earlier.rate, earlier.settled
+                run.draw, run.rate, run.rate_is_final = earlier.draw, earlier.rate, earlier.rate_is_final
         self.advance(run, history)
         return run
 
     def _predecessor(self, run: Run, history: History) -> Run | None:
-        if history.origin is None:
+        if history.prefix_hash is None:
             return None
         self._write()
-        recent = "tip IN ({}) AND tip IS NOT NULL AND service = ? ORDER BY touched DESC, id DESC LIMIT ?"
-        for tips in ([history.origin], history.earlier_tips()):
-            found = [
-                other
-                for other in self._find(recent, tips, run.service, _ALIKE_RUNS)
-                if _may_continue(other, run)
-            ]
+        for hashes in ([history.prefix_hash], history.earlier_hashes()):
+            alike = self._cached(runs.ending_with(self._tx, hashes, run.service, _ALIKE_RUNS))
+            found = [other for other in alike if _may_continue(other, run)]
             if found:
                 return max(found, key=lambda other: (other.depth, other.anonymous, other.task == run.task))
         return None
 
     def advance(self, run: Run, history: History) -> None:
-        if history.tip is not None and history.depth >= run.depth:
-            run.tip, run.depth = history.tip, history.depth
+        if history.conversation_hash is not None and history.depth >= run.depth:
+            run.conversation_hash, run.depth = history.conversation_hash, history.depth
             self._advanced.add(run)
 
     def _append(self, earlier: Run, later: Run) -> Run:
-        """A run is only ever joined end to start, so the two can't hold the same step."""
-        origin = earlier.origin
+        """Join two runs end to start, which is the only way that they can't hold the same step."""
+        prefix_hash = earlier.prefix_hash
         run = self.merge(earlier, later)
-        run.origin = origin
+        run.prefix_hash = prefix_hash
         return run
 
     def merge(self, one: Run, other: Run) -> Run:
         if one is other:
             return one
         # The older draw stands, or a run that came in pieces would have had several chances.
-        run, gone = sorted((one, other), key=lambda r: (r.draw is None, r.id))
-        _absorb(run, gone)
-        self._tx.execute("DELETE FROM runs WHERE id = ?", gone.id)
-        if gone.steps:
-            self._tx.execute("UPDATE steps SET run = ? WHERE run = ?", run.id, gone.id)
-            messages.move(self._tx, gone.id, run.id)
-        self._merged_into[gone.id] = run.id
+        run, merged = sorted((one, other), key=lambda r: (r.draw is None, r.id))
+        _merge_fields(run, merged)
+        runs.merge(self._tx, merged, run)
+        self._merged_into[merged.id] = run.id
         self._last.clear()
-        self._changed.discard(gone)
+        self._changed.discard(merged)
         self.touch(run)
         return run
 
     def save(self) -> None:
-        """Also joins the later parts of a run that arrived before the earlier ones."""
+        """Write the runs, after joining later parts that arrived before the earlier ones."""
         while ends := [r for r in self._in_order(self._advanced) if r.anonymous]:
             self._advanced.clear()
             self._write()
-            waiting = "origin IN ({}) AND origin IS NOT NULL AND name = '' AND conversation = '' ORDER BY id"
-            for later in self._find(waiting, {run.tip for run in ends}):
+            for later in self._cached(runs.continuing(self._tx, {run.conversation_hash for run in ends})):
                 later = self.by_id(later.id)
-                earlier = next((r for r in ends if r.tip == later.origin and _came_before(r, later)), None)
+                earlier = next((run for run in ends if _came_before(run, later)), None)
                 if earlier:
                     joined = self._append(earlier, later)
                     ends = [run for run in ends if run not in (earlier, later)]
                     self._advanced.add(joined)
         self._write()
 
-    def _in_order(self, runs: Collection[Run]) -> list[Run]:
-        """Oldest first, so that trials which are alike are always joined the same way."""
-        return [self.by_id(id) for id in sorted({self.by_id(run.id).id for run in runs})]
+    def _in_order(self, found: Collection[Run]) -> list[Run]:
+        """Sort runs oldest first, so that trials which are alike are always joined the same way."""
+        return [self.by_id(id) for id in sorted({self.by_id(run.id).id for run in found})]
 
     def _write(self) -> None:
         RUNS.update(self._tx, self._changed)
@@ -192,7 +176,7 @@ class Grouping:
 
 
 def _says_nothing_new(seen: Observation, last: Observation, run: Run) -> bool:
-    """As most calls don't, after the last of their trace."""
+    """Return whether a call adds nothing to what its trace's last call said of the run. Most don't."""
     return (
         seen.tags is last.tags
         and seen.service == last.service
@@ -226,11 +210,15 @@ def _may_continue(earlier: Run, later: Run) -> bool:
 
 
 def _came_before(earlier: Run, later: Run) -> bool:
-    """A run whose start was lost must not take that of the next to begin alike, and so on for ever."""
-    return earlier.started <= later.started + _SKEW_SECONDS and _may_continue(earlier, later)
+    return (
+        earlier.conversation_hash == later.prefix_hash
+        # A run whose start was lost must not take that of the next to begin alike, and so on for ever.
+        and earlier.started <= later.started + _SKEW_SECONDS
+        and _may_continue(earlier, later)
+    )
 
 
-def _describe(run: Run, seen: Observation) -> None:
+def _apply_tags(run: Run, seen: Observation) -> None:
     tags = seen.tags
     if not run.service or (seen.call and run.draw is None):  # A grader or a front end may have spoken first.
         run.service, run.version = seen.service, seen.version
@@ -253,20 +241,20 @@ def _describe(run: Run, seen: Observation) -> None:
     run.tool_error |= seen.failed and seen.is_tool
 
 
-def _absorb(run: Run, gone: Run) -> None:
+def _merge_fields(run: Run, merged: Run) -> None:
     for field in _TEXT_FIELDS:
-        setattr(run, field, getattr(run, field) or getattr(gone, field))
-    if gone.outcome is not None:
-        run.outcome = gone.outcome
+        setattr(run, field, getattr(run, field) or getattr(merged, field))
+    if merged.outcome is not None:
+        run.outcome = merged.outcome
     if run.repeated_call is None:
-        run.repeated_call = gone.repeated_call
-    if gone.depth > run.depth:
-        run.tip, run.depth = gone.tip, gone.depth
-    run.trace = gone.trace or run.trace
-    run.started = min(run.started or gone.started, gone.started or run.started)
-    run.failed |= gone.failed
-    run.tool_error |= gone.tool_error
-    run.steps += gone.steps
-    run.cost += gone.cost
-    run.marks += gone.marks
-    run.uncounted += gone.uncounted
+        run.repeated_call = merged.repeated_call
+    if merged.depth > run.depth:
+        run.conversation_hash, run.depth = merged.conversation_hash, merged.depth
+    run.trace = merged.trace or run.trace
+    run.started = min(run.started or merged.started, merged.started or run.started)
+    run.failed |= merged.failed
+    run.tool_error |= merged.tool_error
+    run.steps += merged.steps
+    run.cost += merged.cost
+    run.fingerprints += merged.fingerprints
+    run.uncounted += merged.uncounted

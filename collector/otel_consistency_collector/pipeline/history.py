@@ -5,10 +5,8 @@ from hashlib import blake2b, sha256
 from itertools import takewhile
 from typing import Any
 
-import orjson
-
 from .. import providers
-from ..model import Content, Decision, Request, ToolCall
+from ..model import Content, Decision, ToolCall, repeats_failed_call
 from ..providers import Turn
 
 
@@ -27,16 +25,17 @@ class History:
         self._running: Any = before._running.copy() if before else sha256()
         for role, text, calls, _, _ in turns:
             if role != "system":
-                self._running.update(_essence(text, calls))
+                self._running.update(_canonical(text, calls))
                 if role == "assistant":
                     self._digests.append(self._running.digest())
         self._awaits_reply = bool(turns) and turns[-1].role != "assistant"
-        self.origin = _number(self._digests[-1]) if self._digests else None  # The tip of the step before.
-        self.tip: int | None = None  # After the step's own reply.
+        # The conversation hash of the step before.
+        self.prefix_hash = _number(self._digests[-1]) if self._digests else None
+        self.conversation_hash: int | None = None  # After the step's own reply.
         if decision:
             answered = self._running.copy()
-            answered.update(_essence(decision.text, decision.tool_calls))
-            self.tip = _number(answered.digest())
+            answered.update(_canonical(decision.text, decision.tool_calls))
+            self.conversation_hash = _number(answered.digest())
         failed = {turn.tool_name for turn in takewhile(_not_a_reply, reversed(turns)) if turn.is_error}
         self.after_tool_error = bool(failed)
         self.repeats_failed_call = _repeats(turns, decision, failed) if failed and decision else None
@@ -46,30 +45,27 @@ class History:
         return cls(providers.turns(content.request), content.decision)
 
     def extended(self, content: Content, added: int) -> "History":
-        """The same as `of`, for a request that is this one and `added` more messages. It reads only those."""
-        api, field = content.request.api, providers.history_field(content.request.api)
-        turns = providers.turns(Request(api, {field: content.request.body[field][-added:]}))
+        """Return what `of` would, for this request with `added` more messages, by reading only those."""
+        request, field = content.request, providers.history_field(content.request.api)
+        turns = providers.turns(request.with_body({field: request.body[field][-added:]}))
         # Otherwise they go on with an earlier reply, or answer one of its calls.
         stand_alone = self._awaits_reply and turns and turns[0].role == "assistant"
         if stand_alone and all(turn.tool_name for turn in turns if turn.role == "tool"):
             return History(turns, content.decision, self)
         return History.of(content)
 
-    def earlier_tips(self) -> list[int]:
-        """Of the steps before the one before."""
+    def earlier_hashes(self) -> list[int]:
+        """Return the conversation hashes of the steps before the one before."""
         return [_number(digest) for digest in self._digests[:-1]]
 
 
 def _repeats(turns: Sequence[Turn], decision: Decision, failed_tools: set[str]) -> bool | None:
     previous = next((turn for turn in reversed(turns) if turn.role == "assistant"), None)
-    if previous is None:
-        return None
-    failed = {_call(call) for call in previous.tool_calls if call.name in failed_tools}
-    return any(_call(call) in failed for call in decision.tool_calls)
+    return repeats_failed_call(previous.tool_calls, failed_tools, decision.tool_calls) if previous else None
 
 
-def number_of(text: str) -> int:
-    """A digest that fits a BIGINT."""
+def hash64(text: str) -> int:
+    """Return a digest that fits a BIGINT."""
     return _number(blake2b(_bytes(text)).digest())
 
 
@@ -77,17 +73,9 @@ def _not_a_reply(turn: Turn) -> bool:
     return turn.role != "assistant"
 
 
-def _essence(text: str, calls: Sequence[ToolCall]) -> bytes:
-    """What survives when a framework copies a reply into the next request."""
-    return (b"".join(map(_call, calls)) if calls else text.strip().encode(errors="surrogatepass")) + b"\0"
-
-
-def _call(call: ToolCall) -> bytes:
-    try:
-        arguments = orjson.dumps(orjson.loads(call.arguments or "{}"), option=orjson.OPT_SORT_KEYS)
-    except (ValueError, TypeError):
-        arguments = _bytes(call.arguments)
-    return _bytes(call.name) + arguments
+def _canonical(text: str, calls: Sequence[ToolCall]) -> bytes:
+    """Return what survives when a framework copies a reply into the next request."""
+    return (b"".join(map(ToolCall.canonical, calls)) if calls else _bytes(text.strip())) + b"\0"
 
 
 def _bytes(text: str) -> bytes:

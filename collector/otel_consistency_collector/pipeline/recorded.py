@@ -10,13 +10,13 @@ from ..ingest import Reader
 from ..model import Batch, Content, Skip, Tags
 from ..settings import Settings
 from ..store import Transaction, open_store
-from ..store.tables import steps
+from ..store.tables import runs, steps
 from ..store.tables.labels import Labels
-from ..store.tables.runs import RUNS, Run
+from ..store.tables.runs import Run
 from .intake import Intake
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RecordedStep:
     trace_id: bytes
     span_id: bytes
@@ -26,7 +26,7 @@ class RecordedStep:
     output_tokens: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RecordedRun:
     id: str  # The run id, else the conversation id, else the first trace's.
     service: str
@@ -43,40 +43,39 @@ def group_runs(
 ) -> list[RecordedRun]:
     with TemporaryDirectory() as folder:
         settings = Settings.model_validate({"data_dir": Path(folder), "allowed_fields": allowed_fields})
-        intake = Intake(settings, reader, Labels(settings.max_label_values), price=lambda *_: 0)
+        intake = Intake(settings, reader, Labels(settings.max_label_values), estimate_cost=lambda *_: 0)
         with closing(open_store(settings)) as store, store.write() as tx:
             for batch in batches:
-                intake.take(tx, batch, rate=1)
-            found = RUNS.where(tx, "steps > 0 OR outcome IS NOT NULL ORDER BY started, id")
-            return [_recorded(tx, run) for run in found]
+                intake.process(tx, batch, rate=1)
+            return [_recorded(tx, run) for run in runs.with_steps_or_outcome(tx)]
 
 
 def _recorded(tx: Transaction, run: Run) -> RecordedRun:
     recorded = tuple(
         RecordedStep(
-            s.trace,
-            s.span,
-            s.model,
-            s.site,
-            (not s.skip and steps.content(tx, s)) or Skip(s.skip),
-            s.output_tokens,
+            trace_id=step.trace,
+            span_id=step.span,
+            model=step.model,
+            site=step.site,
+            content=(not step.skip and steps.content(tx, step)) or Skip(step.skip),
+            output_tokens=step.output_tokens,
         )
-        for s in steps.STEPS.where(tx, "run = ? ORDER BY started, id", run.id)
+        for step in steps.of_run(tx, run.id)
     )
     outcome = None if run.outcome is None else bool(run.outcome)
     return RecordedRun(
         id=run.name or run.conversation or (recorded[0].trace_id if recorded else run.trace).hex(),
         service=run.service,
         tags=Tags(
-            run.name,
-            run.conversation,
-            run.agent,
-            run.task,
-            run.tier,
-            run.scenario,
-            outcome,
-            run.arm,
-            run.relation,
+            run_id=run.name,
+            conversation_id=run.conversation,
+            agent=run.agent,
+            task_id=run.task,
+            tier=run.tier,
+            scenario=run.scenario,
+            outcome=outcome,
+            arm=run.arm,
+            relation=run.relation,
         ),
         started=run.started,
         steps=recorded,

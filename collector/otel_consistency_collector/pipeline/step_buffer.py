@@ -12,8 +12,8 @@ from ..model import Content, Skip
 from ..store.tables.runs import Run
 from ..store.tables.steps import State, Step
 from .deduplication import StoredSteps
-from .extract import Extract, Extractor
 from .grouping import Grouping, may_be_one
+from .parsing import CallParser, ParsedCall
 from .pending_counts import PendingCounts
 from .step_writer import StepWriter
 
@@ -23,21 +23,25 @@ Read = Callable[[], Content | Skip]
 
 
 class StepBuffer:
-    """Whoever needs a waiting step's row, or its place in its run, must `flush` first."""
+    """Buffers sampled steps, merges duplicates and writes them in batches.
+
+    Call `flush` before reading a buffered step from the store.
+    """
 
     def __init__(
         self,
+        *,
         runs: Grouping,
         stored: StoredSteps,
-        extractor: Extractor,
-        filler: StepWriter,
-        arrivals: PendingCounts,
+        parser: CallParser,
+        writer: StepWriter,
+        pending: PendingCounts,
     ) -> None:
         self._runs = runs
         self._stored = stored
-        self._extractor = extractor
-        self._filler = filler
-        self._arrivals = arrivals
+        self._parser = parser
+        self._writer = writer
+        self._pending = pending
         self._waiting: dict[tuple[bytes, bytes], tuple[Step, Read]] = {}
 
     def add(self, run: Run, step: Step, read: Read) -> None:
@@ -46,15 +50,15 @@ class StepBuffer:
         if len(self._waiting) >= _AT_ONCE:
             self.flush()
 
-    def improve(self, known: Step, step: Step, read: Read, newer: bool) -> None:
-        """Take what a span that came again says better."""
+    def update(self, known: Step, step: Step, read: Read, newer: bool) -> None:
+        """Update a stored step from a span that came again, where that says more."""
         # Priced as the step that stays: its service picks the endpoint.
         priced = replace(known, output_tokens=step.output_tokens or known.output_tokens)
-        self._filler.improve(known, step, self._extractor.extract(priced, read()), newer)
+        self._writer.update(known, step, self._parser.parse(priced, read()), newer)
 
     def finish(self) -> None:
         self.flush()
-        self._filler.release_replaced()
+        self._writer.delete_replaced_parts()
 
     def holds(self, trace: bytes, span: bytes) -> bool:
         return (trace, span) in self._waiting
@@ -64,30 +68,32 @@ class StepBuffer:
 
     def flush(self) -> None:
         taken, self._waiting = self._waiting, {}
-        waiting = [(step, self._extractor.extract(step, read())) for step, read in taken.values()]
+        waiting = [(step, self._parser.parse(step, read())) for step, read in taken.values()]
         for step, found in waiting:
-            step.tip = None if isinstance(found, Skip) else found.history.tip
-        self._filler.write()  # A step that was improved is looked up by its new tip.
+            step.conversation_hash = None if isinstance(found, Skip) else found.history.conversation_hash
+        self._writer.write()  # A step that was updated is looked up by its new hash.
         in_store = [self._stored.alike(step) for step, _ in waiting]
-        unwritten: dict[int | None, list[Step]] = defaultdict(list)  # By tip.
+        unwritten: dict[int | None, list[Step]] = defaultdict(list)  # By conversation hash.
         for (step, found), alike in zip(waiting, in_store, strict=True):
             run = self._runs.by_id(step.run)
-            if twin := self._stored.twin(step, [*reversed(unwritten[step.tip]), *alike]):
-                self._join(run, twin, *taken[step.trace, step.span], found)
+            if duplicate := self._stored.find_duplicate(
+                step, [*reversed(unwritten[step.conversation_hash]), *alike]
+            ):
+                self._merge(run, duplicate, *taken[step.trace, step.span], found)
             else:
-                self._filler.fill(step, run, found)
+                self._writer.fill(step, run, found)
                 self._stored.add(step)
-                self._arrivals.enter(run, step)
-            if (kept := twin or step).tip is not None:
-                unwritten[kept.tip].append(kept)
-        self._filler.write()
+                self._pending.add(run, step)
+            if (kept := duplicate or step).conversation_hash is not None:
+                unwritten[kept.conversation_hash].append(kept)
+        self._writer.write()
 
-    def _join(self, run: Run, twin: Step, step: Step, read: Read, found: Extract | Skip) -> None:
-        if may_be_one(run, other := self._runs.by_id(twin.run)):
+    def _merge(self, run: Run, duplicate: Step, step: Step, read: Read, found: ParsedCall | Skip) -> None:
+        if may_be_one(run, other := self._runs.by_id(duplicate.run)):
             self._runs.merge(run, other)
-        if twin.state != State.OPEN:
+        if duplicate.state != State.OPEN:
             return
-        if step.service == twin.service and (step.output_tokens or not twin.output_tokens):
-            self._filler.improve(twin, step, found)
-        else:  # The cost that was found is not the twin's.
-            self.improve(twin, step, read, newer=False)
+        if step.service == duplicate.service and (step.output_tokens or not duplicate.output_tokens):
+            self._writer.update(duplicate, step, found)
+        else:  # The cost that was found is not the duplicate's.
+            self.update(duplicate, step, read, newer=False)

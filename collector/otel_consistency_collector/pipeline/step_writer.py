@@ -9,31 +9,38 @@ from ..store.tables import messages
 from ..store.tables.labels import UNKNOWN
 from ..store.tables.runs import Run
 from ..store.tables.steps import STEPS, Step
-from .extract import Extract
 from .grouping import Grouping
 from .history import History
+from .parsing import ParsedCall
 
 _TRUST = {"": 0, Fidelity.REBUILT: 1, Fidelity.REDACTED: 2, Fidelity.EXACT: 3}
 
 
 class StepWriter:
-    """Works within one transaction. Steps reach the store on `write`, and `release_replaced` comes last."""
+    """Writes the steps of one transaction.
+
+    They reach the store on `write`. Call `delete_replaced_parts` last.
+    """
 
     def __init__(self, tx: Transaction, runs: Grouping) -> None:
         self._tx = tx
         self._runs = runs
-        self._unwritten: dict[Step, Extract | None] = {}  # With the content that is to be stored.
+        self._unwritten: dict[Step, ParsedCall | None] = {}  # With the content that is to be stored.
         self._replaced_in: set[int] = set()  # Runs.
         self.examples: dict[tuple[str, ...], Step] = {}  # A stored step for each set of labels.
 
-    def fill(self, step: Step, run: Run, found: Extract | Skip) -> None:
+    def fill(self, step: Step, run: Run, found: ParsedCall | Skip) -> None:
         step.run, step.parts, step.decision, step.cost = run.id, None, None, 0
         self._unwritten[step] = None
         if isinstance(found, Skip):
             step.skip = found.value
             return
-        self._note(run, found.history)
-        step.api, step.fidelity, step.tip = found.api.value, found.fidelity.value, found.history.tip
+        self._update_run(run, found.history)
+        step.api, step.fidelity, step.conversation_hash = (
+            found.api.value,
+            found.fidelity.value,
+            found.history.conversation_hash,
+        )
         step.model = found.model or step.model
         if step.site == UNKNOWN:
             step.site = normalize_id(found.history.site)
@@ -43,7 +50,7 @@ class StepWriter:
             step.cost = found.cost
             run.cost += step.cost
 
-    def _note(self, run: Run, history: History) -> None:
+    def _update_run(self, run: Run, history: History) -> None:
         self._runs.touch(run)
         self._runs.advance(run, history)
         if history.after_tool_error:
@@ -51,14 +58,14 @@ class StepWriter:
             if run.repeated_call is None:
                 run.repeated_call = history.repeats_failed_call
 
-    def improve(self, known: Step, step: Step, found: Extract | Skip, newer: bool = False) -> None:
+    def update(self, known: Step, step: Step, found: ParsedCall | Skip, newer: bool = False) -> None:
         """Of two reports of a call, keep the content that is closer to what was sent."""
         run, unwritten = self._runs.by_id(known.run), self._unwritten.setdefault(known, None)
         answer = unwritten.decision if unwritten else known.decision
         if isinstance(found, Skip):
             if known.skip == Skip.NO_CONTENT or newer:
                 known.skip = found.value
-        elif newer or _worth(found.fidelity, found.decision) > _worth(known.fidelity, answer):
+        elif newer or _quality(found.fidelity, found.decision) > _quality(known.fidelity, answer):
             if known.parts:
                 self._replaced_in.add(run.id)
             run.cost -= known.cost
@@ -79,7 +86,7 @@ class StepWriter:
             if not step.id:
                 STEPS.insert(self._tx, step)
 
-    def _store_content(self, steps: dict[Step, Extract]) -> None:
+    def _store_content(self, steps: dict[Step, ParsedCall]) -> None:
         stored = messages.store(self._tx, [(step.run, found.parts) for step, found in steps.items()])
         for (step, found), parts in zip(steps.items(), stored, strict=True):
             step.parts, decision = parts, found.decision
@@ -87,11 +94,11 @@ class StepWriter:
             step.kind = kind_of(decision).value if decision else UNKNOWN
             self.examples[step.service, step.agent, step.model, step.site, step.kind, step.fidelity] = step
 
-    def release_replaced(self) -> None:
-        """Once for the batch, since it reads every step of the runs."""
+    def delete_replaced_parts(self) -> None:
+        """Delete the messages of replaced requests. It reads all of a run's steps, so call it once."""
         if self._replaced_in:
-            messages.release(self._tx, {self._runs.by_id(id).id for id in self._replaced_in})
+            messages.delete_unused(self._tx, {self._runs.by_id(id).id for id in self._replaced_in})
 
 
-def _worth(fidelity: str, decision: object) -> tuple[int, bool]:
+def _quality(fidelity: str, decision: object) -> tuple[int, bool]:
     return _TRUST[fidelity], bool(decision)

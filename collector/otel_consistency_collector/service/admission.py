@@ -1,44 +1,45 @@
 """The way from an accepted batch to the replay queue."""
 
-import asyncio
 import logging
 
 from ..budget import Budget
 from ..ingest import Reader
-from ..ingest.reader import Rejection
-from ..metrics.operations import SPANS_REJECTED
 from ..model import Batch, Mode, Request, Unavailable
 from ..pipeline import Intake, RunCloser
 from ..pipeline.run_closer import RUNS_PER_ROUND, Load
 from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store
-from ..store.tables.counters import CounterBuffer
 from ..store.tables.labels import Labels
 
 _log = logging.getLogger(__name__)
 
+_MAX_REMEMBERED_STEPS = 20_000  # From refused batches, until those are sent again.
+
 
 class Admission:
+    """Stores batches while there is room, and queues the steps of idle runs."""
+
     def __init__(
         self,
         *,
         store: Store,
         settings: Settings,
         labels: Labels,
-        meter: CounterBuffer,
+        replica: str,
         replayer: Replayer,
         budget: Budget,
     ) -> None:
-        self._store, self._settings, self._meter, self._replayer = store, settings, meter, replayer
-        self.budget, replica = budget, meter.replica  # The budget is for the steps that it admits.
-        self._intake = Intake(settings, Reader(settings), labels, self._price, replica)
-        self._settler = RunCloser(settings, labels, self._route, replica, lambda: self.budget.reserved)
+        self._store, self._settings, self._replayer = store, settings, replayer
+        self.budget = budget  # For the steps that it admits.
+        self._stored_before: set[tuple[bytes, bytes]] = set()  # Trace and span ids.
+        self._intake = Intake(settings, Reader(settings), labels, self._estimate_cost, replica)
+        self._closer = RunCloser(settings, labels, self._route, replica, lambda: self.budget.reserved)
         with store.read() as tx:
-            self.load: Load = self._settler.load(tx)
+            self.load: Load = self._closer.load(tx)
 
     def accept(self, batch: Batch) -> None:
-        """Returns once the batch is durable."""
+        """Store a batch durably, or raise `Unavailable`, on which its sender tries again."""
         settings, load = self._settings, self.load
         if load.open_runs >= settings.max_open_runs:
             raise Unavailable(f"{load.open_runs} runs are open. Raise max_open_runs, or lower run_idle.")
@@ -46,40 +47,76 @@ class Admission:
             raise Unavailable(
                 f"{load.waiting_steps} steps are waiting. Check the endpoint, or raise max_queue."
             )
-        self._take(batch)
+        self._store_batch(batch)
 
-    def _take(self, batch: Batch) -> None:
-        """A span that trips a fault of ours is found by halving, so that it costs no other span."""
+    def _store_batch(self, batch: Batch) -> None:
+        """Store a batch. If a span trips a fault of ours, store the others and refuse the batch."""
+        spans = batch.observations
+        if self._stored_before:
+            unstored = [o for o in spans if (o.trace_id, o.span_id) not in self._stored_before]
+            batch = Batch(unstored, batch.fragments)
         try:
-            with self._store.write() as tx:
-                self._intake.take(tx, batch, self.load.rate)
-        except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
-            seen, fragments = batch.observations, batch.fragments
-            if max(len(seen), len(fragments)) > 1:
-                self._take(Batch(seen[: len(seen) // 2], fragments[: len(fragments) // 2]))
-                self._take(Batch(seen[len(seen) // 2 :], fragments[len(fragments) // 2 :]))
-            else:
-                _log.exception("A span could not be taken in. Please report this.")
-                self._meter.count(SPANS_REJECTED, Rejection.UNDECODABLE.value)
+            self._write(batch)
+        except Unavailable:
+            raise
+        except Exception:
+            _log.exception("A span could not be stored, by a fault of otel-consistency. Please report this.")
+            if failed := self._store_halves(batch):
+                raise Unavailable(
+                    f"{failed} of the spans could not be stored. The log has the cause."
+                ) from None
+        if self._stored_before:
+            self._stored_before.difference_update((seen.trace_id, seen.span_id) for seen in spans)
 
-    async def settle(self) -> None:
-        """End every run that has gone quiet."""
-        while await asyncio.to_thread(self._settle_some) == RUNS_PER_ROUND:
+    def _store_halves(self, batch: Batch) -> int:
+        """Store what can be stored of a batch that failed, and return how many spans and events can't."""
+        spans, events = batch.observations, batch.fragments
+        if len(spans) + len(events) <= 1:
+            return 1
+        if spans and events:
+            halves = Batch(fragments=events), Batch(spans)
+        else:
+            middle = (len(spans) + len(events)) // 2
+            halves = Batch(spans[:middle], events[:middle]), Batch(spans[middle:], events[middle:])
+        failed = 0
+        for half in halves:
+            try:
+                self._write(half)
+            except Unavailable:
+                raise
+            except Exception:
+                failed += self._store_halves(half)
+            else:
+                self._remember(half)
+        return failed
+
+    def _remember(self, batch: Batch) -> None:
+        """Keep stored steps from being counted again. The store is sure only of the sampled ones."""
+        if len(self._stored_before) > _MAX_REMEMBERED_STEPS:
+            self._stored_before.clear()
+        self._stored_before.update((seen.trace_id, seen.span_id) for seen in batch.observations if seen.call)
+
+    def _write(self, batch: Batch) -> None:
+        with self._store.write() as tx:
+            self._intake.process(tx, batch, self.load.rate)
+
+    async def close_idle_runs(self) -> None:
+        while await self._store.in_writer_thread(self._close_some) == RUNS_PER_ROUND:
             pass
 
-    def _settle_some(self) -> int:
+    def _close_some(self) -> int:
         with self._store.read() as tx:
-            self.load = self._settler.load(tx)
-            if not self._settler.quiet_runs(tx, most=1):
+            self.load = self._closer.load(tx)
+            if not self._closer.idle_runs(tx, most=1):
                 return 0
         with self._store.write() as tx:
-            return self._settler.settle(tx)
+            return self._closer.close_idle_runs(tx)
 
     def _route(self, service: str, request: Request) -> str | None:
         endpoint = self._replayer.route(service, request)
         return endpoint.name if endpoint else None
 
-    def _price(self, service: str, request: Request, size: int, output_tokens: int) -> int:
+    def _estimate_cost(self, service: str, request: Request, size: int, output_tokens: int) -> int:
         settings, replayer = self._settings, self._replayer
         if not replayer.route(service, request):
             return 0

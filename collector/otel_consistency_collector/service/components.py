@@ -47,7 +47,7 @@ class Components:
             store=self.store,
             settings=self.settings,
             labels=self.labels,
-            meter=self.meter,
+            replica=self.meter.replica,
             replayer=self.replayer,
             budget=budget,
         )
@@ -106,7 +106,7 @@ async def open_components(settings: Settings, *, create: bool = False) -> AsyncI
         if not create and "tokens_per_hour" not in settings.model_fields_set:
             rate = await store.reading(buckets.saved_rate)
             settings = settings if rate is None else settings.model_copy(update={"tokens_per_hour": rate})
-        meter = CounterBuffer(settings.replica if store.shared else "")
+        meter = CounterBuffer(store.replica_label(settings.replica))
         stack.callback(_last_flush, meter, store)
         replayer = await stack.enter_async_context(Replayer(settings, meter))
         judge = Judge(settings, meter)

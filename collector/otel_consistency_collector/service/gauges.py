@@ -13,9 +13,8 @@ from ..metrics import Reading, operations
 from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.queries import records
-from ..store.tables import counters
+from ..store.tables import counters, steps
 from ..store.tables.labels import Labels, label_text
-from ..store.tables.steps import WAITING
 from .admission import Admission
 
 OLDEST_ESTIMATE = 30  # Seconds. An older one is left out.
@@ -72,7 +71,7 @@ class Gauges:
 
     def _operations(self, tx: Transaction) -> Iterator[Reading]:
         settings, load = self._settings, self._admission.load
-        waiting, oldest = tx.all(f"SELECT count(*), min(arrived) FROM steps WHERE {WAITING}")[0]
+        waiting, oldest = steps.waiting(tx)
         values = {
             operations.QUEUE_DEPTH: waiting,
             operations.QUEUE_OLDEST: oldest,

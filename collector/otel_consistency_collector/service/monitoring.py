@@ -2,25 +2,30 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from aiohttp import web
 
 from ..export.prometheus import Exemplars, render
 from ..model import Unavailable
 from ..store import Store
+from ..store.queries.status import format_version
 from ..store.tables.counters import CounterBuffer
 from .gauges import Gauges
+
+_FLUSH_SECONDS = 2
 
 
 def routes(store: Store, meter: CounterBuffer, gauges: Gauges, exemplars: Exemplars) -> list[web.RouteDef]:
     def page(accept: str) -> tuple[bytes, str]:
-        with suppress(Unavailable):  # A full disk can still be read, and is then most worth watching.
-            meter.flush(store)
         with store.read() as tx:
             snapshot = gauges.snapshot(tx)
         return render(snapshot, exemplars, accept)
 
     async def metrics(request: web.Request) -> web.Response:
+        # A store that is full or locked can still be read, and is then most worth watching.
+        with suppress(Unavailable, TimeoutError):
+            await asyncio.wait_for(store.in_writer_thread(partial(meter.flush, store)), _FLUSH_SECONDS)
         try:
             body, content_type = await asyncio.to_thread(page, request.headers.get("Accept", ""))
         except Unavailable:
@@ -32,7 +37,7 @@ def routes(store: Store, meter: CounterBuffer, gauges: Gauges, exemplars: Exempl
 
     async def ready(_: web.Request) -> web.Response:
         try:
-            await store.reading(lambda tx: tx.value("SELECT version FROM store_format"))
+            await store.reading(format_version)
         except Unavailable:
             return _store_away()
         return web.Response(text="ok\n")

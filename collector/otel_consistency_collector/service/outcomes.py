@@ -12,14 +12,13 @@ from ..store.tables import runs
 
 PATH = "/v1/outcomes"
 MOST_BYTES = 2**20
-LONGEST_RUN_ID = 200  # Longer ones are shortened on spans, so they would never match.
 
 _OUTCOMES = {"success": True, "failure": False}
 _SHAPE = '{"run_id": "…", "outcome": "success" or "failure"}'
 
 
 def parse(document: object) -> list[tuple[str, bool]]:
-    """One outcome or a list of them. Raises InputError at the first bad one."""
+    """Read one outcome or a list of them. Raise InputError at the first bad one."""
     found = []
     for number, entry in enumerate(document if isinstance(document, list) else [document], 1):
         run_id, outcome = (
@@ -27,14 +26,14 @@ def parse(document: object) -> list[tuple[str, bool]]:
         )
         if not isinstance(run_id, str) or not isinstance(outcome, str) or outcome not in _OUTCOMES:
             raise InputError(f"Outcome {number} must be {_SHAPE}. None were recorded.")
-        if not 0 < len(run_id) <= LONGEST_RUN_ID or not run_id.isprintable():
-            raise InputError(f"Outcome {number}: a run id is 1 to {LONGEST_RUN_ID} printable characters.")
+        if not run_id:
+            raise InputError(f"Outcome {number} has an empty run_id. None were recorded.")
         found.append((run_id, _OUTCOMES[outcome]))
     return found
 
 
 def record(tx: Transaction, outcomes: Sequence[tuple[str, bool]]) -> list[str]:
-    """Returns the ids of the runs that have not been seen. Their outcomes count if they come."""
+    """Store outcomes, and return the ids of the runs not yet seen. Their outcomes count if they come."""
     return [run_id for run_id, success in outcomes if not runs.record_outcome(tx, run_id, success)]
 
 

@@ -51,7 +51,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         stack.callback(_log.info, "Stopped.")
         components = await stack.enter_async_context(open_components(settings, create=True))
         store, meter, admission = components.store, components.meter, components.admission
-        stack.push_async_callback(_resign, store, components.process)
+        stack.push_async_callback(_release_leases, store, components.process)
         await store.writing(buckets.save_rate, settings.tokens_per_hour)
         results = await stack.enter_async_context(Results(settings, meter))
         endpoints, exemplars = [endpoint.name for endpoint in components.replayer.endpoints], Exemplars()
@@ -73,9 +73,9 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         http = await stack.enter_async_context(_listening(_http_app(components, gauges, exemplars), settings))
 
         loops: list[Coroutine[Any, Any, None]] = [
-            run_periodically(admission.settle, every=0.25, at_least_every=2),
+            run_periodically(admission.close_idle_runs, every=0.25, at_least_every=2),
             run_periodically(gauges.estimate, every=1, at_least_every=15),
-            run_periodically(partial(asyncio.to_thread, meter.flush, store), every=1),
+            run_periodically(partial(store.in_writer_thread, partial(meter.flush, store)), every=1),
             results.run(partial(store.reading, gauges.snapshot)),
             run_periodically(components.retention.enforce, every=components.retention.interval),
             components.watch.run(),
@@ -158,6 +158,6 @@ async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _resign(store: Store, process: str) -> None:
+async def _release_leases(store: Store, process: str) -> None:
     with suppress(Unavailable):
-        await store.writing(leases.resign, process)
+        await store.writing(leases.release_all, process)

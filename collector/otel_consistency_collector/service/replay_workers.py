@@ -83,15 +83,15 @@ class ReplayWorker:
                 await self._fail(job)
             else:
                 # It steps aside, or a step that upsets the endpoint would stay at the head of the queue.
-                await self._store.writing(queue.hand_back, [job], 1 + 2 * wait.seconds)
+                await self._store.writing(queue.release, [job], 1 + 2 * wait.seconds)
         else:
             self._paused_until = time.monotonic() + wait.seconds
-            await self._store.writing(queue.hand_back, [job])
+            await self._store.writing(queue.release, [job])
 
     async def _fail(self, job: Job) -> None:
         wait = Wait(2**job.failures, WaitCause.SERVER_ERROR)
         if FAULTY_STEP.allows(wait, failures=job.failures + 1):
-            await self._store.writing(queue.hand_back, [job], wait.seconds, failed=True)
+            await self._store.writing(queue.release, [job], wait.seconds, failed=True)
         else:
             self._scored_at_failure.pop(job.id, None)
             await self._scorer.give_up(job)
@@ -109,7 +109,7 @@ class ReplayWorker:
         await asyncio.gather(*unfinished.values(), return_exceptions=True)
         if unfinished:
             with suppress(Unavailable):
-                await self._store.writing(queue.hand_back, list(unfinished))
+                await self._store.writing(queue.release, list(unfinished))
 
 
 def replay_workers(

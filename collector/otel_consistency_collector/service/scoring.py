@@ -12,14 +12,14 @@ from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..judge import Judge
 from ..metrics import steps as metrics
-from ..model import Comparison, Content, Fidelity, Mode, Skip, Unavailable
+from ..model import Comparison, Content, Mode, Skip, Unavailable, diverged
 from ..model.ids import printable
-from ..pipeline.rate import calibrate
-from ..pipeline.step_counters import StepCounters
 from ..replay import Replayed, Replayer, Wait, is_cool
 from ..settings import Settings
 from ..store import Store, Transaction
+from ..store.step_counters import StepCounters
 from ..store.tables import queue, scores, steps
+from ..store.tables.demand import calibrate
 from ..store.tables.labels import Labels
 from ..store.tables.queue import Job
 from ..store.tables.scores import Score
@@ -62,9 +62,8 @@ class Scorer:
             endpoint.name: Budget(budget, most_reserved=budget.capacity / 10)
             for endpoint in replayer.endpoints
         }
-        self._messages: dict[
-            int, bytes
-        ] = {}  # A run's steps come in a row, and share most of their messages.
+        # A run's steps come in a row, and share most of their messages.
+        self._messages: dict[int, bytes] = {}
         self._second = 0
 
     async def score(self, job: Job) -> Wait | None:
@@ -132,12 +131,7 @@ class Scorer:
     def _skip(self, tx: Transaction, job: Job, reason: Skip) -> None:
         # A step whose stress replay is skipped has been scored already.
         if queue.finish(tx, job) and job.mode is Mode.FAITHFUL and (step := STEPS.get(tx, job.step)):
-            tx.execute(
-                "UPDATE steps SET state = ?, skip = ? WHERE id = ?",
-                State.SKIPPED.value,
-                reason.value,
-                step.id,
-            )
+            steps.set_state(tx, step.id, State.SKIPPED, reason)
             counters = self._counters(tx)
             counters.skipped(step, reason)
             counters.save()
@@ -149,19 +143,19 @@ class Scorer:
         score = _score(result, job.mode, tx.now, settings.flag_below)
         scores.add(tx, score, result.replayed.candidates, result.comparison)
         if job.mode is Mode.FAITHFUL:
-            tx.execute("UPDATE steps SET state = ? WHERE id = ?", State.SCORED.value, step.id)
+            steps.set_state(tx, step.id, State.SCORED)
             if settings.stress and is_cool(result.content.request):
                 queue.add(tx, Mode.STRESS, [(step.id, result.endpoint, 0)])
-                counters.expect(step, Mode.STRESS)
+                counters.create_series(step, Mode.STRESS)
         # A stress replay was not expected, so it shows as a higher cost of each step.
         calibrate(tx, job.cost, result.replayed.usage.total)
         labels = counters.score_labels(step, job.mode)
-        counters.tally.count(metrics.SCORED, *labels)
-        counters.tally.observe(metrics.STABILITY, *labels, value=score.stability)
+        counters.buffer.count(metrics.SCORED, *labels)
+        counters.buffer.observe(metrics.STABILITY, *labels, value=score.stability)
         if score.flagged:
-            counters.tally.count(metrics.FLAGGED, *labels)
+            counters.buffer.count(metrics.FLAGGED, *labels)
         if score.diverged:
-            counters.tally.count(metrics.DIVERGED, *labels)
+            counters.buffer.count(metrics.DIVERGED, *labels)
         counters.save()
         return score, labels
 
@@ -171,14 +165,13 @@ def _score(result: _Result, mode: Mode, now: float, flag_below: float) -> Score:
     assert comparison.stability is not None  # A replay has two candidates or more.
     matches = comparison.live_matches if content.decision else None
     return Score(
-        id=0,
         step=result.step.id,
         mode=mode.value,
         at=now,
         endpoint=result.endpoint,
         stability=comparison.stability,
         flagged=comparison.flagged(flag_below),
-        diverged=matches == 0 and content.fidelity is Fidelity.EXACT and mode is Mode.FAITHFUL,
+        diverged=bool(diverged(mode, content.fidelity, matches)),
         classes=" ".join(map(str, comparison.groups)),
         live_matches=matches,
         served_model=printable(result.replayed.served_model),

@@ -1,7 +1,7 @@
-"""The durable state: a module for each table, as functions of a transaction in SQL that both engines run.
+"""The durable state, and all the SQL, which both engines run.
 
-`engine` is what `sqlite` and `postgres` both offer. `opening` picks one and applies the schema in `formats`.
-`records` and `browsing` read across tables, for the estimators and the inspector.
+`opening` picks one of the `engines` and applies the schema in `formats`. `tables` has a module for each
+table, `queries` reads across them, and `maintenance` takes data out.
 """
 
 from .engines.base import Store, Transaction

@@ -1,5 +1,6 @@
 """Choose the engine, and bring the store to this release's format."""
 
+import logging
 import sqlite3
 from pathlib import Path
 
@@ -7,13 +8,16 @@ from ..model import InputError
 from ..settings import StoreSettings
 from .engines.base import Store, Transaction
 from .engines.sqlite import FILE_NAME, SqliteStore
+from .queries.status import format_version
 
-# The files in folder N, core.sql first, turn format N - 1 into format N. A released folder never changes.
+_log = logging.getLogger(__name__)
+
+# The .sql files in folder N turn format N - 1 into format N. A released folder never changes.
 FORMATS = Path(__file__).with_name("formats")
 
 
 def open_store(settings: StoreSettings, *, create: bool = True) -> Store:
-    """With `create` off, a mistyped `data_dir` is an error and not an empty store."""
+    """Open and migrate the store. With `create` off, a missing one is an error."""
     try:
         store = _connect(settings, create)
         try:
@@ -40,17 +44,26 @@ def _connect(settings: StoreSettings, create: bool) -> Store:
 
 
 def migrate(store: Store, formats: Path = FORMATS) -> None:
+    """Bring the store to the latest format, in one transaction."""
     latest = max(int(folder.name) for folder in formats.iterdir() if folder.name.isdecimal())
     with store.read() as tx:
         if _format_of(tx, latest) == latest:
             return
     with store.write() as tx:
         tx.lock("format")  # Replicas start together.
-        for version in range(_format_of(tx, latest) + 1, latest + 1):
-            files = (formats / str(version)).glob("*.sql")
-            for file in sorted(files, key=lambda file: (file.stem != "core", file.stem)):
-                tx.script(file.read_text())
+        found = _format_of(tx, latest)
+        if 0 < found < latest:
+            _log.info("Migrating the store from format %d to format %d.", found, latest)
+            tx.after_commit.append(lambda: _log.info("The store now has format %d.", latest))
+        for version in range(found + 1, latest + 1):
+            for file in _scripts(formats / str(version)):
+                tx.script(file.read_text(encoding="utf-8"))
         tx.execute("UPDATE store_format SET version = ?", latest)
+
+
+def _scripts(folder: Path) -> list[Path]:
+    """List a format's files in name order, except that format 1 begins with its core.sql."""
+    return sorted(folder.glob("*.sql"), key=lambda file: (not file.match("1/core.sql"), file.name))
 
 
 def _format_of(tx: Transaction, latest: int) -> int:
@@ -59,7 +72,7 @@ def _format_of(tx: Transaction, latest: int) -> int:
         if tables:
             raise InputError("The database holds another program's tables. Give an empty database or schema.")
         return 0
-    version: int = tx.value("SELECT version FROM store_format")
+    version = format_version(tx)
     if version > latest:
         raise InputError(
             f"The store has format {version}, from a newer release; this one reads up to format {latest}. "

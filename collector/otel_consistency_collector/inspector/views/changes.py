@@ -7,6 +7,7 @@ from ...store import Transaction
 from ...store.tables import changes, probes, releases
 from ...store.tables.changes import Change, ChangedProbe
 from ...store.tables.releases import Release
+from ...store.tables.steps import runs_by_step
 from ..context import ViewContext
 from ..queries import NotFound, OrderById, PagedById, Query
 from .content import Answer, answers
@@ -94,7 +95,7 @@ async def change_detail(context: ViewContext, query: PagedById) -> ChangeDetail:
     def read(tx: Transaction) -> ChangeDetail:
         change = _find(tx, query.id)
         shown, paging = page_of(changes.probes_of(tx, change.id), query.page, PROBES_PER_PAGE)
-        kept = {id for (id,) in tx.among("SELECT id FROM steps WHERE id IN ({})", [p.step for p in shown])}
+        kept = runs_by_step(tx, [probe.step for probe in shown])
         return ChangeDetail(change, USABLE, [_probe(probe, probe.step in kept) for probe in shown], paging)
 
     return await context.store.reading(read)

@@ -63,7 +63,7 @@ def row_of(one: Guideline) -> GuidelineRow:
 
 
 def require(tx: Transaction, id: int) -> int:
-    if not guidelines.where(tx, "id = ?", id):
+    if not guidelines.get(tx, id):
         raise NotFound(f"There is no guideline {id}.")
     return id
 

@@ -10,8 +10,7 @@ from ...model import Mode, Skip
 from ...store import Transaction
 from ...store.queries import browsing
 from ...store.queries.browsing import ScoreSums, is_named
-from ...store.tables import changes, releases
-from ...store.tables.steps import WAITING
+from ...store.tables import changes, releases, steps
 from ..context import ViewContext
 from ..figures import Sums
 from ..queries import OfAgent, OverviewQuery, StepsQuery
@@ -189,7 +188,7 @@ def _events(tx: Transaction, query: OverviewQuery, since: float) -> Iterator[Eve
 
 def _advice(tx: Transaction, context: ViewContext, query: OverviewQuery, coverage: Coverage) -> Iterator[str]:
     """Why there is no score."""
-    if waiting := tx.value(f"SELECT count(*) FROM steps WHERE {WAITING}"):
+    if waiting := steps.waiting(tx)[0]:
         yield (
             f"Steps waiting: {waiting:,}. A run is replayed once it has been quiet for "
             f"{context.settings.run_idle:g} s (`--run-idle`), as the endpoint and the budget allow."

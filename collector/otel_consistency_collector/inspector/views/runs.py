@@ -108,7 +108,7 @@ def _row(run: Run, scored: int, flagged: int, lowest_stability: float | None) ->
         task=run.task,
         outcome=None if run.outcome is None else bool(run.outcome),
         started=run.started or None,
-        sampled=run.kept,
+        sampled=run.sampled,
         steps=run.steps,
         scored=scored,
         flagged=flagged,

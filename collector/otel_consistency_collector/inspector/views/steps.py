@@ -153,7 +153,7 @@ def _row(tx: Transaction, step: Step, *scored: Score | None) -> StepRow:
 
 
 def _split(tx: Transaction, score: Score) -> Split:
-    stored = scores.split(tx, score) if score.stability < 1 else None
+    stored = scores.load_candidates(tx, score) if score.stability < 1 else None
     differences = list(stored[1].differences) if stored else []
     sizes = sizes_of(score.classes.split())
     return Split(score.stability, bool(score.flagged), bool(score.diverged), sizes, differences)
@@ -179,7 +179,7 @@ def _detail(tx: Transaction, id: int) -> StepDetail:
 
 
 def _replay(tx: Transaction, score: Score, split: Split, live: Decision | None) -> Replay:
-    stored = scores.split(tx, score)
+    stored = scores.load_candidates(tx, score)
     groups, stray = grouped(*stored, live) if stored else ([], None)
     served = score.at, score.endpoint, score.served_model, score.fingerprint
     return Replay(Mode(score.mode), split, stored[1].kind if stored else None, groups, stray, *served)

@@ -1,9 +1,10 @@
-"""What the rest of the code may ask of a database."""
+"""The interface that both engines implement."""
 
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -12,12 +13,16 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _VALUES_PER_QUERY = 500
+_WRITER_THREADS = 6  # Fewer than PostgreSQL's connections, so that some are left for readers.
 
 
 class Transaction(ABC):
-    """Statements mark their parameters with `?`."""
+    """One transaction. Its statements mark their parameters with `?`."""
 
     skip_locked = ""  # Ends a SELECT that claims rows.
+
+    def __init__(self) -> None:
+        self.after_commit: list[Callable[[], None]] = []  # Called once a write has been committed.
 
     @property
     @abstractmethod
@@ -26,11 +31,11 @@ class Transaction(ABC):
 
     @abstractmethod
     def execute(self, sql: str, *parameters: object) -> int:
-        """Returns the number of rows changed."""
+        """Run a statement, and return the number of rows changed."""
 
     @abstractmethod
     def insert(self, sql: str, *parameters: object) -> int:
-        """Returns the new row's `id`."""
+        """Run an INSERT, and return the new row's `id`."""
 
     @abstractmethod
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
@@ -83,36 +88,57 @@ class Transaction(ABC):
 
 
 class Store(ABC):
-    """Safe to use from any thread. A fault that may pass, such as a full disk, raises `Unavailable`."""
+    """A database that any thread may use. A passing fault, such as a full disk, raises `Unavailable`."""
 
     shared = False  # Whether several replicas may use it.
 
+    def __init__(self) -> None:
+        # Writers that wait for a lock would fill asyncio's default pool, and stall every read.
+        self._writers = ThreadPoolExecutor(_WRITER_THREADS, "store-writer")
+
     @abstractmethod
-    def write(self) -> AbstractContextManager[Transaction]: ...
+    def _write(self) -> AbstractContextManager[Transaction]: ...
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        """Begin a transaction that commits at the end of the block, or rolls back if that raises."""
+        with self._write() as tx:
+            yield tx
+        for callback in tx.after_commit:
+            callback()
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Transaction]:
-        """One consistent snapshot."""
+        """Begin a transaction that reads one consistent snapshot."""
 
     @abstractmethod
-    def checkpoint(self, patience: float = 10) -> None:
+    def checkpoint(self, timeout: float = 10) -> None:
         """Empty the write-ahead log into the store, where the engine leaves that to us.
 
-        It waits `patience` seconds for readers, and writers wait for it.
+        It waits `timeout` seconds for readers, and writers wait for it.
         """
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def replica_label(self, replica: str) -> str:
+        """Return the name that a replica's counters are stored under. An unshared store has only one set."""
+        return replica if self.shared else ""
+
+    def close(self) -> None:
+        self._writers.shutdown(wait=False)
+
+    async def in_writer_thread(self, work: Callable[[], T]) -> T:
+        """Run `work`, which may wait for the write lock, off the event loop."""
+        return await asyncio.get_running_loop().run_in_executor(self._writers, work)
 
     async def writing(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` in a write transaction, off the event loop."""
-        return await asyncio.to_thread(_within, self.write, lambda tx: work(tx, *args, **kwargs))
+        return await self.in_writer_thread(lambda: _within(self.write, lambda tx: work(tx, *args, **kwargs)))
 
     async def reading(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
+        """Run `work` in a read transaction, off the event loop."""
         return await asyncio.to_thread(_within, self.read, lambda tx: work(tx, *args, **kwargs))
 
 

@@ -27,6 +27,7 @@ class _Transaction(Transaction):
     skip_locked = "FOR UPDATE SKIP LOCKED"
 
     def __init__(self, connection: psycopg.Connection[Row]) -> None:
+        super().__init__()
         self._connection = connection
 
     @cached_property
@@ -101,6 +102,7 @@ class PostgresStore(Store):
     shared = True
 
     def __init__(self, url: str) -> None:
+        super().__init__()
         options = {"autocommit": True, "connect_timeout": _WAIT_SECONDS, "tcp_user_timeout": 20_000}
         try:
             psycopg.connect(url, connect_timeout=_WAIT_SECONDS).close()  # The pool would hide the cause.
@@ -119,7 +121,7 @@ class PostgresStore(Store):
             open=True,
         )
 
-    def write(self) -> AbstractContextManager[Transaction]:
+    def _write(self) -> AbstractContextManager[Transaction]:
         return self._transaction("BEGIN")
 
     def read(self) -> AbstractContextManager[Transaction]:
@@ -138,8 +140,9 @@ class PostgresStore(Store):
         ) as error:
             raise Unavailable(f"PostgreSQL can't be used now: {str(error).splitlines()[0]}") from error
 
-    def checkpoint(self, patience: float = 10) -> None:
+    def checkpoint(self, timeout: float = 10) -> None:
         """The server does that itself."""
 
     def close(self) -> None:
+        super().close()
         self._pool.close()

@@ -18,6 +18,7 @@ _PASSING_FAULTS = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPE
 
 class _Transaction(Transaction):
     def __init__(self, connection: sqlite3.Connection, clock: Callable[[], float]) -> None:
+        super().__init__()
         self._connection = connection
         self._now = clock()
 
@@ -43,13 +44,12 @@ class _Transaction(Transaction):
     def script(self, sql: str) -> None:
         # `executescript` would commit, and a migration must be all or nothing.
         statement = ""
-        for line in sql.replace("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT").splitlines(
-            True
-        ):
-            statement += line
+        for piece in sql.replace("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT").split(";"):
+            statement += piece + ";"
             if sqlite3.complete_statement(statement):
                 self.execute(statement)
                 statement = ""
+        self.execute(statement)  # What is left is a comment or an unended statement, which must not be lost.
 
     def tables(self) -> set[str]:
         rows = self.all("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
@@ -69,6 +69,7 @@ class _Transaction(Transaction):
 
 class SqliteStore(Store):
     def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
+        super().__init__()
         self.path = folder / FILE_NAME
         if not self.path.exists():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,7 +90,7 @@ class SqliteStore(Store):
         return connection
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
+    def _write(self) -> Iterator[Transaction]:
         if not self._writer_lock.acquire(timeout=_WAIT_SECONDS):
             raise Unavailable("The store is busy.")
         try:
@@ -123,16 +124,17 @@ class SqliteStore(Store):
         finally:
             connection.rollback()
 
-    def checkpoint(self, patience: float = 10) -> None:
+    def checkpoint(self, timeout: float = 10) -> None:
         # One that fails loses nothing: the log is read at the next start.
         with self._writer_lock, suppress(sqlite3.OperationalError):
-            self._writer.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+            self._writer.execute(f"PRAGMA busy_timeout = {timeout * 1000:.0f}")
             try:
                 self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
                 self._writer.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
+        super().close()
         with self._writer_lock:
             for connection in (*self._idle_readers, self._writer):
                 connection.close()  # The last to close writes the log back and removes it.

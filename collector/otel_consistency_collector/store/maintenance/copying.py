@@ -2,12 +2,13 @@
 
 from ...model import InputError
 from .. import Store
+from ..queries.status import count_runs
 
 _USERS_DATA = ("runs", "guidelines", "probes", "changes")
 
 
 def copy_store(source: Store, target: Store) -> int:
-    """Returns the number of runs. It copies one moment of the source, and all of it or nothing."""
+    """Copy one moment of the source, all of it or nothing, and return the number of runs."""
     with source.read() as reading, target.write() as writing:
         if any(writing.one(f"SELECT 1 FROM {table} LIMIT 1") for table in _USERS_DATA):
             raise InputError("The target already holds data, and was left as it is. Give an empty one.")
@@ -16,4 +17,4 @@ def copy_store(source: Store, target: Store) -> int:
             writing.load(table, reading.dump(table))
         writing.execute("DELETE FROM duties")
         writing.execute("UPDATE queue SET lease = NULL, due = 0")
-        return int(writing.value("SELECT count(*) FROM runs"))
+        return count_runs(writing)

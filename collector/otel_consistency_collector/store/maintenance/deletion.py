@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ...model import Skip
-from ...pipeline.step_counters import StepCounters
+from ...model.ids import normalize_id
 from .. import Transaction
 from ..engines.base import Store
+from ..step_counters import StepCounters
 from ..tables import guidelines, probes, runs
 from ..tables.labels import Labels
 from ..tables.runs import RUNS
@@ -14,7 +15,7 @@ from .removal import remove_runs
 _AT_A_TIME = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Selection:
     """Runs that match any of these."""
 
@@ -23,13 +24,25 @@ class Selection:
     agents: tuple[str, ...] = ()
     traces: tuple[bytes, ...] = ()
 
+    def as_stored(self) -> "Selection":
+        return Selection(
+            run_ids=tuple(map(normalize_id, self.run_ids)),
+            conversations=tuple(map(normalize_id, self.conversations)),
+            agents=tuple(map(normalize_id, self.agents)),
+            traces=self.traces,
+        )
 
-async def delete(store: Store, selection: Selection, *, labels: Labels, replica: str = "") -> int:
-    """Returns the number of runs and guidelines deleted. A message that another run also holds stays."""
-    ids = sorted(await store.reading(_find, selection))
+
+def delete(store: Store, selection: Selection, *, labels: Labels, replica: str = "") -> int:
+    """Delete runs and guidelines, and return how many. A message that another run also holds stays."""
+    selection = selection.as_stored()
+    with store.read() as tx:
+        ids = sorted(_find(tx, selection))
     for start in range(0, len(ids), _AT_A_TIME):
-        await store.writing(_delete_runs, labels, replica, ids[start : start + _AT_A_TIME])
-    others = await store.writing(_delete_the_rest, selection)
+        with store.write() as tx:
+            _delete_runs(tx, labels, replica, ids[start : start + _AT_A_TIME])
+    with store.write() as tx:
+        others = _delete_the_rest(tx, selection)
     store.checkpoint()  # The log holds earlier versions of the pages.
     return len(ids) + others
 
@@ -50,12 +63,12 @@ def _delete_runs(tx: Transaction, labels: Labels, replica: str, ids: list[int]) 
     tx.lock(runs.LOCK)
     counters = StepCounters(tx, labels, replica)
     probes.forget(tx, ids)
-    remove_runs(tx, counters, RUNS.among(tx, "id IN ({})", ids), Skip.DELETED)
+    remove_runs(tx, counters, RUNS.get_many(tx, ids), Skip.DELETED)
     counters.save()
 
 
 def _delete_the_rest(tx: Transaction, selection: Selection) -> int:
-    """What can outlive its run."""
+    """Delete what can outlive its run: probes and guidelines."""
     of_agents = (
         tx.among(f"SELECT DISTINCT run FROM {table} WHERE agent IN ({{}})", selection.agents)
         for table in ("probes", "change_probes")

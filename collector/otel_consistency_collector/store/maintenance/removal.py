@@ -1,19 +1,19 @@
-"""Removes content or whole runs, and keeps the books balanced. The caller holds the lock on runs."""
+"""Removes content or whole runs, and counts waiting steps as skipped. The caller holds the lock on runs."""
 
 from collections.abc import Collection, Sequence
 
 from ...model import Skip
-from ...pipeline.step_counters import StepCounters
 from .. import Transaction
+from ..step_counters import StepCounters
 from ..tables import fragments, guidelines, messages
 from ..tables.runs import Run
-from ..tables.steps import STEPS, State, Step
+from ..tables.steps import STEPS, State, Step, set_state
 
 _SCORES = "SELECT id FROM scores WHERE step IN ({})"
 
 
 def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step], reason: Skip) -> None:
-    """The steps' figures stay."""
+    """Remove these steps' requests, answers and candidates. Their figures stay."""
     ids = [step.id for step in steps]
     # A worker may be finishing one of them just now. Whoever takes it off the queue counts it.
     unqueued: dict[int, str] = dict(
@@ -22,23 +22,18 @@ def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step
     for step in steps:
         if unqueued.get(step.id) == "faithful":
             counters.skipped(step, reason)
-            tx.execute(
-                "UPDATE steps SET state = ?, skip = ? WHERE id = ?",
-                State.SKIPPED.value,
-                reason.value,
-                step.id,
-            )
+            set_state(tx, step.id, State.SKIPPED, reason)
     tx.among("UPDATE steps SET skip = 'expired' WHERE id IN ({}) AND state = 'open' AND skip = ''", ids)
     tx.among("UPDATE steps SET parts = NULL, decision = NULL WHERE id IN ({})", ids)
     tx.among(f"DELETE FROM candidates WHERE score IN ({_SCORES})", ids)
-    messages.release(tx, {step.run for step in steps})
+    messages.delete_unused(tx, {step.run for step in steps})
 
 
 def remove_runs(tx: Transaction, counters: StepCounters, runs: Collection[Run], reason: Skip) -> None:
     ids, agents = [run.id for run in runs], {run.id: run.agent for run in runs}
     steps = STEPS.among(tx, "run IN ({})", ids)
     for run in runs:
-        counters.release(run)
+        counters.count_deferred(run)
     for step in steps:
         if step.state == State.OPEN:
             step.agent = step.agent or agents[step.run]

@@ -1,15 +1,15 @@
-"""Keeps the store within its limits of age and size. Probes have an age limit of their own, in `watch`."""
+"""Keeps the store within its limits of age and size. Probes have an age limit of their own, in `drift`."""
 
-import asyncio
 import logging
 from collections.abc import Callable
 from functools import partial
 
 from ...model import Skip
-from ...pipeline.step_counters import StepCounters
 from ...settings import Settings
 from .. import Transaction
 from ..engines.base import Store
+from ..queries.status import count_runs
+from ..step_counters import StepCounters
 from ..tables import leases, runs
 from ..tables.labels import Labels
 from ..tables.runs import RUNS, Run
@@ -35,7 +35,7 @@ class Retention:
 
     async def enforce(self) -> None:
         store = self._store
-        if not await store.writing(leases.hold, "retention", self._process, 3 * self.interval):
+        if not await store.writing(leases.acquire, "retention", self._process, 3 * self.interval):
             return
         while emptied := await store.writing(self._locked, self._expire_content):
             self._emptied_up_to = emptied
@@ -48,7 +48,7 @@ class Retention:
         for left in range(surplus, 0, -_AT_A_TIME):
             await store.writing(self._locked, partial(_evict, most=min(left, _AT_A_TIME)))
         # On a quiet store, the log would hold expired text for hours.
-        await asyncio.to_thread(store.checkpoint, patience=0.1)
+        await store.in_writer_thread(partial(store.checkpoint, timeout=0.1))
 
     def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int]) -> int:
         tx.lock(runs.LOCK)
@@ -58,7 +58,7 @@ class Retention:
         return done
 
     def _expire_content(self, tx: Transaction, counters: StepCounters) -> int:
-        """Returns the last step that it looked at, or 0."""
+        """Remove some expired content. Return the id of the last step that was looked at, or 0."""
         before = tx.now - self._settings.content_days * _DAY
         oldest = STEPS.where(
             tx, "id > ? AND parts IS NOT NULL ORDER BY id LIMIT ?", self._emptied_up_to, _AT_A_TIME
@@ -71,7 +71,7 @@ class Retention:
 
     def _expire_runs(self, tx: Transaction, counters: StepCounters) -> int:
         before = tx.now - self._settings.figure_days * _DAY
-        for owner in runs.owners(tx):
+        for owner in runs.agents(tx):
             if old := RUNS.where(
                 tx, "service = ? AND agent = ? AND touched < ? LIMIT ?", *owner, before, _AT_A_TIME
             ):
@@ -86,7 +86,7 @@ class Retention:
         limit = self._settings.max_store_bytes
         if tx.size() <= limit or (size := tx.live_size()) <= limit:
             return 0
-        return int(tx.value("SELECT count(*) FROM runs") * (1 - _HEADROOM * limit / size)) + 1
+        return int(count_runs(tx) * (1 - _HEADROOM * limit / size)) + 1
 
 
 def _evict(tx: Transaction, counters: StepCounters, most: int) -> int:

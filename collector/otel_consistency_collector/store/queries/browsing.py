@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 from ...metrics import Metric
-from ...model import Mode
+from ...model import Mode, can_diverge
+from ...model.ids import normalize_id
 from ..engines.base import Transaction
 from ..tables.labels import UNKNOWN, label_text
 from ..tables.runs import RUNS, Run
@@ -44,12 +45,12 @@ class OutcomeSums(NamedTuple):
 
 
 def is_named(value: str, wanted: str) -> bool:
-    """A name may come from a metric's label, which is shortened, and is `unknown` where it was empty."""
+    """Return whether a name is the wanted one, which may be the shortened label of a metric."""
     return not wanted or wanted in (value, label_text(value))
 
 
 def _named(names: Names) -> tuple[str, list[str]]:
-    """`is_named`, in SQL."""
+    """Return `is_named` as a condition and its parameters."""
     conditions, values = ["TRUE"], []
     for column, wanted in names.items():
         if wanted:
@@ -60,28 +61,29 @@ def _named(names: Names) -> tuple[str, list[str]]:
 
 
 def runs_at_most(tx: Transaction) -> int:
-    """A bound on the number of runs, without counting them."""
+    """Return a bound on the number of runs, without counting them."""
     return int(tx.value("SELECT (SELECT max(id) FROM runs) - (SELECT min(id) FROM runs) + 1") or 0)
 
 
 def earliest(tx: Transaction, since: float) -> float | None:
-    """The first score or outcome from that time on."""
+    """Return the time of the first score or outcome from `since` on."""
     score = tx.value("SELECT min(at) FROM scores WHERE at >= ?", since)
     outcome = tx.value("SELECT min(touched) FROM runs WHERE touched >= ? AND outcome IS NOT NULL", since)
     return min((at for at in (score, outcome) if at is not None), default=None)
 
 
 def score_sums(tx: Transaction, since: float, period: int) -> list[ScoreSums]:
+    """Sum the scores by site, mode and period. Each fidelity has a row of its own."""
     rows = tx.all(
         f"SELECT service, agent, model, site, mode, {_PERIOD.format('at')}, count(*), "
-        "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), "
-        "count(*) FILTER (WHERE mode = 'faithful' AND fidelity = 'exact' AND live_matches IS NOT NULL), "
-        "sum(stability) "
-        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5",
+        "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), count(live_matches), "
+        "sum(stability), fidelity "
+        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5, 12",
         period * 1000,
         since,
     )
-    return list(map(ScoreSums._make, rows))
+    found = ((ScoreSums._make(row), fidelity) for *row, fidelity in rows)
+    return [sums if can_diverge(sums.mode, fidelity) else sums._replace(exact=0) for sums, fidelity in found]
 
 
 def outcome_sums(tx: Transaction, since: float, period: int) -> list[OutcomeSums]:
@@ -95,7 +97,7 @@ def outcome_sums(tx: Transaction, since: float, period: int) -> list[OutcomeSums
 
 
 def counted(tx: Transaction, metric: Metric) -> list[tuple[list[str], int]]:
-    """A counter's label values and counts, over all replicas."""
+    """Return a counter's label values and counts, over all replicas."""
     rows = tx.all("SELECT labels, sum(value) FROM counters WHERE name = ? GROUP BY labels", metric.name)
     return [(json.loads(labels), round(count)) for labels, count in rows]
 
@@ -103,7 +105,7 @@ def counted(tx: Transaction, metric: Metric) -> list[tuple[list[str], int]]:
 def worst_steps(
     tx: Transaction, names: Names, mode: Mode, show: Show, since: float, *, limit: int, offset: int = 0
 ) -> list[tuple[Step, Score]]:
-    """The least stable first, and of those the latest."""
+    """List scored steps, the least stable first, and of those the latest."""
     named, values = _named(names)
     # CROSS JOIN and `+ 0` keep SQLite on the index that has the order, where it can stop at the limit.
     tables = "scores CROSS JOIN steps WHERE steps.id = scores.step AND" if values else "scores WHERE"
@@ -112,13 +114,13 @@ def worst_steps(
         f"AND {_SHOWN[show]} AND {named} ORDER BY stability, at DESC, step LIMIT ? OFFSET ?",
         *(mode.value, since, *values, limit, offset),
     )
-    found = {score.id: score for score in SCORES.among(tx, "id IN ({})", [id for (id,) in rows])}
-    steps = {step.id: step for step in STEPS.among(tx, "id IN ({})", [s.step for s in found.values()])}
+    found = {score.id: score for score in SCORES.get_many(tx, [id for (id,) in rows])}
+    steps = {step.id: step for step in STEPS.get_many(tx, [s.step for s in found.values()])}
     return [(steps[found[id].step], found[id]) for (id,) in rows if found[id].step in steps]
 
 
 def scores_of(tx: Transaction, steps: Collection[int]) -> dict[tuple[int, str], Score]:
-    """By step and mode."""
+    """Return these steps' scores, by step and mode."""
     return {(score.step, score.mode): score for score in SCORES.among(tx, "step IN ({})", steps)}
 
 
@@ -131,30 +133,30 @@ def step_ids_of_run(tx: Transaction, run: int) -> list[int]:
 
 
 def steps_of_trace(tx: Transaction, trace: bytes, span: bytes, *, limit: int) -> list[Step]:
-    """The step with that span id if there is one, else the first of the trace's."""
+    """Find the step with that span id if there is one, else the trace's first steps."""
     named = STEPS.where(tx, "trace = ? AND span = ?", trace, span)
     return named or STEPS.where(tx, "trace = ? ORDER BY started, id LIMIT ?", trace, limit)
 
 
 def runs_of_trace(tx: Transaction, trace: bytes, steps: Collection[Step], *, limit: int) -> list[Run]:
-    """A run that was not sampled has no steps, and is found by its latest trace alone."""
+    """Find a trace's runs. One that was not sampled has no steps, and is found by its latest trace."""
     if steps:
-        return RUNS.among(tx, "id IN ({}) ORDER BY id", {step.run for step in steps})
+        return RUNS.get_many(tx, {step.run for step in steps})
     return RUNS.where(tx, "trace = ? ORDER BY id LIMIT ?", trace, limit)
 
 
 def latest_runs(tx: Transaction, names: Names, run_id: str, *, limit: int, offset: int) -> list[Run]:
-    """The sampled ones, or all that have this run id or conversation id."""
+    """List the latest sampled runs, or all that have this run id or conversation id."""
     named, values = _named(names)
     chosen = "draw < rate AND steps > 0"
     if run_id:  # Spelled as in the two indexes.
         chosen = "((name = ? AND name <> '') OR (conversation = ? AND conversation <> ''))"
-        values += [run_id, run_id]
+        values += [normalize_id(run_id)] * 2
     return RUNS.where(tx, f"{named} AND {chosen} ORDER BY id DESC LIMIT ? OFFSET ?", *values, limit, offset)
 
 
 def run_sums(tx: Transaction, runs: Collection[int]) -> dict[int, tuple[int, int, float]]:
-    """For each run with faithful scores: how many, how many are flagged, and the lowest."""
+    """Return each run's faithful scores: how many, how many are flagged, and the lowest."""
     rows = tx.among(
         "SELECT run, count(*), count(*) FILTER (WHERE flagged), min(stability) "
         "FROM steps JOIN scores ON scores.step = steps.id WHERE run IN ({}) AND mode = 'faithful' "

@@ -25,24 +25,24 @@ WHERE run IN ({}) AND mode = 'faithful'
 
 
 def agents(tx: Transaction, since: float) -> list[tuple[str, str]]:
-    """Each service and agent with a run in the window."""
+    """List each service and agent with a run in the window."""
     active = "SELECT 1 FROM runs WHERE service = ? AND agent = ? AND touched >= ? LIMIT 1"
-    return [owner for owner in runs.owners(tx) if owner[0] and tx.one(active, *owner, since)]
+    return [owner for owner in runs.agents(tx) if owner[0] and tx.one(active, *owner, since)]
 
 
 def of_agent(tx: Transaction, service: str, agent: str, since: float) -> list[RunRecord]:
     rows = tx.all(_RUNS, service, agent, since, MOST_RUNS)
     scored: dict[int, list[StepRecord]] = defaultdict(list)
-    for run, *score in tx.among(_SCORES, [id for id, kept, *_ in rows if kept]):
+    for run, *score in tx.among(_SCORES, [id for id, sampled, *_ in rows if sampled]):
         scored[run].append(_step(*score))
     return [_run(row, scored.get(row[0], ())) for row in reversed(rows)]
 
 
 def _run(row: Row, scored: Sequence[StepRecord]) -> RunRecord:
-    _, kept, task, outcome, started, steps, rate, tier, scenario, arm, relation, *errors = row
+    _, sampled, task, outcome, started, steps, rate, tier, scenario, arm, relation, *errors = row
     failed, tool_error, repeated = errors
     # Most tool errors show only in content, which is read only where a run is sampled.
-    errors_known = kept or not steps
+    errors_known = sampled or not steps
     return RunRecord(
         task_id=task,
         outcome=_maybe(outcome),

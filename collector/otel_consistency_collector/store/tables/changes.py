@@ -9,12 +9,10 @@ from ..packing import pack, unpack
 from . import probes
 from .table import Table
 
-_LARGEST_ID = 2**63 - 1
 
-
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Change:
-    id: int
+    id: int = 0
     endpoint: str
     model: str
     began: float  # The first pass that looks different: an estimate.
@@ -37,10 +35,10 @@ class Answer:
     after: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class ChangedProbe:
-    id: int
-    change: int
+    id: int = 0
+    change: int = 0
     probe: int
     step: int  # As for `Probe`.
     run: int
@@ -58,12 +56,12 @@ CHANGED_PROBES = Table("change_probes", ChangedProbe)
 
 
 def listed(tx: Transaction, limit: int = 100) -> list[Change]:
-    """The open ones, then the newest."""
+    """List the open changes, then the newest."""
     return CHANGES.where(tx, "TRUE ORDER BY accepted IS NOT NULL, id DESC LIMIT ?", limit)
 
 
 def get(tx: Transaction, id: int) -> Change | None:
-    return CHANGES.get(tx, id) if 0 < id <= _LARGEST_ID else None
+    return CHANGES.get(tx, id)
 
 
 def require(tx: Transaction, id: int) -> Change:
@@ -73,24 +71,20 @@ def require(tx: Transaction, id: int) -> Change:
 
 
 def open_of(tx: Transaction, endpoint: str, model: str) -> Change | None:
-    return next(
-        iter(CHANGES.where(tx, "endpoint = ? AND model = ? AND accepted IS NULL", endpoint, model)), None
-    )
+    return CHANGES.first(tx, "endpoint = ? AND model = ? AND accepted IS NULL", endpoint, model)
 
 
 def latest_of(tx: Transaction, endpoint: str, model: str) -> Change | None:
-    return next(
-        iter(CHANGES.where(tx, "endpoint = ? AND model = ? ORDER BY id DESC LIMIT 1", endpoint, model)), None
-    )
+    return CHANGES.first(tx, "endpoint = ? AND model = ? ORDER BY id DESC", endpoint, model)
 
 
 def probes_of(tx: Transaction, change: int) -> list[ChangedProbe]:
-    """Those that moved come first."""
+    """List the probes that were compared, with those that moved first."""
     return CHANGED_PROBES.where(tx, "change = ? ORDER BY moved DESC, probe", change)
 
 
 def answers_of(probe: ChangedProbe) -> list[Answer] | None:
-    """The commonest of the period before comes first. None once the text has expired or been deleted."""
+    """Unpack a probe's answers, the earlier period's commonest first. None once the text is gone."""
     if probe.answers is None:
         return None
     return [
@@ -126,5 +120,5 @@ def accept(tx: Transaction, id: int) -> bool:
     if change.accepted is not None:
         return False
     tx.execute("UPDATE changes SET accepted = ? WHERE id = ?", tx.now, id)
-    probes.start_over(tx, change.endpoint, change.model)
+    probes.reset_baseline(tx, change.endpoint, change.model)
     return True

@@ -5,7 +5,6 @@ Each replica has its own, which add up in Prometheus like any others.
 
 import json
 import threading
-from bisect import bisect_left
 from collections import defaultdict
 
 from ...metrics import Metric
@@ -27,14 +26,14 @@ class CounterBuffer:
 
     def observe(self, metric: Metric, *labels: str, value: float) -> None:
         self._add((metric.name, labels), value)
-        self._add((metric.name + "_bucket", (*labels, str(bucket_of(metric, value)))), 1)
+        self._add((metric.name + "_bucket", (*labels, str(metric.bucket_of(value)))), 1)
 
     def _add(self, series: Series, amount: float) -> None:
         with self._lock:
             self._counts[series] += amount
 
     def save(self, tx: Transaction) -> None:
-        """Write a tally that belongs to this transaction, as its last statement."""
+        """Write a buffer that belongs to this transaction, as its last statement."""
         tx.many(
             "INSERT INTO counters (replica, name, labels, value) VALUES (?, ?, ?, ?) "
             "ON CONFLICT (replica, name, labels) DO UPDATE SET value = counters.value + excluded.value",
@@ -46,7 +45,7 @@ class CounterBuffer:
         )
 
     def flush(self, store: Store) -> None:
-        """Write a long-lived tally and empty it. If that fails, the counts stay for the next time."""
+        """Write a long-lived buffer and empty it. If that fails, the counts stay for the next time."""
         taken = CounterBuffer(self.replica)
         with self._lock:
             taken._counts, self._counts = self._counts, taken._counts
@@ -61,12 +60,8 @@ class CounterBuffer:
             raise
 
 
-def bucket_of(metric: Metric, value: float) -> float:
-    return metric.buckets[bisect_left(metric.buckets, value)]
-
-
 def read(tx: Transaction, replica: str | None = None) -> dict[Series, float]:
-    """One replica's counters, or the sums over all."""
+    """Return one replica's counters, or the sums over all."""
     if replica is None:
         rows = tx.all("SELECT name, labels, sum(value) FROM counters GROUP BY name, labels")
     else:

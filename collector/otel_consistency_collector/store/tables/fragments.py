@@ -1,4 +1,4 @@
-"""Where a span and the log events that hold its content wait for each other."""
+"""Spans and the log events that hold their content, stored until both have arrived."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -16,7 +16,7 @@ _THE_SPAN = b""  # In place of a digest.
 
 
 @dataclass(slots=True)
-class Pieces:
+class SpanFragments:
     span: bytes = b""
     events: list[bytes] = field(default_factory=list)
 
@@ -32,8 +32,10 @@ def add_span(tx: Transaction, trace: bytes, span: bytes, data: bytes) -> None:
     tx.execute(_INSERT, trace, span, _THE_SPAN, compress(data), tx.now)
 
 
-def of_spans(tx: Transaction, spans: Collection[tuple[bytes, bytes]]) -> dict[tuple[bytes, bytes], Pieces]:
-    found: dict[tuple[bytes, bytes], Pieces] = defaultdict(Pieces)
+def of_spans(
+    tx: Transaction, spans: Collection[tuple[bytes, bytes]]
+) -> dict[tuple[bytes, bytes], SpanFragments]:
+    found: dict[tuple[bytes, bytes], SpanFragments] = defaultdict(SpanFragments)
     query = "SELECT trace, span, digest, data FROM fragments WHERE trace IN ({}) ORDER BY id"
     for trace, span, digest, data in tx.among(query, {trace for trace, _ in spans}):
         if (trace, span) not in spans:

@@ -1,12 +1,13 @@
 """Guidelines, and the steps that they were written from."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import KW_ONLY, asdict, astuple, dataclass, replace
 from enum import StrEnum
 
 from ...model import Json, Mode
 from ..engines.base import Row, Transaction
 from ..packing import pack, unpack
+from .table import LARGEST_ID
 
 LOCK = "guidelines"  # Held by whoever decides on a change from what is there.
 CATEGORIES = ("strategy", "recovery", "optimization")
@@ -21,7 +22,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """Untrusted text. It never changes, so a verdict and an approval stay true of it."""
+    """A guideline's text, which is untrusted. It never changes, so its verdict and approval stay true."""
 
     content: str
     category: str = CATEGORIES[0]
@@ -35,6 +36,7 @@ class Guideline:
     wording: Wording
     service: str | None = None  # None is every service.
     agent: str | None = None  # None is every agent; "" is an agent without a name.
+    _: KW_ONLY
     status: Status = Status.PENDING
     mode: Mode = Mode.FAITHFUL  # In which its steps were flagged, and in which it is verified.
     support: int = 1  # Flagged steps that it stands for.
@@ -46,8 +48,10 @@ class Guideline:
     id: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Source:
+    """A step that a guideline was written from."""
+
     guideline: int
     step: int
     run: int
@@ -80,7 +84,7 @@ def add(tx: Transaction, new: Guideline) -> Guideline:
     return replace(new, id=id, created=tx.now)
 
 
-def where(tx: Transaction, condition: str = "TRUE", *parameters: object) -> list[Guideline]:
+def _where(tx: Transaction, condition: str = "TRUE", *parameters: object) -> list[Guideline]:
     rows = tx.all(f"SELECT {_COLUMNS}, id FROM guidelines WHERE {condition} ORDER BY id", *parameters)
     return [_guideline(row) for row in rows]
 
@@ -92,21 +96,30 @@ def _guideline(row: Row) -> Guideline:
         Wording(**words | {"implementation_steps": tuple(words["implementation_steps"])}),
         service,
         agent,
-        Status(status),
-        Mode(mode),
-        support,
-        created,
-        reviewed,
-        bool(overridden),
-        verdict,
-        entity and unpack(entity),
-        id,
+        status=Status(status),
+        mode=Mode(mode),
+        support=support,
+        created=created,
+        reviewed=reviewed,
+        overridden=bool(overridden),
+        verdict=verdict,
+        entity=entity and unpack(entity),
+        id=id,
     )
+
+
+def get(tx: Transaction, id: int) -> Guideline | None:
+    return next(iter(_where(tx, "id = ?", id)), None) if 0 < id <= LARGEST_ID else None
+
+
+def listed(tx: Transaction, status: Status | None = None) -> list[Guideline]:
+    """List all guidelines, or those with one status, oldest first."""
+    return _where(tx, "status = ?", status.value) if status else _where(tx)
 
 
 def for_agent(tx: Transaction, service: str, agent: str, status: Status) -> list[Guideline]:
     condition = "status = ? AND (agent IS NULL OR agent = ?) AND (service IS NULL OR service = ?)"
-    return where(tx, condition, status.value, agent, service)
+    return _where(tx, condition, status.value, agent, service)
 
 
 def counts(tx: Transaction) -> dict[Status, int]:
@@ -139,11 +152,13 @@ def add_sources(tx: Transaction, new: Iterable[Source]) -> None:
 
 
 def sources(tx: Transaction, ids: Collection[int]) -> dict[int, list[Source]]:
-    """For each of these guidelines, its sources, oldest first."""
+    """Return the sources of each of these guidelines, oldest first."""
     found: dict[int, list[Source]] = {id: [] for id in ids}
     select = f"SELECT {_SOURCE_COLUMNS} FROM guideline_sources WHERE guideline IN ({{}}) ORDER BY step"
-    for guideline, step, run, site, task_id, digest, task, reviewed in tx.among(select, ids):
-        found[guideline].append(Source(guideline, step, run, site, task_id, digest, task, bool(reviewed)))
+    for row in tx.among(select, ids):
+        source = Source(**dict(zip(_SOURCE_COLUMNS.split(", "), row, strict=True)))
+        source = replace(source, reviewed=bool(source.reviewed))
+        found[source.guideline].append(source)
     return found
 
 

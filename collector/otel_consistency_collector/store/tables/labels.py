@@ -13,17 +13,19 @@ _SITES_PER_VALUE = 10  # Bounds the combinations too, which the limits of single
 
 
 class Labels:
+    """Admits up to `most` values for each label, and caches those that the store holds."""
+
     def __init__(self, most: int) -> None:
         self._most = most
         self._admitted: dict[str, set[str]] = {}
 
     def agent(self, tx: Transaction, service: str, agent: str) -> tuple[str, str]:
-        """Values for `catalogue.metric.AGENT`."""
+        """Return the values for `metrics.metric.AGENT`."""
         service = self.value(tx, "service", service)
         return service, self.value(tx, f"agent of {service}", agent)
 
     def site(self, tx: Transaction, service: str, agent: str, model: str, site: str) -> tuple[str, ...]:
-        """Values for `catalogue.metric.SITE`."""
+        """Return the values for `metrics.metric.SITE`."""
         owner = self.agent(tx, service, agent)
         labels = (*owner, self.value(tx, "model", model), self.value(tx, f"site of {owner}", site))
         fits = self._admit(tx, "combination", json.dumps(labels), self._most * _SITES_PER_VALUE)
@@ -41,7 +43,7 @@ class Labels:
         if value not in admitted and len(admitted) < most:
             tx.execute("INSERT INTO label_values VALUES (?, ?) ON CONFLICT DO NOTHING", scope, value)
             admitted.add(value)
-        self._admitted[scope] = admitted
+        tx.after_commit.append(lambda: self._admitted.update({scope: admitted}))
         return value in admitted
 
 

@@ -1,10 +1,10 @@
-"""Work that only one replica may do at a time."""
+"""Leader election: leases on work that only one replica may do at a time."""
 
 from ..engines.base import Transaction
 
 
-def hold(tx: Transaction, name: str, holder: str, seconds: float) -> bool:
-    """Take the duty if it is free, or keep it. Its holder must ask again within `seconds`."""
+def acquire(tx: Transaction, name: str, holder: str, seconds: float) -> bool:
+    """Take the lease if it is free, or renew it. Its holder must ask again within `seconds`."""
     changed = tx.execute(
         "INSERT INTO duties (name, holder, until) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE "
         "SET holder = excluded.holder, until = excluded.until "
@@ -17,5 +17,5 @@ def hold(tx: Transaction, name: str, holder: str, seconds: float) -> bool:
     return changed == 1
 
 
-def resign(tx: Transaction, holder: str) -> None:
+def release_all(tx: Transaction, holder: str) -> None:
     tx.execute("DELETE FROM duties WHERE holder = ?", holder)

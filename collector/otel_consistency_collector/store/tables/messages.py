@@ -1,4 +1,4 @@
-"""Requests, cut into parts that are each stored once: a run's steps repeat each other's history.
+"""Requests, split into parts that are each stored once: a run's steps repeat each other's history.
 
 A step lists its parts: first an outline of the body, then the large fields, then the messages.
 A part lives for as long as some run uses it.
@@ -17,19 +17,17 @@ from ...providers.shapes import json_bytes
 from ..engines.base import Transaction
 from ..packing import compress, decompress
 
-_LARGE_FIELDS = ("tools", "system", "instructions", "response_format")
-
 
 class RequestSplitter:
-    """Cuts requests, and holds one copy of each distinct part."""
+    """Splits requests into parts, and holds one copy of each distinct part."""
 
     def __init__(self) -> None:
         self._parts: dict[bytes, bytes] = {}
-        self._latest: dict[int, tuple[bytes, list[bytes]]] = {}  # A run's messages, whole and cut.
+        self._latest: dict[int, tuple[bytes, list[bytes]]] = {}  # A run's messages, whole and split.
 
-    def cut(self, request: Request, run: int) -> list[bytes]:
+    def split(self, request: Request, run: int) -> list[bytes]:
         body, history = request.body, providers.history_field(request.api)
-        fields = [name for name in _LARGE_FIELDS if name in body]
+        fields = [name for name in providers.SPECS[request.api].large_fields if name in body]
         listed = isinstance(body.get(history), list)
         # The emptied fields keep their places, so that the request comes back in its own order.
         outline = body | dict.fromkeys([*fields, history] if listed else fields)
@@ -37,7 +35,7 @@ class RequestSplitter:
         return [*map(self._part, head), *self._messages(body[history] if listed else [], run)]
 
     def _messages(self, messages: list[object], run: int) -> list[bytes]:
-        """Writing them all at once is the quickest way to see that they begin as the run's last did."""
+        # Serialising them all at once is the quickest way to see that they begin as the run's last did.
         whole, (before, known) = json_bytes(messages), self._latest.get(run, (b"", []))
         if not whole.startswith(before):
             known = []
@@ -52,7 +50,7 @@ class RequestSplitter:
 
 
 def store(tx: Transaction, requests: Sequence[tuple[int, list[bytes]]]) -> list[str]:
-    """Takes each request, cut, with the id of its run. Returns the list of parts for each step's row."""
+    """Store split requests, each given with its run's id. Return the `parts` for each step's row."""
     id_of = _find_or_add(tx, dict.fromkeys(chain.from_iterable(parts for _, parts in requests)))
     stored = []
     uses: dict[int, set[int]] = defaultdict(set)
@@ -78,16 +76,16 @@ def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
     return {part: ids[digest] for digest, part in by_digest.items()}
 
 
-def load(tx: Transaction, api: Api, parts: str, at_hand: dict[int, bytes] | None = None) -> Request | None:
-    """`at_hand` holds parts that were read before, and takes the others."""
-    ids, at_hand = _ids(parts), {} if at_hand is None else at_hand
+def load(tx: Transaction, api: Api, parts: str, cache: dict[int, bytes] | None = None) -> Request | None:
+    """Put a request together, or return None if a part is gone. `cache` saves reading a part twice."""
+    ids, cache = _ids(parts), {} if cache is None else cache
     for id, data in tx.among(
-        "SELECT id, data FROM messages WHERE id IN ({})", {id for id in ids if id not in at_hand}
+        "SELECT id, data FROM messages WHERE id IN ({})", {id for id in ids if id not in cache}
     ):
-        at_hand[id] = decompress(data)
-    if any(id not in at_hand for id in ids):
+        cache[id] = decompress(data)
+    if any(id not in cache for id in ids):
         return None
-    (body, fields, history), *values = json.loads(b"[%b]" % b",".join(at_hand[id] for id in ids))
+    (body, fields, history), *values = json.loads(b"[%b]" % b",".join(cache[id] for id in ids))
     body.update(zip(fields, values, strict=False))
     if history:
         body[history] = values[len(fields) :]
@@ -104,8 +102,8 @@ def move(tx: Transaction, old_run: int, new_run: int) -> None:
     tx.execute("DELETE FROM message_uses WHERE run = ?", old_run)
 
 
-def release(tx: Transaction, runs: Collection[int]) -> None:
-    """After steps of these runs were deleted or emptied: remove the parts that no step needs any more."""
+def delete_unused(tx: Transaction, runs: Collection[int]) -> None:
+    """Delete the parts that no step needs, after steps of these runs were deleted or emptied."""
     steps = tx.among("SELECT run, parts FROM steps WHERE run IN ({}) AND parts IS NOT NULL", runs)
     needed = {(run, id) for run, parts in steps for id in _ids(parts)}
     unneeded = set(tx.among("SELECT run, message FROM message_uses WHERE run IN ({})", runs)) - needed

@@ -17,9 +17,9 @@ from .table import Table
 LOCK = "watch"  # Held by whoever changes watches, probes or changes.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Watch:
-    id: int
+    id: int = 0
     endpoint: str
     model: str
     revision: int = 0  # Rises with every change, so that a pass can tell that it has been overtaken.
@@ -34,10 +34,10 @@ class Watch:
     affordable_interval: float = 0  # The least seconds between passes that the budget can keep up.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Probe:
-    id: int
-    watch: int
+    id: int = 0
+    watch: int = 0
     digest: bytes  # Of its request.
     step: int  # Where it came from. The step and the run may be gone.
     run: int
@@ -90,7 +90,7 @@ PROBES = Table("probes", Probe)
 
 
 def states(tx: Transaction) -> list[WatchState]:
-    """Each watch that has probes or an open change."""
+    """List each watch that has probes or an open change."""
     rows = tx.all("SELECT watch, usable, count(*) FROM probes GROUP BY watch, usable")
     counts = {(watch, bool(usable)): count for watch, usable, count in rows}
     rows = tx.all("SELECT endpoint, model, id FROM changes WHERE accepted IS NULL")
@@ -109,6 +109,16 @@ def states(tx: Transaction) -> list[WatchState]:
 
 def of_watch(tx: Transaction, watch: int) -> list[Probe]:
     return PROBES.where(tx, "watch = ? ORDER BY id", watch)
+
+
+def find_watch(tx: Transaction, endpoint: str, model: str) -> Watch | None:
+    return WATCHES.first(tx, "endpoint = ? AND model = ?", endpoint, model)
+
+
+def pass_cost(tx: Transaction, watch: int) -> int | None:
+    """Return the tokens for one candidate of each of a watch's probes, or None if it has no probes."""
+    cost: int | None = tx.value("SELECT sum(cost) FROM probes WHERE watch = ?", watch)
+    return cost
 
 
 def add(tx: Transaction, probe: Probe, request: Request) -> None:
@@ -144,7 +154,7 @@ def save_histories(tx: Transaction, packed: Mapping[int, bytes]) -> None:
     )
 
 
-def start_over(tx: Transaction, endpoint: str, model: str) -> None:
+def reset_baseline(tx: Transaction, endpoint: str, model: str) -> None:
     """Keep a watch's probes, and draw their baselines anew from a pass that starts at once."""
     tx.lock(LOCK)
     watch = tx.value(
@@ -182,7 +192,7 @@ def forget(tx: Transaction, run_ids: Collection[int], *, run_names: Collection[s
 
 
 def expire(tx: Transaction, before: float) -> int:
-    """As `forget`, for the steps that arrived before that time. The watch calls it too."""
+    """Remove all text from the steps that arrived before that time, as `forget` does for runs."""
     tx.lock(LOCK)
     return _erase(tx, "captured < {}", [before])
 

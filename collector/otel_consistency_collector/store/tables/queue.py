@@ -10,7 +10,7 @@ from ..engines.base import Transaction
 LEASE_SECONDS = 15
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
     id: int
     step: int
@@ -21,7 +21,7 @@ class Job:
 
 
 def add(tx: Transaction, mode: Mode, jobs: Iterable[tuple[int, str, int]]) -> None:
-    """Each job is a step, the name of its endpoint and its expected cost."""
+    """Queue jobs. Each is a step, the name of its endpoint and its expected cost."""
     tx.many(
         "INSERT INTO queue (step, endpoint, cost, mode, due) VALUES (?, ?, ?, ?, 0)",
         [(*job, mode.value) for job in jobs],
@@ -34,7 +34,10 @@ def claim(tx: Transaction, endpoint: str, most: int) -> list[Job]:
         "SELECT id, step, mode, cost, failures FROM queue WHERE endpoint = ? AND due <= ? ORDER BY id LIMIT ?"
     )
     rows = tx.all(f"{query} {tx.skip_locked}", endpoint, tx.now, most)
-    jobs = [Job(id, step, Mode(mode), cost, failures, lease) for id, step, mode, cost, failures in rows]
+    jobs = [
+        Job(id=id, step=step, mode=Mode(mode), cost=cost, failures=failures, lease=lease)
+        for id, step, mode, cost, failures in rows
+    ]
     tx.many(
         "UPDATE queue SET lease = ?, due = ? WHERE id = ?",
         [(lease, tx.now + LEASE_SECONDS, j.id) for j in jobs],
@@ -49,7 +52,7 @@ def renew(tx: Transaction, jobs: Collection[Job]) -> None:
     )
 
 
-def hand_back(tx: Transaction, jobs: Collection[Job], delay: float = 0, failed: bool = False) -> None:
+def release(tx: Transaction, jobs: Collection[Job], delay: float = 0, failed: bool = False) -> None:
     tx.many(
         "UPDATE queue SET lease = NULL, due = ?, failures = failures + ? WHERE id = ? AND lease = ?",
         [(tx.now + delay, int(failed), job.id, job.lease) for job in jobs],
@@ -57,7 +60,7 @@ def hand_back(tx: Transaction, jobs: Collection[Job], delay: float = 0, failed: 
 
 
 def finish(tx: Transaction, job: Job) -> bool:
-    """Only the first to finish a job gets True, and may record its result."""
+    """Take a job off the queue. Only the first to do so gets True, and may record its result."""
     return tx.execute("DELETE FROM queue WHERE id = ?", job.id) == 1
 
 
@@ -66,5 +69,5 @@ def endpoints(tx: Transaction) -> set[str]:
 
 
 def backlog(tx: Transaction) -> float:
-    """Expected tokens to replay all that is queued."""
+    """Return the expected tokens to replay all that is queued."""
     return float(tx.value("SELECT coalesce(sum(cost), 0) FROM queue"))

@@ -15,9 +15,9 @@ class What(StrEnum):
     TOOLS = "tools"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Release:
-    id: int
+    id: int = 0
     service: str
     agent: str
     what: str
@@ -29,7 +29,7 @@ RELEASES = Table("releases", Release)
 
 
 def listed(tx: Transaction, *, since: float = 0, limit: int = 100) -> list[Release]:
-    """Newest first."""
+    """List releases, newest first."""
     return RELEASES.where(tx, "at >= ? ORDER BY at DESC, id DESC LIMIT ?", since, limit)
 
 
@@ -38,12 +38,12 @@ def of_agent(tx: Transaction, service: str, agent: str, limit: int = 100) -> lis
 
 
 def latest(tx: Transaction) -> list[tuple[str, str, str, float]]:
-    """The time of the last release, by service, agent and what."""
+    """Return the time of the last release, by service, agent and what."""
     return tx.all("SELECT service, agent, what, max(at) FROM releases GROUP BY service, agent, what")
 
 
 def traits(tx: Transaction, service: str, agent: str, what: What) -> Json:
-    """What `watch.traits` remembers of an agent."""
+    """Return what `drift.traits` remembers of an agent."""
     sql = "SELECT data FROM release_traits WHERE service = ? AND agent = ? AND what = ?"
     data = tx.value(sql, service, agent, what.value)
     return unpack(data) if data else {}
@@ -58,3 +58,13 @@ def save_traits(tx: Transaction, service: str, agent: str, what: What, state: Js
         what.value,
         pack(state),
     )
+
+
+def cursor(tx: Transaction) -> int:
+    """Return the id of the last run that was searched for releases."""
+    return int(tx.value("SELECT run FROM release_cursor"))
+
+
+def move_cursor(tx: Transaction, old: int, new: int) -> bool:
+    """Move the cursor, or return False if another replica has moved it first."""
+    return tx.execute("UPDATE release_cursor SET run = ? WHERE run = ?", new, old) == 1

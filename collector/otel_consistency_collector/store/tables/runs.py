@@ -1,15 +1,18 @@
 """One row for each run, sampled or not."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from ...model.ids import normalize_id
 from ..engines.base import Transaction
+from . import messages
 from .table import Table
 
 LOCK = "runs"  # Held by whoever changes runs, open steps or messages.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, kw_only=True)
 class Run:
     id: int = 0
     trace: bytes = b""  # Its latest. The others are found through its steps.
@@ -30,19 +33,19 @@ class Run:
     repeated_call: bool | None = None  # Whether it answered its first tool error with the same call.
     started: float = 0  # By the sender's clock; other times are by the store's.
     touched: float = 0  # When a span last arrived.
-    opened: float | None = None  # None once it has gone quiet.
+    opened: float | None = None  # None once it has been closed.
     draw: float | None = None  # Uniform in [0, 1), from its first step on.
     rate: float = 0  # The chance that it had of being replayed.
-    settled: bool = False  # Whether `rate` is final.
+    rate_is_final: bool = False
     cost: int = 0  # Expected tokens to replay its open steps.
-    origin: int | None = None  # Digest of the history that its first step continues.
-    tip: int | None = None  # Digest of its longest history, answer included.
+    prefix_hash: int | None = None  # Of the history that its first step continues.
+    conversation_hash: int | None = None  # Of its longest history, answer included.
     depth: int = 0  # Turns in that history.
-    marks: bytes = b""  # Fingerprints of steps that have no row.
+    fingerprints: bytes = b""  # Of steps that have no row.
     uncounted: str = ""  # Steps whose counting waits for the agent's name.
 
     @property
-    def kept(self) -> bool:
+    def sampled(self) -> bool:
         return self.draw is not None and self.draw < self.rate
 
     @property
@@ -50,11 +53,80 @@ class Run:
         return not (self.name or self.conversation)
 
 
-RUNS = Table("runs", Run)
+class OpenRuns(NamedTuple):
+    total: int
+    new: int  # Those with steps, whose rate is not yet final.
+    new_sampled: int
+    cost: int
 
 
-def owners(tx: Transaction) -> Iterator[tuple[str, str]]:
-    """Each service and agent that has runs. It hops along the index, since runs are many."""
+RUNS = Table(
+    "runs",
+    Run,
+    {
+        "rate_is_final": "settled",
+        "prefix_hash": "origin",
+        "conversation_hash": "tip",
+        "fingerprints": "marks",
+    },
+)
+
+# The conditions on names and hashes are spelled as in the partial indexes, so that both engines use those.
+
+
+def with_names(tx: Transaction, names: Collection[str]) -> list[Run]:
+    return RUNS.among(tx, "name IN ({}) AND name <> ''", names)
+
+
+def unnamed_in_conversations(tx: Transaction, conversations: Collection[str]) -> list[Run]:
+    return RUNS.among(tx, "conversation IN ({}) AND conversation <> '' AND name = ''", conversations)
+
+
+def with_latest_traces(tx: Transaction, traces: Collection[bytes]) -> list[Run]:
+    return RUNS.among(tx, "trace IN ({}) ORDER BY id", traces)
+
+
+def ending_with(tx: Transaction, hashes: Collection[int], service: str, limit: int) -> list[Run]:
+    """Find a service's latest runs that have one of these conversation hashes."""
+    condition = "tip IN ({}) AND tip IS NOT NULL AND service = ? ORDER BY touched DESC, id DESC LIMIT ?"
+    return RUNS.among(tx, condition, hashes, service, limit)
+
+
+def continuing(tx: Transaction, hashes: Collection[int | None]) -> list[Run]:
+    """Find the runs without ids whose first step continues one of these conversations."""
+    condition = "origin IN ({}) AND origin IS NOT NULL AND name = '' AND conversation = '' ORDER BY id"
+    return RUNS.among(tx, condition, hashes)
+
+
+def idle(tx: Transaction, *, touched_by: float, opened_by: float, limit: int) -> list[Run]:
+    """Find the open runs that have had no span since `touched_by`, or have been open since `opened_by`."""
+    condition = "opened IS NOT NULL AND opened <= ? AND (touched <= ? OR opened <= ?) ORDER BY opened LIMIT ?"
+    return RUNS.where(tx, condition, touched_by, touched_by, opened_by, limit)
+
+
+def count_open(tx: Transaction) -> OpenRuns:
+    new = "steps > 0 AND NOT settled"
+    (row,) = tx.all(
+        f"SELECT count(*), count(*) FILTER (WHERE {new}), count(*) FILTER (WHERE {new} AND draw < rate), "
+        "coalesce(sum(cost), 0) FROM runs WHERE opened IS NOT NULL"
+    )
+    return OpenRuns._make(row)
+
+
+def with_steps_or_outcome(tx: Transaction) -> list[Run]:
+    return RUNS.where(tx, "steps > 0 OR outcome IS NOT NULL ORDER BY started, id")
+
+
+def merge(tx: Transaction, source: Run, target: Run) -> None:
+    """Delete `source`, and give its steps and messages to `target`."""
+    tx.execute("DELETE FROM runs WHERE id = ?", source.id)
+    if source.steps:
+        tx.execute("UPDATE steps SET run = ? WHERE run = ?", target.id, source.id)
+        messages.move(tx, source.id, target.id)
+
+
+def agents(tx: Transaction) -> Iterator[tuple[str, str]]:
+    """Yield each service and agent that has runs. It hops along the index, since runs are many."""
     first = "SELECT service, agent FROM runs WHERE {} ORDER BY service, agent LIMIT 1"
     owner = tx.one(first.format("TRUE"))
     while owner:
@@ -65,7 +137,8 @@ def owners(tx: Transaction) -> Iterator[tuple[str, str]]:
 
 
 def record_outcome(tx: Transaction, name: str, success: bool) -> bool:
-    """Returns whether the run's spans have arrived. If not, the outcome waits for them."""
+    """Set a run's outcome, and return whether its spans have arrived. If not, it waits for them."""
+    name = normalize_id(name)
     tx.lock(LOCK)
     found = tx.all(
         "UPDATE runs SET outcome = ? WHERE name = ? AND name <> '' RETURNING service", success, name

@@ -9,9 +9,9 @@ from ..packing import pack, unpack
 from .table import Table
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Score:
-    id: int
+    id: int = 0
     step: int
     mode: str
     at: float
@@ -21,8 +21,8 @@ class Score:
     diverged: bool
     classes: str  # Each candidate's group, such as "0 0 1 0 0".
     live_matches: int | None  # None where the live decision is unknown.
-    served_model: str
-    fingerprint: str
+    served_model: str = ""
+    fingerprint: str = ""
 
 
 SCORES = Table("scores", Score)
@@ -40,8 +40,8 @@ def add(tx: Transaction, score: Score, candidates: Sequence[Decision], compariso
     )
 
 
-def split(tx: Transaction, score: Score) -> tuple[list[Decision], Comparison] | None:
-    """The candidates and how they compared, or None once they have expired."""
+def load_candidates(tx: Transaction, score: Score) -> tuple[list[Decision], Comparison] | None:
+    """Return the candidates and how they compared, or None once they have expired."""
     data = tx.value("SELECT data FROM candidates WHERE score = ?", score.id)
     if data is None:
         return None

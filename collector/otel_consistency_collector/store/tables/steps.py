@@ -1,5 +1,6 @@
 """One row for each step of a sampled run."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -17,18 +18,15 @@ class State(StrEnum):
     SKIPPED = "skipped"
 
 
-WAITING = "state IN ('open', 'queued')"  # Spelled as in the index.
-
-
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, kw_only=True)
 class Step:
-    id: int
-    run: int
+    id: int = 0
+    run: int = 0
     trace: bytes
     span: bytes
-    parent: bytes
-    source: int  # Digest of who reported it.
-    response: int | None  # Digest of the response's id.
+    parent: bytes = b""
+    source: int = 0  # Digest of who reported it.
+    response: int | None = None  # Digest of the response's id.
     started: float
     ended: float
     arrived: float
@@ -41,21 +39,74 @@ class Step:
     api: str = ""
     fidelity: str = ""  # Empty where the span had no readable request.
     kind: str = ""  # Of the live decision.
-    tip: int | None = None  # Digest of its history and answer.
+    conversation_hash: int | None = None  # Of its history and answer.
     parts: str | None = None  # Its request, as `messages` keeps it. None once expired.
     decision: bytes | None = None
     output_tokens: int = 0
     cost: int = 0  # Expected tokens to replay it.
 
 
-STEPS = Table("steps", Step)
+STEPS = Table("steps", Step, {"conversation_hash": "tip"})
 
 
 def live_decision(step: Step) -> Decision | None:
     return Decision.from_json(unpack(step.decision)) if step.decision else None
 
 
-def content(tx: Transaction, step: Step, at_hand: dict[int, bytes] | None = None) -> Content | None:
-    """None where it was never stored, or is gone."""
-    request = messages.load(tx, Api(step.api), step.parts, at_hand) if step.parts else None
+def content(tx: Transaction, step: Step, cache: dict[int, bytes] | None = None) -> Content | None:
+    """Load a step's request and answer. None where they were never stored, or are gone."""
+    request = messages.load(tx, Api(step.api), step.parts, cache) if step.parts else None
     return Content(request, live_decision(step), Fidelity(step.fidelity)) if request else None
+
+
+def of_run(tx: Transaction, run: int) -> list[Step]:
+    return STEPS.where(tx, "run = ? ORDER BY started, id", run)
+
+
+def of_traces(tx: Transaction, traces: Collection[bytes]) -> list[Step]:
+    return STEPS.among(tx, "trace IN ({})", traces)
+
+
+def open_in_runs(tx: Transaction, runs: Collection[int]) -> list[Step]:
+    return STEPS.among(tx, "run IN ({}) AND state = 'open' ORDER BY id", runs)
+
+
+def runs_by_trace(tx: Transaction, traces: Collection[bytes]) -> dict[bytes, int]:
+    return dict(tx.among("SELECT DISTINCT trace, run FROM steps WHERE trace IN ({})", traces))
+
+
+def runs_by_step(tx: Transaction, ids: Collection[int]) -> dict[int, int]:
+    """Map those of these steps that still exist to their runs."""
+    return dict(tx.among("SELECT id, run FROM steps WHERE id IN ({})", ids))
+
+
+def from_other_sources(tx: Transaction, step: Step, *, since: float, limit: int) -> list[Step]:
+    """Of the latest steps with the same conversation hash, find those that another source reported."""
+    rows = tx.all(
+        "SELECT id FROM (SELECT id, source FROM steps WHERE tip = ? AND started BETWEEN ? AND ? "
+        "ORDER BY started DESC LIMIT ?) AS latest WHERE source <> ?",
+        *(step.conversation_hash, since, step.ended, limit, step.source),
+    )
+    return STEPS.among(tx, "id IN ({}) ORDER BY started DESC", [id for (id,) in rows]) if rows else []
+
+
+def waiting(tx: Transaction) -> tuple[int, float | None]:
+    """Return how many steps are neither scored nor skipped, and when the oldest of them arrived."""
+    count, oldest = tx.all("SELECT count(*), min(arrived) FROM steps WHERE state IN ('open', 'queued')")[0]
+    return count, oldest
+
+
+def set_state(tx: Transaction, id: int, state: State, skip: str = "") -> None:
+    tx.execute("UPDATE steps SET state = ?, skip = ? WHERE id = ?", state.value, str(skip), id)
+
+
+def save_states(tx: Transaction, steps: Iterable[Step]) -> None:
+    """Write the fields that change without the content: state, skip reason and agent."""
+    tx.many(
+        "UPDATE steps SET state = ?, skip = ?, agent = ? WHERE id = ?",
+        [(step.state, step.skip, step.agent, step.id) for step in steps],
+    )
+
+
+def delete(tx: Transaction, ids: Collection[int]) -> None:
+    tx.among("DELETE FROM steps WHERE id IN ({})", ids)

@@ -1,0 +1,75 @@
+"""Counts each step once as seen, and once more as skipped unless it is scored."""
+
+import json
+from collections import Counter
+
+from ..metrics import steps as metrics
+from ..metrics.operations import REPLAY_TOKENS
+from ..model import Mode, Skip
+from . import Transaction
+from .tables.counters import CounterBuffer
+from .tables.labels import Labels
+from .tables.runs import Run
+from .tables.steps import Step
+
+StepKey = tuple[str, str, str, str, str]  # Service, agent, model, site, and a skip reason or nothing.
+
+
+class StepCounters:
+    """The step counters of one transaction. Call `save` last."""
+
+    def __init__(self, tx: Transaction, labels: Labels, replica: str) -> None:
+        self._tx = tx
+        self._labels = labels
+        self._sites: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self.buffer = CounterBuffer(replica)
+
+    def seen(self, entries: Counter[StepKey], default_agent: str = "") -> None:
+        for (service, agent, model, site, skip), count in entries.items():
+            labels = self._site(service, agent or default_agent, model, site)
+            self.buffer.count(metrics.SEEN, *labels, amount=count)
+            if skip:
+                self.buffer.count(metrics.SKIPPED, *labels, skip, amount=count)
+
+    def defer(self, run: Run, entries: Counter[StepKey]) -> None:
+        """Put off counting until the agent's name is known. It is often on a parent, which arrives last."""
+        run.uncounted = "".join(
+            json.dumps([*entry, n]) + "\n" for entry, n in (_deferred(run) + entries).items()
+        )
+
+    def count_deferred(self, run: Run) -> None:
+        self.seen(_deferred(run), run.agent)
+        run.uncounted = ""
+
+    def skipped(self, step: Step, reason: Skip) -> None:
+        self.buffer.count(metrics.SKIPPED, *self.labels_of(step), reason.value)
+
+    def create_series(self, step: Step, mode: Mode) -> None:
+        """Create the step's series at 0. Prometheus sees no increase in a counter that it first sees at 1."""
+        self.buffer.count(metrics.SCORED, *self.score_labels(step, mode), amount=0)
+        self.buffer.count(REPLAY_TOKENS, self._labels.value(self._tx, "model", step.model), "steps", amount=0)
+
+    def labels_of(self, step: Step) -> tuple[str, ...]:
+        return self._site(step.service, step.agent, step.model, step.site)
+
+    def _site(self, *names: str) -> tuple[str, ...]:
+        if names not in self._sites:
+            self._sites[names] = self._labels.site(self._tx, *names)
+        return self._sites[names]
+
+    def score_labels(self, step: Step, mode: Mode) -> tuple[str, ...]:
+        return *self.labels_of(step), step.kind, mode.value, step.fidelity
+
+    def save(self) -> None:
+        self.buffer.save(self._tx)
+
+
+def key_of(step: Step, skip: Skip | None = None) -> StepKey:
+    return step.service, step.agent, step.model, step.site, str(skip) if skip else ""
+
+
+def _deferred(run: Run) -> Counter[StepKey]:
+    entries: Counter[StepKey] = Counter()
+    for *entry, count in map(json.loads, run.uncounted.splitlines()):
+        entries[tuple(entry)] += count
+    return entries
