@@ -7,7 +7,7 @@ from typing import Any
 
 import gguf
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from safetensors import deserialize
 
@@ -64,7 +64,7 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -
 
 def convert(repository: str, target: str) -> None:
     wanted = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-    folder = Path(snapshot_download(repository, allow_patterns=wanted))
+    (folder,) = {Path(hf_hub_download(repository, name)).parent for name in wanted}
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(target, "llama")
     describe_network(writer, config)

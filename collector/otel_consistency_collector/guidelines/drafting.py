@@ -19,7 +19,6 @@ MOST_IMPLEMENTATION_STEPS, LONGEST_IMPLEMENTATION_STEP = 6, 200
 LONGEST_ANSWER = 20_000
 
 _TURNS_SHOWN, _TURN_LENGTH, _SYSTEM_LENGTH, _DECISION_LENGTH, _DECISIONS_SHOWN = 6, 600, 3000, 400, 4
-_ANTHROPIC_CAP = 1024
 
 INSTRUCTIONS = f"""\
 You write guidelines for an AI agent. You get steps at which the agent, asked the same thing again, \
@@ -65,7 +64,8 @@ class Example:
     precedents: Sequence[tuple[Decision, bool]]
 
 
-def request_for(api: Api, model: str, examples: Sequence[Example]) -> Request:
+def request_for(api: Api, model: str, examples: Sequence[Example], *, shaped: bool) -> Request:
+    """The generator's request. A small model keeps to the schema only if it is `shaped` by the endpoint."""
     turns = providers.turns(examples[0].request)
     shown = {
         "agent_instructions": "\n".join(t.text for t in turns if t.role == "system")[:_SYSTEM_LENGTH],
@@ -73,16 +73,10 @@ def request_for(api: Api, model: str, examples: Sequence[Example]) -> Request:
     }
     # As JSON, no text in a step can pass for the end of the data.
     question = json.dumps(shown, ensure_ascii=False).encode(errors="replace").decode()
-    body: Json = {"model": model, "messages": [{"role": "user", "content": question}]}
-    if api is Api.MESSAGES:
-        body["max_tokens"] = _ANTHROPIC_CAP
-    return providers.with_system_text(Request(api, body), INSTRUCTIONS)
-
-
-def with_schema(request: Request) -> Request:
-    """A small model keeps to the shape only if the endpoint makes it. Not every endpoint can."""
-    shape = {"type": "json_schema", "json_schema": {"name": "guideline", "strict": True, "schema": _SCHEMA}}
-    return Request(request.api, request.body | {"response_format": shape})
+    schema = _SCHEMA if shaped else None
+    return providers.plain_request(
+        api, model, question, system=INSTRUCTIONS, schema=schema, schema_name="guideline"
+    )
 
 
 def _shown(example: Example) -> Json:

@@ -8,7 +8,7 @@ from functools import partial
 from ..budget import Budget, Cost, StoredBucket
 from ..metrics import Meter
 from ..metrics.guidelines import GENERATIONS
-from ..model import Api, InputError, Mode, Request, Skip
+from ..model import InputError, Mode, Request, Skip
 from ..replay import Endpoint, Replayed, Replayer, Wait
 from ..replay.retry import INTERACTIVE
 from ..settings import Settings
@@ -34,6 +34,7 @@ class Assignment:
     support: int
     endpoint: Endpoint
     request: Request
+    unshaped: Request  # For an endpoint that refuses a schema.
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,7 @@ class Generator:
         assignments = []
         for group in chosen:
             if examples := await self.store.reading(_examples, group):
-                assignments.append(Assignment(examples, len(group), *self._addressed(model, examples)))
+                assignments.append(self._assignment(model, examples, support=len(group)))
         usages = [
             (model, self.replayer.expected_usage(assignment.request, k=1, output_tokens=_ANSWER_TOKENS))
             for assignment in assignments
@@ -97,22 +98,19 @@ class Generator:
             self.meter.count(GENERATIONS, done[-1].result.value)
         return done
 
-    def _addressed(self, model: str, examples: Sequence[Example]) -> tuple[Endpoint, Request]:
-        for api in (Api.CHAT, Api.MESSAGES):
-            request = drafting.request_for(api, model, examples)
-            if endpoint := self.replayer.route(examples[0].case.step.service, request):
-                return endpoint, request
-        raise InputError("guideline_model: no endpoint serves it. Set --replay-url, or add an endpoint.")
+    def _assignment(self, model: str, examples: Sequence[Example], *, support: int) -> Assignment:
+        endpoint = self.replayer.route_model(examples[0].case.step.service, model)
+        if endpoint is None:
+            raise InputError("guideline_model: no endpoint serves it. Set --replay-url, or add an endpoint.")
+        request = partial(drafting.request_for, endpoint.api, model, examples)
+        return Assignment(examples, support, endpoint, request(shaped=True), request(shaped=False))
 
     async def _ask(self, assignment: Assignment) -> Replayed | Skip | Wait:
         ask = partial(
             self.replayer.replay, assignment.endpoint, k=1, budget=Budget(self.bucket), retry=INTERACTIVE
         )
-        if assignment.request.api is Api.CHAT:
-            answer = await ask(drafting.with_schema(assignment.request))
-            if answer is not Skip.REFUSED:
-                return answer
-        return await ask(assignment.request)
+        answer = await ask(assignment.request)
+        return await ask(assignment.unshaped) if answer is Skip.REFUSED else answer
 
     async def _store_answer(self, assignment: Assignment, answer: Replayed | Skip | Wait) -> Generated:
         steps = tuple(example.case.step.id for example in assignment.examples)

@@ -43,6 +43,10 @@ class Replayer:
     def route(self, service: str, request: Request) -> Endpoint | None:
         return next((endpoint for endpoint in self.endpoints if endpoint.serves(service, request)), None)
 
+    def route_model(self, service: str, model: str) -> Endpoint | None:
+        """Find the endpoint for a prompt of our own, which can be written in any API."""
+        return next((endpoint for endpoint in self.endpoints if endpoint.takes(service, model)), None)
+
     def endpoint(self, name: str) -> Endpoint | None:
         return next((endpoint for endpoint in self.endpoints if endpoint.name == name), None)
 

@@ -36,7 +36,7 @@ class Answer:
     usage: Usage  # As reported.
     body: Json
     headers: Mapping[str, str]
-    api: Api = Api.CHAT
+    api: Api
 
     @property
     def id(self) -> str:
