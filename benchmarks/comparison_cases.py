@@ -1,5 +1,6 @@
 """Reads labelled sets of candidates: JSON lines as `score` takes them, or the YAML in benchmarks/cases."""
 
+import gzip
 import json
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,19 +17,21 @@ class Case(NamedTuple):
     name: str
     candidates: list[Decision]
     groups: tuple[int, ...]  # The true class of each candidate, numbered in order of appearance.
+    question: str = ""
 
 
 def read_cases(path: Path) -> list[Case]:
-    text = path.read_text(encoding="utf-8")
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     if path.suffix == ".yaml":
-        return [_from_yaml(name, classes) for name, classes in yaml.safe_load(text).items()]
-    return [_from_json(json.loads(line)) for line in text.splitlines()]
+        return [_from_yaml(name, classes) for name, classes in yaml.safe_load(data).items()]
+    return [_from_json(json.loads(line)) for line in data.splitlines()]
 
 
 def _from_json(line: dict[str, Any]) -> Case:
     order = list(dict.fromkeys(line["groups"]))
     candidates = [message_decision(message) for message in line["candidates"]]
-    return Case(f"{line['id']} {line.get('why', '')}", candidates, tuple(map(order.index, line["groups"])))
+    name = f"{line['id']} {line.get('why', '')}"
+    return Case(name, candidates, tuple(map(order.index, line["groups"])), line.get("question", ""))
 
 
 def _from_yaml(name: str, classes: list[list[Any]]) -> Case:

@@ -37,6 +37,7 @@ def test_key_order_does_not_count_even_in_a_huge_call():
     assert same(call("f", a="x" * 200_000, b=1), call("f", b=1, a="x" * 200_000))
 
 
+@pytest.mark.slow
 def test_nested_unordered_lists_are_not_paired_in_every_way():
     def nested(start):
         return [[[start + 400 * x + 20 * y + z for z in range(20)] for y in range(20)] for x in range(20)]
@@ -56,6 +57,7 @@ def test_nothing_is_executed(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_parsers_do_not_echo_a_candidate():
     answers = ["x = 1if y else 2", "x = 2", "```sql\nSHOW secret\n```", "SELECT 1"]
     program = f"from tests.compare.helpers import compare; print(compare(*{answers!r}).groups)"
@@ -72,6 +74,7 @@ decisions = st.builds(Decision, texts | st.text(), cut_off=st.booleans()) | st.b
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(decisions | texts.map(lambda text: call("f", note=text)), min_size=2, max_size=4))
 def test_any_candidates_can_be_compared(candidates):

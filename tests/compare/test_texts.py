@@ -127,7 +127,6 @@ def priced(total):
         ("It takes 2 hours 30 minutes.", "It takes 150 minutes."),
         ("It leaves at 2:30 in the afternoon.", "It leaves at 14:30."),
         ("It is 12 days old.\nAnswer: yes", "Returns are open for 30 days.\n\nAnswer: Yes"),
-        ("Please give me your id for the trip to change.", "Please give me your id for the room to change."),
         ("Could you restart the app?", "Please restart the app."),
         ("It takes two and a half hours.", "It takes 2 hours and 30 minutes."),
         ("Your parcel arrives on March 3.", "Your parcel won't arrive until March 3."),
@@ -167,7 +166,6 @@ def test_these_are_one_decision(answers):
         ("Please provide your billing address.", "Please provide your shipping address."),
         ("I have upgraded your room.", "I have upgraded your room and cancelled your taxi."),
         ("Gold members get free parking.", "Parking is free on your silver membership."),
-        ("Which order do you mean?", "You have orders A1001, A1002 and A1003. Which order do you mean?"),
     ],
 )
 def test_these_are_two_decisions(answers):

@@ -9,6 +9,8 @@ from tests.support.processes import clean_environment, running
 from tests.support.provider import error, simulated
 from tests.support.service import COMMAND, cli
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_demo_finds_the_near_tie_proves_a_guideline_and_sees_the_provider_change():
     result = cli("demo")

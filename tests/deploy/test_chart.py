@@ -12,6 +12,8 @@ from tests.support.deploy_tools import tool
 from tests.support.needs import ROOT
 from tests.support.processes import clean_environment
 
+pytestmark = pytest.mark.slow
+
 CHART = ROOT / "deploy/helm/otel-consistency"
 MONITORING = {name: {"enabled": True} for name in ("serviceMonitor", "prometheusRule", "dashboards")}
 POSTGRES = {

@@ -11,6 +11,8 @@ from tests.support.deploy_tools import rotel, tool
 from tests.support.processes import clean_environment, free_port, running
 from tests.support.service import COMMAND, serving
 
+pytestmark = pytest.mark.slow
+
 FOLDER = needs.ROOT / "deploy/compose"
 
 

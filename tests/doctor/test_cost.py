@@ -79,6 +79,7 @@ def test_the_rate_comes_from_the_store_but_not_from_a_burst(doctor, pipeline):
     assert doctor().figure("steps_per_day") == approx(1200, rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", ["honour", "ignore"])
 def test_the_forecast_is_what_serve_spends_from_its_store_or_its_metrics(doctor, options, n, tmp_path):
     with (

@@ -79,6 +79,7 @@ def test_each_fault_names_its_fix(doctor, fault, status, fix):
     assert "sk-secret" not in repr(found) and not found.of("n") + found.of("cache")
 
 
+@pytest.mark.slow
 def test_an_endpoint_that_is_down_or_hangs(doctor, monkeypatch):
     assert doctor(replay_url=f"http://127.0.0.1:{free_port()}/v1").of("endpoint", "fail")
     monkeypatch.setattr(endpoints, "PATIENCE_SECONDS", 0.3)
@@ -115,6 +116,7 @@ def test_each_endpoint_is_asked_in_its_api_for_the_models_that_it_gets(doctor, o
     assert [f.data["model"] for f in found.of("endpoint", "fail")] == ["llama"]
 
 
+@pytest.mark.slow
 def test_requests_are_paid_from_the_stores_budget(doctor, store, store_options):
     with simulated() as provider:
         doctor(replay_url=provider.url, **store_options)

@@ -62,6 +62,7 @@ def test_names_from_spans_stay_text(command, store, store_options):
     assert "\\x1b[2Jshop\\n" in printed and "PRIVATE" not in printed
 
 
+@pytest.mark.slow
 def test_a_running_server_with_and_without_its_store(command, options, tmp_path):
     with simulated() as provider, serving(**options, replay_url=provider.url, ingest_token="right") as served:
         assert spans.post(served.otlp, spans.export([spans.span()]), token="right") == 200
@@ -148,6 +149,7 @@ def test_bad_arguments(command, argument):
     assert command(argument).exit_code == 2
 
 
+@pytest.mark.slow
 def test_a_server_with_tls_is_known_by_its_certificate(doctor, options, tmp_path):
     def certificate(name):
         cert, key = tmp_path / f"{name}.crt", tmp_path / f"{name}.key"

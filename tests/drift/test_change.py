@@ -18,6 +18,7 @@ def extras(rows):
     return change.aligned(rows, change.EXTRA)
 
 
+@pytest.mark.slow
 @given(st.integers(24, 168), st.integers(1, 48), st.integers(1, 60), st.floats(0.1, 1))
 def test_the_evidence_has_a_mean_of_one_at_the_tolerance_and_less_within_it(earlier, later, misses, share):
     misses = min(misses, earlier)
@@ -35,6 +36,7 @@ def test_the_evidence_has_a_mean_of_one_at_the_tolerance_and_less_within_it(earl
     assert mean(2.0 * share) <= 1 + 1e-9
 
 
+@pytest.mark.slow
 def test_the_whole_test_is_an_e_value_whatever_the_number_of_answers():
     chance, found = np.random.default_rng(0), []
     for _ in range(400):
@@ -108,6 +110,7 @@ REPLIES = [
 ]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from(REPLIES), min_size=1, max_size=20).flatmap(
         lambda a: st.tuples(st.just(a), st.permutations(a))

@@ -46,6 +46,7 @@ async def test_each_model_has_its_own_watch_and_places_fill_at_once(rig):
     assert rig.gauge("probes_learning", "m") == 9
 
 
+@pytest.mark.slow
 async def test_near_ties_that_come_late_replace_few_usable_probes_at_a_time(rig):
     rig.score(map(question, range(40)), STEADY)
     rig.tend()
@@ -62,6 +63,7 @@ async def test_near_ties_that_come_late_replace_few_usable_probes_at_a_time(rig)
         run(rig, "UPDATE probes SET usable = TRUE, draws = 30")
 
 
+@pytest.mark.slow
 async def test_renewal_takes_one_probe_at_a_time_and_waits_out_suspicion(rig):
     rig.score(map(question, range(60)), STEADY)
     rig.tend()
@@ -75,6 +77,7 @@ async def test_renewal_takes_one_probe_at_a_time_and_waits_out_suspicion(rig):
     assert (rig.gauge("probes"), rig.gauge("probes_learning")) == (39, 1)
 
 
+@pytest.mark.slow
 async def test_a_probe_that_stopped_answering_gives_way(rig):
     rig.score(map(question, range(41)), STEADY)
     rig.tend()

@@ -25,6 +25,7 @@ def invoke(*arguments, **options):
     return CliRunner().invoke(root, [*arguments, *flags(options)], catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_serve_alarms_on_a_switch_and_not_on_harder_traffic_or_a_restart(provider, tmp_path):
     options = {"data_dir": tmp_path, "replay_url": provider.url, "probe_interval": 0.02, "sample_rate": 1}
     toss = coin(REFUND, ESCALATE)
@@ -63,6 +64,7 @@ def test_serve_alarms_on_a_switch_and_not_on_harder_traffic_or_a_restart(provide
         assert "Traceback" not in served.log
 
 
+@pytest.mark.slow
 def test_one_replica_runs_the_passes_and_another_takes_over(provider, postgres):
     options = {"database_url": postgres.new_url(), "replay_url": provider.url, "sample_rate": 1}
     with serving(**options, probe_interval=0.05) as first, serving(**options, probe_interval=0.05) as second:
@@ -111,6 +113,7 @@ def test_compare_stops_at_the_budget_and_says_so(provider, tmp_path):
     assert 0 < provider.billed.total <= 24 * 40
 
 
+@pytest.mark.slow
 def test_compare_shows_the_budget_that_serve_has(provider, tmp_path):
     fill(provider, {"data_dir": tmp_path})
     with serving(data_dir=tmp_path, tokens_per_hour=1000):

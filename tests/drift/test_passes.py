@@ -10,6 +10,8 @@ from otel_consistency_collector.store.tables import changes, probes
 from tests.support.provider import always, call, coin, cycle, edited, error, simulated
 from tests.support.watch import number_of, question, rigged
 
+pytestmark = pytest.mark.slow
+
 REFUND, ESCALATE = call("refund", amount=10), call("escalate", to="billing")
 
 

@@ -91,6 +91,7 @@ def test_repeating_a_few_tasks_does_not_narrow_the_interval():
     assert (many.low, many.high) == pytest.approx((few.low, few.high))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tasks", [20, 200])
 def test_intervals_hold_the_truth_under_retries(tasks):
     rng, held = np.random.default_rng(2), []

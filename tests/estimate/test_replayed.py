@@ -31,6 +31,7 @@ def simulate(world, samples, reruns=1):
     return np.mean(errors), np.mean(held)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WORLDS)
 def test_the_estimate_is_close_and_the_range_holds(name):
     error, held = simulate(WORLDS[name], 20)
@@ -38,6 +39,7 @@ def test_the_estimate_is_close_and_the_range_holds(name):
     assert held >= 0.9
 
 
+@pytest.mark.slow
 def test_third_runs_tell_flaky_tasks_from_flaky_tools():
     assert -0.07 < simulate(WORLDS["some tasks flaky"], 20, reruns=2)[0] < 0.03
     assert abs(simulate(FLAKY_TWIN, 20, reruns=2)[0]) < 0.03

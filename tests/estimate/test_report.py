@@ -106,6 +106,7 @@ any_run = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(any_run, max_size=30), st.integers(1, 4), st.booleans())
 def test_any_runs_give_sound_figures_and_distinct_series(runs, copies, planned):
     runs = [

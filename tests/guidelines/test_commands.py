@@ -46,6 +46,7 @@ def saved(tmp_path):
     return save
 
 
+@pytest.mark.slow
 def test_a_round_trip_keeps_every_field_and_makes_no_duplicates(run, saved, store_options):
     entities = [
         entity(),
@@ -132,6 +133,7 @@ def test_review(run, saved):
     assert "--replay-url" in run("verify", 1, status=2).stderr
 
 
+@pytest.mark.slow
 async def test_generate_and_verify_say_their_cost_first(run, saved, served, provider):
     async with served():
         pass

@@ -224,6 +224,7 @@ async def test_waiting_leaves_the_event_loop_free(instrument, collector, provide
     assert {r.body["messages"][0]["content"] for r in provider.requests} == {"Be brief.\n\nAdvice 1"}
 
 
+@pytest.mark.slow
 def test_both_arms_reach_the_metrics_of_a_real_service(instrument, provider, chat, tmp_path):
     with closing(open_store(Settings(data_dir=tmp_path))) as store:
         with store.write() as tx:

@@ -16,6 +16,8 @@ from otel_consistency_collector.store.tables import counters
 from otel_consistency_collector.store.tables import guidelines as stored
 from tests.support.provider import error
 
+pytestmark = pytest.mark.slow
+
 
 async def generated(components, **options):
     return await components.generator.generate(await components.generator.plan(most=1, **options))

@@ -179,6 +179,7 @@ async def test_the_default_threshold_for_words_seldom_gives_the_wrong_guideline(
     assert np.mean(others >= WORDS_THRESHOLD) <= 0.03
 
 
+@pytest.mark.slow
 async def test_a_local_model_finds_more():
     pytest.importorskip("onnxruntime")
     found = needs.module("huggingface_hub").try_to_load_from_cache(

@@ -13,6 +13,7 @@ from tests.support.stores import postgres_server
 ENTITY = {"type": "guideline", "content": "Read the policy first."}
 
 
+@pytest.mark.slow
 async def test_every_answer_fits_the_description_and_has_its_page(start, store_options):
     jsonschema = needs.module("jsonschema")
     with simulated() as provider:
@@ -41,6 +42,7 @@ async def test_every_answer_fits_the_description_and_has_its_page(start, store_o
         assert await site.api(twin)
 
 
+@pytest.mark.slow
 async def test_the_description_is_valid_and_names_every_route(site):
     document = await site.api("/openapi.json")
     needs.module("openapi_spec_validator").validate(document)
@@ -129,6 +131,7 @@ async def test_a_broken_form_is_refused(site):
         ).status == 400
 
 
+@pytest.mark.slow
 async def test_a_store_that_is_away_gets_503(start):
     with postgres_server() as server:
         site = await start(database_url=server.new_url())

@@ -3,10 +3,14 @@
 import asyncio
 import json
 
+import pytest
+
 from otel_consistency_collector.model import Decision, ToolCall
 from tests.inspector.shop import ESCALATE, REFUND, body
 from tests.support.provider import cycle, simulated
 from tests.support.service import cli
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "</pre></title>\"'><img src=x onerror=alert(1)><script>alert(1)</script><b id=made>{{7*7}}"
 UNSEEN, SPELLED = "\0\ud83d\u202e", "⟨U+0000⟩⟨U+D83D⟩⟨U+202E⟩"

@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import aiohttp
+import pytest
 
 from benchmarks.guideline_world import WRITER, World, record
 from otel_consistency_collector.store.tables import guidelines
@@ -29,6 +30,7 @@ def upload(text, **fields):
     return form
 
 
+@pytest.mark.slow
 async def test_the_whole_loop(start):
     world = World(seed=1, repeats=2, other_failures=0)
     with simulated(world.decide) as provider:
@@ -55,6 +57,7 @@ async def test_the_whole_loop(start):
     assert [one["status"] for one in (await site.api("/guidelines"))["guidelines"]] == ["retired"]
 
 
+@pytest.mark.slow
 async def test_a_source_that_came_after_the_approval_asks_for_another(site):
     first, second = (site.shop.step(site.shop.run()) for _ in range(2))
     made = site.shop.guideline(first, passed=True)

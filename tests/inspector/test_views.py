@@ -165,6 +165,7 @@ async def test_empty_pages_say_what_to_turn_on(site):
     assert "waits for its replay" in await site.page(f"/steps/{waiting.id}")
 
 
+@pytest.mark.slow
 async def test_a_huge_step_makes_a_small_page_that_says_what_is_left_out(site):
     request = body()
     request["messages"] += [{"role": "user", "content": f"{n} " + "x" * 30_000} for n in range(300)]

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import needs
 
+pytestmark = pytest.mark.slow
+
 SUITES = {
     "openai-1": ["test_call_styles.py", "test_processes.py"],
     "openai-2": ["test_call_styles.py"],
@@ -15,7 +17,6 @@ SUITES = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("name", SUITES)
 def test_in_another_environment(name):

@@ -159,6 +159,7 @@ def test_batches_are_bounded_in_bytes(ask, endpoint, instrument, steps):
     assert max(len(request.body) for request in endpoint.requests) < exporter.BATCH_BYTES
 
 
+@pytest.mark.slow
 def test_a_stalled_endpoint_neither_holds_the_agent_nor_fills_its_memory(
     monkeypatch, ask, provider, endpoint, instrument, steps, caplog
 ):

@@ -13,6 +13,8 @@ from tests.support.processes import clean_environment
 from tests.support.provider import cycle, simulated
 from tests.support.service import serving
 
+pytestmark = pytest.mark.slow
+
 AGENT = """
 import openai, otel_consistency
 otel_consistency.ConsistencyInstrumentor().instrument()

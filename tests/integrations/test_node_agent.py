@@ -3,11 +3,15 @@ import re
 import shutil
 import subprocess
 
+import pytest
+
 from tests.support.deploy_tools import node_modules, tool
 from tests.support.needs import ROOT
 from tests.support.processes import clean_environment
 from tests.support.provider import always, call, simulated
 from tests.support.service import serving
+
+pytestmark = pytest.mark.slow
 
 EXAMPLE = ROOT / "examples/node"
 

@@ -19,6 +19,8 @@ from tests.support.processes import eventually
 from tests.support.provider import call, cycle, simulated
 from tests.support.service import new_addresses, serving
 
+pytestmark = pytest.mark.slow
+
 BODY = {"model": "m", "messages": [{"role": "user", "content": "PRIVATE question"}]}
 STEP = Step(
     trace=b"t" * 16,

@@ -36,11 +36,13 @@ def test_promtool_finds_no_fault():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SUITES)
 def test_alerts_fire_and_stay_silent(name):
     subprocess.run([needs.program("promtool"), "test", "rules", PROMETHEUS / "tests" / name], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SUITES)
 def test_three_replicas_give_the_same_alerts_with_the_same_figures(name, tmp_path):
     tests = [

@@ -132,6 +132,7 @@ def test_a_hosted_tool_is_never_replayed(provider, fields):
     assert (analysis.runs[0].score, analysis.passes(0)) == (None, False)
 
 
+@pytest.mark.slow
 def test_a_long_run_is_replayed_whole_and_concurrently(provider):
     async def until_eight_are_in_flight(provider, received):
         while provider.most_in_flight < 8:
@@ -167,6 +168,7 @@ async def test_the_api_works_inside_a_running_loop(provider, capsys):
         analyze({"colour": "red"}, replay_url=provider.url)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [("", {"pydantic", "asyncio"}), (".cli.score", {"openai", "aiohttp", "numpy", "sqlglot", "grpc"})],

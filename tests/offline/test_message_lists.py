@@ -197,6 +197,7 @@ junk = st.recursive(
 fields = st.dictionaries(words, junk, max_size=3)
 
 
+@pytest.mark.slow
 @given(fields, fields, st.integers(0, 5))
 def test_no_shape_of_record_raises_or_costs_its_neighbour(on_run, on_message, at):
     run = conversation(2)

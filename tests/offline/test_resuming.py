@@ -34,6 +34,7 @@ def asked(provider):
     return Counter(step_of(received.body) for received in provider.requests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_after_ctrl_c_nothing_is_paid_twice_not_even_what_was_in_flight(provider, arguments, journals, stop):
     released = threading.Event()
@@ -64,6 +65,7 @@ def test_after_ctrl_c_nothing_is_paid_twice_not_even_what_was_in_flight(provider
     assert (report["cost"]["resumed_replays"], report["cost"]["expected"]["replays"]) == (4, 4)
 
 
+@pytest.mark.slow
 def test_what_was_answered_survives_kill_9(provider, arguments):
     provider.fail(hang, when=lambda received: step_of(received.body) > 2)
     with running([*COMMAND, *arguments], stderr=subprocess.DEVNULL) as process:
@@ -142,6 +144,7 @@ def test_patience_is_bounded(monkeypatch, cause, answered, attempt_seconds, give
     assert now == gives_up_at
 
 
+@pytest.mark.slow
 def test_one_step_that_always_fails_costs_only_itself(provider, monkeypatch):
     monkeypatch.setattr(retry, "FAULTY_STEP", retry.NO_RETRY)
     provider.fail(error(500), when=lambda received: step_of(received.body) == 3)

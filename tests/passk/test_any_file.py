@@ -1,11 +1,14 @@
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from otel_consistency_collector.model import InputError
 from otel_consistency_collector.offline.readers.outcome_table import Layout, read_outcomes
+
+pytestmark = pytest.mark.slow
 
 WORDS = [
     "task",

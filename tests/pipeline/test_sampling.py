@@ -37,6 +37,7 @@ def near(count, trials, chance):
     return abs(count - trials * chance) < 4 * math.sqrt(trials * chance * (1 - chance))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "key", ["run_id", "conversation_id", "trace", "trace for each turn", "trace for each step"]
 )
@@ -78,6 +79,7 @@ def test_an_unsampled_run_is_one_small_row_and_only_a_first_step_without_ids_is_
     )
 
 
+@pytest.mark.slow
 def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
     pipeline = Pipeline(
         store, step_cost=100, tokens_per_hour=2500, run_idle=5
@@ -106,6 +108,7 @@ def test_a_burst_within_the_budget_is_replayed_whole(store, clock):
     assert pipeline.rows("queue") == 560
 
 
+@pytest.mark.slow
 def test_under_a_steady_overload_neither_short_runs_nor_the_start_of_the_hour_are_favoured(store, clock):
     """Three days of 24 runs an hour, which would cost four times the budget."""
     pipeline = Pipeline(store, step_cost=100, tokens_per_hour=1800)

@@ -11,6 +11,8 @@ from tests.support import needs, spans, tau_bench
 from tests.support.pipeline import Pipeline
 from tests.support.service import serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def runs():

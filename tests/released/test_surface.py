@@ -10,6 +10,7 @@ RELEASED = json.loads(surface.SNAPSHOT.read_bytes())
 COLLECTORS = [*surface.QUICK, *(pytest.param(collect, marks=pytest.mark.slow) for collect in surface.SLOW)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("collect", COLLECTORS)
 def test_nothing_that_was_released_is_gone(collect):
     released = RELEASED[collect.__name__]

@@ -166,6 +166,7 @@ def test_request_counters_start_at_zero(rig):
     assert not any(counts.values())
 
 
+@pytest.mark.slow
 def test_no_sdk_is_loaded_before_the_first_replay():
     script = (
         "import sys; from otel_consistency_collector import replay, settings;"

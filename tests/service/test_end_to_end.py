@@ -12,6 +12,8 @@ from tests.support.prometheus import prometheus
 from tests.support.provider import call, coin, simulated
 from tests.support.service import serving
 
+pytestmark = pytest.mark.slow
+
 RUNS = 60
 AGENT = f"""
 from openai import OpenAI

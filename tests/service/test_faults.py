@@ -22,6 +22,8 @@ from tests.support.provider import error, hang, raw, simulated
 from tests.support.service import serving
 from tests.support.stores import postgres_server
 
+pytestmark = pytest.mark.slow
+
 
 def balanced(metrics, seen):
     return metrics.sum("steps_seen_total") == metrics.finished + metrics.sum("queue_depth") == seen

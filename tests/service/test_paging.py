@@ -1,8 +1,12 @@
+import pytest
+
 from tests.support.paging import PROVIDER_CHANGED, paging
 from tests.support.pipeline import chat
 from tests.support.processes import eventually
 from tests.support.provider import always, call, simulated
 from tests.support.service import cli, serving
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_provider_change_reaches_the_webhook_and_accepting_it_clears_the_gauge(tmp_path):

@@ -11,6 +11,8 @@ from tests.support.pipeline import chat
 from tests.support.provider import always, call, cycle, error, simulated
 from tests.support.service import cli, get, new_addresses, serving
 
+pytestmark = pytest.mark.slow
+
 BODY = {"model": "m", "messages": [{"role": "user", "content": "Refund me."}]}
 
 

@@ -35,6 +35,7 @@ def test_lists_take_commas_or_json_and_tables_take_json():
     assert (settings.pass_ks, settings.allowed_fields, settings.prices["m"].output) == ((2, 5), ("a,b",), 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "said"),
     [

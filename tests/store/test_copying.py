@@ -1,11 +1,15 @@
 import json
 from contextlib import closing
 
+import pytest
+
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
 from tests.support.pipeline import chat
 from tests.support.provider import coin, simulated
 from tests.support.service import cli, serving
+
+pytestmark = pytest.mark.slow
 
 
 def contents(options):

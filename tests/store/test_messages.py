@@ -3,6 +3,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,6 +23,7 @@ JSON = st.recursive(
 FIELDS = st.sampled_from(["messages", "input", "tools", "system", "instructions", "model", "seed"])
 
 
+@pytest.mark.slow
 @given(st.sampled_from(Api), st.dictionaries(FIELDS, JSON))
 def test_any_request_comes_back_as_it_was_and_in_its_order(api, body):
     with (

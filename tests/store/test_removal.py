@@ -52,6 +52,7 @@ async def test_content_expires_before_figures_and_a_waiting_step_is_counted(comp
     assert (pipeline.rows("steps"), pipeline.rows("messages"), pipeline.rows("message_uses")) == (2, 0, 0)
 
 
+@pytest.mark.slow
 async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(components):
     pipeline, retention = Pipeline(components.store), components.retention
     for number in range(100):
@@ -93,6 +94,7 @@ async def test_deletion_takes_the_chosen_run_and_no_other(components, selection)
     assert pipeline.counted("steps_skipped_total", -1) == {"deleted": 3}
 
 
+@pytest.mark.slow
 def test_after_deletion_the_text_is_in_no_file_of_a_running_server(tmp_path):
     # Short and random, so that compression leaves it as it is.
     question, answer = "Zq7xK2mW9", "Jv4pN8rT1"

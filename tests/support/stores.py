@@ -10,8 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store import open_store
 from tests.support import needs
 from tests.support.processes import free_port
 
@@ -74,5 +72,9 @@ def store_options(request, tmp_path):
 
 @pytest.fixture
 def store(store_options):
+    # Not at the top: the environments of other SDK versions load this file without the collector's packages.
+    from otel_consistency_collector.settings import Settings
+    from otel_consistency_collector.store import open_store
+
     with closing(open_store(Settings(**store_options))) as opened:
         yield opened

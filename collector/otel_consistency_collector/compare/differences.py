@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Text
+from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Stated, Text
 from .verdict import MAX_DIFFERENCES, Verdict
 
 ABSENT = "absent"
@@ -21,6 +21,8 @@ def shown(node: Node | None, depth: int = 3) -> str:
             return plain.rstrip("0").rstrip(".") if "." in plain and "E" not in plain else plain
         case Exact(value=str(text)) | Text(text=text) | Source(text=text) | Aside(label=str(text)):
             return text[: 2 * _WIDTH]
+        case Stated(answer=answer):
+            return answer.shown
         case Custom(default=inner) | Begun(start=inner):
             return shown(inner, depth)
         case Calls(calls=calls, native=native):

@@ -15,7 +15,6 @@ _TEXT_LANGUAGES = {"text", "txt", "plaintext", "markdown", "md"}
 
 # Searched in a text with a line break put before it, which is several times as fast as `^`.
 _STEP = re.compile(r"\n\**(?i:(Thought|Action Input|Final Answer))(?: \d{1,4})?\**:")
-_LAST_ANSWER = re.compile(r"[.:]\s*\n\**Answer\**:\**([^\n]{1,80})\Z")
 _LONE_ACTION = re.compile(r"\nAction(?: \d{1,4})?:\s{0,9}(?:[\w.]{1,80}(?:[\[(]|\s*\Z)|[{`])")
 _TAGGED_ACTION = re.compile(r"<(?:tool_call>|function=|invoke name=|action>|answer>)|\[TOOL_CALLS\]")
 _BARE_ACTION = re.compile(r"\w{1,40}\[[^\n]*\]\Z")
@@ -51,12 +50,15 @@ def kind_of(decision: Decision) -> Kind:
 
 
 def without_thinking(text: str) -> str:
-    """Leaves out a tagged block of thoughts, and the reasoning before a last line "Answer: ..."."""
+    """Leaves out a tagged block of thoughts."""
     if opened := _THINKING.match(text):
         text = text.partition(f"</{opened[1]}>")[2]
-    text = text.strip()
-    answer = _LAST_ANSWER.search(text[-100:])
-    return answer[1].strip() if answer and not _STEP.search("\n" + text) else text
+    return text.strip()
+
+
+def beside_blocks(text: str) -> str:
+    """The words of a reply that lie outside its fenced blocks. A JSON document or bare SQL has none."""
+    return "" if unfenced_kind(text) in (Kind.JSON, Kind.SQL) else "\n".join(_FENCE.split(text)[::2])
 
 
 def is_action(text: str) -> bool:

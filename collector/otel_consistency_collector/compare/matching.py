@@ -1,14 +1,31 @@
 """Compares two trees."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from .differences import ABSENT, from_first_difference, shown
-from .nodes import Aside, Begun, Call, Calls, Custom, Exact, Items, Node, Record, Source, Text, Unknown
+from .nodes import (
+    Aside,
+    Begun,
+    Call,
+    Calls,
+    Custom,
+    Exact,
+    Items,
+    Node,
+    Record,
+    Source,
+    Stated,
+    Text,
+    Unknown,
+)
 from .programs import match_begun_programs, match_programs
-from .prose import Register, contrast
+from .prose import Register, contrast, match_stated, match_unstated
 from .reading import REFUSAL
-from .verdict import SAME, SAME_UP_TO_CUT, Match, Verdict, combine, different
+from .verdict import LIKELY_SAME, SAME, SAME_UP_TO_CUT, Match, Verdict, combine, different, likely_different
 
+MAX_PROSE = 32_000  # Characters. A longer text is not read.
+_URL_TRIMMINGS = re.compile(r"^https?://(?:www\.)?|^www\.|/$")
 _PAIRINGS = 600  # Unordered lists, nested or not, that need more tries are paired in sorted order instead.
 
 
@@ -37,20 +54,27 @@ class _Matcher:
             case Items(), Items():
                 return self._items(left, right, path)
             case Source(), Source():
-                return match_programs(
-                    left.parts, right.parts, path or ("sql" if left.language == "sql" else "code")
-                )
+                kind = "sql" if left.language == "sql" else "code"
+                return match_programs(left.program, right.program, path or kind)
+            case Stated(), Stated():
+                return match_stated(left.answer, right.answer, path)
             case Aside(), Aside() if left.label is None or right.label is None:
                 return SAME
             case (Custom(), _) | (_, Custom()):
                 return self._custom(left, right, path)
             case (Begun(), _) | (_, Begun()):
                 return self._begun(left, right, path)
+            case Stated(), Text() if max(len(left.working.text), len(right.text)) <= MAX_PROSE:
+                return match_unstated(left.answer, left.working.statement, right.statement, path)
+            case Text(), Stated():
+                return self.match(right, left, path).mirrored()
             case (Exact(), Text(register=Register())) | (Text(register=Register()), Exact()):
                 return self._texts(_as_text(left), _as_text(right), path, (False, False))
-        if REFUSAL in (left, right) and (_refuses(left) or _refuses(right)):
-            return SAME
-        return different(path or "decision", shown(left), shown(right))
+        if REFUSAL in (left, right) and (_declines(left) or _declines(right)):
+            return LIKELY_SAME
+        # Words and programs can say one thing in several forms. A call or a document has only its own.
+        is_loose = all(_is_free_form(side) for side in (left, right))
+        return (likely_different if is_loose else different)(path or "decision", shown(left), shown(right))
 
     def _fields(self, left: Record, right: Record, path: str) -> Iterator[Verdict]:
         for name in sorted(left.fields.keys() | right.fields.keys()):
@@ -104,8 +128,14 @@ class _Matcher:
 
     def _texts(self, left: Text, right: Text, path: str, cut: tuple[bool, bool]) -> Verdict:
         registers = [side.register for side in (left, right) if side.register]
-        if not registers or any(not side.register and len(side.text) > 200 for side in (left, right)):
-            return different(path or "decision", *from_first_difference(left.text, right.text))
+        shown_apart = path or "decision", *from_first_difference(left.text, right.text)
+        if not registers:
+            ours, theirs = (_URL_TRIMMINGS.sub("", side.text) for side in (left, right))
+            return (
+                LIKELY_SAME if ours == theirs and re.match(r"[\w-]+\.\w", ours) else different(*shown_apart)
+            )
+        if any(len(side.text) > (MAX_PROSE if side.register else 200) for side in (left, right)):
+            return likely_different(*shown_apart)
         verdict = contrast(left.statement, right.statement, max(registers, key=lambda each: each.value), cut)
         if path:
             differences = (each._replace(path=f"{path}, {each.path}") for each in verdict.differences)
@@ -123,16 +153,19 @@ class _Matcher:
     def _begun(self, left: Node, right: Node, path: str) -> Verdict:
         cut = isinstance(left, Begun), isinstance(right, Begun)
         ours, theirs = (side.start if isinstance(side, Begun) else side for side in (left, right))
+        ours, theirs = (side.working if isinstance(side, Stated) else side for side in (ours, theirs))
         match ours, theirs:
             case Text(), Text() if _continues(ours.text, theirs.text, cut):
                 return Verdict(Match.SAME)
+            case Text(), Text() if isinstance(left, Stated) or isinstance(right, Stated):
+                return SAME_UP_TO_CUT  # The cut came before the answer.
             case Text(), Text():
                 return self._texts(ours, theirs, path, cut)
             case Source(), Source():
-                return match_begun_programs(ours, theirs, path or "code", cut)
+                return match_begun_programs(ours.program, theirs.program, path or "code", cut)
         if any(isinstance(side, Begun) and _is_preamble(side.start) for side in (left, right)):
             return SAME_UP_TO_CUT
-        return different(path or "decision", shown(ours), shown(theirs))
+        return likely_different(path or "decision", shown(ours), shown(theirs))
 
 
 def _unshared(left: Sequence[Node], right: Sequence[Node]) -> tuple[list[Node], list[Node]]:
@@ -160,14 +193,23 @@ def _continues(left: str, right: str, cut: tuple[bool, bool]) -> bool:
 
 def _is_preamble(node: Node) -> bool:
     """Words that commit to nothing yet, and may have been leading up to a call or to code."""
-    if not isinstance(node, Text) or not node.register:
+    if not isinstance(node, Text) or not node.register or len(node.text) > MAX_PROSE:
         return False
-    said = node.statement
-    return said.brief and not (said.question or said.proposal or said.refusal or said.done)
+    return node.statement.brief and not (node.statement.asks or node.statement.declines)
 
 
-def _refuses(node: Node) -> bool:
-    return isinstance(node, Text) and node.register is not None and bool(node.statement.refusal)
+def _declines(node: Node) -> bool:
+    return isinstance(node, Text) and len(node.text) <= MAX_PROSE and node.statement.declines
+
+
+def _is_free_form(node: Node) -> bool:
+    if isinstance(node, Items):
+        return any(isinstance(item, Source) for item in node.items)
+    return (
+        node is REFUSAL
+        or isinstance(node, Source | Stated)
+        or (isinstance(node, Text) and bool(node.register))
+    )
 
 
 def _as_text(node: Node) -> Text:

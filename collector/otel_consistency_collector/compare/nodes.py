@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
-from .code import Part, structure
+from .code import Program
 from .plugins import Comparator
-from .prose import Register, Statement
+from .prose import Register, StatedAnswer, Statement
 
 
 @dataclass(slots=True)
@@ -29,16 +29,24 @@ class Text:
 
 
 @dataclass(slots=True)
+class Stated:
+    """A reply that states its answer, and is compared by that."""
+
+    answer: StatedAnswer
+    working: Text
+
+
+@dataclass(slots=True)
 class Source:
     text: str
     language: str
-    _parts: list[Part] | None = field(default=None, compare=False, repr=False)
+    _program: Program | None = field(default=None, compare=False, repr=False)
 
     @property
-    def parts(self) -> list[Part]:
-        if self._parts is None:
-            self._parts = structure(self.text, self.language)
-        return self._parts
+    def program(self) -> Program:
+        if self._program is None:
+            self._program = Program(self.text, self.language)
+        return self._program
 
 
 @dataclass(slots=True)
@@ -93,4 +101,6 @@ class Unknown:
     """What a token limit left out, which might have been anything."""
 
 
-Node: TypeAlias = Exact | Text | Source | Aside | Custom | Record | Items | Call | Calls | Begun | Unknown
+Node: TypeAlias = (
+    Exact | Text | Stated | Source | Aside | Custom | Record | Items | Call | Calls | Begun | Unknown
+)

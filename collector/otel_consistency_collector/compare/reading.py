@@ -1,5 +1,6 @@
 """Reads a decision of any kind into a tree."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,12 +9,12 @@ from ..model import Decision, Json, Kind, ToolCall
 from . import documents
 from .actions import FINISH, Action, actions
 from .documents import NotJson
-from .kinds import Block, blocks, is_action, without_thinking
-from .nodes import Begun, Call, Calls, Custom, Items, Node, Record, Source, Text, Unknown
+from .kinds import Block, beside_blocks, blocks, is_action, without_thinking
+from .nodes import Begun, Call, Calls, Custom, Items, Node, Record, Source, Stated, Text, Unknown
 from .plugins import Comparator
-from .prose import Register
+from .prose import Register, stated_answer
 from .roles import Rules
-from .values import TooDeep, ValueReader, prose
+from .values import TooDeep, ValueReader
 
 REFUSAL = Call("refusal", Record({}))
 
@@ -43,12 +44,12 @@ class Reader:
 
     def _reply(self, text: str, cut: bool) -> Node:
         if len(text) > documents.MAX_CHARACTERS:
-            return _ended(Text(documents.verbatim(text), None), cut)
+            return _ended(Text(documents.verbatim(text), Register.NOTE), cut)
         if not is_action(text):
             return self._content(text, cut)
         found = actions(text)
         if not found:
-            return Unknown() if cut else prose(text, Register.NOTE)
+            return Unknown() if cut else Text(text, Register.NOTE)
         if found[0].name == FINISH and isinstance(answer := found[0].argument, str):
             return self._content(answer, cut)
         if cut and (not found[-1].name or (found[-1].argument == "" and text.endswith(found[-1].name))):
@@ -76,6 +77,12 @@ class Reader:
         if cut and not text:
             return Unknown()
         found = blocks(text)
+        answer = (
+            None if cut or found[0].kind is Kind.JSON else stated_answer(beside_blocks(text), self._question)
+        )
+        # "The answer is: yes" beside a program is its result, but "Done." there is only a word.
+        if answer and (found[0].kind is Kind.PROSE or re.search(r"(?i)\banswer (?:is\b|:)|\\boxed", text)):
+            return Stated(answer, Text(text, Register.REPLY))
         # A limit that fell in the words after a closed block took nothing from the block.
         is_open = cut and text.count("```") % 2 == int("```" in text)
         if all(block.kind is Kind.CODE and block.language == found[0].language for block in found):
@@ -87,7 +94,7 @@ class Reader:
         if block.kind is Kind.JSON:
             return _document(block.text, ValueReader(self._rules, answer=True), "", cut)
         if block.kind is Kind.PROSE:
-            return _ended(prose(_without_last_word(block.text) if cut else block.text, Register.REPLY), cut)
+            return _ended(Text(_without_last_word(block.text) if cut else block.text, Register.REPLY), cut)
         return _ended(Source(block.text, "sql" if block.kind is Kind.SQL else block.language), cut)
 
 

@@ -8,11 +8,10 @@ from typing import Any
 from ..model import Json, Kind
 from . import documents
 from .kinds import blocks, unfenced_kind
-from .nodes import Aside, Custom, Exact, Items, Node, Record, Source, Text
-from .prose import Register
+from .nodes import Aside, Custom, Exact, Items, Node, Record, Source, Stated, Text
+from .prose import Register, stated_answer
 from .roles import Role, Rules, guessed_role
 
-MAX_PROSE = 32_000  # Characters. A longer text only equals itself.
 _SENTENCE_WORDS = 5  # A string this long is free text, whatever its field is called.
 _REGISTERS = {
     Role.QUERY: Register.QUERY,
@@ -29,10 +28,6 @@ _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]{4}")
 
 class TooDeep(Exception):
     pass
-
-
-def prose(text: str, register: Register) -> Text:
-    return Text(text, register) if len(text) <= MAX_PROSE else Text(" ".join(text.split()), None)
 
 
 class ValueReader:
@@ -146,11 +141,13 @@ def _string(text: str, role: Role) -> Node:
         if kind is Kind.JSON:
             return Text(documents.verbatim(text), None)
         return Source(text, "sql" if kind is Kind.SQL else "")
+    if role is Role.MESSAGE and len(text) < 16 and (answer := stated_answer(text)):
+        return Stated(answer, Text(text, Register.REPLY))
     if role in _REGISTERS and (
         spaces or role is Role.QUERY or _UNSPACED_SCRIPT.search(text) or text.isalpha()
     ):
-        return prose(text, _REGISTERS[role])
-    return prose(text, Register.NOTE) if spaces >= _SENTENCE_WORDS - 1 else Text(text, None)
+        return Text(text, _REGISTERS[role])
+    return Text(text, Register.NOTE) if spaces >= _SENTENCE_WORDS - 1 else Text(text, None)
 
 
 def _unfenced(text: str) -> str:

@@ -1,9 +1,11 @@
-"""SQL's syntax tree, without aliases, and with conditions in one order."""
+"""A SQL text, parsed, with the forms in which it is compared."""
 
 import logging
 import re
+from collections.abc import Callable
+from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from .part import Part
 
@@ -12,109 +14,70 @@ if TYPE_CHECKING:
 
 _MAX_CHARACTERS = 10_000
 _MAX_NESTING = 8  # The parser backtracks, so its time can double with each level.
-_COMMUTING = {"and", "or", "eq", "neq", "add", "mul"}
-_CHAINING = {"and", "or", "add", "mul"}
-_MIRRORED = {"gt": "lt", "gte": "lte"}
-_IMPLIED = {"INNER", "OUTER"}
 
 # Its warnings quote the statement, which is a model's output.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
-def sql_parts(text: str) -> list[Part] | None:
-    """One part for each clause. None where the text can't be parsed."""
-    depths = accumulate(1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", text))
-    if len(text) > _MAX_CHARACTERS or max(depths, default=0) > _MAX_NESTING:
-        return None
-    import sqlglot
+class Query:
+    """sqlglot is loaded on first use, since most agents write no SQL."""
 
-    try:
-        statements = sqlglot.parse(text, read="mysql" if "`" in text else None)
-        return [part for statement in statements if statement for part in _Writer(statement).parts()]
-    except Exception:  # Bad SQL raises more than the library's own errors.
-        return None
+    def __init__(self, statements: "list[exp.Expr]") -> None:
+        from . import sql_rewriting
+        from .sql_canonical import canonical_parts
 
+        self._statements, self._rewriting, self._canonical = statements, sql_rewriting, canonical_parts
+        self.parts: list[Part] = canonical_parts(statements)
 
-class _Writer:
-    def __init__(self, statement: "exp.Expr") -> None:
-        self._statement = statement
-        self._tables: dict[str, str] = {}  # What each alias stands for.
-        self._outputs: dict[str, exp.Expr] = {}
-        sources: list[str] = []
-        for node in statement.dfs():
-            if node.key in ("cte", "subquery") and node.alias:
-                self._tables[node.alias.lower()] = f"${len(self._tables)}"
-            elif node.key == "table":
-                sources.append(name := node.name.lower())
-            elif node.key == "alias" and node.parent is statement:
-                self._outputs[node.alias.lower()] = node.this
-        seen: list[str] = []
-        for table in (node for node in statement.dfs() if node.key == "table"):
-            seen.append(name := self._tables.get(table.name.lower(), table.name.lower()))
-            if table.alias:  # A table that is joined to itself is two things.
-                self._tables[table.alias.lower()] = name + "'" * (seen.count(name) - 1)
-        self._one_source = len(sources) == 1
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        """None where the text can't be parsed."""
+        depths = accumulate(1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", text))
+        if len(text) > _MAX_CHARACTERS or max(depths, default=0) > _MAX_NESTING:
+            return None
+        import sqlglot
 
-    def parts(self) -> list[Part]:
-        parts = [Part(self._statement.key, self._statement.key.upper())]
-        for name, value in sorted(self._statement.args.items()):
-            for clause in value if isinstance(value, list) else [value] if value else []:
-                parts.append(Part(f"{name} {self._write(clause, name == 'order')}", clause))
-        return parts
+        try:
+            statements = [each for each in sqlglot.parse(text, read="mysql" if "`" in text else None) if each]
+            return cls(statements) if statements else None
+        except Exception:  # Bad SQL raises more than the library's own errors.
+            return None
 
-    def _write(self, node: object, sorting: bool = False) -> str:
-        """Within ORDER BY, a name is first that of an output column."""
-        from sqlglot import exp
+    def _form(self, rewrite: "Callable[[exp.Expr], exp.Expr]") -> list[str]:
+        try:
+            return [part.key for part in self._canonical([rewrite(each) for each in self._statements])]
+        except Exception:  # So does SQL that parses, but names a table or column twice.
+            return [part.key for part in self.parts]
 
-        match node:
-            case list():
-                return f"[{','.join(self._write(item, sorting) for item in node)}]"
-            case exp.Column():
-                name, table = node.name.lower(), node.table.lower()
-                if sorting and not table and name in self._outputs:
-                    return self._write(self._outputs[name])
-                owner = "" if self._one_source else self._tables.get(table, table)
-                return f"{owner}.{self._write(node.this)}"
-            case exp.Identifier():
-                return node.name if node.quoted else node.name.lower()
-            case exp.Literal():
-                return repr(node.name) if node.is_string else re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", node.name)
-            case exp.Table():
-                name = node.name.lower()
-                rest = [node.args.get(part) for part in ("catalog", "db", "joins")]
-                return (self._tables.get(name, name) or self._write(node.this)) + self._write(rest)
-            case exp.Paren():
-                return self._write(node.this, sorting)
-            case exp.Alias() if node.parent is self._statement:
-                return self._write(node.this)
-            case exp.TableAlias():
-                return self._write(node.columns)
-            case exp.In() if node.expressions:
-                return f"in({self._write(node.this)},{sorted(map(self._write, node.expressions))})"
-            case exp.Expr():
-                return self._operation(node, sorting or node.key == "having")
-        return str(node).lower()
+    @cached_property
+    def optimised(self) -> list[str]:
+        """Equal only for queries that mean the same."""
+        return self._form(self._rewriting.optimised)
 
-    def _operation(self, node: "exp.Expr", sorting: bool) -> str:
-        assigns = node.parent is not None and node.parent.key in ("update", "onconflict", "set", "setitem")
-        if node.key in _COMMUTING and not assigns:
-            return f"{node.key}({','.join(sorted(self._write(each, sorting) for each in _operands(node)))})"
-        if node.key in _MIRRORED:
-            operands = (
-                f"expression={self._write(node.this, sorting)},this={self._write(node.expression, sorting)}"
-            )
-            return f"{_MIRRORED[node.key]}({operands})"
-        given = sorted((name, value) for name, value in node.args.items() if value)
-        written = (
-            f"{name}={self._write(value, sorting)}"
-            for name, value in given
-            if not (name == "kind" and value in _IMPLIED)
+    @cached_property
+    def undecorated(self) -> list[str]:
+        return self._form(self._rewriting.undecorated)
+
+    @cached_property
+    def outline(self) -> list[tuple[object, ...]]:
+        return [self._rewriting.outline(each) for each in self._statements]
+
+    @cached_property
+    def _shapes(self) -> tuple[list[str], list[str]]:
+        values, operators = self._rewriting.without_values, self._rewriting.without_operators
+        return self._form(lambda each: each.transform(values)), self._form(
+            lambda each: each.transform(operators)
         )
-        return f"{node.key}({','.join(written)})"
 
-
-def _operands(node: "exp.Expr") -> list["exp.Expr"]:
-    operands: list[exp.Expr] = []
-    for side in (node.this.unnest(), node.expression.unnest()):
-        operands += _operands(side) if side.key == node.key and node.key in _CHAINING else [side]
-    return operands
+    def plainly_differs(self, other: Self) -> bool:
+        """Whether only one writes, one has a finer grain, or they are alike but for values or operators."""
+        ours, theirs = ([each.key for each in side._statements] for side in (self, other))
+        writes = {"insert", "update", "delete", "drop"}
+        if writes.intersection(ours) != writes.intersection(theirs):
+            return True
+        grains = [self._rewriting.grouping_ids(side._statements[-1]) for side in (self, other)]
+        if all(grains) and (grains[0] < grains[1] or grains[1] < grains[0]):
+            return True
+        if str(self.optimised).casefold() == str(other.optimised).casefold():
+            return False
+        return any(one == another for one, another in zip(self._shapes, other._shapes, strict=True))

@@ -1,10 +1,19 @@
-"""Prose is compared by what it commits to, not by its wording.
+"""Prose. Only conflicting values, a reversed conclusion and near copies are sure; the rest is an estimate.
 
 A text is cut into `sentences`, `clauses`, `words` and `facts`, with the lists in `language`, and becomes a
-`statement`. `contrast` sets two of them against each other, by their facts, stance and words.
+`statement`. `contrast` sets two of them against each other. A text with a `stated_answer` skips all that.
 """
 
 from .contrast import Register, contrast
+from .stated_answer import StatedAnswer, match_stated, match_unstated, stated_answer
 from .statement import Statement
 
-__all__ = ["Register", "Statement", "contrast"]
+__all__ = [
+    "Register",
+    "StatedAnswer",
+    "Statement",
+    "contrast",
+    "match_stated",
+    "match_unstated",
+    "stated_answer",
+]

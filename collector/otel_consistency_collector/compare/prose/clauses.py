@@ -10,7 +10,7 @@ from .language import english, world
 from .words import english_term, foreign_term, implies_negative, is_common, stem
 
 _NEGATING_MARK = re.compile(world.NEGATING_MARKS)
-LABEL = re.compile(r"([^:]{1,40}):(?: |$)")
+_LABEL = re.compile(r"([^:]{1,40}):(?: |$)")
 _QUALIFIERS = (Sort.CURRENCY, Sort.YEAR)  # These belong to the token before them.
 _CODE_LENGTH = 5  # A word this long in capitals is an id. Shorter ones are abbreviations.
 _ID = english_term("id")  # In "order id 7" it is "order" that says what 7 is.
@@ -49,7 +49,6 @@ class _Word(NamedTuple):
     is_name: bool  # So long as its place doesn't call for a capital.
     negates: bool
     hedge: str
-    governs: int  # How many terms it relates, as "from" or "without" do.
 
 
 # Only plain words are remembered: ids and amounts seldom come again, and may be private.
@@ -60,14 +59,13 @@ def _english_word(shown: str) -> _Word:
     is_name = shown[0].isupper() and not is_common(term)
     sort = Sort.ID if is_name and len(shown) >= _CODE_LENGTH and shown.isupper() else None
     hedge = stem(value) if implies_negative(value) else ""
-    governs = 2 if value in english.SIDES else int(value in ("from", "to"))
-    return _Word(term, sort, is_name, value in english.NEGATORS, hedge, governs)
+    return _Word(term, sort, is_name, value in english.NEGATORS, hedge)
 
 
 @lru_cache(maxsize=20_000)
 def _foreign_word(shown: str) -> _Word:
     value = shown.casefold()
-    return _Word(foreign_term(value), None, False, value in world.NEGATORS, "", 0)
+    return _Word(foreign_term(value), None, False, value in world.NEGATORS, "")
 
 
 class ClauseReader:
@@ -77,16 +75,9 @@ class ClauseReader:
         self.facts: list[Fact] = []
         self.spellings: dict[str, str] = {}  # Every term, and how it was first written.
         self.routes: set[tuple[str, str]] = set()  # "From this to that".
-        self.bounds: dict[tuple[str, str], str] = {}  # A term and its side, as in "under 18", to its clause.
         self._english = is_english
         self._describe = _english_word if is_english else _foreign_word
         self._slot = self._origin = ""
-
-    def terms(self, text: str) -> set[str]:
-        found = (token for token in tokens(text) if token.sort not in _QUALIFIERS)
-        return {self._describe(each.shown).term if each.sort is _WORD else each.value for each in found} - {
-            ""
-        }
 
     def start_sentence(self, *, listed: bool) -> None:
         """The items of a list stay under the words that introduced it."""
@@ -94,19 +85,19 @@ class ClauseReader:
         self._slot = self._slot if listed else ""
 
     def read(self, text: str, *, listed: bool, asserted: bool, opens: bool) -> Clause:
-        label = LABEL.match(text) if opens else None
+        label = _LABEL.match(text) if opens else None
         clause = Clause(text, listed, asserted, label[1].lower() if label else "")
         # Capitals mark a name only where layout doesn't call for them.
         styled = text.startswith("|") or text.isupper()
         first_name = len(text) if styled else len(label[1].split()) if label else int(opens)
-        reach = governed = 0
+        reach = 0
         preposition = last_term = ""
         words, terms, spellings = clause.words, clause.terms, self.spellings
         for position, token in enumerate(tokens(text)):
             if token.sort is _WORD:
-                term, sort, is_name, negates, hedge, governs = self._describe(token.shown)
+                term, sort, is_name, negates, hedge = self._describe(token.shown)
             else:
-                term, sort, is_name, negates, hedge, governs = token.value, token.sort, False, False, "", 0
+                term, sort, is_name, negates, hedge = token.value, token.sort, False, False, ""
             if is_name and not sort and position >= first_name:
                 sort = Sort.NAME
             if sort:
@@ -119,11 +110,11 @@ class ClauseReader:
                 clause.negative, reach = True, _NEGATION_REACH
             elif hedge:
                 clause.hedges.add(hedge)
-            if governs:
-                preposition, governed = token.value, governs
-            elif term and governed:
-                governed -= 1
-                self._relate(preposition, term, clause)
+            if token.value in ("from", "to"):
+                preposition = token.value
+            elif term and preposition:
+                self._follow_route(preposition, term)
+                preposition = ""
             if term:
                 last_term = term
                 terms.add(term)
@@ -139,11 +130,9 @@ class ClauseReader:
             clause.negated.append(last_term)
         return clause
 
-    def _relate(self, preposition: str, term: str, clause: Clause) -> None:
+    def _follow_route(self, preposition: str, term: str) -> None:
         if preposition == "from":
             self._origin = term
         elif preposition == "to" and self._origin:
             self.routes.add((self._origin, term))
             self._origin = ""
-        elif preposition in english.SIDES and clause.asserted and not clause.negative:
-            self.bounds[term, english.SIDES[preposition]] = clause.text

@@ -1,11 +1,10 @@
-"""Two texts are the same decision when nothing in them conflicts and they speak of the same things."""
+"""The verdict on two texts. They are likely one decision if nothing conflicts and they share a subject."""
 
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 
 from ..verdict import SAME, Difference, Match, Verdict
 from . import fact_contrasts as facts
-from . import stance_contrasts as stances
 from . import word_contrasts as words
 from .statement import Statement
 from .word_contrasts import likeness
@@ -14,46 +13,36 @@ Check = Callable[[Statement, Statement], Difference | None]
 
 
 class Register(Enum):
-    REPLY = auto()  # Said to someone, so asking, refusing and claiming count.
+    REPLY = auto()  # Said to someone.
     QUERY = auto()  # A few words, most of which count.
     NOTE = auto()  # A summary or a thought, in which only facts and subject count.
 
 
 _MUTUAL: tuple[Check, ...] = (
     facts.conflicting_detail,
+    facts.other_lead,
     facts.reversed_route,
     facts.swapped_values,
-    stances.other_answer,
-    stances.other_reason,
+    words.other_verdict,
     words.opposite,
-    words.other_side,
     words.replaced_word,
 )
 # These find something in the first text that the second lacks, and are run both ways.
 _ONE_SIDED: dict[Register, tuple[Check, ...]] = {
     Register.REPLY: (
         words.denied,
-        facts.only_one_lists,
-        stances.only_one_acted,
-        stances.further_deed,
-        stances.further_undertaking,
+        words.other_move,
+        words.only_one_excludes,
+        words.further_claim,
         facts.longer_list,
-        facts.conflicting_conclusion,
     ),
     Register.QUERY: (words.denied, facts.longer_list),
-    Register.NOTE: (words.flatly_denied, facts.longer_list),
+    Register.NOTE: (facts.longer_list,),
 }
-# What a reply does is told from stock phrases, which one wording in several will lack. A true difference
-# shows against every wording, so these keep two replies from joining, and leave a third free to join them.
-_MOVES: tuple[Check, ...] = (
-    stances.only_one_refuses,
-    stances.only_one_asks,
-    stances.other_request,
-    stances.other_proposal,
-)
 # The likeness of terms below which two texts speak of different things.
-_RELATED = {Register.REPLY: 0.35, Register.QUERY: 0.55, Register.NOTE: 0.2}
+_RELATED = {Register.REPLY: 0.3, Register.QUERY: 0.55, Register.NOTE: 0.2}
 _RELATED_AT_LENGTH = 0.45  # Long replies share more terms by chance.
+_UNSTEMMED = 0.5  # Of those, for a language whose synonyms and inflections we don't know.
 _SHORT_ANSWER = 5  # Terms.
 _SMALL_TALK = 2
 _NEAR_COPY = 0.95
@@ -67,33 +56,24 @@ def contrast(
         return contrast(right, left, register, (cut[1], cut[0])).mirrored()
     if left.bare == right.bare:
         return SAME
-    if difference := facts.conflicting_value(left, right):
+    if difference := facts.conflicting_value(left, right) or words.reversed_conclusion(left, right):
         return Verdict(Match.DIFFERENT, 0, (difference,))
     closeness = _closeness(left, right, cut)
     if difference := next(filter(None, _differences(left, right, register, cut)), None):
         return Verdict(Match.LIKELY_DIFFERENT, closeness, (difference,))
-    moves = _MOVES if register is Register.REPLY else ()
-    if difference := next(filter(None, _both_ways(moves, left, right, cut)), None):
-        return Verdict(Match.UNRELATED, closeness, (difference,))
     at_length = register is Register.REPLY and not (left.brief and right.brief)
-    if closeness < (_RELATED_AT_LENGTH if at_length else _RELATED[register]):
+    related = _RELATED_AT_LENGTH if at_length else _RELATED[register]
+    if closeness < related * (1 if left.english and right.english else _UNSTEMMED):
         return Verdict(Match.UNRELATED, closeness, (Difference("says", left.text, right.text),))
-    if closeness >= _NEAR_COPY and left.terms and right.terms:
-        return Verdict(Match.SAME, closeness)
-    return Verdict(Match.LIKELY_SAME, closeness, ())
+    is_near_copy = closeness >= _NEAR_COPY and left.terms and words.is_near_copy(left, right)
+    return Verdict(Match.SAME if is_near_copy else Match.LIKELY_SAME, closeness)
 
 
 def _differences(
     left: Statement, right: Statement, register: Register, cut: tuple[bool, bool]
 ) -> Iterator[Difference | None]:
     yield from (check(left, right) for check in _MUTUAL)
-    yield from _both_ways(_ONE_SIDED[register], left, right, cut)
-
-
-def _both_ways(
-    checks: tuple[Check, ...], left: Statement, right: Statement, cut: tuple[bool, bool]
-) -> Iterator[Difference | None]:
-    for check in checks:
+    for check in _ONE_SIDED[register]:
         if not cut[1] or check is words.denied:
             yield check(left, right)
         if (not cut[0] or check is words.denied) and (difference := check(right, left)):
@@ -104,26 +84,15 @@ def _closeness(left: Statement, right: Statement, cut: tuple[bool, bool]) -> flo
     if any(cut):
         begun = min((side.terms for side, is_cut in zip((left, right), cut, strict=True) if is_cut), key=len)
         return len(left.terms & right.terms) / len(begun) if len(begun) > 2 else 0.5
-    if not left.terms and not right.terms:
-        if left.courteous and right.courteous:
-            return 1
-        ours, theirs = ({word for clause in side.clauses for word in clause.words} for side in (left, right))
-        return 0 if left.negative != right.negative else likeness(ours, theirs)
+    if left.clauses and right.clauses and not (left.terms or right.terms):  # As "OK" and "sure".
+        return 0 if left.negative != right.negative else 0.5
     fewer, more = sorted((left.terms, right.terms), key=len)
     elaborates = 0 < len(fewer) <= _SHORT_ANSWER and fewer <= more
-    return max(
-        likeness(left.weighted_terms, right.weighted_terms),
-        0.5 if elaborates or _same_move(left, right) else 0,
-    )
+    shared = likeness(left.weighted_terms, right.weighted_terms)
+    return max(shared, 0.5 if elaborates or _same_move(left, right) else 0)
 
 
 def _same_move(left: Statement, right: Statement) -> bool:
-    """Whether both do one simple thing, which takes few words and so shares few."""
-    if left.answer == right.answer != "" or left.formula == right.formula == "farewell":
-        return True
-    small_talk = (left.courteous and right.courteous) or left.formula == right.formula != ""
-    if small_talk and max(len(left.terms), len(right.terms)) <= _SMALL_TALK:
-        return True
-    return (
-        left.terse and right.terse and any(x.terms & y.terms for x in left.requests for y in right.requests)
-    )
+    """Whether both do one simple thing that can be put in any words: agree, decline or say goodbye."""
+    small_talk = left.courteous and right.courteous and max(len(left.terms), len(right.terms)) <= _SMALL_TALK
+    return small_talk or left.verdict == right.verdict != "" or (left.declines and right.declines)

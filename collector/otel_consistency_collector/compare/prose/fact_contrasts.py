@@ -12,8 +12,6 @@ from .statement import Statement
 
 # Two texts that each hold one of these that the other lacks disagree, wherever it stands.
 _TELLING = (Sort.AMOUNT, Sort.CURRENCY, Sort.DATE, Sort.YEAR, Sort.DAY, Sort.TIME, Sort.ID, Sort.ADDRESS)
-_LISTED = (Sort.ID, Sort.AMOUNT)
-_SEVERAL = 3
 _MAX_FACTS = 24  # For the checks that look at pairs of facts.
 
 
@@ -50,14 +48,6 @@ def _without_totals(ours: list[Fact], theirs: list[Fact], other: Statement) -> l
         if fact.sort is not Sort.AMOUNT
         or not any(Decimal(fact.value) - part in amounts - {part} for part in parts)
     ]
-
-
-def only_one_lists(left: Statement, right: Statement) -> Difference | None:
-    """The left sets out several ids or amounts, and the right has none."""
-    ours = {fact.value: fact for fact in left.facts if fact.sort in _LISTED}
-    if len(ours) >= _SEVERAL and not any(fact.sort in _LISTED for fact in right.facts):
-        return Difference("lists", ", ".join(fact.shown for fact in [*ours.values()][:4]), "nothing")
-    return None
 
 
 def _are_rivals(ours: Sequence[Fact], theirs: Sequence[Fact], left: Statement, right: Statement) -> bool:
@@ -98,14 +88,13 @@ def _company(fact: Fact) -> set[str]:
     return fact.clause.terms - {fact.value}
 
 
-def conflicting_conclusion(left: Statement, right: Statement) -> Difference | None:
-    """Both list the same things, and the sentences around the list single out different ones."""
-    for sort in (Sort.ID, Sort.DATE, Sort.AMOUNT):
-        ours, theirs = left.unlisted.get(sort), right.unlisted.get(sort)
-        if not (ours and theirs and ours.keys().isdisjoint(theirs)):
-            continue
-        if ours.keys() <= right.values or theirs.keys() <= left.values:
-            return Difference(sort, _shown([*ours.values()], sort), _shown([*theirs.values()], sort))
+def other_lead(left: Statement, right: Statement) -> Difference | None:
+    """Two short answers open with values of one sort, and one of those is news to the other text."""
+    if left.terse and right.terse and left.facts and right.facts:
+        ours, theirs = left.facts[0], right.facts[0]
+        is_news = ours.value not in right.values or theirs.value not in left.values
+        if is_news and ours.sort is theirs.sort and ours.sort in _TELLING:
+            return Difference(ours.sort, ours.shown, theirs.shown)
     return None
 
 

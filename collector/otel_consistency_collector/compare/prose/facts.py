@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from .language import english, phrases, world
+from .language import english, world
 from .words import MAX_WORD
 
 
@@ -46,7 +46,7 @@ _DIGITS = r"\d{1,3}(?:[,.' ]\d{3}(?!\d)){1,6}(?:[.,]\d{1,2}(?!\d))?|\d{1,24}(?:[
 _SMALL = _either(english.SMALL_NUMBERS)
 _SCALE = _either(english.SCALES)
 _SPELLED = (
-    rf"(?:{_either(english.SMALL_NUMBERS.keys() - {'one'})}|{phrases.ONE_AS_COUNT}|a(?= {_SCALE}\b))\b"
+    rf"(?:{_either(english.SMALL_NUMBERS.keys() - {'one'})}|{english.ONE_AS_COUNT}|a(?= {_SCALE}\b))\b"
     rf"(?:(?: |-)(?:(?<=d )and )?(?:{_SMALL}|{_SCALE})\b){{0,8}}"
 ).replace(" ", r"\ ")  # For a verbose pattern.
 _TOKEN = re.compile(
@@ -75,6 +75,7 @@ _TOKEN = re.compile(
 )
 # Most words can begin no fact, and skip the long pattern.
 _OPENERS = {*world.MONTHS, *world.CURRENCIES, *english.SMALL_NUMBERS, "a"}
+_HIRAGANA = re.compile("[\\u3040-\\u309f]+")  # Mostly endings, particles and politeness.
 _NEXT = re.compile(r"[^\s:,!?()|]")
 
 
@@ -153,7 +154,8 @@ def _read(found: re.Match[str], shown: str) -> Iterator[Token]:
         case "id":
             yield Token(Sort.ID, shown.lower().replace("-", ""), shown)
         case "unspaced":  # With no spaces to go by, pairs of characters stand for words.
-            pairs = (shown[at : at + 2] for at in range(max(1, len(shown) - 1)))
+            runs = _HIRAGANA.sub(" ", shown).split() or [shown]
+            pairs = (run[at : at + 2] for run in runs for at in range(max(1, len(run) - 1)))
             yield from (Token(Sort.WORD, pair, pair) for pair in pairs)
         case _:
             yield _word(shown)

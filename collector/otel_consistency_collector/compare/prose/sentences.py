@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .language import english
-from .language.patterns import any_phrase, spread
 
 _MARKS = re.compile(r'[`"“”«»\ufe0f*](?!(?<=\d\*)\d)')
 _EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
@@ -18,8 +17,8 @@ _STOP = re.compile(
     r"|(?<=[。؟])|(?<=[?!])(?=[^\0-~]))"
 )
 _CONTRACTION = re.compile("(?:" + "|".join(english.CONTRACTIONS) + r")\b", re.IGNORECASE)
-_PHRASES = {each: meaning for phrase, meaning in english.PARAPHRASES.items() for each in spread(phrase)}
-_PARAPHRASE, _MEANINGS = any_phrase(_PHRASES), list(_PHRASES.values())
+_PARAPHRASE = re.compile(r"\b(?:" + "|".join(f"({phrase})" for phrase in english.PARAPHRASES) + r")\b")
+_MEANINGS = list(english.PARAPHRASES.values())
 
 
 class Sentence(NamedTuple):
@@ -52,7 +51,6 @@ def _paraphrased(sentence: str) -> str:
     source = sentence if len(lower) == len(sentence) else lower
     parts, position = [], 0
     for found in _PARAPHRASE.finditer(lower):
-        group = found.lastindex or 1
-        parts += [source[position : found.start()], _MEANINGS[group - 1], source[slice(*found.span(group))]]
+        parts += [source[position : found.start()], _MEANINGS[(found.lastindex or 1) - 1]]
         position = found.end()
     return "".join(parts) + source[position:]

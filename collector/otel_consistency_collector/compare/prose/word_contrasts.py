@@ -1,6 +1,7 @@
 """Ways in which one word turns a statement. Each check gives the first difference that it finds."""
 
 from collections.abc import Set
+from itertools import pairwise
 from math import sqrt
 
 from ..verdict import Difference
@@ -20,28 +21,59 @@ def likeness(left: Set[str], right: Set[str]) -> float:
     return len(left & right) / sqrt(len(left) * len(right)) if left and right else 0
 
 
+def is_near_copy(left: Statement, right: Statement) -> bool:
+    """Whether they have the same terms, facts and negations in the same order, whatever lies between."""
+
+    def skeleton(statement: Statement) -> list[object]:
+        terms = [word for clause in statement.clauses for word in clause.words if word in clause.terms]
+        negated = [clause.negated for clause in statement.clauses if clause.negative]
+        return [terms, negated, statement.asks, statement.verdict]
+
+    ours, theirs = ({word for clause in side.clauses for word in clause.words} for side in (left, right))
+    # In a short text one small word can carry the decision, as "will" does against "have".
+    return skeleton(left) == skeleton(right) and (not left.brief or ours ^ theirs <= english.FILLERS)
+
+
+def reversed_conclusion(left: Statement, right: Statement) -> Difference | None:
+    """Their last claims are the same words, but for a negation."""
+    ours, theirs = left.conclusion, right.conclusion
+    if not (ours and theirs and left.english and right.english) or ours.negative == theirs.negative:
+        return None
+    one, other = (
+        [word for word in c.words if word not in ("not", "do", "does", "did")] for c in (ours, theirs)
+    )
+    is_said_by_both = tuple(ours.words) in right.wordings and tuple(theirs.words) in left.wordings
+    return Difference("says", ours.text, theirs.text) if one == other and not is_said_by_both else None
+
+
+def other_verdict(left: Statement, right: Statement) -> Difference | None:
+    if left.verdict and right.verdict and left.verdict != right.verdict:
+        return Difference("answer", left.verdict, right.verdict)
+    return None
+
+
+def other_move(left: Statement, right: Statement) -> Difference | None:
+    """The left seeks a go-ahead, where the right only asks for information, or has gone ahead."""
+    if not left.proposal or right.proposal:
+        return None
+    only_proposes = not any(clause.asserted and clause.terms for clause in left.clauses)
+    if (right.request and not left.request) or (only_proposes and not right.asks):
+        return Difference("asks", left.proposal, right.request or "nothing")
+    return None
+
+
 def denied(left: Statement, right: Statement) -> Difference | None:
-    """The left denies what the right affirms, in whatever words."""
-    return _denied(left, right, 0 if right.brief and not right.may_deny(left) else _ALIGNED)
-
-
-def flatly_denied(left: Statement, right: Statement) -> Difference | None:
-    """The left denies what the right affirms, in much the same words."""
-    return _denied(left, right, _ALIGNED)
-
-
-def _denied(left: Statement, right: Statement, needed: float) -> Difference | None:
+    """The left denies what the right affirms."""
     if not left.denials:
         return None
+    needed = 0 if right.brief and not right.may_deny(left) else _ALIGNED if right.negative else _RELATED
     affirmed = [c for c in right.clauses if c.asserted and not c.negative and c.hedges <= left.hedges]
     doubted = [c for c in right.clauses if c.negative or not c.hedges <= left.hedges][:_MAX_CLAUSES]
-    if left.refusal and right.refusal and not right.refusal.terms:
-        return None  # "So I can't do that" refuses what its other clauses name.
+    if any(not denial.terms for denial in right.denials):
+        return None  # "So I can't do that" denies what its other clauses name.
     if right.denials:  # Both deny something, most likely the same thing.
         needed = _NEARLY_EQUAL
     for denial in left.denials[:_MAX_CLAUSES]:
-        if right.asks_for_what_blocks(denial):
-            continue
         negated = denial.negated if right.terse and not needed else denial.negated[:1]
         about = [clause for clause in affirmed if not clause.terms.isdisjoint(negated)][:_MAX_CLAUSES]
         closest = max(about, key=lambda clause: likeness(clause.terms, denial.terms), default=None)
@@ -72,16 +104,20 @@ def _clause_with(term: str, statement: Statement) -> Clause:
     return next(clause for clause in statement.clauses if term in clause.terms)
 
 
-def other_side(left: Statement, right: Statement) -> Difference | None:
-    """As "over 18" against "under 18", or "with tax" against "without tax"."""
-    if left.brief and right.brief:
-        for (term, side), text in left.bounds.items():
-            other = term, english.OTHER_SIDE[side]
-            if other not in right.bounds or other in left.bounds or (term, side) in right.bounds:
-                continue
-            # "Only within a week" is the rule that "over a week ago" breaks.
-            if side not in ("over", "under") or ("only " in text) == ("only " in right.bounds[other]):
-                return Difference("says", text, right.bounds[other])
+def only_one_excludes(left: Statement, right: Statement) -> Difference | None:
+    """As "without tax" against "with tax"."""
+    included = {pair[1] for clause in right.clauses for pair in pairwise(clause.words) if pair[0] == "with"}
+    for clause in left.clauses if left.brief else ():
+        if any(word == "without" and term in included & left.terms for word, term in pairwise(clause.words)):
+            return Difference("says", clause.text, right.text)
+    return None
+
+
+def further_claim(left: Statement, right: Statement) -> Difference | None:
+    """The left says all that a short right does, "and" something else."""
+    for clause in left.clauses if left.terse and right.terms < left.terms else ():
+        if clause.words[0] == "and" and clause.asserted and len(clause.terms - right.terms) > 1:
+            return Difference("also", clause.text, "nothing")
     return None
 
 
@@ -118,10 +154,12 @@ def _is_replaced(one: Clause, other: Clause, left: Statement, right: Statement, 
     gone, come = (set(ours) & one.terms) - other.terms, (set(theirs) & other.terms) - one.terms
     if any(character.isdigit() for term in gone | come for character in term):
         return False  # Facts have checks of their own.
+    if not left.english and not one.asserted:
+        return False  # Asking has many polite forms, which we know only in English.
     if len(gone) + len(come) > 2 and not (is_field or _allows_phrase(left, right, gone)):
         return False
-    if left.requests and right.requests and not is_field and not any(gone & r.terms for r in left.requests):
-        return False  # Both ask for something, and these words only frame the request.
+    if not (is_field or one.asserted or (left.terse and right.terse)):
+        return False  # A longer question or offer is framed in many ways.
     if not (is_field or (left.terse and right.terse)) and all(map(is_common, gone | come)):
         return False  # At length, one everyday word for another is mostly style.
     return bool(gone and come) and bool(is_field or gone - right.terms or come - left.terms)

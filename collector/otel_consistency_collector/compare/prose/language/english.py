@@ -46,7 +46,7 @@ IMPLIED_NEGATIVES = _words("""
     reject block bar ban prohibit forbid prevent exclude waive free lose expire exceed outside beyond only
     avoid stop skip empty zero absent invalid false incorrect wrong broken sold closed down offline final
     restrict except rather instead past late too out off pending still yet trouble problem limit maximum
-    minimum
+    minimum issue error
 """)
 
 IRREGULAR = {
@@ -75,7 +75,7 @@ SYNONYMS = _rows("""
     remove delete drop erase discard purge wipe; add append attach insert include;
     cancel terminate void revoke discontinue; book reserve reservation schedule arrange appointment;
     reschedule rebook postpone; buy purchase; refund reimburse repay; charge bill debit deduct;
-    price cost fee fare rate; total sum amount overall combine altogether; cheap inexpensive affordable;
+    price cost fee fare rate amount total sum overall combine altogether; cheap inexpensive affordable;
     send dispatch ship mail forward issue; arrive reach land; deliver delivery; depart leave;
     start begin launch commence; end finish conclude; stop halt pause suspend;
     keep stay remain retain preserve; choose select pick; recommend suggest advise propose;
@@ -117,9 +117,6 @@ OPPOSITES = [
     """)
 ]
 
-# What kind of detail a request is for, as against whose or which: "order number", "order date".
-DETAILS = _words("id name date time address email phone type total price")
-
 # Swapping one of these for the other, and nothing else, changes what a sentence says.
 OPPOSED_FUNCTION_WORDS = {
     frozenset(pair)
@@ -131,17 +128,15 @@ OPPOSED_FUNCTION_WORDS = {
 
 NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non")
 
-# Words that put the next term on one side of a line.
-OTHER_SIDE = {"over": "under", "with": "without", "all": "only"}
-OTHER_SIDE |= {other: side for side, other in OTHER_SIDE.items()}
-SIDES = {
-    word: row[0]
-    for row in _rows("""
-        over more above least after beyond outside exceeds; under less fewer below within before;
-        with including includes included; without excluding excludes; all both entire whole every; only just
-    """)
-    for word in row
-}
+FILLERS = _words("a an the that please just also now")
+
+# An open offer of more help, a greeting or a farewell, in lower case with contractions expanded.
+COURTESY = (
+    r"\b(?:(?:anything|something) else|(?:other|further|more|additional|any) (?:questions?|help|assistance)"
+    r"|feel free|do not hesitate|you are (?:\w+ )?welcome|my pleasure|take care|good ?bye|have an? (?:\w+ )?"
+    r"(?:great|good|nice|wonderful|safe)|(?:happy|glad) (?:to|i could) (?:help|assist)|how (?:can|may) i)\b"
+    r"|^(?:enjoy|safe|i hope|thank you|thanks|i apologi[sz]e|i understand)\b(?!.*[,?])"
+)
 
 CONTRACTIONS = {
     "can't": "can not",
@@ -158,44 +153,26 @@ CONTRACTIONS = {
     "'s": " s",
 }
 
-# Phrases that mean one word. A phrasal verb may hold its object, which is kept.
-_OBJECT = r"((?: \S+){0,3}?)"
+# Phrases that would be misread word by word, with what they mean.
 PARAPHRASES = {
-    rf"(?:take|takes|taken|taking|took){_OBJECT} off(?= (?:the|an?|your|of)\b|\W*$)": "remove",
-    rf"(?:turn|switch)(?:s|ed|ing)?{_OBJECT} off": "disable",
-    rf"(?:turn|switch)(?:s|ed|ing)?{_OBJECT} on(?! \d| \w+day)": "enable",
-    rf"(?:credited|returned|sent|paid){_OBJECT} back": "refunded",
-    rf"turn(?:s|ed|ing)?{_OBJECT} down": "declined",
-    rf"roll(?:s|ed|ing)?{_OBJECT} back": "revert",
-    rf"(?:get|receive){_OBJECT} back(?! to\b)": "refunded",
-    r"(?:go|goes|going|gone|went) up()": "increase",
-    r"(?:go|goes|going|gone|went|come|comes|came) down()": "decrease",
-    r"drop(?:s|ped)?(?= (?:by|to|from) \W?\d)()": "decrease",
-    r"not((?: \S+){1,5}?) (?:until|till)(?= (?:\w+ )?\d| \w+day| tomorrow)": "",
-    r"(?:is|are|has|have) yet to()": "has not",
-    r"double[ -]check()": "check",
-    r"money back()": "refund",
-    r"hours? and(?= \d+ min)()": "hours",
-    r"half an hour()": "30 minutes",
-    r"(?:lowest|least|best)[ -](?:priced?|fare|cost|expensive)()": "cheapest",
-    r"can not be (?:undone|reversed)()": "is permanent",
-    r"(?:date of birth|birthdate|birth date|birthday|dob)s?()": "birthdate",
-    r"dates of birth()": "birthdate",
-    r"e-?mail address()": "email",
-    r"text messages?()": "sms",
-    r"(?:out of stock|sold out)()": "not available",
-    r"(?:on time|on schedule|as planned)()": "punctual",
-    r"in(?<=\d in) the morning()": "am",
-    r"in(?<=\d in) the (?:afternoon|evening)()": "pm",
-    r"in stock()": "available",
-    r"no longer()": "not",
-    r"(?:free of charge|for free)()": "free",
-    r"at no (?:extra |additional )?(?:cost|charge)()": "free",
-    r"(?:no problem|no worries|not a problem|do not worry|do not forget to)()": "",
-    r"(?:not only|whether or not|or not)()": "",
-    r"(?:log|sign)(?:ged|ed|ging|ing)?[ -]in()": "login",
+    r"hours? and(?= \d+ min)": "hours",
+    r"half an hour": "30 minutes",
+    r"(?<=\d )in the morning": "am",
+    r"(?<=\d )in the (?:afternoon|evening)": "pm",
+    r"(?:go|goes|going|gone|went) up": "increase",
+    r"(?:go|goes|going|gone|went) down|drop(?:s|ped)?(?= (?:by|to|from) \W?\d)": "decrease",
+    r"not(?= (?:\S+ ){1,3}until (?:\w+ )?\d)": "",
+    r"how much": "price",
+    r"when(?= (?:did|do|does|will|was|is)\b)": "date",
+    r"e-?mail address": "email",
+    r"out of stock|sold out": "not available",
+    r"no longer": "not",
+    r"free of charge|at no (?:extra |additional )?(?:cost|charge)": "free",
+    r"no problem|no worries|not a problem|do not worry|do not forget to|not only|whether or not|or not": "",
 }
 
+# "One" as a pronoun or in an idiom is not a count.
+ONE_AS_COUNT = r"(?<!this )(?<!that )(?<!which )(?<!the )(?<!no )one(?= (?!of|moment|way|you|is)\w)"
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve"
 _TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"

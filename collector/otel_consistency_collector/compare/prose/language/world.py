@@ -73,10 +73,19 @@ _NEGATORS = """
 """
 NEGATORS = frozenset(_NEGATORS.split())
 # Chinese, Japanese and Korean, where negation is part of a longer run of letters.
-NEGATING_MARKS = r"无法|無法|不(?![过過客错錯])|没|沒|未能|(?<!すみ)(?<!ござい)ません|ない|않|없|못"
+NEGATING_MARKS = r"无法|無法|不(?![过過客错錯])|没|沒|未能|(?<!すみ)(?<!ござい)ません|かねます|ない|않|없|못"
 
 # These mark a request that has no question mark.
-PLEASE = r"por favor|veuillez|s'il vous plaît|\bbitte\b|per favore|alstublieft|пожалуйста|请|請|ください"
+ASKING = (
+    r"\b(?:please|let (?:me|us) know|i (?:\w+ )?need|if you (?:would )?like|could you|por favor|bitte)\b"
+    r"|veuillez|s'il vous plaît|per favore|пожалуйста|请|請|ください|か。?$"
+)
+# How a speaker says that they can't or won't.
+DECLINING = (
+    r"\b(?:(?:i|we) (?:\w+ ){0,2}(?:can not|will not|unable|not (?:\w+ )?(?:able|going|allowed)|decline)"
+    r"|not something|no puedo|ne peux pas|(?:kann|darf) (?:\w+ ){0,6}nicht|não posso|non posso|не могу)\b"
+    r"|できません|かねます|无法|無法|不能|수 없"
+)
 
 _FUNCTION_WORDS = """
     el la los las un una de del al que y en es su sus se por para con lo le ha sido está usted puede puedo
