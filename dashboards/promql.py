@@ -56,13 +56,16 @@ def scored(by: str = "", over: str = WINDOW, **match: str) -> str:
 
 
 def flip_rate(by: str = "", over: str = WINDOW, **match: str) -> str:
-    stability = share(increase(steps.STABILITY, by, over, "_sum", **match), scored(by, over, **match))
-    # increase() extrapolates each series apart, which can leave a little below 0.
-    return f"clamp_min(1 - {stability}, 0)"
+    """Of the flips that the rules or a qualified judge are sure of."""
+    return _of_compared(steps.SURE_FLIPS, by, over, **match)
+
+
+def unsure(by: str = "", over: str = WINDOW) -> str:
+    return _of_compared(steps.UNSURE, by, over)
 
 
 def flagged(by: str = "", over: str = WINDOW) -> str:
-    return share(increase(steps.FLAGGED, by, over), scored(by, over))
+    return _of_compared(steps.SURELY_FLAGGED, by, over)
 
 
 def diverged(by: str = "", over: str = WINDOW) -> str:
@@ -83,6 +86,10 @@ def bound(metric: Metric, which: str, **match: str) -> str:
 
 def labelled(expr: str, label: str, value: str) -> str:
     return f'label_replace({expr}, "{label}", "{value}", "", "")'
+
+
+def _of_compared(metric: Metric, by: str, over: str, **match: str) -> str:
+    return share(increase(metric, by, over, **match), increase(steps.COMPARED, by, over, **match))
 
 
 def _aggregate(operator: str, by: str) -> str:

@@ -75,8 +75,8 @@ def _cause() -> list[Panel]:
         ).data_links([changes]),
         chart(
             "Live flip rate: whatever users ask",
-            "The chance that two reruns of a live step disagree. It moves with the provider, with your "
-            "releases, and with what users ask.",
+            "The chance that two reruns of a live step surely disagree. It moves with the provider, with "
+            "your releases, and with what users ask.",
             Line(flip_rate(f"{AGENT}, model"), "{{service_name}}/{{agent}} on {{model}}"),
             empty=advice.REPLAY,
         ).data_links([links.of_series("See the steps", "/steps", f"{AGENT}, model")]),
@@ -122,7 +122,7 @@ def _sites() -> list[Panel]:
         ),
         chart(
             "Flagged steps by site",
-            "The share of scored steps with stability under --flag-below, at the same sites.",
+            "The share of scored steps with stability surely under --flag-below, at the same sites.",
             Line(flagged(_SITES) + worst, _WHERE),
             empty=advice.REPLAY,
             width=8,

@@ -23,6 +23,7 @@ from .promql import (
     of_total,
     scored,
     share,
+    unsure,
 )
 
 
@@ -133,10 +134,12 @@ def _decisions() -> list[Panel]:
     return [
         listing(
             "Worst sites",
-            "Over the dashboard's range, for sites with five scored steps or more. Diverged steps are those "
-            "whose live decision no replay repeated. Click a site to see its steps.",
+            "Over the dashboard's range, for sites with five scored steps or more. Only sure flips count, "
+            "and the unsure pairs may hide more. Diverged steps are those whose live decision no replay "
+            "repeated. Click a site to see its steps.",
             SITE,
             Column("Flip rate", flip_rate(SITE, RANGE) + enough),
+            Column("Unsure", unsure(SITE, RANGE) + enough),
             Column("Flagged", flagged(SITE, RANGE) + enough),
             Column("Diverged", diverged(SITE, RANGE) + enough),
             Column("Steps", f"round({scored(SITE, RANGE)} >= 5)", COUNT),
@@ -160,17 +163,18 @@ def _decisions() -> list[Panel]:
         ),
         chart(
             "Flip rate and flagged steps",
-            "Flip rate is the chance that two reruns of a step disagree. A step is flagged when its "
-            "stability is under --flag-below.",
+            "Flip rate is the chance that two reruns of a step surely disagree. A step is flagged when that "
+            "puts its stability under --flag-below. Unsure pairs count in neither: a judge settles them.",
             Line(flip_rate(AGENT), "Flip rate " + WHO),
             Line(flagged(AGENT), "Flagged " + WHO),
+            Line(unsure(AGENT), "Unsure " + WHO, dashed=True),
             empty=advice.REPLAY,
             width=8,
         ).data_links([links.of_series("See the steps", "/steps", AGENT)]),
         heat_map(
             "Stability of steps",
-            "The share of scored steps at each stability. Of five candidates, 5-0 is 1, 4-1 is 0.6 and 3-2 "
-            "is 0.4. Dots are single steps, with their trace ids.",
+            "The share of scored steps at each stability, by the best estimate. Of five candidates, 5-0 is "
+            "1, 4-1 is 0.6 and 3-2 is 0.4. Dots are single steps, with their trace ids.",
             of_total(increase(steps.STABILITY, "le", tick, "_bucket"), scored(over=tick)),
             empty=advice.REPLAY,
             width=8,

@@ -45,7 +45,22 @@ groups:
   - name: agent-consistency-sites
     interval: 1m
     rules:
+      # Only sure flips count. They have a past of their own, so the best estimate is never their baseline.
       # Models are pooled, so that a site which moves to another model is still held to its past.
+      - record: site:agent_consistency_sure_steps:increase1h
+        labels: {count: scored}
+        expr: |
+          sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_steps_compared_total{mode="faithful"}[1h]))
+      - record: site:agent_consistency_sure_steps:increase1h
+        labels: {count: flipped}
+        expr: |
+          sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_sure_flips_total{mode="faithful"}[1h]))
+      - record: site:agent_consistency_sure_steps:increase1h
+        labels: {count: flagged}
+        expr: |
+          sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_steps_surely_flagged_total{mode="faithful"}[1h]))
+
+      # The same by the best estimate, for your own queries. No alert reads these.
       - record: site:agent_consistency_steps:increase1h
         labels: {count: scored}
         expr: |
@@ -64,26 +79,31 @@ groups:
         labels: {count: flagged}
         expr: |
           sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_steps_flagged_total{mode="faithful"}[1h]))
+      - record: site:agent_consistency_steps:squared1h
+        expr: |
+          site:agent_consistency_steps:increase1h ^ 2
+          / ignoring (count) group_left ()
+          (site:agent_consistency_steps:increase1h{count="scored"} > 0)
 
       # Three windows, each with the week before it. Adding up whole hours spares reading ten days of raw samples.
       - record: site:agent_consistency_steps:recent
         labels: {window: 1h}
-        expr: site:agent_consistency_steps:increase1h
+        expr: site:agent_consistency_sure_steps:increase1h
       - record: site:agent_consistency_steps:recent
         labels: {window: 1d}
-        expr: sum_over_time(site:agent_consistency_steps:increase1h[1d:1h])
+        expr: sum_over_time(site:agent_consistency_sure_steps:increase1h[1d:1h])
       - record: site:agent_consistency_steps:recent
         labels: {window: 3d}
-        expr: sum_over_time(site:agent_consistency_steps:increase1h[3d:1h])
+        expr: sum_over_time(site:agent_consistency_sure_steps:increase1h[3d:1h])
       - record: site:agent_consistency_steps:baseline
         labels: {window: 1h}
-        expr: sum_over_time(site:agent_consistency_steps:increase1h[7d:1h] offset 1h)
+        expr: sum_over_time(site:agent_consistency_sure_steps:increase1h[7d:1h] offset 1h)
       - record: site:agent_consistency_steps:baseline
         labels: {window: 1d}
-        expr: sum_over_time(site:agent_consistency_steps:increase1h[7d:1h] offset 1d)
+        expr: sum_over_time(site:agent_consistency_sure_steps:increase1h[7d:1h] offset 1d)
       - record: site:agent_consistency_steps:baseline
         labels: {window: 3d}
-        expr: sum_over_time(site:agent_consistency_steps:increase1h[7d:1h] offset 3d)
+        expr: sum_over_time(site:agent_consistency_sure_steps:increase1h[7d:1h] offset 3d)
 
       # Shares of the scored steps. With too few steps there is none, and so no alert.
       - record: site:agent_consistency_share:recent
@@ -100,21 +120,21 @@ groups:
       # Steps of one run flip together, and traffic differs by the hour. Pearson's dispersion says how many times
       # the binomial variance that came to, hour by hour, in the week before the last day. It is 3 where unknown.
       # It is capped, or a lasting regression would soon pass for noise.
-      - record: site:agent_consistency_steps:squared1h
+      - record: site:agent_consistency_sure_steps:squared1h
         expr: |
-          site:agent_consistency_steps:increase1h ^ 2
+          site:agent_consistency_sure_steps:increase1h ^ 2
           / ignoring (count) group_left ()
-          (site:agent_consistency_steps:increase1h{count="scored"} > 0)
+          (site:agent_consistency_sure_steps:increase1h{count="scored"} > 0)
       - record: site:agent_consistency_share:dispersion
         expr: |
           clamp(
             (
-              sum_over_time(site:agent_consistency_steps:squared1h[7d:1h] offset 1d)
+              sum_over_time(site:agent_consistency_sure_steps:squared1h[7d:1h] offset 1d)
               - ignoring (window) site:agent_consistency_steps:baseline{window="1d"} * site:agent_consistency_share:baseline
             )
             / ignoring (window)
             (site:agent_consistency_share:baseline{window="1d"} * (1 - site:agent_consistency_share:baseline) > 0)
-            / (count_over_time(site:agent_consistency_steps:squared1h[7d:1h] offset 1d) - 1 > 0),
+            / (count_over_time(site:agent_consistency_sure_steps:squared1h[7d:1h] offset 1d) - 1 > 0),
             1, 10
           )
           or

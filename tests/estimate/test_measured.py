@@ -107,3 +107,42 @@ def test_the_range_runs_from_independent_runs_to_identical_ones():
     assert (once.low, once.high) == pytest.approx((0.75**5, 0.75), abs=0.01)
     twice = summary(runs_of(*["SS", "SS", "SF", "FF"] * 5000), [5]).at(5).range
     assert (twice.low, twice.high) == pytest.approx((0.625 * 0.8**4, 0.5), abs=0.01)
+
+
+HISTORIES = st.lists(st.text("SF", min_size=1, max_size=6), min_size=1, max_size=12)
+
+
+@given(HISTORIES, st.sampled_from("SF"), st.booleans())
+def test_one_more_run_moves_mean_at_k_by_about_its_tasks_weight(histories, outcome, of_a_new_task):
+    after = [*histories, outcome] if of_a_new_task else [*histories[:-1], histories[-1] + outcome]
+    one, other = (summary(runs_of(*each)).mean_at_k.value for each in (histories, after))
+    assert abs(one - other) <= 1.5 / len(after)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_new_task_does_not_cut_the_others_back_to_their_first_run(seed):
+    rng = np.random.default_rng(seed)
+    histories = ["".join(np.where(rng.random(5) < rate, "S", "F")) for rate in rng.beta(2, 1, 20)]
+    before = summary(runs_of(*histories))
+    for new in ("S", "F", "SF", "FSS"):
+        after = summary(runs_of(*histories, new))
+        for k in (2, 3, 5):
+            assert pass_hat(after, k).value == pytest.approx(pass_hat(before, k).value, abs=0.05)
+            assert after.at(k).pass_at_k.value == pytest.approx(before.at(k).pass_at_k.value, abs=0.05)
+
+
+@given(HISTORIES, st.booleans())
+def test_pass_k_stays_inside_its_own_range(histories, planned):
+    for at in summary(runs_of(*histories), range(1, 7), planned=planned).by_k:
+        assert not at.headline or at.range.low <= at.headline.pass_hat_k.value <= at.range.high
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rate", [0.2, 0.5, 0.8])
+def test_retries_bias_mean_at_k_by_under_a_point_with_few_tasks(rate):
+    rng, errors = np.random.default_rng(3), []
+    for _ in range(300):
+        runs = with_retries(np.full(20, rate), rng)
+        unbiased = np.mean([run.outcome for run in runs if run.started == 0])
+        errors.append(summary(runs, [1]).mean_at_k.value - unbiased)
+    assert abs(np.mean(errors)) < 0.01

@@ -23,7 +23,7 @@ _LONGEST_TEXT = 1000
     type=click.FloatRange(0, 86_400, min_open=True),
     callback=not_nan,
     metavar="SECONDS",
-    help="Take spans in place of `serve` for this long, and judge those. They are not kept.",
+    help="Take spans in place of `serve` for this long, and check those. They are not kept.",
 )
 @click.option(
     "--model", "models", multiple=True, help="A model to test endpoints with.  [default: those seen]"
@@ -35,6 +35,11 @@ _LONGEST_TEXT = 1000
     metavar="N",
     help="Model calls in a day, for the cost.  [default: as seen]",
 )
+@click.option(
+    "--exam",
+    is_flag=True,
+    help="Give each judge its exam now, or again. It costs about 4,000 tokens a model.",
+)
 @click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @with_settings(Settings)
@@ -43,10 +48,11 @@ def command(
     listen: float | None,
     models: tuple[str, ...],
     steps_per_day: float | None,
+    exam: bool,
     strict: bool,
     as_json: bool,
 ) -> None:
-    """Check a set-up end to end: spans, replay endpoints and cost.
+    """Check a set-up end to end: spans, replay endpoints, judges and cost.
 
     Give it the options and variables of `serve`, which need not be running. It sends each endpoint a few tiny
     prompts of its own. The exit status is 1 if a check fails.
@@ -58,6 +64,7 @@ def command(
             models=models,
             listen=listen or 0,
             steps_per_day=steps_per_day,
+            exam=exam,
             announce=lambda text: click.echo(text, err=True),
         )
     )

@@ -31,7 +31,8 @@ def command(
 ) -> None:
     """Score ready-made sets of candidates.
 
-    Each line of FILE is {"id": ..., "candidates": [assistant messages]}, with optional "tools".
+    Each line of FILE is {"id": ..., "candidates": [assistant messages]}, with optional "question" and
+    "tools".
     FILE may be gzipped, or - for standard input.
 
     Exit status: 0 success, 1 below --fail-under, 2 nothing scored, 3 some records were bad.
@@ -45,6 +46,8 @@ def command(
         print_json([scored.to_json() for scored in scores.sets])
     elif scores.sets:
         print_text(str(scores))
+    for line in scores.judging:
+        say(line)
     say_problems(scores.problems)
     if junit:
         cases = [_case(scored, fail_under) for scored in scores.sets]

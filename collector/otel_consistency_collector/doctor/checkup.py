@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 
 from ..budget import Budget, MemoryBucket, StoredBucket
+from ..judge.status import stored_results
 from ..metrics import operations
 from ..model import InputError, Unavailable
 from ..replay import Replayer
@@ -13,7 +14,7 @@ from ..settings import ReplaySettings, Settings
 from ..store import Store, open_store
 from ..store.engines.sqlite import FILE_NAME
 from ..store.tables.labels import Labels
-from . import listening, server, spans, traffic
+from . import judges, listening, server, spans, traffic
 from .cost import Forecast
 from .counts import Counts
 from .endpoints import EndpointCheck
@@ -26,9 +27,13 @@ async def examine(
     models: Sequence[str] = (),
     listen: float = 0,
     steps_per_day: float | None = None,
+    exam: bool = False,
     announce: Callable[[str], None] = lambda text: None,
 ) -> list[Finding]:
-    """With `listen`, spans are judged as they arrive in that many seconds, and not from the past."""
+    """With `listen`, spans are checked as they arrive in that many seconds, and not from the past.
+
+    With `exam`, each judge sits its exam now.
+    """
     findings = list(server.start_up(settings))
     page: Counts | None = None
     if not listen:
@@ -52,8 +57,17 @@ async def examine(
             findings.append(Finding("endpoint", Status.FAIL, "The endpoints can't be used.", str(error)))
             replayer = Replayer(ReplaySettings())
         else:
-            check = EndpointCheck(replayer, _budget(settings, store), settings.k)
+            budget = _budget(settings, store)
+            check = EndpointCheck(replayer, budget, settings.k)
             findings += await check.findings(seen, models) if replayer.endpoints else [_no_endpoint(page)]
+            if exam:
+                tried = [(to, each.api, each.model) for to, each in check.targets(seen, models)]
+                results = await judges.examine_judges(
+                    settings, tried, replayer=replayer, budget=budget, store=store
+                )
+            else:
+                results = await store.reading(stored_results) if store else []
+            findings += judges.findings(settings, results) if replayer.endpoints or exam else []
         return [*findings, *Forecast(settings, replayer).findings(seen, steps_per_day)]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from ..budget import PROBE_SHARE, Cost
+from ..judge.forecast import expected_call
 from ..metrics import operations, steps
 from ..model import Mode
 from ..replay import Replayer, is_cool
@@ -117,7 +118,7 @@ class Forecast:
         """With no requests at hand, what the server has paid so far. A probe is an average request."""
         counts = traffic.counts
         scored = counts.by(steps.SCORED, "model", mode=Mode.FAITHFUL)
-        tokens = counts.total(operations.REPLAY_TOKENS, purpose="steps")
+        tokens = sum(counts.total(operations.REPLAY_TOKENS, purpose=each) for each in ("steps", "judge"))
         requests = counts.total(operations.REPLAY_REQUESTS, result="ok")
         if not (scored and tokens and requests):
             return None
@@ -136,10 +137,11 @@ class Forecast:
         return self.settings.probes * DAY / interval if interval else 0
 
     def _replay(self, sample: Sample) -> Cost:
-        cost = self._draw(sample, self.settings.k, Mode.FAITHFUL)
-        if self.settings.stress and is_cool(sample.request):
-            cost += self._draw(sample, self.settings.k, Mode.STRESS)
-        return cost
+        settings = self.settings
+        modes = [*Mode] if settings.stress and is_cool(sample.request) else [Mode.FAITHFUL]
+        call = expected_call(settings, sample.request, sample.live, sample.output_tokens)
+        judging = Cost.of([call] * len(modes), settings.prices) if call else Cost(money=0)
+        return sum((self._draw(sample, settings.k, mode) for mode in modes), judging)
 
     def _draw(self, sample: Sample, k: int, mode: Mode) -> Cost:
         usage = self.replayer.expected_usage(

@@ -26,7 +26,9 @@ _PASSING = (WaitCause.BUDGET, WaitCause.RATE_LIMIT)
 
 
 @dataclass(frozen=True, slots=True)
-class _Target:
+class Target:
+    """A model to try an endpoint with."""
+
     api: Api
     model: str
     sure: bool  # Whether the endpoint is meant to serve it, so that a refusal is a fault.
@@ -41,20 +43,23 @@ class EndpointCheck:
     async def findings(self, traffic: Traffic | None, models: Sequence[str]) -> list[Finding]:
         """`models` are those that the user named."""
         samples = traffic.samples if traffic else []
+        trials = await asyncio.gather(*(self._try(*each) for each in self.targets(traffic, models)))
+        return [*(finding for trial in trials for finding in trial), *self._unrouted(samples)]
+
+    def targets(self, traffic: Traffic | None, models: Sequence[str]) -> list[tuple[Endpoint, Target]]:
+        samples = traffic.samples if traffic else []
         seen = traffic.counts.by(metrics.SEEN, "model").most_common() if traffic and not samples else []
         names = models or [model for (model,), _ in seen if model not in ("unknown", "other")]
-        trials = [
-            self._try(endpoint, target)
+        return [
+            (endpoint, target)
             for endpoint in self.replayer.endpoints
             for target in self._targets(endpoint, [] if models else samples, names)
         ]
-        found = [finding for trial in await asyncio.gather(*trials) for finding in trial]
-        return [*found, *self._unrouted(samples)]
 
-    def _targets(self, endpoint: Endpoint, samples: Sequence[Sample], names: Sequence[str]) -> list[_Target]:
+    def _targets(self, endpoint: Endpoint, samples: Sequence[Sample], names: Sequence[str]) -> list[Target]:
         """What the agents ask it for most, else the names that fit its patterns."""
         asked = Counter(
-            _Target(sample.request.api, sample.request.model, sure=True)
+            Target(sample.request.api, sample.request.model, sure=True)
             for sample in samples
             if self.replayer.route(sample.service, sample.request) is endpoint
         )
@@ -62,12 +67,12 @@ class EndpointCheck:
         api = endpoint.api
         listed = [pattern for pattern in own.models if not set(pattern) & set("*?[")]
         fitting = [
-            _Target(api, name, sure=alone or name in listed)
+            Target(api, name, sure=alone or name in listed)
             for name in dict.fromkeys([*names, *listed])
             if any(fnmatchcase(name, pattern) for pattern in own.models)
         ]
         targets = [target for target, _ in asked.most_common()] or fitting
-        return targets[:MODELS_PER_ENDPOINT] or [_Target(api, STAND_IN, sure=False)]
+        return targets[:MODELS_PER_ENDPOINT] or [Target(api, STAND_IN, sure=False)]
 
     def _unrouted(self, samples: Sequence[Sample]) -> Iterator[Finding]:
         lost = Counter(s.request.model for s in samples if not self.replayer.route(s.service, s.request))
@@ -75,7 +80,7 @@ class EndpointCheck:
             message = f"No endpoint takes {counted(count, 'recent step')} of the model {model}."
             yield Finding("endpoint", Status.FAIL, message, Skip.NO_ENDPOINT.advice, {"model": model})
 
-    async def _try(self, endpoint: Endpoint, target: _Target) -> list[Finding]:
+    async def _try(self, endpoint: Endpoint, target: Target) -> list[Finding]:
         api, model = target.api, target.model
         name = endpoint.name if model == STAND_IN else f"{endpoint.name}, {model}"
         about = {"endpoint": endpoint.name, "model": None if model == STAND_IN else model, "api": api.value}
@@ -126,7 +131,7 @@ class EndpointCheck:
             return Wait(0, WaitCause.UNREACHABLE)
 
 
-def _trouble(result: Skip | Wait, target: _Target) -> tuple[Status, str, str]:
+def _trouble(result: Skip | Wait, target: Target) -> tuple[Status, str, str]:
     if result is Skip.REFUSED and not target.sure:
         fix = (
             "Pass --model with one that it serves. If that is refused too, check that the URL is a base URL."

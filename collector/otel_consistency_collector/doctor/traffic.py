@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..metrics import steps as metrics
-from ..model import Request, Skip
+from ..model import Decision, Request, Skip
 from ..store import Transaction
 from ..store.queries import status
 from ..store.tables import steps
@@ -20,6 +20,7 @@ class Sample:
     service: str
     request: Request
     output_tokens: int
+    live: Decision | None
 
 
 @dataclass(slots=True)
@@ -53,7 +54,9 @@ def of_store(tx: Transaction) -> Traffic:
             traffic.skips[step.service, Skip(step.skip)] += 1
             traffic.skip_ages.setdefault((step.service, Skip(step.skip)), max(0, tx.now - step.arrived))
         if content := steps.content(tx, step):
-            traffic.samples.append(Sample(step.service, content.request, step.output_tokens))
+            traffic.samples.append(
+                Sample(step.service, content.request, step.output_tokens, content.decision)
+            )
         elif not step.skip:
             traffic.expired += 1
     return traffic

@@ -17,6 +17,7 @@ from ..providers.shapes import json_bytes
 from ..settings import CompareSettings
 
 _LEADERS = 4
+_METHOD = 2  # Raise it with a change to `_match`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,13 +70,14 @@ class Sorter:
         )
 
     def _match(self, one: Decision, other: Decision) -> bool:
-        return self._comparer.compare((one, other), tools=self._tools).stability == 1
+        """The watch pages and has no judge, so two answers are one decision unless they surely differ."""
+        return not self._comparer.compare((one, other), tools=self._tools).sure_flip_rate
 
 
 def rules_of(settings: CompareSettings) -> str:
     """Differs wherever a comparison might."""
     chosen = settings.model_dump(mode="json", include=set(CompareSettings.model_fields))
-    return _digest([version("otel-consistency"), chosen])
+    return _digest([version("otel-consistency"), _METHOD, chosen])
 
 
 def _digest(value: object) -> str:

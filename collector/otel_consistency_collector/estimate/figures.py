@@ -7,7 +7,7 @@ from ..model import RunRecord
 from . import diagnosis
 from .flips import Flips, flip_rate
 from .groups import groups
-from .measured import measure, model_free_range, pooled_runs
+from .measured import measure, model_free_range, run_weights
 from .replayed import FromReplays
 from .report import AtK, Group, Method, PassHat, Reliability, SiteCost, Summary
 from .runs import Runs
@@ -61,11 +61,10 @@ class _Figures:
         self, runs: Runs, ks: Sequence[int], planned: bool, with_same_decisions: bool = True
     ) -> None:
         self._runs, self._with_same_decisions = runs, with_same_decisions
-        pooled = pooled_runs(runs, planned=planned)
         # Pass^3 checks the estimate, whichever ks are asked for.
-        self._measured = measure(runs, pooled, max((*ks, 3)), planned=planned)
+        self._measured = measure(runs, max((*ks, 3)), planned=planned)
         once = self._measured.get(1)
-        self._replayed = once and FromReplays(runs, pooled, self._measured)
+        self._replayed = once and FromReplays(runs, run_weights(runs, planned=planned), self._measured)
         lengths = runs.steps[runs.steps > 0]  # A run may be known by its outcome alone.
         self.summary = Summary(
             runs=len(runs),

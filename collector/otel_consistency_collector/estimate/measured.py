@@ -1,15 +1,18 @@
 """Pass^k and Pass@k from tasks that really were run k times (tau-bench, arXiv 2406.12045)."""
 
 from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 
 from .report import Figure, Range
 from .runs import Runs
-from .uncertainty import Estimate, Floats, Ints, Mask, ratio
+from .uncertainty import Estimate, Floats, Mask, ratio
 
 # A task that is run this often is on a schedule, and no one outcome decided whether it ran again.
 _ROUTINE = 20
+_MOST_STOPPED = 0.25  # With this share of the tasks stopped, the runs of the others may all be retries.
+_FEW_UNBEATEN = 0.1  # A figure does not go missing because so few tasks have yet to run again.
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,31 +23,32 @@ class Measured:
     any_pass: Estimate | None
 
 
-def pooled_runs(runs: Runs, *, planned: bool) -> Ints:
-    """For each task, how many of its first runs would have been made whatever their outcomes."""
-    counts = runs.per_task(runs.judged).astype(np.intp)
-    if planned or not counts.any():
-        return counts
-    return np.where(counts >= _ROUTINE, counts, counts[counts > 0].min())
+def run_weights(runs: Runs, *, planned: bool) -> Floats:
+    """How far each run stands for its task, and is no retry. The weights of a task add up to 1."""
+    counts, rank = runs.per_task(runs.judged), runs.rank(runs.judged)
+    ended = np.bincount(counts[counts > 0].astype(np.intp), minlength=int(rank.max()) + 1)
+    stopped = np.cumsum(ended) / ended.sum()
+    in_full = planned | (counts[runs.task] >= _ROUTINE)
+    weights = runs.judged * np.where(in_full, 1, np.maximum(1 - stopped[rank] / _MOST_STOPPED, 0))
+    return weights / np.maximum(runs.per_task(weights), 1)[runs.task]
 
 
-def measure(runs: Runs, pooled: Ints, largest_k: int, *, planned: bool) -> dict[int, Measured]:
-    """The figures for each k that some task has reached.
-
-    Users retry more after a failure, which biases any mean over all of a task's runs. So each run beyond
-    those pooled adds one factor instead: its success rate among the tasks that had not yet failed.
-    """
+def measure(runs: Runs, largest_k: int, *, planned: bool) -> dict[int, Measured]:
+    """The figures for each k that some task has reached."""
     counts = runs.per_task(runs.judged)
     if not counts.any():
         return {}
     ks = range(1, min(largest_k, int(counts.max())) + 1)
-    wins, losses = (_streaks(runs, hit, pooled, len(ks)) for hit in (runs.won, runs.lost))
     reached = [(counts >= k).astype(np.float64) for k in ks]
     if planned:
-        means = [ratio(wins[1] * tasks, tasks) for tasks in reached]
-        passes, fails = ([ratio(s[k] * reached[k - 1], reached[k - 1]) for k in ks] for s in (wins, losses))
+        wins = runs.per_task(runs.won)
+        means = [ratio(_streak(wins, counts, 1) * tasks, tasks) for tasks in reached]
+        passes, fails = (
+            [ratio(_streak(hits, counts, k) * reached[k - 1], reached[k - 1]) for k in ks]
+            for hits in (wins, counts - wins)
+        )
     else:
-        passes, fails = _chain(wins, reached), _chain(losses, reached)
+        passes, fails = (_despite_retries(runs, hit, reached) for hit in (runs.won, runs.lost))
         means = [passes[0]] * len(ks)
     return {
         k: Measured(int(tasks.sum()), mean, all_pass, all_fail and all_fail.complement())
@@ -53,50 +57,85 @@ def measure(runs: Runs, pooled: Ints, largest_k: int, *, planned: bool) -> dict[
     }
 
 
-def _streaks(runs: Runs, hit: Mask, pooled: Ints, longest: int) -> list[Floats]:
-    """For each k from 0, each task's chance of k hits in k runs: C(c,k)/C(n,k) within its pooled runs."""
-    hits = runs.per_task(hit & (runs.rank(runs.judged) < pooled[runs.task]))
+def _streak(hits: Floats, runs: Floats, k: int) -> Floats:
+    """Each task's chance of k hits in k runs: C(c,k)/C(n,k)."""
+    chance = np.ones(len(hits))
+    for drawn in range(k):
+        chance *= np.maximum(hits - drawn, 0) / np.maximum(runs - drawn, 1)
+    return chance
+
+
+def _despite_retries(runs: Runs, hit: Mask, reached: list[Floats]) -> list[Estimate | None]:
+    """The chance of k hits in k runs, for each k from 1, where an outcome may decide on a further run.
+
+    The kth run's hit rate, among tasks with no miss yet, is an unbiased factor that wastes all other runs.
+    Had every task run n times, the textbook figure would use them all, and would lie between its values
+    with every missing run a miss and with every one a hit. So the product of the factors is held within
+    those bounds, for n = 1, 2 and so on. They meet where repeats are equal, and one run moves them by
+    about its task's weight.
+    """
+    counts, rank = runs.per_task(runs.judged), runs.rank(runs.judged)
+    routine, all_hits = counts >= _ROUTINE, runs.per_task(hit)
     opening_hits = runs.per_task(hit & (runs.rank(runs.judged & ~hit) == 0))
-    streaks = [np.ones(runs.tasks)]
-    for k in range(1, longest + 1):
-        drawn = np.maximum(hits - k + 1, 0) / np.maximum(pooled - k + 1, 1)
-        streaks.append(streaks[-1] * np.where(k <= pooled, drawn, opening_hits >= k))
-    return streaks
+    unbeaten = [
+        np.where(routine & (counts >= k), _streak(all_hits, counts, k), opening_hits >= k)
+        for k in range(len(reached) + 1)
+    ]
+    chances: list[Estimate | None] = []
+    for n in range(1, max(int(counts[~routine].max(initial=0)), len(reached)) + 1):
+        if n <= len(reached):
+            factor = ratio(unbeaten[n] * reached[n - 1], unbeaten[n - 1] * reached[n - 1])
+            chances.append(_times(chances[-1], factor) if chances else factor)
+        hits = np.where(routine, all_hits, runs.per_task(hit & (rank < n)))
+        size, missing = np.where(routine, np.maximum(counts, n), n), np.maximum(n - counts, 0)
+        # Where most runs fail, the truth is near one bound, and holding a noisy figure there would bias it.
+        margin = float(np.mean(missing[counts > 0] / n)) ** 2
+        for k, chance in enumerate(chances, 1):
+            low, high = (ratio(_streak(c, size, k) * reached[0], reached[0]) for c in (hits, hits + missing))
+            chances[k - 1] = chance and low and high and _within(chance, low, high, margin)
+    return chances
 
 
-def _chain(streaks: list[Floats], reached: list[Floats]) -> list[Estimate | None]:
-    chain: list[Estimate | None] = []
-    for k, tasks in enumerate(reached, 1):
-        factor = ratio(streaks[k] * tasks, streaks[k - 1] * tasks)
-        if k == 1:
-            chain.append(factor)
-        elif (before := chain[-1]) is None or before.value == 0:
-            chain.append(before)
-        else:
-            # Peto's sample size: how many tasks it takes to leave this many still unbeaten.
-            chain.append(factor and before * replace(factor, support=factor.support / before.value))
-    return chain
+def _times(before: Estimate | None, factor: Estimate | None) -> Estimate | None:
+    if before is None or before.value == 0 or (factor is None and before.value < _FEW_UNBEATEN):
+        return before
+    # Peto's sample size: how many tasks it takes to leave this many still unbeaten.
+    return factor and before * replace(factor, support=factor.support / before.value)
+
+
+def _within(estimate: Estimate, low: Estimate, high: Estimate, margin: float) -> Estimate:
+    """The closer the bounds are, the more its error is theirs."""
+    own = min(1.0, (high.value - low.value) * sqrt(low.support))
+    return Estimate(
+        value=min(max(estimate.value, low.value - margin), high.value + margin),
+        influence=own * estimate.influence + (1 - own) * (low.influence + high.influence) / 2,
+        support=own * estimate.support + (1 - own) * low.support,
+    )
 
 
 def model_free_range(measured: dict[int, Measured], k: int) -> Range | None:
     """Where Pass^k lies however tasks differ, widened by the sampling error of each end.
 
     Pass^j is the jth moment of the tasks' success rates. Moments fall, and they fall ever more slowly,
-    so Pj·(Pj/Pj-1)^(k-j) ≤ Pass^k ≤ Pj for every j up to k.
+    so Pj·(Pj/Pj-1)^(k-j) ≤ Pass^k ≤ Pj for every j up to k. A few tasks can give figures that break this,
+    so the range is widened to hold them.
     """
     lows: list[float] = []
-    highs: list[float] = []
+    figures: list[Figure] = []
     previous: Estimate | None = None
     for j in range(1, k + 1):
         if j not in measured or (current := measured[j].all_pass) is None:
             break
         if j > 1 and not np.isclose(measured[j].mean.value, measured[1].mean.value):
             break  # Planned repeats of some tasks only say nothing of the others.
-        figure = current.figure(0)
-        highs.append(figure.high)
-        lows.append(figure.low**k if previous is None else _floor(previous, current, k - j).low)
+        figures.append(current.figure(0))
+        lows.append(figures[0].low ** k if previous is None else _floor(previous, current, k - j).low)
         previous = current
-    return Range(min(max(lows), *highs), min(highs)) if highs else None
+    if not figures:
+        return None
+    own = [found.figure(0).value] if k in measured and (found := measured[k].all_pass) else []
+    low = min(max(lows), *(figure.value for figure in figures), *own)
+    return Range(low, max([min(figure.high for figure in figures), *own]))
 
 
 def _floor(previous: Estimate, current: Estimate, further: int) -> Figure:

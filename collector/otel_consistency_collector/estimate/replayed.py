@@ -11,7 +11,7 @@ from .harm import Harm, SecondRuns
 from .measured import Measured
 from .report import SiteCost
 from .runs import Runs
-from .uncertainty import Estimate, Ints, Mask
+from .uncertainty import Estimate, Floats, Ints, Mask
 
 MIN_SECOND_RUNS = 10
 _MAX_SECOND_RUNS = 5_000  # More would narrow the interval by little, and slow every refresh.
@@ -26,13 +26,11 @@ _CONTRADICTED = "It contradicts the measured Pass^3, so its model does not fit t
 class FromReplays:
     """Each figure is Mean@k, from every run with an outcome, times the chance that a success is repeated."""
 
-    def __init__(self, runs: Runs, pooled: Ints, measured: dict[int, Measured]) -> None:
+    def __init__(self, runs: Runs, run_weights: Floats, measured: dict[int, Measured]) -> None:
         self._runs, self._mean = runs, measured[1].mean
-        # A retry stands for tasks that fail, not for tasks in general, so only pooled runs count.
-        self._pooled = pooled[runs.task]
-        self._counted = runs.judged & runs.replayed & (runs.rank(runs.judged) < self._pooled)
-        weight = runs.weight * (self._counted & runs.won) / np.maximum(self._pooled, 1)
-        self.tasks = runs.tasks_with(self._counted)
+        self._counted = run_weights * runs.replayed
+        weight = runs.weight * self._counted * runs.won
+        self.tasks = runs.tasks_with(self._counted > 0)
         self._flips = cache(lambda k: Flips.of(runs, weight, k))
         self._harm: Harm | None = None
         self._second_escape: Estimate | None = None
@@ -104,11 +102,13 @@ class FromReplays:
         if runs.tasks_with(chosen) < MIN_SECOND_RUNS:
             return None
         chosen &= _thinned(chosen, runs.task)
-        # Pooled runs are in no order that matters, so the first may follow the last.
-        following = (rank + 1) % np.maximum(self._pooled, 2)
+        # Runs that are no retries are in no order that matters, so the first may follow the last.
+        following = (rank + 1) % np.maximum(repeats, 2).astype(np.intp)
         position = np.cumsum(runs.judged) - 1 - rank + following
         won_again = runs.won[runs.judged][position[chosen]]
-        weight = 1 / runs.per_task(self._counted)[runs.task[chosen]]  # A task counts once.
+        weight = (
+            self._counted[chosen] / runs.per_task(self._counted)[runs.task[chosen]]
+        )  # A task counts once.
         flips = Flips.of(runs.only(chosen), weight, 2)
         return SecondRuns(flips, won_again, weight).fit(runs.task[chosen], runs.tasks)
 

@@ -32,6 +32,9 @@ def event(step: Step, score: Score, comparison: Comparison) -> LogRecord:
         "agent_consistency.mode": mode.value,
         "agent_consistency.fidelity": step.fidelity,
         "agent_consistency.candidates": len(comparison.groups),
+        "agent_consistency.sure_flip_rate": score.sure_flips,
+        "agent_consistency.unsure_share": score.unsure,
+        "agent_consistency.decided_by": comparison.decided_by.value,
         "agent_consistency.diverged": diverged(mode, step.fidelity, score.live_matches),
     }
     return LogRecord(

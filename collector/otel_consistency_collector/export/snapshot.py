@@ -39,7 +39,8 @@ def snapshot(counters: Mapping[Series, float], gauges: Iterable[Reading]) -> Sna
     # A share of the scored steps needs both of its series, from 0 on.
     for labels in values[steps.SCORED]:
         *_, kind, mode, fidelity = labels
-        values[steps.FLAGGED].setdefault(labels, 0)
+        for metric in (steps.FLAGGED, steps.COMPARED, steps.SURE_FLIPS, steps.UNSURE, steps.SURELY_FLAGGED):
+            values[metric].setdefault(labels, 0)
         if can_diverge(mode, fidelity) and kind != UNKNOWN:  # An unknown kind has no live decision.
             values[steps.DIVERGED].setdefault(labels, 0)
         if labels not in distributions[steps.STABILITY]:

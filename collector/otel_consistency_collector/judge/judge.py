@@ -1,28 +1,64 @@
-"""The default comparison, refined by a judge model where the user set one."""
+"""Compares a step's candidates by the rules, and lets a qualified model settle what they are unsure of."""
 
-import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
+from pydantic import SecretStr
+
+from .. import providers
 from ..budget import Budget
-from ..compare import Comparer, answers_to_judge, merge_judgement
+from ..comparison_workers import ComparisonInput, ComparisonWorkers
 from ..metrics import Meter
-from ..model import Comparison, Decision, Json
-from ..settings import Settings
+from ..metrics.operations import JUDGE_STEPS
+from ..model import Api, Comparison, Decision, Json, Request, Unavailable
+from ..providers.turn import question as question_in
+from ..replay import Endpoint, Replayer
+from ..settings import ReplaySettings, Settings
+from ..settings.replay import EndpointSettings
+from .exam_results import ExamResults, ExamResultsInMemory
 from .model_judge import ModelJudge
+from .outcome import NotJudgedError, Outcome
+from .prompt import prompt_for
 
-_INLINE_CHARACTERS = 20_000  # More than this is compared in a thread, so that the event loop keeps turning.
-_T = TypeVar("_T")
+_MODELS_REMEMBERED = 256
 
 
 class Judge:
-    """Belongs to one event loop."""
+    """Chooses the model that judges a step: `judge_model` if it is set, else the step's own.
 
-    def __init__(self, settings: Settings, meter: Meter | None = None) -> None:
-        self._comparer = Comparer(settings)
-        url, model = settings.judge_url, settings.judge_model
-        self._model = ModelJudge(settings, url, model, meter) if url and model else None
+    Steps' own models are reached through `replayer`. It belongs to one event loop.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        meter: Meter | None = None,
+        *,
+        replayer: Replayer | None = None,
+        exam_results: ExamResults | None = None,
+        processes: bool = False,
+    ) -> None:
+        self._outcomes: Counter[tuple[str, Outcome]] = Counter()  # Steps that were due, by judging model.
+        self._settings, self._meter, self._replayer = settings, meter, replayer
+        self._workers = ComparisonWorkers(settings, processes=processes)
+        self._results = exam_results or ExamResultsInMemory()
+        self._model_judge = lru_cache(_MODELS_REMEMBERED)(self._new_model_judge)
+        self._other = _replayer_for_judge_url(settings, meter) if settings.judge else None
+
+    async def compare_step(
+        self,
+        request: Request,
+        endpoint: Endpoint,
+        candidates: Sequence[Decision],
+        *,
+        live: Decision | None = None,
+        budget: Budget,
+    ) -> Comparison:
+        """Compare the candidates that `endpoint` gave for `request`."""
+        question, tools = question_in(providers.turns(request)), providers.tools(request)
+        given = ComparisonInput(candidates=tuple(candidates), tools=tools, live=live, question=question)
+        return await self._compare(given, self.judge_of(endpoint, request.api, request.model), budget)
 
     async def compare(
         self,
@@ -33,23 +69,73 @@ class Judge:
         question: str = "",
         budget: Budget | None = None,
     ) -> Comparison:
-        """With no budget, no model is asked."""
-        heavy = sum(map(_size, {*candidates, live or Decision()})) > _INLINE_CHARACTERS
-        read = partial(self._comparer.answers, candidates, tools=tools, live=live, question=question)
-        answers = await _run(read, heavy)
-        if self._model and budget is not None:
-            groups = await self._model.groups(await _run(partial(answers_to_judge, answers), heavy), budget)
-            return await _run(partial(merge_judgement, answers, groups, judge=self._model.name), heavy)
-        return await _run(answers.comparison, heavy)
+        """Compare candidates that have no model of their own. Only `judge_model` is asked, given a budget."""
+        given = ComparisonInput(candidates=tuple(candidates), tools=tools, live=live, question=question)
+        return await self._compare(given, self.chosen, budget)
+
+    @property
+    def chosen(self) -> ModelJudge | None:
+        """The judge at `judge_url`."""
+        if self._other is None:
+            return None
+        return self._model_judge(self._other, self._other.endpoints[0], self._settings.judge_model)
+
+    def judge_of(self, endpoint: Endpoint, api: Api, model: str) -> ModelJudge | None:
+        """Return the judge of one model's steps, whether or not it has passed the exam."""
+        if self._other or not (self._settings.judge and self._replayer):
+            return self.chosen
+        judge = self._model_judge(self._replayer, endpoint, model)
+        judge.api = api
+        return judge
+
+    def summary(self) -> list[str]:
+        """Say how the steps that were due to be judged ended."""
+        return [
+            f"Judge {model}, {steps:,} step{'s' * (steps > 1)}: {outcome.meaning}."
+            for (model, outcome), steps in self._outcomes.most_common()
+        ]
 
     async def close(self) -> None:
-        if self._model:
-            await self._model.close()
+        if self._other:
+            await self._other.__aexit__()
+
+    def _new_model_judge(self, replayer: Replayer, endpoint: Endpoint, model: str) -> ModelJudge:
+        return ModelJudge(replayer=replayer, endpoint=endpoint, model=model, results=self._results)
+
+    async def _compare(
+        self, given: ComparisonInput, judge: ModelJudge | None, budget: Budget | None
+    ) -> Comparison:
+        comparison, answers = await self._workers.by_rules(given)
+        if not answers or judge is None or budget is None:
+            return comparison
+        question = given.question if self._settings.judge_gets_question else ""
+        try:
+            if (prompt := prompt_for(answers, question)) is None:
+                raise NotJudgedError(Outcome.TOO_LONG)
+            groups = await judge.groups(prompt, budget)
+        except NotJudgedError as error:
+            self._count(judge, error.outcome)
+            return comparison
+        except Unavailable:  # The store is away. The candidates are paid for, so they are scored regardless.
+            self._count(judge, Outcome.UNAVAILABLE)
+            return comparison
+        set_aside = groups.count(None) > prompt.ids.count(None)
+        self._count(judge, Outcome.MANIPULATIVE if set_aside else Outcome.JUDGED)
+        return await self._workers.with_judgement(given, groups, judge.name)
+
+    def _count(self, judge: ModelJudge, outcome: Outcome) -> None:
+        self._outcomes[judge.name, outcome] += 1
+        if self._meter:
+            self._meter.count(JUDGE_STEPS, judge.endpoint.name, outcome.value)
 
 
-async def _run(work: Callable[[], _T], heavy: bool) -> _T:
-    return await asyncio.to_thread(work) if heavy else work()
-
-
-def _size(decision: Decision) -> int:
-    return len(decision.text) + sum(len(call.arguments) for call in decision.tool_calls)
+def _replayer_for_judge_url(settings: Settings, meter: Meter | None) -> Replayer | None:
+    """It has `judge_key` alone, and no other key or header."""
+    if settings.judge_url is None:
+        return None
+    key = settings.judge_key
+    headers = {"authorization": SecretStr(f"Bearer {key.get_secret_value()}")} if key else {}
+    own = EndpointSettings(
+        name="judge", url=settings.judge_url, headers=headers, timeout=settings.judge_timeout
+    )
+    return Replayer(ReplaySettings(endpoints=(own,), replay_ca_bundle=settings.replay_ca_bundle), meter)

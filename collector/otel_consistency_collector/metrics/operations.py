@@ -31,6 +31,13 @@ REPLAY_COST = Metric(
     "Tokens spent, as money in the currency of the prices setting. Only for models with a price.",
     ("model", "purpose"),
 )
+JUDGE_STEPS = Metric(
+    "judge_steps_total",
+    "counter",
+    "Steps that were due to be judged. Result is judged, manipulative, failed_control, unreadable, "
+    "unqualified, too_long, refused, budget or unavailable.",
+    ("endpoint", "result"),
+)
 BUDGET_RATE = Metric("budget_tokens_per_hour", "gauge", "The rate at which the budget fills.")
 BUDGET_LEVEL = Metric("budget_available_tokens", "gauge", "Tokens that can be spent now.")
 SAMPLING = Metric("sampling_ratio", "gauge", "The chance that a run starting now is replayed.")

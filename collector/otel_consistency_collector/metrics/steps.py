@@ -17,7 +17,33 @@ DIVERGED = Metric(
 STABILITY = Metric(
     "step_stability",
     "histogram",
-    "Share of a step's candidate pairs that are the same decision. Flip rate is 1 - sum / count.",
+    "Share of a step's candidate pairs that are the same decision, by the best estimate. "
+    "Flip rate is 1 - sum / count.",
     _SCORE,
     buckets=(0.0, 0.2, 0.4, 0.6, 0.85, 1.0),
+)
+
+# A store may hold steps that were scored before doubt was kept, so these have a denominator of their own.
+COMPARED = Metric(
+    "steps_compared_total", "counter", "Scored steps that the next three counters cover.", _SCORE
+)
+SURE_FLIPS = Metric(
+    "sure_flips_total",
+    "counter",
+    "Each step adds the share of its pairs that surely differ, by the rules or a qualified judge. "
+    "Over steps_compared_total, it is the sure flip rate.",
+    _SCORE,
+)
+UNSURE = Metric(
+    "unsure_share_total",
+    "counter",
+    "Each step adds the share of its pairs that nobody is sure of. "
+    "Over steps_compared_total, it is the unsure share.",
+    _SCORE,
+)
+SURELY_FLAGGED = Metric(
+    "steps_surely_flagged_total",
+    "counter",
+    "Steps that are flagged even if all their unsure pairs agree.",
+    _SCORE,
 )

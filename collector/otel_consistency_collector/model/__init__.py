@@ -1,6 +1,6 @@
 """The frozen types that the stages hand to each other. Dialects and provider APIs translate into these."""
 
-from .comparison import Comparison, Kind
+from .comparison import Comparison, DecidedBy, Kind
 from .decision import Decision, ToolCall, repeats_failed_call
 from .divergence import can_diverge, diverged
 from .errors import InputError, Unavailable
@@ -16,6 +16,7 @@ __all__ = [
     "Call",
     "Comparison",
     "Content",
+    "DecidedBy",
     "Decision",
     "Fidelity",
     "Fragment",

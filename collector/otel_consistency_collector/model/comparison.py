@@ -76,6 +76,11 @@ class Comparison:
         stability = self.stability
         return stability is not None and stability < below
 
+    def surely_flagged(self, below: float) -> bool:
+        """Whether it is flagged even if every unsure pair agrees."""
+        bounds = self.stability_range
+        return bounds is not None and bounds[1] < below
+
     def to_json(self) -> Json:
         return asdict(self) | {"kind": self.kind.value}
 

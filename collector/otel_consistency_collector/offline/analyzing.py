@@ -38,7 +38,7 @@ async def analyze_plan(
         if not replayer.endpoints:
             raise InputError("There is no endpoint to replay to. Give `--replay-url`, or try `--dry-run`.")
         routes = [(job, to) for job in plan.jobs if (to := replayer.route(job.service, job.request))]
-        budget, judge = Budget(MemoryBucket(token_limit)), Judge(settings)
+        budget, judge = Budget(MemoryBucket(token_limit)), Judge(settings, replayer=replayer)
         journal, finished = Journal(plan.digest(), progress.notice, fresh=fresh), False
         try:
             replaying = Replaying(routes, settings, replayer, judge, budget, journal, progress)
@@ -63,6 +63,7 @@ async def analyze_plan(
         resumed=resumed,
         recording=plan.recording,
         settings=settings,
+        judging=tuple(judge.summary()),
     )
 
 

@@ -22,16 +22,20 @@ from .scoring import ScoredSet, Scores, score_records, score_sets
 Runs = Source | Mapping[str, Any] | Iterable[Any]
 
 
-def score(candidates: Iterable[Any], *, tools: Any = None, **options: Any) -> ScoredSet:
+def score(
+    candidates: Iterable[Any], *, tools: Any = None, question: str | None = None, **options: Any
+) -> ScoredSet:
     """Compare answers to one request: messages, choices or responses, as dicts, SDK objects or text.
 
-    `tools` is the request's list of tools. `options` are settings, such as `flag_below=0.7`.
+    `tools` is the request's list of tools, and `question` the user's message. `options` are settings, such
+    as `flag_below=0.7`.
     """
     if isinstance(candidates, str | os.PathLike | Mapping):
         raise InputError("Give `score` a list of candidates. For a file, use `score_file`.")
     settings = _settings(options)
-    given = candidate_set({"candidates": _plain(list(candidates)), "tools": _plain(tools)}, default_id=None)
-    return run_blocking(lambda: score_sets([given], settings, None))[0]
+    saved = {"candidates": _plain(list(candidates)), "tools": _plain(tools), "question": question}
+    given = candidate_set(saved, default_id=None)
+    return run_blocking(lambda: score_sets([given], settings, None)).sets[0]
 
 
 def score_file(

@@ -18,6 +18,7 @@ class CandidateSet:
     id: str | int | float | None
     candidates: tuple[Decision | None, ...]  # None for a reply that is no decision, such as an error.
     tools: dict[str, Json]
+    question: str = ""
 
 
 def candidate_set(saved: Any, default_id: int | None) -> CandidateSet:
@@ -33,10 +34,12 @@ def candidate_set(saved: Any, default_id: int | None) -> CandidateSet:
     given_id = saved.get("id", default_id)
     if isinstance(given_id, dict | list) or (isinstance(given_id, float) and not math.isfinite(given_id)):
         raise InputError("its `id` must be text or a number.")
+    if not isinstance(question := saved.get("question"), str | None):
+        raise InputError("its `question` must be text: the user's message.")
     decisions = (
         _decision(number, *pair) for number, pair in enumerate(zip(candidates, reasons, strict=True), 1)
     )
-    return CandidateSet(given_id, tuple(decisions), _schemas(saved.get("tools") or []))
+    return CandidateSet(given_id, tuple(decisions), _schemas(saved.get("tools") or []), question or "")
 
 
 def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:

@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 
 from .. import providers
 from ..budget import Cost
 from ..files import Problem
+from ..judge.forecast import EXAM, expected_call
 from ..model import Json, Mode, Request, Skip, Usage
 from ..model.recorded import Recording, Step
 from ..providers.shapes import json_bytes
@@ -32,6 +33,7 @@ class Job:
     output_tokens: int
     expected: Usage
     expected_without_n: Usage
+    judge_call: tuple[str, Usage] | None  # The model and the tokens, where a call is expected.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ class Forecast:
     cost_without_n: Cost  # Where the endpoint takes a request for each candidate.
     problems: tuple[Problem, ...]
     notices: tuple[str, ...]
+    judge: Cost = field(default_factory=Cost)  # The part of either cost that is for judging.
 
     def to_json(self) -> Json:
         return {
@@ -53,6 +56,7 @@ class Forecast:
             "steps": self.steps,
             **self.cost.to_json(),
             "without_n": self.cost_without_n.to_json(),
+            "judge": self.judge.to_json(),
             "skipped": [{"reason": s.value, "steps": n, "advice": s.advice} for s, n in self.skipped.items()],
             "problems": [asdict(problem) for problem in self.problems],
             "notices": list(self.notices),
@@ -60,6 +64,8 @@ class Forecast:
 
     def __str__(self) -> str:
         lines = [f"{counted(self.runs, 'run')}, {counted(self.steps, 'step')}. Expected cost: {self.cost}."]
+        if self.judge.tokens:
+            lines.append(f"Of that, {self.judge} are for the judge, which is asked only about unsure pairs.")
         if self.cost_without_n != self.cost:
             lines.append(f"If the endpoint does not honour `n`: {self.cost_without_n}.")
         lines += [f"Skipping {counted(n, 'step')}, {skip}: {skip.advice}" for skip, n in self.skipped.items()]
@@ -96,12 +102,16 @@ class Plan:
 
     def forecast(self, jobs: list[Job]) -> Forecast:
         runs = self.recording.runs
+        calls = [job.judge_call for job in jobs if job.judge_call]
+        exams = [(model, EXAM) for model in dict(calls)]
+        judge = Cost.of(calls + exams, self._settings.prices)
         return Forecast(
             runs=sum(bool(run.steps) for run in runs),
             steps=sum(len(run.steps) for run in runs),
             skipped=dict(Counter(skip for (*_, mode), skip in self.skips.items() if mode is self.mode)),
-            cost=self._cost(jobs, (job.expected for job in jobs)),
-            cost_without_n=self._cost(jobs, (job.expected_without_n for job in jobs)),
+            cost=self._cost(jobs, (job.expected for job in jobs)) + judge,
+            cost_without_n=self._cost(jobs, (job.expected_without_n for job in jobs)) + judge,
+            judge=judge,
             problems=self.recording.problems,
             notices=self.recording.notices,
         )
@@ -120,6 +130,7 @@ class Plan:
             return
         body, reply = json_bytes(request.body), _reply_tokens(step)
         self._requests.update(body)
+        call = expected_call(self._settings, request, step.live, reply)
         for mode in self.modes(step):
             place = run_index, step_index, mode
             self._requests.update(repr((place, service, request.api)).encode())
@@ -130,7 +141,7 @@ class Plan:
                 for n in (k, 1)
             )
             without_n = Usage(k * alone.input_tokens, k * alone.output_tokens)
-            self.jobs.append(Job(place, service, step, request, reply, together, without_n))
+            self.jobs.append(Job(place, service, step, request, reply, together, without_n, call))
 
 
 def _reply_tokens(step: Step) -> int:

@@ -3,14 +3,13 @@
 import asyncio
 from collections import Counter, deque
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 from time import monotonic
 
-from .. import providers
 from ..budget import Budget
 from ..judge import Judge
-from ..model import Comparison, Decision, Kind, Skip
+from ..model import Comparison, Decision, Skip
 from ..replay import Endpoint, Replayer, Wait
 from ..replay.retry import OutageTracker
 from ..settings import CompareSettings, Settings
@@ -107,7 +106,9 @@ class Replaying:
                     await asyncio.wait_for(self._stopping.wait(), drawn.seconds)
                 queue.append(job)  # Behind the others, in case the fault is its own.
                 continue
-            result = drawn if isinstance(drawn, Skip) else Scored(drawn, await self._compare(job, drawn))
+            result = (
+                drawn if isinstance(drawn, Skip) else Scored(drawn, await self._compare(job, endpoint, drawn))
+            )
             self.results[job.place] = result
             self._progress.advance(len(self.results), self._total, self._budget.spent.total)
             await asyncio.sleep(0)  # Work from the journal never waits, and must not hold up Ctrl-C.
@@ -138,17 +139,15 @@ class Replaying:
         self._slowest = max(self._slowest, monotonic() - started)
         return outcome.candidates
 
-    async def _compare(self, job: Job, candidates: tuple[Decision, ...]) -> Comparison:
+    async def _compare(self, job: Job, endpoint: Endpoint, candidates: tuple[Decision, ...]) -> Comparison:
         key = f"{_key(job)} {self._rules}"
         if kept := self._journal.get(key):
-            return Comparison(
-                tuple(kept["groups"]), Kind(kept["kind"]), tuple(kept["differences"]), kept["live_group"]
-            )
-        tools = providers.tools(job.request)
-        comparison = await self._judge.compare(
-            candidates, tools=tools, live=job.step.live, budget=self._budget
+            return Comparison.from_json(kept)
+        comparison = await self._judge.compare_step(
+            job.request, endpoint, candidates, live=job.step.live, budget=self._budget
         )
-        self._journal.put(key, asdict(comparison))
+        if comparison.judge:  # One that a judge could not settle gets another chance on resuming.
+            self._journal.put(key, comparison.to_json())
         return comparison
 
 

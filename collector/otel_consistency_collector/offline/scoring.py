@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..budget import Budget, MemoryBucket
 from ..files import Problem, Record
-from ..judge import Judge
-from ..model import InputError, Json, Kind
-from ..reports.terminal import aligned, counted, printable, ratio
+from ..judge import ExamResultsInMemory, Judge
+from ..model import DecidedBy, InputError, Json, Kind
+from ..reports.terminal import aligned, counted, doubt, printable, ratio
 from ..settings import Settings
 from .candidate_sets import CandidateSet, candidate_set
 
 _AT_ONCE = 16  # Matters only where a judge model is asked.
+_EXAM_RESULTS = ExamResultsInMemory(3600)  # For a program that calls `score` again and again.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,9 @@ class ScoredSet:
     groups: tuple[int | None, ...]  # Each candidate's class. None for a reply that is no decision.
     kind: Kind | None
     differences: tuple[str, ...]
+    stability_range: tuple[float, float] | None = None  # With the unsure pairs counted each way.
+    decided_by: DecidedBy | None = None
+    judge: str | None = None  # The model that settled some pairs, if one did.
 
     def passes(self, fail_under: float) -> bool:
         return self.stability is not None and self.stability >= fail_under
@@ -31,10 +35,13 @@ class ScoredSet:
         return {
             "id": self.id,
             "stability": self.stability,
+            "stability_range": self.stability_range and list(self.stability_range),
             "flagged": self.flagged,
             "groups": list(self.groups),
             "kind": self.kind and self.kind.value,
             "differences": list(self.differences),
+            "decided_by": self.decided_by and self.decided_by.value,
+            "judge": self.judge,
         }
 
 
@@ -42,6 +49,7 @@ class ScoredSet:
 class Scores:
     sets: tuple[ScoredSet, ...]
     problems: tuple[Problem, ...]
+    judging: tuple[str, ...] = ()  # What a judge did, or why it did nothing.
 
     def passes(self, fail_under: float) -> bool:
         """Whether every set has at least this stability. Never true where nothing was scored."""
@@ -59,6 +67,9 @@ class Scores:
         flagged = sum(scored.flagged for scored in self.sets)
         unscored = sum(scored.stability is None for scored in self.sets)
         yield f"\n{counted(len(self.sets) - unscored, 'set')} scored, {flagged:,} flagged."
+        if unsure := sum(bool(doubt(scored.stability_range)) for scored in self.sets):
+            hint = "" if self.judging else " A judge can settle them: see `--judge-url`."
+            yield f"With unsure pairs, so that stability is an estimate: {counted(unsure, 'set')}.{hint}"
         if unscored:
             yield f"Not scored, with under two candidates: {counted(unscored, 'set')}."
 
@@ -66,7 +77,7 @@ class Scores:
 def _row(scored: ScoredSet) -> tuple[str, ...]:
     groups = " ".join("-" if group is None else str(group) for group in scored.groups)
     cells = printable(scored.id, 60), scored.kind or "-", ratio(scored.stability), printable(groups, 40)
-    return *cells, "FLAGGED" * scored.flagged
+    return *cells, ", ".join(filter(None, ["FLAGGED" * scored.flagged, doubt(scored.stability_range)]))
 
 
 async def score_records(
@@ -81,13 +92,11 @@ async def score_records(
             sets.append(candidate_set(record.value, default_id=record.item or record.line))
         except InputError as error:
             problems.append(record.problem(str(error)))
-    return Scores(await score_sets(sets, settings, token_limit), tuple(problems))
+    return replace(await score_sets(sets, settings, token_limit), problems=tuple(problems))
 
 
-async def score_sets(
-    sets: Sequence[CandidateSet], settings: Settings, token_limit: int | None
-) -> tuple[ScoredSet, ...]:
-    judge, budget = Judge(settings), Budget(MemoryBucket(token_limit))
+async def score_sets(sets: Sequence[CandidateSet], settings: Settings, token_limit: int | None) -> Scores:
+    judge, budget = Judge(settings, exam_results=_EXAM_RESULTS), Budget(MemoryBucket(token_limit))
     scored: list[ScoredSet] = []
     try:
         for start in range(0, len(sets), _AT_ONCE):
@@ -95,15 +104,24 @@ async def score_sets(
             scored += await asyncio.gather(*(_score(each, judge, budget, settings) for each in some))
     finally:
         await judge.close()
-    return tuple(scored)
+    return Scores(tuple(scored), (), tuple(judge.summary()))
 
 
 async def _score(given: CandidateSet, judge: Judge, budget: Budget, settings: Settings) -> ScoredSet:
     decisions = [decision for decision in given.candidates if decision is not None]
     if not decisions:
         return ScoredSet(given.id, None, False, (None,) * len(given.candidates), None, ())
-    comparison = await judge.compare(decisions, tools=given.tools, live=None, budget=budget)
+    comparison = await judge.compare(decisions, tools=given.tools, question=given.question, budget=budget)
     found = iter(comparison.groups)
     groups = tuple(None if decision is None else next(found) for decision in given.candidates)
-    flagged = comparison.flagged(settings.flag_below)
-    return ScoredSet(given.id, comparison.stability, flagged, groups, comparison.kind, comparison.differences)
+    return ScoredSet(
+        id=given.id,
+        stability=comparison.stability,
+        flagged=comparison.flagged(settings.flag_below),
+        groups=groups,
+        kind=comparison.kind,
+        differences=comparison.differences,
+        stability_range=comparison.stability_range,
+        decided_by=comparison.decided_by,
+        judge=comparison.judge,
+    )

@@ -36,6 +36,11 @@ def site(turns: Sequence[Turn]) -> str:
     return "after:" + min((turn.tool_name for turn in results if turn.tool_name), default="tool")
 
 
+def question(turns: Sequence[Turn]) -> str:
+    """The last thing that the user said."""
+    return next((turn.text for turn in reversed(turns) if turn.role == "user" and turn.text.strip()), "")
+
+
 def tool_result(name: str, text: str, flagged: bool = False) -> Turn:
     return Turn("tool", text, (), name, flagged or _reports_error(text))
 

@@ -37,6 +37,7 @@ RATE_LIMITED_LATER_REQUEST = RetryPolicy(attempts=10, longest_pause=10)
 
 # Whole replays.
 FAULTY_STEP = RetryPolicy(attempts=3)  # One that fails while others at its endpoint succeed.
+JUDGE_CALL = RetryPolicy(attempts=2, longest_pause=10)  # Without it a step is still scored, with doubt.
 INTERACTIVE = RetryPolicy(attempts=4, longest_pause=30)  # Part of a job that a person waits for.
 
 # An endpoint that fails for every step of a command. The service waits out any outage.

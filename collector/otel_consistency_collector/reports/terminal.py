@@ -14,6 +14,12 @@ def ratio(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
+def doubt(stability_range: tuple[float, float] | None) -> str:
+    """Such as "unsure: 0.40 to 1.00", or nothing where every pair is sure."""
+    low, high = stability_range or (0, 0)
+    return f"unsure: {ratio(low)} to {ratio(high)}" if low < high else ""
+
+
 def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
 

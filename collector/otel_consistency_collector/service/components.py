@@ -6,14 +6,14 @@ Only the service, the commands and the demo hold `Components`. All other code is
 import math
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from uuid import uuid4
 
 from ..budget import Budget, StoredBucket
 from ..drift import Schedule
 from ..guidelines import Generator, Matcher, Verifier, matcher_for
-from ..judge import Judge
+from ..judge import Judge, StoredExamResults
 from ..model import Unavailable
 from ..replay import Replayer
 from ..settings import Settings
@@ -33,7 +33,7 @@ class Components:
     labels: Labels
     replayer: Replayer
     judge: Judge
-    process: str = field(default_factory=lambda: uuid4().hex)  # Names this process in its leases.
+    process: str  # Names this process in its leases.
 
     def bucket(self, purpose: str) -> StoredBucket:
         return StoredBucket(
@@ -109,11 +109,19 @@ async def open_components(settings: Settings, *, create: bool = False) -> AsyncI
         meter = CounterBuffer(store.replica_label(settings.replica))
         stack.callback(_last_flush, meter, store)
         replayer = await stack.enter_async_context(Replayer(settings, meter))
-        judge = Judge(settings, meter)
+        process = uuid4().hex
+        exam_results = StoredExamResults(store, process)
+        judge = Judge(settings, meter, replayer=replayer, exam_results=exam_results, processes=True)
         stack.push_async_callback(judge.close)
         labels = Labels(settings.max_label_values)
         yield Components(
-            settings=settings, store=store, meter=meter, labels=labels, replayer=replayer, judge=judge
+            settings=settings,
+            store=store,
+            meter=meter,
+            labels=labels,
+            replayer=replayer,
+            judge=judge,
+            process=process,
         )
 
 

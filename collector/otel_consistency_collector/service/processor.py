@@ -13,7 +13,6 @@ from aiohttp import web
 
 from .. import inspector
 from ..access import check_exposure, tls_context
-from ..budget import Budget
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..guidelines import retrieval
@@ -131,7 +130,7 @@ def _workers(components: Components, exemplars: Exemplars, results: Results) -> 
         replayer=replayer,
         budget=components.admission.budget,
         judge=components.judge,
-        judge_budget=Budget(components.bucket("judge")),
+        judge_bucket=components.bucket("judge"),
         exemplars=exemplars,
         results=results,
     )

@@ -6,12 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from .. import providers
-from ..budget import Budget
+from ..budget import Bucket, Budget
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..judge import Judge
-from ..metrics import steps as metrics
 from ..model import Comparison, Content, Mode, Skip, Unavailable, diverged
 from ..model.ids import printable
 from ..replay import Replayed, Replayer, Wait, is_cool
@@ -26,6 +24,8 @@ from ..store.tables.scores import Score
 from ..store.tables.steps import STEPS, State, Step
 
 _TRIES_TO_RECORD = 30
+# On a busy agent the bucket is always empty. A judge that did not wait for its refill would never be asked.
+_JUDGE_WAIT_SECONDS = 900
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +35,11 @@ class _Result:
     endpoint: str
     replayed: Replayed
     comparison: Comparison
+    judge_tokens: int
 
 
 class Scorer:
-    """Scores queued steps. Replays draw on `budget`, and a judge model on `judge_budget`."""
+    """Scores queued steps. Replays draw on `budget`, and a judge model on `judge_bucket`."""
 
     def __init__(
         self,
@@ -50,12 +51,12 @@ class Scorer:
         replayer: Replayer,
         budget: Budget,
         judge: Judge,
-        judge_budget: Budget,
+        judge_bucket: Bucket,
         exemplars: Exemplars,
         results: Results,
     ) -> None:
         self._store, self._settings, self._labels, self._replica = store, settings, labels, replica
-        self._replayer, self._judge, self._judge_budget = replayer, judge, judge_budget
+        self._replayer, self._judge, self._judge_bucket = replayer, judge, judge_bucket
         self._exemplars, self._results = exemplars, results
         # One for each endpoint, so that what a stalled one holds does not stop the others.
         self._budgets = {
@@ -99,13 +100,11 @@ class Scorer:
         )
         if not isinstance(replayed, Replayed):
             return replayed
-        comparison = await self._judge.compare(
-            replayed.candidates,
-            tools=providers.tools(content.request),
-            live=content.decision,
-            budget=self._judge_budget,
+        budget = Budget(self._judge_bucket, wait_seconds=_JUDGE_WAIT_SECONDS)
+        comparison = await self._judge.compare_step(
+            content.request, endpoint, replayed.candidates, live=content.decision, budget=budget
         )
-        return _Result(step, content, endpoint.name, replayed, comparison)
+        return _Result(step, content, endpoint.name, replayed, comparison, budget.spent.total)
 
     def _load(self, tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
         # Kept only within a second: a database that fails over or is restored may use an id again.
@@ -147,15 +146,10 @@ class Scorer:
             if settings.stress and is_cool(result.content.request):
                 queue.add(tx, Mode.STRESS, [(step.id, result.endpoint, 0)])
                 counters.create_series(step, Mode.STRESS)
-        # A stress replay was not expected, so it shows as a higher cost of each step.
-        calibrate(tx, job.cost, result.replayed.usage.total)
+        # Stress replays and judging were not expected, so they show as a higher cost of each step.
+        calibrate(tx, job.cost, result.replayed.usage.total + result.judge_tokens)
         labels = counters.score_labels(step, job.mode)
-        counters.buffer.count(metrics.SCORED, *labels)
-        counters.buffer.observe(metrics.STABILITY, *labels, value=score.stability)
-        if score.flagged:
-            counters.buffer.count(metrics.FLAGGED, *labels)
-        if score.diverged:
-            counters.buffer.count(metrics.DIVERGED, *labels)
+        counters.scored(score, labels, surely_flagged=result.comparison.surely_flagged(settings.flag_below))
         counters.save()
         return score, labels
 
@@ -174,6 +168,9 @@ def _score(result: _Result, mode: Mode, now: float, flag_below: float) -> Score:
         diverged=bool(diverged(mode, content.fidelity, matches)),
         classes=" ".join(map(str, comparison.groups)),
         live_matches=matches,
+        sure_flips=comparison.sure_flip_rate,
+        unsure=comparison.unsure_share,
+        judge=comparison.judge,
         served_model=printable(result.replayed.served_model),
         fingerprint=printable(result.replayed.fingerprint),
     )

@@ -21,13 +21,25 @@ class CompareSettings(Section):
     reply_comparator: str | None = Field(
         None, description="An installed comparator that is asked first about replies without tool calls."
     )
+    compare_workers: int = Field(
+        1, ge=1, le=64, description="Processes in which `serve` compares candidates, beside its own."
+    )
+    judge: bool = Field(
+        True, description="Let a model settle the pairs that the rules are unsure of: the step's own model."
+    )
     judge_url: BaseUrl | None = Field(
-        None, description="An OpenAI-style base URL of a model that settles doubtful prose. It sees answers."
+        None, description="An OpenAI-style base URL of another judge. It sees answers, and no prompt."
     )
     judge_model: str | None = Field(None, description="The model to ask at judge_url.")
     judge_key: SecretStr | None = Field(None, description="The API key for judge_url.")
-    judge_max_pairs: int = Field(6, ge=1, le=100, description="The most pairs put to the judge for one step.")
-    judge_timeout: float = Field(20, gt=0, description="Seconds to wait for the judge.")
+    judge_sees_question: bool = Field(False, description="Send the user's last message to judge_url too.")
+    judge_max_pairs: int = Field(6, ge=1, le=100, description="No effect: a judge gets one call for a step.")
+    judge_timeout: float = Field(20, gt=0, description="Seconds that one request to judge_url may take.")
+
+    @property
+    def judge_gets_question(self) -> bool:
+        """A step's own model has seen the prompt already. Another judge gets it only by choice."""
+        return self.judge_url is None or self.judge_sees_question
 
     @model_validator(mode="after")
     def _judge_is_whole(self) -> Self:

@@ -1,4 +1,4 @@
-"""Counts each step once as seen, and once more as skipped unless it is scored."""
+"""Counts each step once as seen, and once more as skipped or scored."""
 
 import json
 from collections import Counter
@@ -10,6 +10,7 @@ from . import Transaction
 from .tables.counters import CounterBuffer
 from .tables.labels import Labels
 from .tables.runs import Run
+from .tables.scores import Score
 from .tables.steps import Step
 
 StepKey = tuple[str, str, str, str, str]  # Service, agent, model, site, and a skip reason or nothing.
@@ -43,6 +44,21 @@ class StepCounters:
 
     def skipped(self, step: Step, reason: Skip) -> None:
         self.buffer.count(metrics.SKIPPED, *self.labels_of(step), reason.value)
+
+    def scored(self, score: Score, labels: tuple[str, ...], *, surely_flagged: bool) -> None:
+        self.buffer.observe(metrics.STABILITY, *labels, value=score.stability)
+        amounts = {
+            metrics.SCORED: 1,
+            metrics.FLAGGED: score.flagged,
+            metrics.DIVERGED: score.diverged,
+            metrics.COMPARED: 1,
+            metrics.SURE_FLIPS: score.sure_flips,
+            metrics.UNSURE: score.unsure,
+            metrics.SURELY_FLAGGED: surely_flagged,
+        }
+        for metric, amount in amounts.items():
+            if amount:
+                self.buffer.count(metric, *labels, amount=float(amount))
 
     def create_series(self, step: Step, mode: Mode) -> None:
         """Create the step's series at 0. Prometheus sees no increase in a counter that it first sees at 1."""

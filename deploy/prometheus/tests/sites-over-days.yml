@@ -5,11 +5,11 @@ tests:
   - name: tens of steps a day show a large rise
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+2x168 338+2x29
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+1.9x168 320.4+1.2x29
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0.1x168 17.6+0.8x29
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+0.2x168 35.2+1.6x29
     alert_rule_test:
       - {eval_time: 7d6h, alertname: AgentConsistencyFlipRateRegressed}
@@ -27,11 +27,11 @@ tests:
   - name: the same steps can't tell a doubling from chance
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+2x96 194+2x71
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+1.8x96 174.4+1.6x71
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0.2x96 19.6+0.4x71
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+0.4x96 39.2+0.8x71
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[7d])
@@ -41,11 +41,11 @@ tests:
   - name: under 30 steps are silent, even if all of them flip
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+10x12 120+0x71 120.25+0.25x47
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+10x12 120+0x71 120+0x47
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0x84 0.25+0.25x47
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+0x12 0+0x71 0.25+0.25x47
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[5d12h])
@@ -55,11 +55,11 @@ tests:
   - name: a site with under 100 steps of past is silent
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+10x5 110+60x0 110+0x2
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+10x5 50+0x0 50+0x2
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0x5 60+0x3
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+0x5 60+60x0 60+0x2
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[9h])
@@ -69,11 +69,11 @@ tests:
   - name: one bad run is silent
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+2x144 295+2x2
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+1.998x144 290.712+2x2
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+0.002x144 4.288+0x2
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+0.004x144 7.576x2
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[6d3h])
@@ -83,11 +83,11 @@ tests:
   - name: a site whose hours have always swung is allowed its swing
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+200x18 3800+200x5 5000+200x17 8600+200x5 9800+200x17 13400+200x5
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+196x18 3700+172x5 4756+196x17 8260+172x5 9316+196x17 12820+172x5
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+4x18 100+28x5 244+4x17 340+28x5 484+4x17 580+28x5
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+8x18 200+56x5 488+8x17 680+56x5 968+8x17 1160+56x5
     alert_rule_test:
       - {eval_time: 2d20h, alertname: AgentConsistencyFlipRateRegressed}
@@ -99,11 +99,11 @@ tests:
   - name: the same rise fires where hours have been alike
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+200x66 13400+200x5
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+190x66 12712+172x5
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x66 688+28x5
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+20x66 1376+56x5
     alert_rule_test:
       - eval_time: 2d20h
@@ -119,11 +119,11 @@ tests:
   - name: the longer windows don't keep a busy site's alert alive after a fix
     interval: 1h
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+1000x60
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+950x48 46300+700x7 52150+950x3
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+50x48 2700+300x7 4850+50x3
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+100x48 5400+600x7 9700+100x3
     alert_rule_test:
       - eval_time: 2d8h

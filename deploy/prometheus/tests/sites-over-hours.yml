@@ -5,11 +5,11 @@ tests:
   - name: a rise fires one alert within half an hour, which ends within an hour of the fix
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+200x24 5000+200x7 6600+200x7
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+190x24 4700+140x7 5870+190x7
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x24 300+60x7 730+10x7
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+20x24 600+120x7 1460+20x7
     alert_rule_test:
       - {eval_time: 6h15m, alertname: AgentConsistencyFlipRateRegressed}
@@ -30,11 +30,11 @@ tests:
   - name: flagged steps can regress alone
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+1000x24 25000+1000x7
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+950x24 23720+920x7
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+50x24 1280+80x7
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+100x24 2580+180x7
     alert_rule_test:
       - {eval_time: 6h, alertname: AgentConsistencyFlipRateRegressed}
@@ -53,17 +53,17 @@ tests:
   - name: a site that moves to another model is held to its past
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
         values: 0+200x24 4800+0x7
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
-        values: 0+190x24 4560+0x7
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
+        values: 0+10x24 240+0x7
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="old", site="start", mode="faithful"}
         values: 0+20x24 480+0x7
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
         values: _x24 0+200x8
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
-        values: _x24 0+140x8
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
+        values: _x24 0+60x8
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="new", site="start", mode="faithful"}
         values: _x24 0+120x8
     alert_rule_test:
       - eval_time: 7h30m
@@ -79,11 +79,11 @@ tests:
   - name: a small drift is silent however many steps show it
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+10000x24 250000+10000x7
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+9500x24 237300+9300x7
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+500x24 12700+700x7
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+1000x24 25400+1400x7
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
@@ -93,17 +93,17 @@ tests:
   - name: a site that always flips is silent, and so is one that improves
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+200x32
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+120x32
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+80x32
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+160x32
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
         values: 0+200x24 5000+200x7
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
-        values: 0+140x24 3550+190x7
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
+        values: 0+60x24 1450+10x7
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="after:user", mode="faithful"}
         values: 0+120x24 2900+20x7
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
@@ -113,17 +113,17 @@ tests:
   - name: stress replays count for nothing
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+200x32
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+190x32
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x32
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+20x32
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
         values: 0+200x24 5000+200x7
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
-        values: 0+190x24 4660+100x7
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
+        values: 0+10x24 340+100x7
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="stress"}
         values: 0+20x24 680+200x7
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
@@ -133,18 +133,48 @@ tests:
   - name: the counts that a new pod inherits are no increase
     interval: 15m
     input_series:
-      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+200x24
-      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: 0+190x24
-      - series: agent_consistency_steps_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x24
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: 0+20x24
-      - series: agent_consistency_step_stability_count{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_steps_compared_total{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: _x25 90000+200x8
-      - series: agent_consistency_step_stability_sum{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
-        values: _x25 45000+190x8
-      - series: agent_consistency_steps_flagged_total{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+      - series: agent_consistency_sure_flips_total{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: _x25 45000+10x8
+      - series: agent_consistency_steps_surely_flagged_total{job="c", instance="b", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
         values: _x25 80000+20x8
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname=~".*Regressed"}[8h])
         eval_time: 8h
+
+  # The release before found 5% flips. This one finds 30%, and is sure of them.
+  - name: an upgrade that changes the method fires nothing
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x40
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+190x24 4700+140x15
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: _x25 200+200x15
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: _x25 60+60x15
+    alert_rule_test:
+      - {eval_time: 7h30m, alertname: AgentConsistencyFlipRateRegressed}
+      - {eval_time: 9h, alertname: AgentConsistencyFlipRateRegressed}
+
+  - name: a rise that nobody is sure of fires nothing
+    interval: 15m
+    input_series:
+      - series: agent_consistency_step_stability_count{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x32
+      - series: agent_consistency_step_stability_sum{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+190x24 4700+140x7
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+200x32
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="start", mode="faithful"}
+        values: 0+10x32
+    alert_rule_test:
+      - {eval_time: 7h30m, alertname: AgentConsistencyFlipRateRegressed}

@@ -74,6 +74,7 @@ def overview_of(analysis: Findings, views: Views, mode: Mode) -> Overview:
             len(steps), [Skipped(skip, n, advice) for (skip, advice), n in skips.most_common()]
         ),
         watches=[],
+        judges=[],
         advice=list(_caveats(analysis)),
         choices={},
     )
@@ -83,7 +84,8 @@ def _sums(detail: StepDetail, mode: Mode, split: Split) -> ScoreSums:
     row = detail.step
     exact = can_diverge(mode, detail.fidelity) and detail.live is not None
     place = row.service, row.agent, row.model, row.site
-    return ScoreSums(*place, mode, 0, 1, split.flagged, split.diverged, exact, split.stability)
+    doubt = 1, split.sure_flips or 0, split.unsure or 0
+    return ScoreSums(*place, mode, 0, 1, split.flagged, split.diverged, exact, split.stability, *doubt)
 
 
 def _caveats(analysis: Findings) -> Iterator[str]:
@@ -91,15 +93,22 @@ def _caveats(analysis: Findings) -> Iterator[str]:
         yield f"{counted(len(problems), 'record')} could not be read. The first: {problems[0]}"
     if not analysis.complete:
         yield "The token limit or failed replays left steps unscored."
+    yield from analysis.judging
     yield from analysis.recording.notices
 
 
 def _split(step: StepResult | None) -> Split | None:
     if step is None or step.comparison is None or step.stability is None:
         return None
-    diverged = bool(step.diverged)
     return Split(
-        step.stability, step.flagged, diverged, sizes_of(step.comparison.groups), [*step.differences]
+        stability=step.stability,
+        flagged=step.flagged,
+        diverged=bool(step.diverged),
+        sizes=sizes_of(step.comparison.groups),
+        differences=[*step.differences],
+        sure_flips=step.comparison.sure_flip_rate,
+        unsure=step.comparison.unsure_share,
+        judge=step.comparison.judge,
     )
 
 

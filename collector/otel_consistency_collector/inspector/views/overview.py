@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ...judge.status import JudgeStatus, stored_results, who_judges
 from ...metrics import steps as metrics
 from ...model import Mode, Skip
 from ...store import Transaction
@@ -29,7 +30,9 @@ class Totals:
     scored: int
     flagged: int
     diverged: int | None  # Known only for faithful replays of exact requests.
-    flip_rate: float | None
+    flip_rate: float | None  # The best estimate.
+    sure_flip_rate: float | None
+    unsure_share: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +95,7 @@ class Overview:
     reliability: ReliabilityView | None  # None in stress mode.
     coverage: Coverage
     watches: list[WatchRow]
+    judges: list[JudgeStatus]
     advice: list[str]  # What to turn on.
     choices: dict[str, list[str]]  # The services, agents and models that have scores.
 
@@ -100,7 +104,15 @@ def totals_of(rows: Sequence[ScoreSums]) -> Totals:
     scored = sum(row.scored for row in rows)
     flip_rate = max(0.0, round(1 - sum(row.stability for row in rows) / scored, 12)) if scored else None
     diverged = sum(row.diverged for row in rows) if any(row.exact for row in rows) else None
-    return Totals(scored, sum(row.flagged for row in rows), diverged, flip_rate)
+    compared = sum(row.compared for row in rows)
+    return Totals(
+        scored=scored,
+        flagged=sum(row.flagged for row in rows),
+        diverged=diverged,
+        flip_rate=flip_rate,
+        sure_flip_rate=sum(row.sure_flips for row in rows) / compared if compared else None,
+        unsure_share=sum(row.unsure for row in rows) / compared if compared else None,
+    )
 
 
 def sites_of(rows: Iterable[ScoreSums]) -> list[Site]:
@@ -136,6 +148,7 @@ def _overview(
         reliability=reports,
         coverage=coverage,
         watches=[watch for watch in watch_rows(tx) if is_named(watch.model, query.model)],
+        judges=who_judges(context.settings, stored_results(tx)),
         advice=[] if rows else list(_advice(tx, context, query, coverage)),
         choices={
             name: sorted({place[at] for place in places})[:_MOST_CHOICES]

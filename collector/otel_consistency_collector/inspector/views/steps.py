@@ -28,6 +28,9 @@ class Split:
     diverged: bool
     sizes: list[int]  # Candidates in each group, largest first.
     differences: list[str]  # Empty once the candidates have expired.
+    sure_flips: float | None  # Shares of the pairs. None for a score from a release that kept no doubt.
+    unsure: float | None
+    judge: str | None  # The model that settled some pairs, if one did.
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,8 +158,16 @@ def _row(tx: Transaction, step: Step, *scored: Score | None) -> StepRow:
 def _split(tx: Transaction, score: Score) -> Split:
     stored = scores.load_candidates(tx, score) if score.stability < 1 else None
     differences = list(stored[1].differences) if stored else []
-    sizes = sizes_of(score.classes.split())
-    return Split(score.stability, bool(score.flagged), bool(score.diverged), sizes, differences)
+    return Split(
+        stability=score.stability,
+        flagged=bool(score.flagged),
+        diverged=bool(score.diverged),
+        sizes=sizes_of(score.classes.split()),
+        differences=differences,
+        sure_flips=score.sure_flips,
+        unsure=score.unsure,
+        judge=score.judge,
+    )
 
 
 def _detail(tx: Transaction, id: int) -> StepDetail:

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from ...model import Fidelity, Mode
 from ..reliability_text import print_reliability
-from ..terminal import aligned, counted, printable, ratio
+from ..terminal import aligned, counted, doubt, printable, ratio
 from .results import Findings, ScoreCard, StepResult
 
 
@@ -58,6 +58,7 @@ def _row(step: StepResult) -> tuple[str, ...]:
     notes = [
         "FLAGGED" * step.flagged,
         "diverged" * bool(step.diverged),
+        doubt(step.stability_range),
         f"skipped: {step.skip}" * bool(step.skip),
     ]
     kind = step.comparison.kind.value if step.comparison else "-"
@@ -84,6 +85,9 @@ def _summary(analysis: Findings) -> Iterator[str]:
                 f"{counted(len(steps) - skipped, 'step')} scored, {flagged:,} flagged, {skipped:,} skipped"
             )
             yield f"{mode.capitalize()}: {counts}."
+    if unsure := sum(bool(doubt(step.stability_range)) for step in analysis.steps):
+        yield f"With unsure pairs, so that stability is an estimate: {counted(unsure, 'step')}."
+    yield from analysis.judging
     if inexact := sum(step.fidelity is not Fidelity.EXACT for step in analysis.steps if step.comparison):
         yield f"Rebuilt or redacted, and so not exactly as the agent sent it: {counted(inexact, 'request')}."
     faithful = [step for step in analysis.steps if step.live and analysis.mode is Mode.FAITHFUL]

@@ -54,6 +54,11 @@ class StepResult:
         return self.comparison.stability if self.comparison else None
 
     @property
+    def stability_range(self) -> tuple[float, float] | None:
+        """The stability if every unsure pair differs, and if none does."""
+        return self.comparison.stability_range if self.comparison else None
+
+    @property
     def differences(self) -> tuple[str, ...]:
         return self.comparison.differences if self.comparison else ()
 
@@ -127,6 +132,7 @@ class Findings:
     resumed: int  # Replays that an interrupted call had already made.
     recording: Recording = field(repr=False)
     settings: Settings = field(repr=False)
+    judging: tuple[str, ...] = ()  # What a judge did, or why it did nothing.
 
     @property
     def problems(self) -> tuple[Problem, ...]:

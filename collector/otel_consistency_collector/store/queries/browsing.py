@@ -34,6 +34,9 @@ class ScoreSums(NamedTuple):
     diverged: int
     exact: int  # Those that could have diverged: faithful replays of an exact request with a live decision.
     stability: float
+    compared: int  # Those whose doubt is known.
+    sure_flips: float
+    unsure: float
 
 
 class OutcomeSums(NamedTuple):
@@ -77,8 +80,8 @@ def score_sums(tx: Transaction, since: float, period: int) -> list[ScoreSums]:
     rows = tx.all(
         f"SELECT service, agent, model, site, mode, {_PERIOD.format('at')}, count(*), "
         "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), count(live_matches), "
-        "sum(stability), fidelity "
-        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5, 12",
+        "sum(stability), count(unsure), coalesce(sum(sure_flips), 0), coalesce(sum(unsure), 0), fidelity "
+        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5, 15",
         period * 1000,
         since,
     )

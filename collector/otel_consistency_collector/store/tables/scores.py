@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...model import Comparison, Decision, Kind
+from ...model import Comparison, Decision
 from ..engines.base import Transaction
 from ..packing import pack, unpack
 from .table import Table
@@ -23,18 +23,16 @@ class Score:
     live_matches: int | None  # None where the live decision is unknown.
     served_model: str = ""
     fingerprint: str = ""
+    sure_flips: float | None = None  # Shares of the pairs. Format 1 kept no doubt, so its scores have None.
+    unsure: float | None = None
+    judge: str | None = None  # The model that settled some pairs, if one did.
 
 
 SCORES = Table("scores", Score)
 
 
 def add(tx: Transaction, score: Score, candidates: Sequence[Decision], comparison: Comparison) -> None:
-    detail = {
-        "candidates": [candidate.to_json() for candidate in candidates],
-        "kind": comparison.kind.value,
-        "differences": comparison.differences,
-        "live_group": comparison.live_group,
-    }
+    detail = comparison.to_json() | {"candidates": [candidate.to_json() for candidate in candidates]}
     tx.execute(
         "INSERT INTO candidates (score, data) VALUES (?, ?)", SCORES.insert(tx, score).id, pack(detail)
     )
@@ -46,6 +44,5 @@ def load_candidates(tx: Transaction, score: Score) -> tuple[list[Decision], Comp
     if data is None:
         return None
     detail = unpack(data)
-    groups = tuple(map(int, score.classes.split()))
-    comparison = Comparison(groups, Kind(detail["kind"]), tuple(detail["differences"]), detail["live_group"])
+    comparison = Comparison.from_json(detail | {"groups": map(int, score.classes.split())})
     return [Decision.from_json(candidate) for candidate in detail["candidates"]], comparison

@@ -1,0 +1,86 @@
+"""Compares candidates away from the event loop, a bounded number at a time.
+
+A thread is not enough for the service. It would hold the interpreter's lock, and the threads that read the
+store would wait for that at every row. This module imports little, since each worker process loads it.
+"""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TypeVar
+
+from anyio import BrokenWorkerProcess, CapacityLimiter, to_process, to_thread
+
+from .compare import Answers, Comparer, answers_to_judge, merge_judgement
+from .model import Comparison, Decision, Json
+from .settings import CompareSettings
+
+_SHORT_CHARACTERS = 1_000  # So little is compared in a thread, and an agent of short calls starts no process.
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ComparisonInput:
+    """All that the comparison of one step needs."""
+
+    candidates: tuple[Decision, ...]
+    tools: Mapping[str, Json] | None = None
+    live: Decision | None = None
+    question: str = ""
+
+    @property
+    def characters(self) -> int:
+        distinct = {each.essence() for each in (*self.candidates, self.live or Decision())}
+        return sum(len(each.text) + sum(len(call.arguments) for call in each.tool_calls) for each in distinct)
+
+    def answers(self, comparer: Comparer) -> Answers:
+        return comparer.answers(self.candidates, tools=self.tools, live=self.live, question=self.question)
+
+
+class ComparisonWorkers:
+    """One thread, and with `processes` up to `compare_workers` processes, which start when first needed.
+
+    Raises InputError for a rule that is not known.
+    """
+
+    def __init__(self, settings: CompareSettings, *, processes: bool = False) -> None:
+        self._comparer = Comparer(settings)
+        self._settings = settings.model_dump_json(include=set(CompareSettings.model_fields))
+        self._thread = CapacityLimiter(1)
+        self._processes = CapacityLimiter(settings.compare_workers) if processes else None
+
+    async def by_rules(self, given: ComparisonInput) -> tuple[Comparison, list[Decision]]:
+        """Return the rules' comparison, and the answers that a judge would have to see."""
+        return await self._run(_by_rules, given)
+
+    async def with_judgement(
+        self, given: ComparisonInput, groups: Sequence[int | None], judge: str
+    ) -> Comparison:
+        return await self._run(partial(merge_judgement, groups=groups, judge=judge), given)
+
+    async def _run(self, work: Callable[[Answers], _T], given: ComparisonInput) -> _T:
+        if self._processes is None or given.characters <= _SHORT_CHARACTERS:
+            return await to_thread.run_sync(lambda: work(given.answers(self._comparer)), limiter=self._thread)
+        job = partial(_in_worker, self._settings, work, given)
+        try:
+            return await to_process.run_sync(job, cancellable=True, limiter=self._processes)
+        except BrokenWorkerProcess:  # It was killed, as for memory. The candidates are paid for.
+            return await to_process.run_sync(job, cancellable=True, limiter=self._processes)
+
+
+def _by_rules(answers: Answers) -> tuple[Comparison, list[Decision]]:
+    return answers.comparison(), answers_to_judge(answers)
+
+
+def _in_worker(settings: str, work: Callable[[Answers], _T], given: ComparisonInput) -> _T:
+    return work(given.answers(_set_up_worker(settings)))
+
+
+@cache
+def _set_up_worker(settings: str) -> Comparer:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then ends its workers.
+    logging.basicConfig(stream=sys.__stderr__)
+    return Comparer(CompareSettings.model_validate_json(settings))
