@@ -1,4 +1,4 @@
-"""The rules' flip rate against the true one, on the labelled files given or else on benchmarks/cases.
+"""The reported flip rate against the true one, on the labelled files given or else on benchmarks/cases.
 
 Run as `python -m benchmarks.comparison_accuracy [FILE...]`. A rate is a mean over sets. Flips are pairs of
 candidates, pooled over a file. F1 is that of `flagged`, over sets.
@@ -12,6 +12,7 @@ from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks import comparison_judges
 from benchmarks.comparison_cases import CASES, Case, read_cases
 from otel_consistency_collector.compare import Comparer
 from otel_consistency_collector.model import Comparison
@@ -97,12 +98,26 @@ def main() -> None:
         default="all",
         help="Every third set of a file is held out: change no rule for the sake of one of those.",
     )
+    parser.add_argument("--judge", nargs=2, metavar=("URL", "MODEL"), help="Let this model judge.")
+    parser.add_argument("--prompts", action="store_true", help="Print a judge's prompts, and no figures.")
+    parser.add_argument(
+        "--replies", type=Path, help="Take a judge's replies to those prompts from this file."
+    )
     arguments = parser.parse_args()
+    if arguments.prompts:
+        cases = [case for path in arguments.files for case in read_cases(path)]
+        print(*dict.fromkeys(comparison_judges.prompt_lines(cases)), sep="\n")
+        return
     print(_HEADER)
     for path in arguments.files:
         parts = [(case, "held-out" if at % 3 == 2 else "tuning") for at, case in enumerate(read_cases(path))]
         cases = [case for case, part in parts if arguments.part in ("all", part)]
-        comparisons = compare_by_rules(cases)
+        if arguments.judge:
+            comparisons = comparison_judges.by_model(cases, *arguments.judge)
+        elif arguments.replies:
+            comparisons = comparison_judges.by_replies(cases, arguments.replies)
+        else:
+            comparisons = compare_by_rules(cases)
         print(f"{path.name.partition('.')[0]:26}{accuracy(cases, comparisons)}")
         for case, comparison in zip(cases, comparisons, strict=True):
             if arguments.errors and comparison.groups != case.groups:

@@ -88,11 +88,12 @@ def _despite_retries(runs: Runs, hit: Mask, reached: list[Floats]) -> list[Estim
             chances.append(_times(chances[-1], factor) if chances else factor)
         hits = np.where(routine, all_hits, runs.per_task(hit & (rank < n)))
         size, missing = np.where(routine, np.maximum(counts, n), n), np.maximum(n - counts, 0)
-        # Where most runs fail, the truth is near one bound, and holding a noisy figure there would bias it.
-        margin = float(np.mean(missing[counts > 0] / n)) ** 2
         for k, chance in enumerate(chances, 1):
             low, high = (ratio(_streak(c, size, k) * reached[0], reached[0]) for c in (hits, hits + missing))
-            chances[k - 1] = chance and low and high and _within(chance, low, high, margin)
+            chances[k - 1] = chance and low and high and _within(chance, low, high)
+    for at in range(1, len(chances)):  # Bounds are widened for each k apart, and yet the chance must fall.
+        if (chance := chances[at]) and (before := chances[at - 1]):
+            chances[at] = replace(chance, value=min(chance.value, before.value))
     return chances
 
 
@@ -103,11 +104,16 @@ def _times(before: Estimate | None, factor: Estimate | None) -> Estimate | None:
     return factor and before * replace(factor, support=factor.support / before.value)
 
 
-def _within(estimate: Estimate, low: Estimate, high: Estimate, margin: float) -> Estimate:
-    """The closer the bounds are, the more its error is theirs."""
-    own = min(1.0, (high.value - low.value) * sqrt(low.support))
+def _within(estimate: Estimate, low: Estimate, high: Estimate) -> Estimate:
+    """The estimate, held within the bounds. The closer they are, the more its error is theirs."""
+    width = high.value - low.value
+    # The truth lies near one bound where most runs end alike. Holding a noisy figure there would bias it,
+    # so that bound is moved as far out as the other.
+    share = low.value / (1 - width) if width < 1 else 0.5
+    centre, reach = low.value + share * width, max(share, 1 - share) * width
+    own = min(1.0, width * sqrt(low.support))
     return Estimate(
-        value=min(max(estimate.value, low.value - margin), high.value + margin),
+        value=min(max(estimate.value, centre - reach), centre + reach),
         influence=own * estimate.influence + (1 - own) * (low.influence + high.influence) / 2,
         support=own * estimate.support + (1 - own) * low.support,
     )
