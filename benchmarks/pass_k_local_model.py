@@ -142,7 +142,8 @@ def record(row: dict[str, Any], index: int) -> RunRecord:
 def report(path: Path) -> None:
     rows, rng = read(path), np.random.default_rng(0)
     every_run = summary([record(row, index) for row in rows for index in range(K)], [K], planned=True)
-    assert every_run.mean_at_k and every_run.flip_rate and (measured := every_run.at(K).headline)
+    measured = every_run.at(K).headline
+    assert every_run.mean_at_k and every_run.flip_rate and measured
     print(f"{len(rows)} tasks. Mean@{K} {_text(every_run.mean_at_k)}, flip rate {_text(every_run.flip_rate)}")
     print(f"measured Pass^{K}: {_text(measured.pass_hat_k)}")
 

@@ -72,7 +72,9 @@ class ComparisonWorkers:
 
 
 def _by_rules(answers: Answers) -> tuple[Comparison, list[Decision]]:
-    return answers.comparison(), answers_to_judge(answers)
+    comparison = answers.comparison()
+    # Doubt about the live decision alone moves no flip rate, and is not worth a call.
+    return comparison, answers_to_judge(answers) if comparison.unsure_pairs else []
 
 
 def _in_worker(settings: str, work: Callable[[Answers], _T], given: ComparisonInput) -> _T:

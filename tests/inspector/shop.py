@@ -200,6 +200,8 @@ def _score(tx, step, mode, at, candidates, live):
         diverged=diverged,
         classes=classes,
         live_matches=found.live_matches,
+        sure_flips=found.sure_flip_rate,
+        unsure=found.unsure_share,
         served_model=f"{step.model}-v2",
         fingerprint="fp_c4d8",
     )

@@ -32,10 +32,24 @@ async def test_figures_are_by_site_and_of_one_mode(site_on_each_engine):
 
     faithful, stress = await site.api("/overview"), await site.api("/overview?mode=stress")
 
-    assert faithful["totals"] == {"scored": 3, "flagged": 2, "diverged": 1, "flip_rate": pytest.approx(1 / 3)}
+    assert faithful["totals"] == {
+        "scored": 3,
+        "flagged": 2,
+        "diverged": 1,
+        "flip_rate": pytest.approx(1 / 3),
+        "sure_flip_rate": pytest.approx(1 / 3),
+        "unsure_share": 0,
+    }
     assert [(s["site"], s["totals"]["flip_rate"]) for s in faithful["sites"]] == [("torn", 0.5), ("calm", 0)]
     assert [step["faithful"]["sizes"] for step in faithful["worst"]] == [[3, 2], [4, 1]]
-    assert stress["totals"] == {"scored": 1, "flagged": 1, "diverged": None, "flip_rate": 0.6}
+    assert stress["totals"] == {
+        "scored": 1,
+        "flagged": 1,
+        "diverged": None,
+        "flip_rate": 0.6,
+        "sure_flip_rate": 0.6,
+        "unsure_share": 0,
+    }
     assert [(step["site"], step["faithful"]) for step in stress["worst"]] == [("calm", None)]
     assert stress["reliability"] is None
     skipped = {"reason": "hosted_tool", "steps": 1, "advice": Skip.HOSTED_TOOL.advice}

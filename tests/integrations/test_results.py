@@ -90,6 +90,9 @@ def test_an_independent_receiver_takes_the_event_and_the_metrics(tmp_path, backe
         "agent_consistency.mode": "faithful",
         "agent_consistency.fidelity": "exact",
         "agent_consistency.candidates": 5,
+        "agent_consistency.sure_flip_rate": 0.6,
+        "agent_consistency.unsure_share": 0,
+        "agent_consistency.decided_by": "rules",
         "agent_consistency.diverged": True,
     }
     assert (histogram.count, histogram.sum) == (1, 0.4)

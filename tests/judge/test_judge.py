@@ -76,7 +76,8 @@ async def test_free_text_arguments_and_the_live_decision_are_judged_too():
     with simulated(capable()) as provider:
         async with judging(provider) as compare:
             assert (await compare([call("f", note=each.text) for each in REWORDED])).groups == (0, 0)
-            assert (await compare(REWORDED[:1] * 2, live=REWORDED[1])).live_group == 0
+            assert (await compare([REWORDED[0], ANOTHER], live=REWORDED[1])).live_group == 0
+    assert (await compare(REWORDED[:1] * 2, live=REWORDED[1])).judge is None  # No flip rate is in doubt.
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_every_query_gives_the_same_figures_for_one_replica_as_for_three(tmp_pat
 @pytest.mark.parametrize("shown", ["10m", "30m", "6h"])
 def test_a_sites_rise_is_against_its_past_whatever_the_range(tmp_path, shown):
     labels = '{job="one", mode="faithful", site="s"}'
-    series = {"count": "0+10x60", "sum": "0+9x30 276+6x29"}  # The flip rate goes from 0.1 to 0.4.
+    series = {"steps_compared": "0+10x60", "sure_flips": "0+1x30 34+4x29"}  # From 0.1 to 0.4.
     [rise] = [query["expr"] for name, query in QUERIES.items() if name.endswith("Rise by site (A)")]
     check = {
         "expr": f"round(100 * ({filled(rise, window='30m', __range=shown)}))",
@@ -115,7 +115,7 @@ def test_a_sites_rise_is_against_its_past_whatever_the_range(tmp_path, shown):
         "exp_samples": [{"labels": '{site="s"}', "value": 30}],
     }
     inputs = [
-        {"series": f"agent_consistency_step_stability_{name}{labels}", "values": values}
+        {"series": f"agent_consistency_{name}_total{labels}", "values": values}
         for name, values in series.items()
     ]
     promtool_test(

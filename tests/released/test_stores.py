@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 
 # Figures that are worked out afresh from what is stored, by methods that a release may correct.
 _ESTIMATES = ("/api/reliability",)
+_ESTIMATED_PARTS = {"mean_at_k", "by_k", "site_costs", "compounding"}
 _OF_THIS_MOMENT = {"as_of", "trend", "events", "coverage", "passes_to_learn", "advice", "status_text"}
 _EARLIEST_TIME = 1e9
 
@@ -17,7 +18,7 @@ _EARLIEST_TIME = 1e9
 def lost(released, today, path=""):
     """The paths at which today's view lacks or changes what the released one held. Times were shifted."""
     if isinstance(released, dict) and isinstance(today, dict):
-        for key in released.keys() - _OF_THIS_MOMENT:
+        for key in released.keys() - _OF_THIS_MOMENT - _ESTIMATED_PARTS:
             yield from lost(released[key], today[key], f"{path}.{key}") if key in today else [f"{path}.{key}"]
     elif isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
         for at, pair in enumerate(zip(released, today, strict=True)):

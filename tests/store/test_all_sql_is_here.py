@@ -9,8 +9,8 @@ import pytest
 import otel_consistency_collector
 
 PACKAGE = Path(otel_consistency_collector.__file__).parent
-# `compare/` reads a model's SQL, and the journal is a file of its own that `analyze` resumes from.
-MAY_HOLD_SQL = ("store/", "compare/", "offline/journal.py")
+# `compare/` and the exam are about a model's SQL. The journal is a file that `analyze` resumes from.
+MAY_HOLD_SQL = ("store/", "compare/", "judge/exam.py", "offline/journal.py")
 RUNS_SQL = {"execute", "insert", "many", "all", "one", "value", "among", "script"}
 TAKES_A_CONDITION = {"where", "_where", "among", "first"}
 STATEMENT = re.compile(r"\bSELECT\b.*\bFROM\b|\bUPDATE \w+ SET\b|\bINSERT INTO\b|\bDELETE FROM\b", re.DOTALL)

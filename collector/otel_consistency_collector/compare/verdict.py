@@ -40,11 +40,6 @@ class Verdict(NamedTuple):
         """Whether the two belong in one group."""
         return self.match <= Match.LIKELY_SAME
 
-    @property
-    def separates(self) -> bool:
-        """Whether the two must stay in different groups."""
-        return self.match >= Match.LIKELY_DIFFERENT
-
     def mirrored(self) -> "Verdict":
         """The same verdict with left and right exchanged."""
         return self._replace(differences=tuple(difference.mirrored() for difference in self.differences))

@@ -46,6 +46,7 @@ class Stage:
             "guideline_model": WRITER_MODEL,
             "guideline_holdback": 0.5,
             "pass_objective": 0.8,
+            "judge": False,  # No model runs, so there is nobody to ask.
         }
         async with (
             SimulatedProvider(model, record=False) as provider,

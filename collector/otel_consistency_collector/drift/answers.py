@@ -18,16 +18,15 @@ from ..settings import CompareSettings
 
 _LEADERS = 4
 _METHOD = 2  # Raise it with a change to `_match`.
+_SURELY_DIFFERENT, _LIKELY_DIFFERENT, _SAME = range(3)  # As they are stored.
 
 
 @dataclass(frozen=True, slots=True)
 class Sorted:
     """For each answer, in the order given."""
 
-    classes: list[
-        int
-    ]  # For the test. Answers that match no leader share a class if they call the same tools.
-    decisions: list[int]  # For flip rates. Those answers agree only where they are equal.
+    classes: list[int]  # For the test. Answers that match no leader share one if they call the same tools.
+    decisions: list[int]  # For flip rates, in which only sure flips count.
     examples: list[Decision | None]  # For each class: its leader, if it has one.
 
 
@@ -46,6 +45,7 @@ class Sorter:
         left = sorted(counts, key=lambda answer: (-counts[answer], digests[answer]))
         examples: list[Decision | None] = []
         class_of: dict[Decision, int] = {}
+        decision_of: dict[Decision, int] = {}  # The first leader that it does not surely differ from.
         remembered, self.comparisons = self.comparisons, {"rules": self.comparisons["rules"]}
         while left and len(examples) < _LEADERS:
             leader, *others = left
@@ -54,11 +54,15 @@ class Sorter:
             for other in others:
                 digest = digests[other]
                 same[digest] = known[digest] if digest in known else self._match(leader, other)
-            left = [other for other in others if not same[digests[other]]]
-            members = [leader, *(other for other in others if same[digests[other]])]
+            decision = decision_of.setdefault(leader, len(examples))
+            for other in others:
+                if same[digests[other]] != _SURELY_DIFFERENT:
+                    decision_of.setdefault(other, decision)
+            left = [other for other in others if same[digests[other]] != _SAME]
+            members = [leader, *(other for other in others if same[digests[other]] == _SAME)]
             class_of |= dict.fromkeys(members, len(examples))
             examples.append(leader)
-        decision_of = class_of | {answer: number for number, answer in enumerate(left, _LEADERS)}
+        decision_of = {answer: number for number, answer in enumerate(left, _LEADERS)} | decision_of
         shapes: dict[object, int] = {}
         for answer in left:
             shape = (answer.refusal, frozenset(call.name for call in answer.tool_calls))
@@ -69,9 +73,11 @@ class Sorter:
             examples + [None] * len(shapes),
         )
 
-    def _match(self, one: Decision, other: Decision) -> bool:
-        """The watch pages and has no judge, so two answers are one decision unless they surely differ."""
-        return not self._comparer.compare((one, other), tools=self._tools).sure_flip_rate
+    def _match(self, one: Decision, other: Decision) -> int:
+        comparison = self._comparer.compare((one, other), tools=self._tools)
+        if comparison.sure_flip_rate:
+            return _SURELY_DIFFERENT
+        return _SAME if comparison.stability else _LIKELY_DIFFERENT
 
 
 def rules_of(settings: CompareSettings) -> str:

@@ -108,9 +108,9 @@ def _within(estimate: Estimate, low: Estimate, high: Estimate) -> Estimate:
     """The estimate, held within the bounds. The closer they are, the more its error is theirs."""
     width = high.value - low.value
     # The truth lies near one bound where most runs end alike. Holding a noisy figure there would bias it,
-    # so that bound is moved as far out as the other.
+    # so that bound is moved as far out as the other, and both further once they are far apart.
     share = low.value / (1 - width) if width < 1 else 0.5
-    centre, reach = low.value + share * width, max(share, 1 - share) * width
+    centre, reach = low.value + share * width, max(share, 1 - share) * width + width**2
     own = min(1.0, width * sqrt(low.support))
     return Estimate(
         value=min(max(estimate.value, centre - reach), centre + reach),

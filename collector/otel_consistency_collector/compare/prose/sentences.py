@@ -14,6 +14,7 @@ _STOP_MARK = re.compile("[.!?。؟]")  # Most lines have none before their end, 
 _STOP = re.compile(
     r"(?<=[.!?。؟])(?:"  # Most places are ruled out at once.
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) (?![\da-z])"
+    r"|(?<=[a-z]{4}\.)(?<!approx\.) (?=\d)"  # After a word that is too long for "No." or "Sept.".
     r"|(?<=[。؟])|(?<=[?!])(?=[^\0-~]))"
 )
 _CONTRACTION = re.compile("(?:" + "|".join(english.CONTRACTIONS) + r")\b", re.IGNORECASE)

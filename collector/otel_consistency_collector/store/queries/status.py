@@ -21,10 +21,6 @@ def count_runs(tx: Transaction) -> int:
     return int(tx.value("SELECT count(*) FROM runs"))
 
 
-def count_steps(tx: Transaction) -> int:
-    return int(tx.value("SELECT count(*) FROM steps"))
-
-
 def steps_finished(tx: Transaction) -> tuple[int, int]:
     """Return how many steps are scored or skipped, and how many there are."""
     return tx.all("SELECT count(*) FILTER (WHERE state NOT IN ('open', 'queued')), count(*) FROM steps")[0]
