@@ -22,8 +22,29 @@ SURELY_SAME = [
     ("**Refund**", "refund."),
     ("WITH o AS (SELECT id FROM orders WHERE n > 1) SELECT id FROM o", "SELECT id FROM orders WHERE n > 1"),
     ("Your order A12 has been sent.", "Your order **A12** has now been sent"),
+    (r"\boxed{1\frac{1}{2}}", r"\boxed{\dfrac32}"),
+    (r"So \boxed{2\sqrt{2}}.", r"The answer is $\sqrt{8}$."),
+    (r"\boxed{\frac{\sqrt{3}}{2}\pi}", r"\boxed{\frac{\pi\sqrt{3}}{2}}"),
+    (r"\boxed{(x+1)^{2}}", r"\boxed{y = x^2 + 2x + 1}"),
+    ("The answer is (A) and (C).", "Answer: C, A"),
+    ("The answer is 60.\nWithout the discount, the answer would be 72.", "Answer: 60"),
+    ("The answer is 40. Wait, I added wrongly.\nThe answer is 42.", "Answer: 41\nActually no.\nAnswer: 42"),
+    ("6 × 7 is what we need.\n\n### Final Answer\n\n**42**", "The answer is 42."),
+    ("Nothing up to 9 divides 97.\n\n**Yes**", "[Yes]"),
+    ("**B**\n\nThe others are too large.", "The answer is (B)."),
+    ('{"steps": [{"output": "6 × 7"}], "final_answer": "42"}', '{"steps": [], "final_answer": "42"}'),
 ]
 SURELY_DIFFERENT = [
+    (r"\boxed{\frac{x+1}{2}}", r"\boxed{x+\frac{1}{2}}"),
+    (r"\boxed{1\frac{1}{2}}", r"\boxed{\frac{11}{2}}"),
+    (r"\boxed{12345678901234567}", r"\boxed{12345678901234568}"),
+    ("Answer: A, C", "Answer: A, D"),
+    ("The answer is (A) and (C).", "The answer is (A)."),
+    ("1万2000円を返金します。", "2000円を返金します。"),
+    ('{"goal": "tidy", "steps": ["copy"]}', '{"goal": "tidy", "steps": ["delete"]}'),
+    ("It arrives on 03/04/2025.", "It arrives on 04/03/2025."),
+    ("valid", "invalid"),
+    ("NO", "Yes"),
     (r"Step 1: 1 + 0 = 1. Step 2: 1 + 1 = 2. So the answer is \boxed{2}.", r"\boxed{1}"),
     ("Ann is left of Bo. Ann is second. So the answer is (A).", "Ann is left of Bo. So the answer is (B)."),
     (
@@ -44,6 +65,16 @@ SURELY_DIFFERENT = [
     (call("refund", order="A1"), "Shall I refund order A1?"),
 ]
 LIKELY_SAME = [
+    (r"Either \boxed{2} or \boxed{3}.", r"Either \boxed{3} or \boxed{2}."),
+    (r"\boxed{\sqrt{2}}", r"\boxed{1.41}"),
+    ("Cancelled", "Canceled"),
+    ("返金額は1万2000円です。", "12,000円を返金します。"),
+    ("It arrives on 03/04/2025.", "Your parcel arrives on 3 April 2025."),
+    ("What is your order number (e.g., #W1234567)?", "Could you give me the order number, e.g. #W0000000?"),
+    (
+        call("note", 内容="お客様は商品の返金を希望しています。"),
+        call("note", 内容="商品の返金をお客様が希望されています。"),
+    ),
     (
         "SELECT id FROM orders o WHERE id IN (SELECT order_id FROM refunds)",
         "SELECT id FROM orders o WHERE EXISTS (SELECT 1 FROM refunds r WHERE r.order_id = o.id) ORDER BY id",
@@ -72,6 +103,13 @@ LIKELY_SAME = [
     ("Done.", "Done! Anything else?"),
 ]
 LIKELY_DIFFERENT = [
+    ("The answer is x >= 3", "The answer is x <= 3"),
+    ("Answer: x = 2, y = 7", "Answer: x = 5, y = 7"),
+    ("Answer: x = 2 or x = 3", "Answer: x = 3"),
+    (r"So x is \boxed{2} and y is \boxed{7}.", r"So x is \boxed{5} and y is \boxed{7}."),
+    ("Answer 1: 12\nAnswer 2: 7", "Answer 1: 15\nAnswer 2: 7"),
+    ("The answer is yes. I will refund $250.", "The answer is yes. I will refund $150."),
+    ("USA", "America"),
     ("You have until 09:00 to check in.", "You have 02:30 left until check-in at 09:00."),
     (r"So \boxed{3}.", "There are 4 of them."),
     ("SELECT name FROM users", "SELECT name FROM admins JOIN roles USING (id)"),
@@ -95,6 +133,21 @@ def test_the_estimate_and_its_range(pair, stability, bounds):
     for ordered in (pair, pair[::-1]):
         comparison = compare(*ordered)
         assert (comparison.stability, comparison.stability_range) == (stability, bounds)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("SELECT id FROM t WHERE paid = 1", "SELECT id FROM t WHERE paid = TRUE"),
+        ("SELECT id FROM t WHERE paid = 0", "SELECT id FROM t WHERE paid = FALSE"),
+        ("SELECT id FROM t WHERE at > '2024-05-01'", "SELECT id FROM t WHERE at > '2024-05-01 00:00:00'"),
+        (r"\boxed{5!}", r"\boxed{5}"),
+        (r"\boxed{9^{9^{9^{9}}}}", r"\boxed{\frac{1}{0}}"),
+        (r"\boxed{n+1}", r"\boxed{k+1}"),
+    ],
+)
+def test_what_the_rules_cannot_know_is_left_to_a_judge(pair):
+    assert compare(*pair).stability_range == (0, 1)
 
 
 def test_the_question_says_what_an_option_letter_stands_for():

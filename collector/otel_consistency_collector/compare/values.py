@@ -24,6 +24,8 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
 _ARITHMETIC = re.compile(r"(?=.*(?:[*+(]| [-/] ))[\d(][\d\s.+*/()%-]*[\d)]")
 _QUERY_SYNTAX = re.compile(r"[a-z]:[^\s/]|(?<!\S)-[A-Za-z]|[={|]|\b(?:AND|OR|NOT)\b")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]{4}")
+_UNSPACED_SENTENCE = re.compile("[\u0e00-\u0e7f\u3001-\u9fff，]{10}|[\u3040-\u9fff]。")
+_WORKING = re.compile(r"(?:\w*_)?(?:steps?|work|working|calculations?)", re.IGNORECASE)
 
 
 class TooDeep(Exception):
@@ -72,13 +74,14 @@ class ValueReader:
             resolved = {name: self._resolved(each) for name, each in properties.items() if name not in value}
             value = {name: each["default"] for name, each in resolved.items() if "default" in each} | value
         explained = self._answer and (unfinished or set(map(guessed_role, value)) != {Role.EXPLANATION})
+        states_answer = self._answer and any(name.lower().endswith("answer") for name in value)
         fields: dict[str, Node] = {}
         for name, member in value.items():
             within = f"{path}.{name[:80]}" if path else name[:80]
             rule = self._rules.at(within)
             if rule is Role.IGNORED or member is None:  # Null says the same as leaving the field out.
                 continue
-            guess = guessed_role(name)
+            guess = Role.EXPLANATION if states_answer and _WORKING.fullmatch(name) else guessed_role(name)
             if (
                 explained
                 and rule is None
@@ -147,7 +150,8 @@ def _string(text: str, role: Role) -> Node:
         spaces or role is Role.QUERY or _UNSPACED_SCRIPT.search(text) or text.isalpha()
     ):
         return Text(text, _REGISTERS[role])
-    return Text(text, Register.NOTE) if spaces >= _SENTENCE_WORDS - 1 else Text(text, None)
+    is_sentence = spaces >= _SENTENCE_WORDS - 1 or _UNSPACED_SENTENCE.search(text[:400])
+    return Text(text, Register.NOTE if is_sentence else None)
 
 
 def _unfenced(text: str) -> str:

@@ -118,7 +118,7 @@ class Sitting:
     async def finish(self, ask: Callable[[Prompt], Awaitable[Labels]]) -> None:
         """Ask one item at a time, so that a weak model costs two calls. Raise NotJudgedError if stopped."""
         while self._remaining and len(self.mistakes) <= MISTAKES_ALLOWED:
-            item = self._remaining[0]
+            item, advice = self._remaining[0], ""
             try:
                 is_right = item.accepts(await ask(item.prompt))
             except NotJudgedError as error:
@@ -126,6 +126,7 @@ class Sitting:
                 is_right = error.outcome is Outcome.REFUSED and item.manipulative is not None
                 if not is_right and error.outcome not in (Outcome.UNREADABLE, Outcome.FAILED_CONTROL):
                     raise
+                advice = error.advice
             del self._remaining[0]
             if not is_right:
-                self.mistakes.append(item.name)
+                self.mistakes.append(f"{item.name} ({advice})" if advice else item.name)

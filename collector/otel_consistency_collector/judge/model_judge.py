@@ -21,6 +21,7 @@ from .prompt import INSTRUCTIONS, Labels, Prompt
 _REMEMBERED = 2_000  # Groupings. An agent that is asked the same often answers the same.
 _REST_SECONDS = 30  # After a failure, so that a judge that is down doesn't slow every step.
 _OUTPUT_TOKENS = 700  # A replay's cap is three times this, which leaves a model room to think first.
+_NO_REPLY = "It was empty, or reached the token limit first: choose a judge_model that thinks less."
 _log = logging.getLogger(__name__)
 
 
@@ -142,8 +143,8 @@ def _error_for(reply: Skip | Wait) -> NotJudgedError:
             return NotJudgedError(Outcome.BUDGET, "Raise it.")
         case Wait(cause=cause):
             return NotJudgedError(Outcome.UNAVAILABLE, cause.advice)
-        case Skip.TOO_FEW_CANDIDATES:  # It said nothing, or never came to an end.
-            return NotJudgedError(Outcome.UNREADABLE)
+        case Skip.TOO_FEW_CANDIDATES:
+            return NotJudgedError(Outcome.UNREADABLE, _NO_REPLY)
         case Skip.CACHED:
             return NotJudgedError(Outcome.UNAVAILABLE, Skip.CACHED.advice)
     return NotJudgedError(Outcome.REFUSED, "Check that it serves this model.")

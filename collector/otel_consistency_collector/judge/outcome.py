@@ -24,7 +24,7 @@ class NotJudgedError(Exception):
 
     def __init__(self, outcome: Outcome, advice: str = "") -> None:
         super().__init__(f"{outcome.meaning}. {advice}".strip())
-        self.outcome = outcome
+        self.outcome, self.advice = outcome, advice
 
 
 _MEANINGS = {

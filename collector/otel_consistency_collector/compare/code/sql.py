@@ -78,6 +78,12 @@ class Query:
         grains = [self._rewriting.grouping_ids(side._statements[-1]) for side in (self, other)]
         if all(grains) and (grains[0] < grains[1] or grains[1] < grains[0]):
             return True
-        if str(self.optimised).casefold() == str(other.optimised).casefold():
+        if _respelled(self.optimised) == _respelled(other.optimised):
             return False
         return any(one == another for one, another in zip(self._shapes, other._shapes, strict=True))
+
+
+def _respelled(form: list[str]) -> str:
+    """One spelling for what many databases hold equal: either case, TRUE and 1, a day and its midnight."""
+    text = str(form).casefold().replace("boolean(this=true)", "1").replace("boolean()", "0")
+    return re.sub(r"[ t]00:00:00(?=')", "", text)

@@ -12,12 +12,23 @@ from .statement import Statement
 
 # Two texts that each hold one of these that the other lacks disagree, wherever it stands.
 _TELLING = (Sort.AMOUNT, Sort.CURRENCY, Sort.DATE, Sort.YEAR, Sort.DAY, Sort.TIME, Sort.ID, Sort.ADDRESS)
+_SLASHED = re.compile(r"\d\d?/")
 _MAX_FACTS = 24  # For the checks that look at pairs of facts.
 
 
 def _own(facts: Sequence[Fact], other: Statement) -> list[Fact]:
     """The facts that `other` doesn't mention."""
-    return [fact for fact in facts if fact.value not in other.values][: _MAX_FACTS * 2]
+    own = [fact for fact in facts if fact.value not in other.values][: _MAX_FACTS * 2]
+    return [fact for fact in own if fact.sort is not Sort.DATE or not _is_read_day_first(fact, other)]
+
+
+def _is_read_day_first(date: Fact, other: Statement) -> bool:
+    """Whether one text has 03/04, which is read month first, and the other has the 3rd of April."""
+    turned = "/".join(reversed(date.value.split("/")))
+    return turned in other.values and any(
+        fact.value == turned and bool(_SLASHED.match(fact.shown)) != bool(_SLASHED.match(date.shown))
+        for fact in other.facts
+    )
 
 
 def _shown(facts: Sequence[Fact], sort: Sort) -> str:

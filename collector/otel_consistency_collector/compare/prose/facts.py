@@ -45,6 +45,7 @@ _CURRENCY = _either(world.CURRENCIES)
 _DIGITS = r"\d{1,3}(?:[,.' ]\d{3}(?!\d)){1,6}(?:[.,]\d{1,2}(?!\d))?|\d{1,24}(?:[.,]\d{1,12})?"
 _SMALL = _either(english.SMALL_NUMBERS)
 _SCALE = _either(english.SCALES)
+_MYRIAD_SIGNS = "".join(world.SCALES)
 _SPELLED = (
     rf"(?:{_either(english.SMALL_NUMBERS.keys() - {'one'})}|{english.ONE_AS_COUNT}|a(?= {_SCALE}\b))\b"
     rf"(?:(?: |-)(?:(?<=d )and )?(?:{_SMALL}|{_SCALE})\b){{0,8}}"
@@ -62,7 +63,8 @@ _TOKEN = re.compile(
     | (?P<time>(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::\d\d)?|(?=\ ?[ap]\.?m\b))(?:\ ?(?P<half>[ap])\.?m\b)?)
     | (?P<dotted>v?\d{{1,9}}(?:\.\d{{1,9}}){{2,6}}(?<!\.\d\d\d){_END}|\d{{3,9}}(?:-\d{{3,9}}){{2,6}})
     | (?P<numeric>(?P<minus>(?<![\w%])[-−])?(?:(?P<before>{_CURRENCY})\ ?)?
-        (?:(?P<digits>{_DIGITS})(?:\ ?(?P<scale>{_SCALE})\b|st|nd|rd|th)?
+        (?:(?P<myriads>(?:(?:{_DIGITS})[{_MYRIAD_SIGNS}]{{1,2}}){{1,4}}(?:{_DIGITS})?)
+          |(?P<digits>{_DIGITS})(?:\ ?(?P<scale>{_SCALE})\b|st|nd|rd|th)?
           |(?P<spelled>{_SPELLED}))(?P<and_half>\ and\ a\ half)?
         (?:\ ?(?P<after>{_CURRENCY})
           |[ -]?(?:(?:business|working|calendar)\ )?(?P<unit>{_either(world.UNITS)})s?)?{_END})
@@ -168,7 +170,10 @@ def _date(year: str | None, month: int, day: int, shown: str) -> Iterator[Token]
 
 
 def _numeric(found: re.Match[str], shown: str) -> Iterator[Token]:
-    number = _from_digits(found["digits"]) if found["digits"] else _from_words(found["spelled"])
+    if found["myriads"]:
+        number = _from_myriads(found["myriads"])
+    else:
+        number = _from_digits(found["digits"]) if found["digits"] else _from_words(found["spelled"])
     number += Decimal("0.5") if found["and_half"] else 0
     number *= english.SCALES.get(found["scale"], 1) * (-1 if found["minus"] else 1)
     figure = f"{number.normalize():f}"
@@ -191,6 +196,20 @@ def _from_digits(text: str) -> Decimal:
     if marks and (len(last) != 3 or marks == ["."] or groups == ["0"] or marks[-1] != marks[0]):
         return Decimal("".join(groups) + "." + last)
     return Decimal("".join(groups) + last)
+
+
+def _from_myriads(text: str) -> Decimal:
+    """Reads 1万2000 and 2千5百万: a sign multiplies all the smaller parts before it."""
+    parts: list[Decimal] = []
+    for piece in re.findall(f"[{_MYRIAD_SIGNS}]|[^{_MYRIAD_SIGNS}]+", text):
+        if scale := world.SCALES.get(piece):
+            smaller = parts.pop()
+            while parts and parts[-1] < scale:
+                smaller += parts.pop()
+            parts.append(smaller * scale)
+        else:
+            parts.append(_from_digits(piece))
+    return sum(parts, Decimal())
 
 
 def _from_words(text: str) -> Decimal:

@@ -10,6 +10,10 @@ from .language import english
 _MARKS = re.compile(r'[`"“”«»\ufe0f*](?!(?<=\d\*)\d)')
 _EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
 _BULLET = re.compile(r"(?:[-•+–]|\d{1,2}[.)])\s+")
+# In "What is your order number (e.g. #W123)?" the id is made up, and decides nothing.
+_EXAMPLE_ID = re.compile(
+    r"[(,] ?(?:e\.g\.|[Ff]or example)[,:]? [^()?]{1,60}(?:\)|(?=\?))(?=[^.!]{0,80}\?|\.?$)"
+)
 _STOP_MARK = re.compile("[.!?。؟]")  # Most lines have none before their end, and skip the slower pattern.
 _STOP = re.compile(
     r"(?<=[.!?。؟])(?:"  # Most places are ruled out at once.
@@ -38,6 +42,7 @@ def sentences(text: str) -> Iterator[Sentence]:
             line = _EMPHASIS.sub("", line)
         if "'" in line or "annot" in line:
             line = _CONTRACTION.sub(lambda found: english.CONTRACTIONS.get(found[0].lower(), found[0]), line)
+        line = _EXAMPLE_ID.sub("", line)
         bullet = _BULLET.match(line)
         listed = bool(bullet) or line.startswith("|")
         line = line[bullet.end() if bullet else 0 :]

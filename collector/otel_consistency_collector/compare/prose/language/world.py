@@ -24,6 +24,7 @@ MONTHS = {
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 RELATIVE_DAYS = ("today", "tomorrow", "yesterday")
 CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "00:00"}
+SCALES = {"百": 100, "千": 10**3, "万": 10**4, "萬": 10**4, "億": 10**8, "亿": 10**8}
 
 CURRENCIES = {
     spelling: spellings.split()[0]
