@@ -69,7 +69,6 @@ LIKELY_SAME = [
     (r"\boxed{\sqrt{2}}", r"\boxed{1.41}"),
     ("Cancelled", "Canceled"),
     ("返金額は1万2000円です。", "12,000円を返金します。"),
-    ("It arrives on 03/04/2025.", "Your parcel arrives on 3 April 2025."),
     ("What is your order number (e.g., #W1234567)?", "Could you give me the order number, e.g. #W0000000?"),
     (
         call("note", 内容="お客様は商品の返金を希望しています。"),
@@ -141,6 +140,7 @@ def test_the_estimate_and_its_range(pair, stability, bounds):
         ("SELECT id FROM t WHERE paid = 1", "SELECT id FROM t WHERE paid = TRUE"),
         ("SELECT id FROM t WHERE paid = 0", "SELECT id FROM t WHERE paid = FALSE"),
         ("SELECT id FROM t WHERE at > '2024-05-01'", "SELECT id FROM t WHERE at > '2024-05-01 00:00:00'"),
+        ("It arrives on 03/04/2025.", "Your parcel arrives on 3 April 2025."),
         (r"\boxed{5!}", r"\boxed{5}"),
         (r"\boxed{9^{9^{9^{9}}}}", r"\boxed{\frac{1}{0}}"),
         (r"\boxed{n+1}", r"\boxed{k+1}"),
