@@ -55,6 +55,11 @@ def scored(by: str = "", over: str = WINDOW, **match: str) -> str:
     return increase(steps.STABILITY, by, over, "_count", **match)
 
 
+def compared(by: str = "", over: str = WINDOW, **match: str) -> str:
+    """The steps that a flip rate rests on. Those that an earlier release scored are not among them."""
+    return increase(steps.COMPARED, by, over, **match)
+
+
 def flip_rate(by: str = "", over: str = WINDOW, **match: str) -> str:
     """Of the flips that the rules or a qualified judge are sure of."""
     return _of_compared(steps.SURE_FLIPS, by, over, **match)
@@ -89,7 +94,7 @@ def labelled(expr: str, label: str, value: str) -> str:
 
 
 def _of_compared(metric: Metric, by: str, over: str, **match: str) -> str:
-    return share(increase(metric, by, over, **match), increase(steps.COMPARED, by, over, **match))
+    return share(increase(metric, by, over, **match), compared(by, over, **match))
 
 
 def _aggregate(operator: str, by: str) -> str:

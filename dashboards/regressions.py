@@ -14,13 +14,13 @@ from .promql import (
     WATCH,
     WHOLE_RANGE,
     WINDOW,
+    compared,
     diverged,
     flagged,
     flip_rate,
     gauge,
     increase,
     of_total,
-    scored,
 )
 
 _WHERE = "{{site}} ({{agent}})"
@@ -95,9 +95,9 @@ def _cause() -> list[Panel]:
 def _sites() -> list[Panel]:
     see_steps = links.of_series("See the site's steps", "/steps", _SITES)
     # Chosen once for the range, so that lines don't come and go, and by flips, which a lone step can't top.
-    worst = f" and topk(8, {scored(_SITES, WHOLE_RANGE)} * {flip_rate(_SITES, WHOLE_RANGE)})"
+    worst = f" and topk(8, {compared(_SITES, WHOLE_RANGE)} * {flip_rate(_SITES, WHOLE_RANGE)})"
     now, before = (
-        f"{flip_rate(SITE, over)} and {scored(SITE, over)} >= 5" for over in (WINDOW, BEFORE_WINDOW)
+        f"{flip_rate(SITE, over)} and {compared(SITE, over)} >= 5" for over in (WINDOW, BEFORE_WINDOW)
     )
     return [
         chart(
@@ -115,7 +115,7 @@ def _sites() -> list[Panel]:
             Column("Rise", f"({now}) - ({before})"),
             Column("Now", now),
             Column("Before", before),
-            Column("Steps", f"round({scored(SITE)} >= 5)", COUNT),
+            Column("Steps", f"round({compared(SITE)} >= 5)", COUNT),
             empty=advice.REPLAY,
             worst_first=True,
             link=links.of_row("See the site's steps", "/steps", SITE),
@@ -132,7 +132,7 @@ def _sites() -> list[Panel]:
         chart(
             "Scored steps behind each point",
             "At the same sites. Under about 30, a rate is mostly noise: lengthen the window.",
-            Line(scored(_SITES) + worst, _WHERE),
+            Line(compared(_SITES) + worst, _WHERE),
             empty=advice.REPLAY,
             unit=COUNT,
             width=8,

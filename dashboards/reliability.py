@@ -13,6 +13,7 @@ from .promql import (
     RANGE,
     SITE,
     bound,
+    compared,
     diverged,
     flagged,
     flip_rate,
@@ -128,7 +129,7 @@ def _by_k() -> Panel:
 
 
 def _decisions() -> list[Panel]:
-    enough = f" and {scored(SITE, RANGE)} >= 5"
+    enough = f" and {compared(SITE, RANGE)} >= 5"
     tick = "[$__rate_interval]"
     buckets = increase(steps.STABILITY, f"{AGENT}, le", suffix="_bucket")
     return [
@@ -142,7 +143,7 @@ def _decisions() -> list[Panel]:
             Column("Unsure", unsure(SITE, RANGE) + enough),
             Column("Flagged", flagged(SITE, RANGE) + enough),
             Column("Diverged", diverged(SITE, RANGE) + enough),
-            Column("Steps", f"round({scored(SITE, RANGE)} >= 5)", COUNT),
+            Column("Steps", f"round({compared(SITE, RANGE)} >= 5)", COUNT),
             empty=advice.REPLAY,
             width=14,
             worst_first=True,
