@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from docs.reference.generate import pages
 from otel_consistency_collector.metrics import METRICS
 from tests.support.needs import ROOT
@@ -22,6 +24,7 @@ def test_links_lead_somewhere():
     assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.slow
 def test_every_metric_that_the_docs_name_exists():
     named = {name for page in PAGES for name in re.findall(r"agent_consistency_\w+", page.read_text("utf-8"))}
     assert {re.sub(r"_(sum|count|bucket)$", "", name) for name in named} <= METRICS.keys()

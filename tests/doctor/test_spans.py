@@ -26,6 +26,7 @@ def test_with_neither_server_nor_store_it_says_so_and_makes_no_store(command, op
     assert not options["data_dir"].exists()
 
 
+@pytest.mark.slow
 def test_an_empty_store_fails(command, store, store_options):
     result = command(**store_options)
     assert result.exit_code == 1

@@ -103,6 +103,7 @@ def test_items_know_their_array():
 
 
 @pytest.mark.parametrize(("depth", "kept"), [(MAX_NESTING, 2), (MAX_NESTING + 1, 1), (200_000, 1)])
+@pytest.mark.slow
 def test_the_nesting_limit(depth, kept):
     values, problems = read('{"a":' * depth + "1" + "}" * depth + '\n{"b": 1}')
     assert len(values) == kept

@@ -192,6 +192,7 @@ async def test_a_huge_step_makes_a_small_page_that_says_what_is_left_out(site):
     assert "106 earlier messages" in page and "more characters are left out" in page and "online shop" in page
 
 
+@pytest.mark.slow
 async def test_on_a_large_store_figures_are_kept_and_then_renewed(start, monkeypatch):
     monkeypatch.setattr(figures, "SMALL", 0)
     monkeypatch.setattr(figures, "_FRESH_SECONDS", 0)

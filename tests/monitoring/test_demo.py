@@ -13,7 +13,7 @@ from tests.support.processes import clean_environment, eventually, free_port, ru
 from tests.support.prometheus import prometheus
 from tests.support.service import COMMAND, get
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 
 @pytest.fixture(scope="module")
