@@ -140,18 +140,24 @@ def record(row: dict[str, Any], index: int) -> RunRecord:
 
 
 def report(path: Path) -> None:
-    rows, rng = read(path), np.random.default_rng(0)
+    rows = read(path)
     every_run = summary([record(row, index) for row in rows for index in range(K)], [K], planned=True)
     measured = every_run.at(K).headline
     assert every_run.mean_at_k and every_run.flip_rate and measured
     print(f"{len(rows)} tasks. Mean@{K} {_text(every_run.mean_at_k)}, flip rate {_text(every_run.flip_rate)}")
     print(f"measured Pass^{K}: {_text(measured.pass_hat_k)}")
+    for thirds in (1, 2, 3):
+        _report_estimates(rows, len(rows) * thirds // 3, measured.pass_hat_k.value)
 
+
+def _report_estimates(rows: list[dict[str, Any]], repeated: int, truth: float) -> None:
+    """Pass^K from one replayed run of each task and a second run of `repeated` of them."""
+    print(f"\nWith a second run of {repeated} tasks:")
+    rng, estimates = np.random.default_rng(0), []
     # The first split is the trial. The others show how much it owes to which second runs were picked.
-    estimates = []
     for split in range(SPLITS):
-        third = rng.choice(len(rows), len(rows) // 3, replace=False)
-        second_runs = [record(rows[task], int(rng.integers(1, K)) if split else 1) for task in third]
+        chosen = rng.choice(len(rows), repeated, replace=False)
+        second_runs = [record(rows[task], int(rng.integers(1, K)) if split else 1) for task in chosen]
         found = reliability([record(row, 0) for row in rows] + second_runs, [K])
         if split == 0:
             for method in found.at(K).methods:
@@ -161,7 +167,7 @@ def report(path: Path) -> None:
             estimates.append(estimated.pass_hat_k)
     print(f"{len(estimates)} of {SPLITS} choices of second runs give an estimate.")
     if estimates:
-        values, truth = [figure.value for figure in estimates], measured.pass_hat_k.value
+        values = [figure.value for figure in estimates]
         held = np.mean([figure.low <= truth <= figure.high for figure in estimates])
         low, high = np.quantile(values, [0.05, 0.95])
         print(f"Mean {np.mean(values):.3f}, 90% of them from {low:.3f} to {high:.3f}.")
