@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,11 @@ pytest_plugins = ["tests.support.stores"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # The imported SDKs are so many objects that each full collection would take seconds.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -25,6 +25,7 @@ HOSTILE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("template", HOSTILE.values(), ids=HOSTILE)
 @pytest.mark.parametrize("wrap", [Decision, lambda text: raw("f", text)], ids=["reply", "arguments"])
 def test_a_hostile_candidate_is_still_told_from_another(template, wrap):

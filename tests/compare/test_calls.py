@@ -4,6 +4,7 @@ from otel_consistency_collector.model import Decision
 from tests.compare.helpers import call, compare, raw, same, together
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("left", "right"),
     [

@@ -2,6 +2,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,6 +44,7 @@ def classes(candidates, comparison):
     return set(frozen.values()), frozen.get(comparison.live_group)
 
 
+@pytest.mark.slow
 @given(sets, answers, st.randoms())
 def test_the_order_of_candidates_does_not_matter(candidates, live, chance):
     shuffled = chance.sample(candidates, len(candidates))
@@ -90,11 +92,13 @@ def test_equal_candidates_are_read_once(monkeypatch):
     assert len(read) == 2
 
 
+@pytest.mark.slow
 def test_many_distinct_candidates_are_still_grouped():
     candidates = [raw("f", '{"n":' + " " * (at // 20) + f"{at % 20}}}") for at in range(200)]
     assert compare(*candidates).groups == tuple(at % 20 for at in range(200))
 
 
+@pytest.mark.slow
 def test_threads_share_a_comparer():
     shared = Comparer(CompareSettings())
     work = [[decision(f"x = {at % 3}"), decision("y = 0"), *map(decision, ANSWERS[:6])] for at in range(60)]

@@ -123,6 +123,7 @@ def test_every_combination_defines_just_what_it_uses(overlays):
         assert guarded == ("otlp_http/backend" in pipeline["exporters"] and not name.startswith("metrics"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", capture_names())
 def test_the_filter_keeps_all_that_we_read_and_the_back_end_gets_no_content(name):
     recorded = capture(name)

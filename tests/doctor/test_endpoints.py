@@ -59,6 +59,7 @@ def test_a_deterministic_model_is_no_cache_even_with_a_fixed_id(doctor, n, id):
         assert doctor(replay_url=provider.url).figure("caches") is False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "status", "fix"),
     [

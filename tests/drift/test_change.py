@@ -55,6 +55,7 @@ def test_a_baseline_grows_to_168_and_then_stays():
     assert history == [*range(168), *range(252, 300)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", simulation.CHANGES[:3], ids=lambda case: case.name)
 def test_the_median_alarm_comes_in_time(case):
     assert np.median(case.delays(np.random.default_rng(1), 9)) <= case.target
@@ -124,6 +125,7 @@ def test_classes_do_not_depend_on_when_an_answer_came(orders):
     assert one == other
 
 
+@pytest.mark.slow
 def test_a_pass_costs_few_comparisons_even_where_no_answer_repeats():
     comparer = Counting(CompareSettings())
     sorter, answers = Sorter(comparer, "", {}, {}), [Decision(f"Your refund is ${n}.") for n in range(230)]

@@ -32,6 +32,7 @@ def test_a_version_that_differs_on_every_run_ends_its_own_stream():
     assert len(turnovers(What.VERSION, [[str(number)] for number in range(1000)])) <= 11
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_names_and_several_prompts_are_no_release(seed):
     chance = random.Random(seed)

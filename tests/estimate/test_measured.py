@@ -24,6 +24,7 @@ def pass_hat(report, k):
     return report.at(k).by(Method.MEASURED).pass_hat_k
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.text("SF", min_size=4, max_size=4), min_size=1, max_size=12), st.integers(1, 4), st.booleans()
 )
@@ -49,6 +50,7 @@ def test_uneven_repeats_multiply_the_rates_of_tasks_still_unbeaten_in_order_of_t
     assert [pass_hat(report, k).tasks for k in (1, 2, 3)] == [5, 4, 2]
 
 
+@pytest.mark.slow
 def test_retrying_after_failure_does_not_bias_it():
     rng = np.random.default_rng(1)
     rates = rng.beta(1.5, 0.5, 20_000)
@@ -102,6 +104,7 @@ def test_intervals_hold_the_truth_under_retries(tasks):
     assert np.mean(held) >= 0.92
 
 
+@pytest.mark.slow
 def test_the_range_runs_from_independent_runs_to_identical_ones():
     once = summary(runs_of(*"SSSF" * 5000), [5]).at(5).range
     assert (once.low, once.high) == pytest.approx((0.75**5, 0.75), abs=0.01)
@@ -112,6 +115,7 @@ def test_the_range_runs_from_independent_runs_to_identical_ones():
 HISTORIES = st.lists(st.text("SF", min_size=1, max_size=6), min_size=1, max_size=12)
 
 
+@pytest.mark.slow
 @given(HISTORIES, st.sampled_from("SF"), st.booleans())
 def test_one_more_run_moves_mean_at_k_by_about_its_tasks_weight(histories, outcome, of_a_new_task):
     after = [*histories, outcome] if of_a_new_task else [*histories[:-1], histories[-1] + outcome]
@@ -119,6 +123,7 @@ def test_one_more_run_moves_mean_at_k_by_about_its_tasks_weight(histories, outco
     assert abs(one - other) <= 1.5 / len(after)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_a_new_task_does_not_cut_the_others_back_to_their_first_run(seed):
     rng = np.random.default_rng(seed)
@@ -131,6 +136,7 @@ def test_a_new_task_does_not_cut_the_others_back_to_their_first_run(seed):
             assert after.at(k).pass_at_k.value == pytest.approx(before.at(k).pass_at_k.value, abs=0.05)
 
 
+@pytest.mark.slow
 @given(HISTORIES, st.booleans())
 def test_pass_k_stays_inside_its_own_range(histories, planned):
     for at in summary(runs_of(*histories), range(1, 7), planned=planned).by_k:

@@ -53,6 +53,7 @@ def test_the_costliest_site_is_the_harmful_one_and_not_the_one_that_flips_most()
     assert first.gain.low > 0.08 > 0.01 > second.gain.value
 
 
+@pytest.mark.slow
 def test_on_few_tasks_no_interval_reaches_higher_at_a_larger_k():
     rng, estimates = np.random.default_rng(5), 0
     for _ in range(10):

@@ -45,11 +45,13 @@ def read(text, encoding=None):
     return [r.value for r in found if isinstance(r, Record)], [p for p in found if isinstance(p, Problem)]
 
 
+@pytest.mark.slow
 @given(objects, st.sampled_from(sorted(LAYOUTS)))
 def test_every_layout_gives_the_same_records(values, layout):
     assert read(LAYOUTS[layout](values)) == (values, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", sorted(LAYOUTS))
 @settings(max_examples=15)
 @given(before=objects, after=objects)
@@ -127,6 +129,7 @@ def test_a_missing_file_is_a_problem_of_the_whole_file(tmp_path):
     assert str(problem).startswith(f"{tmp_path / 'absent'}: it can't be read")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", sorted(LAYOUTS))
 @pytest.mark.parametrize("block", [90, 131, 1000])
 def test_where_a_block_ends_changes_nothing(monkeypatch, layout, block):

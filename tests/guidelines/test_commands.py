@@ -81,6 +81,7 @@ def test_verifying_for_an_agent_with_no_steps_names_the_agent(run, saved, provid
     assert "No scored step of agent 'suport'" in run("verify", 1, status=1, replay_url=provider.url).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [

@@ -20,6 +20,7 @@ def trial(seed, effect, tasks=40):
     return runs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", [0, -0.25])
 def test_the_change_is_unbiased_and_its_interval_covers_it(effect):
     changes = [success(trial(seed, effect)).change for seed in range(200)]

@@ -97,6 +97,7 @@ _COUNTS = st.lists(st.integers(0, 40), min_size=3, max_size=3).filter(lambda cou
 _KNOWN = st.dictionaries(st.integers(0, 2), st.integers(1, 5))
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.sampled_from(Role), _COUNTS, _COUNTS, _COUNTS, _KNOWN, _KNOWN), max_size=8))
 def test_any_evidence_gives_a_report_with_ordered_intervals_that_survives_storage(rows):
     steps = [step(id, *row[:4], wins=row[4], losses=row[5]) for id, row in enumerate(rows)]

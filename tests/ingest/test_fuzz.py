@@ -62,6 +62,7 @@ def check(seen):
             "".join([content.decision.text, *(call.name + call.arguments for call in calls)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", capture_names())
 def test_damaged_json(name):
     recorded, rng = capture(name), random.Random(name)
@@ -72,6 +73,7 @@ def test_damaged_json(name):
                 check(seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", capture_names())
 def test_damaged_protobuf(name):
     recorded, rng = capture(name), random.Random(name)

@@ -126,6 +126,7 @@ def test_tags_come_from_the_nearest_ancestor_then_the_resource():
     assert call.tags == Tags(run_id="outer", agent="buyer", task_id="42")
 
 
+@pytest.mark.slow
 def test_parents_in_a_circle_or_a_long_chain_are_followed():
     ids = [number.to_bytes(8) for number in range(1, 3001)]
     chain = [span(trace_id=TRACE, span_id=own, parent_id=ids[at - 1]) for at, own in enumerate(ids[:-1])]

@@ -211,6 +211,7 @@ async def test_on_a_large_store_figures_are_kept_and_then_renewed(start, monkeyp
         await asyncio.sleep(0.1)
 
 
+@pytest.mark.slow
 async def test_spans_that_were_sent_and_replayed_show_up(start):
     with simulated(cycle(REFUND, REFUND, REFUND, ESCALATE, ESCALATE)) as provider:
         site = await start(replay_url=provider.url, run_idle=0, tokens_per_hour=1e9)

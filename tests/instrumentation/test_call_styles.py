@@ -141,6 +141,7 @@ async def observe(style, *caller):
     return repr(result), [kind.__qualname__ for kind in c.types]
 
 
+@pytest.mark.slow
 @every_style
 @every_client
 @pytest.mark.parametrize("name", RESOURCES)
@@ -174,6 +175,7 @@ async def test_a_call_is_unchanged_and_recorded_exactly(style, is_async, name, p
     assert (step.scope, step.raw.name, step.raw.kind) == ("otel_consistency", "chat model", 3)
 
 
+@pytest.mark.slow
 @every_client
 @every_api
 @pytest.mark.parametrize("style", [create, helper, streaming_response])
@@ -201,6 +203,7 @@ async def test_retries_are_one_step(is_async, name, provider, instrument, steps)
     assert step.response["id"] == "reply-1"
 
 
+@pytest.mark.slow
 @every_client
 @every_api
 @pytest.mark.parametrize("fault", ["cut", "error event"])
@@ -219,6 +222,7 @@ async def test_a_stream_that_breaks_raises_the_same_and_is_no_decision(
     assert step["error.type"]
 
 
+@pytest.mark.slow
 @every_client
 @every_api
 @pytest.mark.parametrize("leaving", ["with", "close", "del", "del unread"])

@@ -62,6 +62,7 @@ def test_a_rate_alone_puts_content_on_the_apps_spans_and_a_cut_shows(ask, make_a
     assert (huge[OMITTED], REQUEST in huge) == ("too_large", False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["run", "trace", "nothing"])
 def test_the_rate_keeps_or_drops_whole_runs(key, ask, app, provider, instrument, steps):
     def converse(number):
@@ -81,6 +82,7 @@ def test_the_rate_keeps_or_drops_whole_runs(key, ask, app, provider, instrument,
     assert 2 < sum(kept[::2]) < 38
 
 
+@pytest.mark.slow
 def test_big_images_arrive_up_to_a_stated_size(ask, instrument, steps):
     instrument()
     for size in (8_000_000, 17 * 2**20):
@@ -113,6 +115,7 @@ SERVER = {"type": "url", "name": "crm", "url": "https://mcp.example/SECRET", "au
 INLINE = {"type": "tool_addition", "tool": {"definition": {"type": "mcp_toolset", "server": SERVER}}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize(
     ("api", "body"),
@@ -176,6 +179,7 @@ def test_what_only_looks_like_a_credential_is_left_exact(ask, provider, instrume
     assert (step[REQUEST].encode(), REDACTED in step) == (provider.requests[0].body, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("piece", ["://", "://a:", "://a?b", "?a"])
 def test_a_prompt_made_of_addresses_is_scanned_in_one_pass(piece, ask, instrument, steps):
     instrument()

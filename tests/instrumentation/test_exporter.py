@@ -38,6 +38,7 @@ values = (
 )
 
 
+@pytest.mark.slow
 @given(
     st.dictionaries(st.text(), values),
     st.binary(min_size=1),

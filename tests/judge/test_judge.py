@@ -218,6 +218,7 @@ async def test_the_forecast_is_near_what_the_budget_pays():
     assert expected_call(Settings(judge=False), compare.request, REWORDED[0], 8) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [error(500), error(401), error(404), raw(b"<html>"), hang])
 async def test_a_failing_judge_is_left_alone_for_a_while(fault, caplog, monkeypatch):
     monkeypatch.setattr("otel_consistency_collector.judge.model_judge.JUDGE_CALL", NO_RETRY)

@@ -86,6 +86,7 @@ def scraped(job, shares):
     return [{"series": name, "values": values} for name, values in series.items()]
 
 
+@pytest.mark.slow
 def test_every_query_gives_the_same_figures_for_one_replica_as_for_three(tmp_path):
     checks = []
     for name, query in QUERIES.items():

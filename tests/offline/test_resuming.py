@@ -94,6 +94,7 @@ def test_the_token_limit_holds_and_the_next_command_goes_on(provider, tmp_path):
     assert asked(provider) == Counter(range(1, 41))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changed", "resumed"),
     [
@@ -113,6 +114,7 @@ def test_only_the_same_work_is_resumed(provider, changed, resumed):
     assert analyze(**call | changed).resumed == resumed
 
 
+@pytest.mark.slow
 def test_a_dead_endpoint_is_a_clear_error(tmp_path, monkeypatch):
     monkeypatch.setattr(retry, "_NEVER_REACHED", retry.RetryPolicy(deadline=0))
     path = write_lines(tmp_path / "runs", conversation(100))

@@ -84,6 +84,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_one_table_gives_the_same_figures(passk, form):
     assert figures(passk(FORMS[form], "--k", 2, "--json")) == EXPECTED
@@ -217,6 +218,7 @@ def test_a_transcript_gives_steps_and_recovery(passk):
     assert (report["failures"]["silent"], report["failures"]["loud"]) == (1, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("k", "published"), [(1, 0.420), (2, 0.273), (3, 0.220), (4, 0.200)])
 def test_tau_bench_gives_its_published_figures(passk, k, published):
     content = needs.shared("data/tau-bench-airline/gpt-4o-airline.json.gz").read_bytes()

@@ -56,6 +56,7 @@ def test_a_step_takes_the_name_of_the_agent_span_around_it(pipeline):
     assert [step.agent for step in pipeline.steps()] == ["triage", "refunds"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["in order", "reversed", "shuffled"])
 @pytest.mark.parametrize("batch", [1, 7, 100])
 def test_traces_join_by_their_messages_and_alike_trials_stay_apart(pipeline, order, batch):

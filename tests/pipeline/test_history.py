@@ -34,6 +34,7 @@ def facts(history):
     return public, history.earlier_hashes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("api", Api)
 @given(data=st.data())
 def test_reading_only_the_new_messages_gives_what_reading_all_does(api, data):

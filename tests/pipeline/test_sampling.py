@@ -97,6 +97,7 @@ def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
     assert pipeline.rows("steps") == pipeline.rows("queue")
 
 
+@pytest.mark.slow
 def test_a_burst_within_the_budget_is_replayed_whole(store, clock):
     pipeline = Pipeline(store, step_cost=100, tokens_per_hour=2500, run_idle=5)
     for number in range(140):

@@ -187,6 +187,7 @@ def places(value):
             yield from places(value[key])
 
 
+@pytest.mark.slow
 @given(st.sampled_from(Api), JUNK)
 def test_junk_in_any_place_never_raises(api, junk):
     request, response = conversation(api)

@@ -62,7 +62,7 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def store_options(request, tmp_path):
     """The options that name a new, empty store."""
     if request.param == "sqlite":
