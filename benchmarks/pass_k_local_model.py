@@ -153,12 +153,13 @@ def report(path: Path) -> None:
 def _report_estimates(rows: list[dict[str, Any]], repeated: int, truth: float) -> None:
     """Pass^K from one replayed run of each task and a second run of `repeated` of them."""
     print(f"\nWith a second run of {repeated} tasks:")
+    first_runs = [record(row, 0) for row in rows]
     rng, estimates = np.random.default_rng(0), []
     # The first split is the trial. The others show how much it owes to which second runs were picked.
     for split in range(SPLITS):
         chosen = rng.choice(len(rows), repeated, replace=False)
         second_runs = [record(rows[task], int(rng.integers(1, K)) if split else 1) for task in chosen]
-        found = reliability([record(row, 0) for row in rows] + second_runs, [K])
+        found = reliability(first_runs + second_runs, [K])
         if split == 0:
             for method in found.at(K).methods:
                 print(f"{method.method} Pass^{K}: {_text(method.pass_hat_k)}")
