@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from ..model import Api, Decision, Json, Request, Skip, Usage
 from ..settings.replay import EndpointSettings
+from .logprobs import Logprobs
 from .rebuilding.transcript import Transcript
 from .shapes import table
 from .turn import Turn
@@ -44,6 +45,7 @@ class ApiSpec:
     usage: Callable[[Json], Usage]
     id_field: str = "id"
     model_field: str = "model"
+    logprobs: Logprobs | None = None  # For canaries, where the API has a field for them.
 
     # Rebuilding a request. These raise IncompleteRequestError.
     write: Callable[[Transcript], Json]

@@ -67,7 +67,11 @@ class Draw:
             return obstacle or Skip.TOO_FEW_CANDIDATES
         last = self._answers[-1]
         return Replayed(
-            tuple(self._candidates[: self._k]), self._reservation.spent, last.served_model, last.fingerprint
+            tuple(self._candidates[: self._k]),
+            self._reservation.spent,
+            last.served_model,
+            last.fingerprint,
+            last.body,
         )
 
     def _most(self, choices: int) -> int:

@@ -1,9 +1,9 @@
 """How a replay ends, where it is not skipped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ..model import Decision, Usage
+from ..model import Decision, Json, Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +12,7 @@ class Replayed:
     usage: Usage
     served_model: str = ""
     fingerprint: str = ""
+    last_reply: Json = field(default_factory=dict, repr=False, compare=False)  # As it came.
 
 
 class WaitCause(StrEnum):

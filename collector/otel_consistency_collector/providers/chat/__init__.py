@@ -2,7 +2,7 @@
 
 from ...model import Api
 from ..spec import ApiSpec
-from . import format, models, rebuild, safety, simulation
+from . import format, logprobs, models, rebuild, safety, simulation
 
 SPEC = ApiSpec(
     api=Api.CHAT,
@@ -19,6 +19,7 @@ SPEC = ApiSpec(
     stores="sometimes",
     decisions=format.decisions,
     usage=format.usage,
+    logprobs=logprobs.LOGPROBS,
     write=rebuild.body,
     check_transcript=rebuild.check,
     simulate=simulation.reply,

@@ -2,7 +2,7 @@
 
 from ...model import Api, Skip
 from ..spec import ApiSpec
-from . import format, rebuild, safety, simulation
+from . import format, logprobs, rebuild, safety, simulation
 
 SPEC = ApiSpec(
     api=Api.RESPONSES,
@@ -18,6 +18,7 @@ SPEC = ApiSpec(
     stores="always",
     decisions=format.decisions,
     usage=format.usage,
+    logprobs=logprobs.LOGPROBS,
     write=rebuild.body,
     stray_result=Skip.SERVER_STATE,  # The call is in a response that the provider holds.
     simulate=simulation.reply,
