@@ -20,6 +20,7 @@ def saying(api, part):
 
 
 MCP = {"type": "mcp", "server_url": "https://example.invalid"}
+ADDED_MCP = {"type": "tool_addition", "tool": {"definition": {"type": "mcp_toolset"}}}
 CASES = [
     (request(CHAT, top_k=4, min_p=0.1, repeat_penalty=1.1, provider={"only": ["a"]}, stream=True), None),
     (request(CHAT, web_search_options=None, plugins=[]), None),
@@ -32,6 +33,12 @@ CASES = [
     (request(CHAT, model="acme-research-7b"), None),
     (request(CHAT, api_base="https://example.invalid"), UNSAFE),
     (request(CHAT, best_of=20), UNSAFE),
+    (request(CHAT, extra_body={"google": {"thinking_config": {"thinking_level": "low"}}}), None),
+    (request(CHAT, extra_body={"google": {"cached_content": "cachedContents/c"}}), STATE),
+    (request(CHAT, extra_body={"google": {"novel": 1}}), UNSAFE),
+    (request(CHAT, extra_body={"plugins": [{"id": "web"}]}), UNSAFE),
+    (request(CHAT, model="anthropic/claude-sonnet-5.5", max_tokens=0), Skip.CACHE_WARMUP),
+    (request(CHAT, max_tokens=0), None),
     (saying(CHAT, {"type": "image_url", "image_url": {"url": "data:,"}}), None),
     (saying(CHAT, {"type": "file", "file": {"file_id": "f"}}), STATE),
     (saying(CHAT, {"type": "novel"}), UNSAFE),
@@ -43,7 +50,11 @@ CASES = [
     (request(RESPONSES, prompt={"id": "p"}), STATE),
     (request(RESPONSES, {"type": "item_reference", "id": "i"}), STATE),
     (request(RESPONSES, {"id": "i"}), STATE),
-    (request(RESPONSES, {"type": "reasoning", "id": "rs", "summary": []}), STATE),
+    (request(RESPONSES, {"type": "reasoning", "id": "rs", "summary": []}), None),
+    (request(RESPONSES, context_management=[{"type": "compaction", "compact_threshold": 9000}]), None),
+    (request(RESPONSES, context_management=[{"type": "novel"}]), UNSAFE),
+    (request(RESPONSES, prompt_cache_options={"prewarm": True}), Skip.CACHE_WARMUP),
+    (request(RESPONSES, prompt_cache_options={"prewarm": False}), None),
     (saying(RESPONSES, {"type": "input_image", "file_id": "f"}), STATE),
     (request(RESPONSES, tools=[{"type": "web_search"}]), HOSTED),
     (request(RESPONSES, tools=[{"type": "namespace", "tools": [MCP]}]), HOSTED),
@@ -58,8 +69,17 @@ CASES = [
     (request(MESSAGES, tools=[{"type": "web_search_20250305", "name": "web_search"}]), HOSTED),
     (request(MESSAGES, mcp_servers=[{}]), HOSTED),
     (request(MESSAGES, container="c"), HOSTED),
+    (request(MESSAGES, tools=[{"type": "browser_toolset_20260801"}, {"type": "wait_20261101"}]), None),
+    (request(MESSAGES, tools=[{"type": "computer_toolset_20260801"}]), None),
+    (request(MESSAGES, tools=[{"type": "mcp_toolset"}]), HOSTED),
+    (saying(MESSAGES, {"type": "tool_result", "content": [{"type": "browser_state", "tabs": []}]}), None),
+    (request(MESSAGES, context_management={"edits": [{"type": "clear_tool_uses_20250919"}]}), None),
+    (request(MESSAGES, context_management={"edits": [{"type": "novel_20270101"}]}), UNSAFE),
+    (saying(MESSAGES, {"type": "compaction", "content": "So far, a refund."}), None),
+    (saying(MESSAGES, {"type": "compaction", "tool_changes": [ADDED_MCP]}), HOSTED),
+    (request(MESSAGES, max_tokens=0), Skip.CACHE_WARMUP),
     (request(MESSAGES, thread={"id": "t"}), STATE),
-    (saying(MESSAGES, {"type": "tool_addition", "tool": {"definition": {"type": "mcp_toolset"}}}), HOSTED),
+    (saying(MESSAGES, ADDED_MCP), HOSTED),
     (saying(MESSAGES, {"type": "tool_addition", "tool": {"definition": {"name": "f"}}}), None),
     (
         saying(MESSAGES, {"type": "tool_result", "content": [{"type": "image", "source": {"type": "file"}}]}),

@@ -4,7 +4,7 @@ import logging
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
 from itertools import repeat
@@ -12,6 +12,7 @@ from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
+from .. import providers
 from ..model import (
     Batch,
     Call,
@@ -149,7 +150,7 @@ class Reader:
         except Exception as error:
             return Skip.MALFORMED if is_misshapen(span, error) else self._report(span, error)
         if span.attributes.flag(events.REDACTED) or any(event.redacted for event in span.logged):
-            return replace(content, fidelity=Fidelity.REDACTED)
+            return Content(providers.after_redaction(content.request), content.decision, Fidelity.REDACTED)
         return content
 
     def _report(self, span: Span, fault: Exception) -> Skip:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..model import Content, Fidelity, Request, ToolCall
+from .. import providers
+from ..model import Content, Fidelity, ToolCall
 from ..providers.parsing import dump, parse_or_none
 
 MARK = "[REDACTED]"
@@ -13,7 +14,7 @@ MARK = "[REDACTED]"
 # Values that hold a request together, or are encoded. A chance match in one would make it invalid.
 _STRUCTURE = frozenset(
     {"role", "type", "id", "call_id", "tool_call_id", "tool_use_id", "signature", "encrypted_content"}
-    | {"model", "media_type", "mime_type", "finish_reason"}
+    | {"model", "media_type", "mime_type", "finish_reason", "thought_signature"}
 )
 # Below these, keys are the user's own, and an `id` may be a passport's.
 _FREE_FORM = frozenset({"arguments", "response", "result", "metadata"})
@@ -34,7 +35,8 @@ class Redactor:
             decision = replace(decision, text=self._text(decision.text), tool_calls=calls)
         if body == content.request.body and decision == content.decision:
             return content
-        return Content(Request(content.request.api, body), decision, Fidelity.REDACTED)
+        request = providers.after_redaction(content.request.with_body(body), content.request)
+        return Content(request, decision, Fidelity.REDACTED)
 
     def value(self, value: Any, *, free_form: bool = False) -> Any:
         """A copy of a request, or of messages in any dialect."""

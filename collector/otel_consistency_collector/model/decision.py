@@ -11,8 +11,12 @@ from .request import Json
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    name: str
+    name: str  # After its namespace or toolset and a dot, where it has one.
     arguments: str  # As the model wrote them, which may not be valid JSON.
+
+    @property
+    def bare_name(self) -> str:
+        return self.name.partition(".")[2] or self.name
 
     def canonical(self) -> bytes:
         """Return the call as bytes that ignore key order and spacing. Stored digests depend on them."""
@@ -27,7 +31,9 @@ def repeats_failed_call(
     earlier: Iterable[ToolCall], failed_tools: Collection[str], later: Iterable[ToolCall]
 ) -> bool:
     """Return whether a later call is one of the earlier calls to a tool that failed, by parsed arguments."""
-    failed = {call.canonical() for call in earlier if call.name in failed_tools}
+    failed = {
+        call.canonical() for call in earlier if not {call.name, call.bare_name}.isdisjoint(failed_tools)
+    }
     return any(call.canonical() in failed for call in later)
 
 
@@ -37,6 +43,14 @@ class Decision:
     tool_calls: tuple[ToolCall, ...] = ()
     refusal: bool = False  # The API marked `text` as a refusal.
     cut_off: bool = False  # A token limit ended the reply.
+
+    @classmethod
+    def malformed(cls, text: str = "") -> Self:
+        """A tool call or structured reply that the provider rejected, with what it shows of it in `text`.
+
+        The agent can use none of these, so they are one decision: a call to a name that no tool can have.
+        """
+        return cls(text, (ToolCall("malformed output", ""),))
 
     def essence(self) -> "Decision":
         """The words beside a tool call are no part of the decision, and would make every answer distinct."""

@@ -25,6 +25,7 @@ class Skip(StrEnum):
     SERVER_STATE = "server_state"
     HOSTED_TOOL = "hosted_tool"
     UNSAFE_FIELD = "unsafe_field"
+    CACHE_WARMUP = "cache_warmup"
     # The replay
     NO_ENDPOINT = "no_endpoint"
     TOO_COSTLY = "too_costly"
@@ -62,10 +63,13 @@ _ADVICE = {
     Skip.INTERNAL_ERROR: "A fault of ours kept the span from being read. Please report the log's traceback.",
     Skip.UNSUPPORTED_API: "The call is to an API that we can't replay. Use an OpenAI or Anthropic API.",
     Skip.SERVER_STATE: "The request rests on history or files that the provider holds. "
-    "Send the whole history in the request.",
+    "Send the whole history in the request, and reasoning with its `encrypted_content`. For "
+    "`previous_response_id`, add it to `allowed_fields` and replay with a key of the agent's project.",
     Skip.HOSTED_TOOL: "The provider would run a tool, which a replay must not cause. Nothing needs doing.",
     Skip.UNSAFE_FIELD: "The request has a field or item that is not known to be safe. "
     "If a field is safe, add it to `allowed_fields`.",
+    Skip.CACHE_WARMUP: "The call only filled the provider's prompt cache, so it made no decision. "
+    "Nothing needs doing.",
     Skip.NO_ENDPOINT: "No replay endpoint serves this model and API. Set `--replay-url` or add an endpoint.",
     Skip.TOO_COSTLY: "One replay could cost more than a day's budget. Raise `--tokens-per-hour`.",
     Skip.REFUSED: "The endpoint refused the request. Check that it serves the model; the log has the status.",

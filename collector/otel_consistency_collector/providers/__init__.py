@@ -8,10 +8,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..model import Api, Content, Decision, Fidelity, IncompleteRequestError, Json, Request, Skip, Usage
-from . import rebuilding
+from . import errors, rebuilding
 from .arguments import request_body
 from .chat import format as chat_format
-from .chat.models import is_reasoning_model
 from .messages import format as messages_format
 from .rebuilding import completeness
 from .rebuilding.shapes import present, schema_format
@@ -19,6 +18,7 @@ from .rebuilding.transcript import Message, Text, Transcript
 from .registry import HOSTS, SPECS
 from .safety import DELIVERY_FIELDS, Unsafe
 from .shapes import count
+from .thinking import is_reasoning_model
 from .turn import Turn, site
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "HOSTS",
     "SPECS",
     "Turn",
+    "after_redaction",
     "api_of",
     "built_in_tools",
     "cap_fields",
@@ -52,8 +53,10 @@ __all__ = [
 
 def decisions(api: Api, response: Json) -> list[Decision | None]:
     """A reply's decisions, one for each choice: None where it is filtered, failed or said nothing."""
-    if not isinstance(response, dict) or response.get("error"):
+    if not isinstance(response, dict):
         return []
+    if response.get("error"):
+        return [rejected] if (rejected := errors.rejected_output(response)) else []
     return SPECS[api].decisions(response)
 
 
@@ -115,6 +118,12 @@ def check(request: Request, allowed_fields: Collection[str] = ()) -> Skip | None
 def with_system_text(request: Request, text: str) -> Request:
     """A copy with `text` at the end of the system prompt."""
     return request.with_body(SPECS[request.api].with_system_text(request.body, text))
+
+
+def after_redaction(request: Request, original: Request | None = None) -> Request:
+    """A redacted request, without the signed thinking that the provider would now refuse."""
+    was = original.body if original else None
+    return request.with_body(SPECS[request.api].after_redaction(request.body, was))
 
 
 def history_field(api: Api) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..model import Json
+from .shapes import table
 
 # These steer the client, and never reach the body.
 _CLIENT_ONLY = frozenset(
@@ -24,18 +25,16 @@ _CREDENTIALS = frozenset(
 )
 # What says where a hosted tool is, and how to get in.
 _CONNECTION = frozenset({"headers", "server_url", "url", "domain_secrets"}) | _CREDENTIALS
-_SETTINGS_WITH_SECRETS = ("mcp_servers", "compound_custom", "container", "metadata")
+_SETTINGS_WITH_SECRETS = ("mcp_servers", "compound_custom", "container", "metadata", "extra_body")
 _OWN_TOOLS = (None, "function", "custom")
 
 
 def request_body(arguments: Json) -> Json:
     """The body, without the client's own options and without credentials."""
-    extra = arguments.get("extra_body")
-    merged = {**arguments, **extra} if isinstance(extra, dict) else arguments
     body = {
         name: value
-        for name, value in merged.items()
-        if name != "extra_body" and name not in _CLIENT_ONLY and name.lower() not in _CREDENTIALS
+        for name, value in _with_extra_body(arguments).items()
+        if name not in _CLIENT_ONLY and name.lower() not in _CREDENTIALS
     }
     for name in _SETTINGS_WITH_SECRETS:
         if name in body:
@@ -43,6 +42,17 @@ def request_body(arguments: Json) -> Json:
     if isinstance(tools := body.get("tools"), list):
         body["tools"] = [_without(_CONNECTION, tool) if _is_hosted(tool) else tool for tool in tools]
     return body
+
+
+def _with_extra_body(arguments: Json) -> Json:
+    """An SDK merges `extra_body` into the body. Gemini reads `google` in a field of that very name."""
+    if "extra_body" not in arguments:
+        return arguments
+    merged = dict(arguments)
+    extra = dict(table(merged.pop("extra_body")))
+    if "google" in extra:
+        merged["extra_body"] = {"google": extra.pop("google")}
+    return merged | extra
 
 
 def _is_hosted(tool: Any) -> bool:

@@ -11,22 +11,25 @@ class Unsafe(Exception):
         self.reason = reason
 
 
-# They say how a reply is delivered, kept and billed, not what it is. A replay goes without them.
-DELIVERY_FIELDS = frozenset(
-    {"stream", "stream_options", "store", "metadata", "service_tier", "background", "background_options"}
-)
-
-
 def names(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
 
+
+# They say how a reply is delivered, kept and billed, not what it is. A replay goes without them.
+# The second line names the agent's customer, whom a gateway would bill and throttle for the replay.
+DELIVERY_FIELDS = names(
+    """
+    stream stream_options store metadata service_tier background background_options diagnostics
+    user user_id safety_identifier user_security_context user_profile_id litellm_metadata
+    """
+)
 
 # Servers and routers take these beside any API's own fields.
 COMMON_FIELDS = DELIVERY_FIELDS | names(
     """
     model tools tool_choice temperature top_p top_k min_p top_a typical_p seed stop
     frequency_penalty presence_penalty repetition_penalty reasoning reasoning_effort thinking
-    chat_template_kwargs cache_control cache_prompt cache_salt provider user
+    chat_template_kwargs cache_control cache_prompt cache_salt provider
     """
 )
 

@@ -22,6 +22,11 @@ def tables(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def qualified(namespace: object, name: object) -> str:
+    """A tool's name, with that of its namespace or toolset. Two of those may each have a tool of one name."""
+    return f"{namespace}.{string(name)}" if string(namespace) else string(name)
+
+
 def count(value: object) -> int:
     return int(value) if isinstance(value, int | float) and 0 < value < 2**40 else 0
 
@@ -57,7 +62,9 @@ def with_text(content: object, text: str, part_type: str = "text") -> object:
     return f"{content}\n\n{text}" if content else text
 
 
-_UNSPOKEN = frozenset({"thinking", "redacted_thinking", "reasoning", "reasoning_text", "tool_use"})
+_UNSPOKEN = frozenset(
+    {"thinking", "redacted_thinking", "reasoning", "reasoning_text", "tool_use", "compaction"}
+)
 
 
 def _part_text(part: object) -> str:

@@ -18,5 +18,6 @@ def pieces(text: str, size: int = 16) -> Iterator[str]:
 
 
 def event(data: Json) -> bytes:
-    """One server-sent event."""
-    return f"data: {json.dumps(data)}\n\n".encode()
+    """One server-sent event, named for its data's type if that has one."""
+    name = f"event: {data['type']}\n" if "type" in data else ""
+    return f"{name}data: {json.dumps(data)}\n\n".encode()

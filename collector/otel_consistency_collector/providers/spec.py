@@ -1,15 +1,19 @@
 """The two things that a folder of `providers/` supplies: an `ApiSpec`, and any `Host` of its own."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from ..model import Api, Decision, Json, Request, Skip, Usage
 from ..settings.replay import EndpointSettings
+from . import thinking
 from .logprobs import Logprobs
 from .rebuilding.transcript import Transcript
+from .safety import DELIVERY_FIELDS
 from .shapes import table
+from .streams import Streaming
+from .thinking import Thinking
 from .turn import Turn
 
 
@@ -31,17 +35,28 @@ class ApiSpec:
     built_in_tools: Callable[[Json], int] = lambda body: 0  # Those whose definition the provider adds.
     with_system_text: Callable[[Json, str], Json]
     check: Callable[[Json, Collection[str]], None]  # Raises Unsafe.
+    # From a redacted body and the original, if that is known: takes out what a signature no longer covers.
+    after_redaction: Callable[[Json, Json | None], Json] = lambda body, original: body
+
+    # How a replay is delivered and billed
+    delivery_fields: frozenset[str] = DELIVERY_FIELDS  # A replay goes without them.
+    # Asks the provider to cache the whole prompt. Returns the body itself where that takes no change.
+    with_cache_marks: Callable[[Json], Json] = lambda body: body
+    cache_marks: Callable[[Json], list[Json]] = lambda body: []  # Those that it holds. One may have a `ttl`.
+    flex_fields: Json = field(default_factory=dict)  # They ask for the cheaper, slower tier.
+    streaming: Streaming | None = None
 
     # Sampling settings, which a replay may change
     sampling_field: str = ""  # The table that holds them, if they are not at the top of the body.
     cap_fields: tuple[str, ...]  # All that limit a reply's length.
     cap_fields_to_try: Callable[[str], tuple[str, ...]] | None = None  # By model. Default: the first.
+    thinking: Callable[[Json], Thinking] = thinking.of_request
     choices_field: str = ""  # Asks for several choices in one request.
     # Whether the provider keeps a reply unless `store` is false.
     stores: Literal["always", "sometimes", "never"] = "never"
 
     # Replies
-    decisions: Callable[[Json], list[Decision | None]]
+    decisions: Callable[[Json], list[Decision | None]]  # A rejected tool call is `Decision.malformed`.
     usage: Callable[[Json], Usage]
     id_field: str = "id"
     model_field: str = "model"

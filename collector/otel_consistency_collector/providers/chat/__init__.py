@@ -1,8 +1,9 @@
 """OpenAI Chat Completions, and the many servers that speak it."""
 
 from ...model import Api
+from ..messages.caching import marks
 from ..spec import ApiSpec
-from . import format, logprobs, models, rebuild, safety, simulation
+from . import caching, format, logprobs, models, rebuild, safety, simulation, stream
 
 SPEC = ApiSpec(
     api=Api.CHAT,
@@ -13,6 +14,10 @@ SPEC = ApiSpec(
     tools=format.tools,
     with_system_text=format.with_system_text,
     check=safety.check,
+    with_cache_marks=caching.with_cache_marks,
+    cache_marks=marks,
+    flex_fields={"service_tier": "flex"},
+    streaming=stream.STREAMING,
     cap_fields=("max_completion_tokens", "max_tokens", "n_predict"),
     cap_fields_to_try=models.cap_fields,
     choices_field="n",

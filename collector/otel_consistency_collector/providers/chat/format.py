@@ -1,6 +1,7 @@
 """Reads the requests and replies of Chat Completions."""
 
 from ...model import Decision, Json, ToolCall, Usage
+from ..errors import is_malformed, rejected_output
 from ..shapes import content_text, count, json_text, string, table, tables, with_text
 from ..turn import Turn, tool_result
 
@@ -15,10 +16,18 @@ def decisions(response: Json) -> list[Decision | None]:
 
 def _choice(choice: Json) -> Decision | None:
     message, reason = choice.get("message"), choice.get("finish_reason")
+    if _is_rejected(choice):
+        return Decision.malformed(_said(table(message)))
     if not isinstance(message, dict) or choice.get("error") or reason in _BROKEN_OFF:
         return None
     decision = message_decision(message, cut_off=reason == "length")
     return decision if decision.text or decision.tool_calls or reason == "stop" else None
+
+
+def _is_rejected(choice: Json) -> bool:
+    """A router passes on its provider's reason, in `native_finish_reason` where it has one of its own."""
+    reasons = (string(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
+    return any(map(is_malformed, reasons)) or bool(choice.get("error") and rejected_output(choice))
 
 
 def message_decision(message: Json, cut_off: bool = False) -> Decision:

@@ -1,13 +1,15 @@
-"""What a model's name says about it, in both of OpenAI's APIs."""
+"""What a model's name says about it."""
 
 import re
 
-_REASONING_MODEL = re.compile(r"(^|/)(o\d|gpt-([5-9]|\d\d+(?<!35))\b(?!.*chat))")
+from ..thinking import is_reasoning_model
+
+_REREADS_REASONING = re.compile(r"deepseek|kimi|mimo|glm-", re.IGNORECASE)
 
 
-def is_reasoning_model(model: str) -> bool:
-    """Whether it is one of OpenAI's models that reason before they answer, and refuse `max_tokens`."""
-    return bool(_REASONING_MODEL.search(model))
+def rereads_reasoning(model: str) -> bool:
+    """Whether it needs its `reasoning_content` back after a tool call. Other servers refuse that field."""
+    return bool(_REREADS_REASONING.search(model))
 
 
 def cap_fields(model: str) -> tuple[str, ...]:

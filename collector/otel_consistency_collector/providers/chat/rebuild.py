@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...model import IncompleteRequestError, Json, Skip
 from ..rebuilding.shapes import content_of, function_of, present, schema_of
 from ..rebuilding.transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
-from .models import is_reasoning_model
+from ..thinking import is_reasoning_model
 
 
 def body(transcript: Transcript) -> Json:

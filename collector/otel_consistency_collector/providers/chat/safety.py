@@ -3,13 +3,14 @@
 from collections.abc import Collection
 
 from ...model import Json, Skip
+from ..messages.models import is_claude
 from ..safety import COMMON_FIELDS, Unsafe, check_fields, listed, names, parts
 from ..shapes import table
 
 _OPENAI_FIELDS = names(
     """
     messages n max_tokens max_completion_tokens functions function_call parallel_tool_calls response_format
-    logit_bias logprobs top_logprobs modalities audio prediction verbosity moderation safety_identifier
+    logit_bias logprobs top_logprobs modalities audio prediction verbosity moderation
     prompt_cache_key prompt_cache_options prompt_cache_retention
     """
 )
@@ -30,7 +31,7 @@ _LLAMA_CPP_FIELDS = names(
     grammar json_schema reasoning_format parse_tool_calls timings_per_token
     """
 )
-_ROUTER_FIELDS = names("models route transforms usage random_seed safe_prompt user_security_context")
+_ROUTER_FIELDS = names("models route transforms usage random_seed safe_prompt extra_body")
 _FIELDS = COMMON_FIELDS | _OPENAI_FIELDS | _VLLM_FIELDS | _LLAMA_CPP_FIELDS | _ROUTER_FIELDS
 _BARRED = dict.fromkeys(
     names(
@@ -41,6 +42,9 @@ _BARRED = dict.fromkeys(
     ),
     Skip.HOSTED_TOOL,
 )
+# Gemini's compatible endpoint reads its own settings from `extra_body.google`.
+_GOOGLE_FIELDS = names("thinking_config thought_tag_marker safety_settings media_resolution")
+_GOOGLE_BARRED = {"cached_content": Skip.SERVER_STATE, "tools": Skip.HOSTED_TOOL}
 _ROLES = names("system developer user assistant tool function")
 _PARTS = names("text refusal image_url input_audio file audio_url video_url thinking redacted_thinking")
 
@@ -48,6 +52,11 @@ _PARTS = names("text refusal image_url input_audio file audio_url video_url thin
 def check(body: Json, allowed_fields: Collection[str]) -> None:
     _check_tools(body.get("tools"))
     check_fields(body, _FIELDS, _BARRED, allowed_fields)
+    if extra := body.get("extra_body"):
+        check_fields(extra, names("google"), {}, allowed_fields)
+        check_fields(extra.get("google") or {}, _GOOGLE_FIELDS, _GOOGLE_BARRED, allowed_fields)
+    if _only_warms_cache(body):
+        raise Unsafe(Skip.CACHE_WARMUP)
     for message in listed(body["messages"]):
         if message["role"] not in _ROLES:
             raise Unsafe(Skip.UNSAFE_FIELD)
@@ -58,6 +67,16 @@ def check(body: Json, allowed_fields: Collection[str]) -> None:
         content = message.get("content")
         if content is not None and not isinstance(content, str):
             _check_parts(content)
+
+
+def _only_warms_cache(body: Json) -> bool:
+    if table(body.get("prompt_cache_options")).get("prewarm") or body.get("n_predict") == 0:
+        return True
+    # To other models' servers, 0 may mean no limit.
+    return is_claude(body.get("model") or "") and 0 in (
+        body.get("max_tokens"),
+        body.get("max_completion_tokens"),
+    )
 
 
 def _check_tools(declared: object) -> None:

@@ -2,7 +2,7 @@
 
 from ...model import Api
 from ..spec import ApiSpec
-from . import format, rebuild, safety, simulation
+from . import caching, format, rebuild, safety, simulation, stream, thinking
 
 SPEC = ApiSpec(
     api=Api.MESSAGES,
@@ -15,10 +15,15 @@ SPEC = ApiSpec(
     tools=format.tools,
     with_system_text=format.with_system_text,
     check=safety.check,
+    after_redaction=thinking.after_redaction,
+    with_cache_marks=caching.with_cache_marks,
+    cache_marks=caching.marks,
+    streaming=stream.STREAMING,
     cap_fields=("max_tokens",),
     decisions=format.decisions,
     usage=format.usage,
     write=rebuild.body,
     check_transcript=rebuild.check,
     simulate=simulation.reply,
+    simulate_stream=simulation.stream,
 )

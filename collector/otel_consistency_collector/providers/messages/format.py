@@ -1,8 +1,11 @@
 """Reads the requests and replies of Anthropic Messages."""
 
 from ...model import Decision, Json, ToolCall, Usage
-from ..shapes import content_text, count, json_text, string, table, tables, with_text
+from ..shapes import content_text, count, json_text, qualified, string, table, tables, with_text
 from ..turn import Turn, tool_result
+from . import thinking
+
+_TOOLS_IN_A_SET = 4
 
 
 def decisions(response: Json) -> list[Decision | None]:
@@ -10,8 +13,10 @@ def decisions(response: Json) -> list[Decision | None]:
     if not isinstance(content, list | str):
         return []
     text, calls = content_text(content, ""), tool_calls(content)
+    if reason == "schema_enforcement_failed":  # The faulty call or text is left out.
+        return [Decision.malformed(text)]
     finished = reason in ("end_turn", "stop_sequence", "refusal")
-    if reason in ("pause_turn", "compaction") or not (text or calls or finished):
+    if reason in ("pause_turn", "compaction", "server_timeout") or not (text or calls or finished):
         return [None]
     cut_off = reason in ("max_tokens", "model_context_window_exceeded")
     return [Decision(text, calls, reason == "refusal", cut_off)]
@@ -19,7 +24,7 @@ def decisions(response: Json) -> list[Decision | None]:
 
 def tool_calls(content: object) -> tuple[ToolCall, ...]:
     return tuple(
-        ToolCall(string(block.get("name")), json_text(block.get("input")))
+        ToolCall(qualified(block.get("toolset_name"), block.get("name")), json_text(block.get("input")))
         for block in tables(content)
         if block.get("type") == "tool_use"
     )
@@ -72,8 +77,12 @@ def tools(body: Json) -> dict[str, Json]:
 
 
 def with_system_text(body: Json, text: str) -> Json:
+    if thinking.is_bound(body):  # Only a message at the end leaves that thinking valid.
+        return {**body, "messages": [*tables(body.get("messages")), {"role": "system", "content": text}]}
     return {**body, "system": with_text(body.get("system"), text)}
 
 
 def built_in_tools(body: Json) -> int:
-    return sum(not schema for schema in tools(body).values())
+    """A toolset counts as several."""
+    kinds = (string(tool.get("type")) for tool in tables(body.get("tools")) if "input_schema" not in tool)
+    return sum(_TOOLS_IN_A_SET if "toolset" in kind else 1 for kind in kinds)

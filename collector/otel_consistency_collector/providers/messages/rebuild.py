@@ -42,7 +42,8 @@ def check(transcript: Transcript) -> None:
 
 def _parameters(recorded: Json) -> Json:
     parameters = {name: value for name, value in recorded.items() if name not in _NOT_IN_THIS_API}
-    cap, stop = pop_output_cap(parameters), parameters.pop("stop", None)
+    cap = 0 if parameters.get("max_tokens") == 0 else pop_output_cap(parameters)  # 0 only warms the cache.
+    stop = parameters.pop("stop", None)
     if schema := parameters.pop("response_format", {}).get("json_schema", {}).get("schema"):
         shape = {"type": "json_schema", "schema": schema}
         parameters["output_config"] = {**parameters.get("output_config", {}), "format": shape}

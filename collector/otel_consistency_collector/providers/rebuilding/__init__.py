@@ -5,6 +5,7 @@ that as a request, and `completeness` refuses it if something is missing.
 """
 
 from ...model import Decision, ToolCall
+from ..errors import is_malformed
 from .transcript import Part, Text, ToolUse
 
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "incomplete", "model_context_window_exceeded")
@@ -22,6 +23,8 @@ _NO_DECISION = (
 def decision(answer: list[Part] | None, finish_reason: str, streamed: bool) -> Decision | None:
     """The decision in a recorded answer, if the model finished one."""
     reason = finish_reason.lower()
+    if is_malformed(reason):
+        return Decision.malformed()
     # A stream that gave no reason for its end was left early.
     if not answer or reason in _NO_DECISION or (streamed and not reason):
         return None

@@ -1,8 +1,9 @@
 """OpenAI Responses."""
 
 from ...model import Api, Skip
+from ..chat.caching import with_implicit_caching
 from ..spec import ApiSpec
-from . import format, logprobs, rebuild, safety, simulation
+from . import format, logprobs, rebuild, safety, simulation, stream
 
 SPEC = ApiSpec(
     api=Api.RESPONSES,
@@ -14,6 +15,9 @@ SPEC = ApiSpec(
     tools=format.tools,
     with_system_text=format.with_system_text,
     check=safety.check,
+    with_cache_marks=with_implicit_caching,
+    flex_fields={"service_tier": "flex"},
+    streaming=stream.STREAMING,
     cap_fields=("max_output_tokens",),
     stores="always",
     decisions=format.decisions,
@@ -22,4 +26,5 @@ SPEC = ApiSpec(
     write=rebuild.body,
     stray_result=Skip.SERVER_STATE,  # The call is in a response that the provider holds.
     simulate=simulation.reply,
+    simulate_stream=simulation.stream,
 )

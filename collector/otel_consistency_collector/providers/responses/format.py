@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...model import Decision, Json, ToolCall, Usage
 from ..chat.format import last_of_system_prompt
 from ..safety import names
-from ..shapes import content_text, count, json_text, string, table, tables, with_text
+from ..shapes import content_text, count, json_text, qualified, string, table, tables, with_text
 from ..turn import Turn, tool_result
 
 # Calls that the agent itself carries out, and their results.
@@ -26,7 +26,7 @@ def decisions(response: Json) -> list[Decision | None]:
     if status not in ("completed", "incomplete") or reason == "content_filter":
         return [None]
     items = tables(response["output"])
-    said = [item.get("content") for item in items if item.get("type", "message") == "message"]
+    said = _said([item for item in items if item.get("type", "message") == "message"])
     text = "".join(content_text(content, "") for content in said)
     calls = tuple(_call(item) for item in items if string(item.get("type")) in CALLS)
     refused = any(part.get("type") == "refusal" for content in said for part in tables(content))
@@ -35,9 +35,19 @@ def decisions(response: Json) -> list[Decision | None]:
     return [None]
 
 
+def _said(messages: list[Json]) -> list[object]:
+    """The content of one reply's messages. Commentary counts only where there is nothing else."""
+    answers = [message for message in messages if message.get("phase") != "commentary"]
+    return [message.get("content") for message in answers or messages]
+
+
 def _call(item: Json) -> ToolCall:
     arguments = next((item[field] for field in _ARGUMENT_FIELDS if item.get(field) is not None), None)
-    return ToolCall(string(item.get("name")) or item["type"].removesuffix("_call"), json_text(arguments))
+    return ToolCall(qualified(item.get("namespace"), _name(item)), json_text(arguments))
+
+
+def _name(call: Json) -> str:
+    return string(call.get("name")) or string(call["type"]).removesuffix("_call")
 
 
 def usage(response: Json) -> Usage:
@@ -60,38 +70,46 @@ def _items(body: Json) -> list[Json]:
 def turns(body: Json) -> list[Turn]:
     found = [Turn("system", content_text(body["instructions"]))] if body.get("instructions") else []
     called: dict[str, str] = {}
+    messages: list[Json] = []  # Of the latest reply.
     for item in _items(body):
         kind, role = string(item.get("type")), item.get("role")
+        if messages and found[-1].role != "assistant":
+            messages = []
         if kind in CALLS:
-            call = _call(item)
-            called[string(item.get("call_id"))] = call.name
-            _extend_reply(found, "", (call,))
+            called[string(item.get("call_id"))] = _name(item)
+            _extend_reply(found, messages, (_call(item),))
         elif kind in RESULTS:
             output, name = item.get("output"), called.get(string(item.get("call_id")), "")
             text = content_text([output] if isinstance(output, dict) and "type" in output else output)
             found.append(tool_result(name, text, item.get("status") == "failed"))
         elif role == "assistant":
-            _extend_reply(found, content_text(item.get("content"), ""), ())
+            messages.append(item)
+            _extend_reply(found, messages, ())
         elif "content" in item and role:
             is_system = role in ("system", "developer")
             found.append(Turn("system" if is_system else "user", content_text(item["content"])))
     return found
 
 
-def _extend_reply(found: list[Turn], text: str, calls: tuple[ToolCall, ...]) -> None:
+def _extend_reply(found: list[Turn], messages: list[Json], calls: tuple[ToolCall, ...]) -> None:
     """One reply comes back as several items in a row."""
     so_far = found.pop() if found and found[-1].role == "assistant" else Turn("assistant")
-    found.append(Turn("assistant", so_far.text + text, so_far.tool_calls + calls))
+    text = "".join(content_text(content, "") for content in _said(messages))
+    found.append(Turn("assistant", text, so_far.tool_calls + calls))
 
 
 def tools(body: Json) -> dict[str, Json]:
-    declared = (tool for holder in (body, *_items(body)) for tool in _tools_of(holder))
-    return {name: table(tool.get("parameters")) for tool in declared if (name := string(tool.get("name")))}
+    declared = (pair for holder in (body, *_items(body)) for pair in _tools_of(holder))
+    return {name: table(tool.get("parameters")) for name, tool in declared if name}
 
 
-def _tools_of(holder: Json) -> Iterator[Json]:
+def _tools_of(holder: Json) -> Iterator[tuple[str, Json]]:
     for tool in tables(holder.get("tools")):
-        yield from tables(tool.get("tools")) if tool.get("type") == "namespace" else [tool]
+        if tool.get("type") == "namespace":
+            for member in tables(tool.get("tools")):
+                yield qualified(tool.get("name"), member.get("name")), member
+        else:
+            yield string(tool.get("name")), tool
 
 
 def with_system_text(body: Json, text: str) -> Json:

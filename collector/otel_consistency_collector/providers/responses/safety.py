@@ -10,7 +10,8 @@ from .format import CALLS, RESULTS
 _FIELDS = COMMON_FIELDS | names(
     """
     input instructions max_output_tokens max_tool_calls parallel_tool_calls text include top_logprobs
-    truncation moderation safety_identifier prompt_cache_key prompt_cache_options prompt_cache_retention
+    truncation moderation prompt_cache_key prompt_cache_options prompt_cache_retention
+    context_management image
     """
 )
 _BARRED = {"conversation": Skip.SERVER_STATE, "prompt": Skip.SERVER_STATE, "plugins": Skip.HOSTED_TOOL}
@@ -28,6 +29,10 @@ def check(body: Json, allowed_fields: Collection[str]) -> None:
     if body.get("previous_response_id") and "previous_response_id" not in allowed_fields:
         raise Unsafe(Skip.SERVER_STATE)
     check_fields(body, _FIELDS, _BARRED, allowed_fields)
+    if table(body.get("prompt_cache_options")).get("prewarm"):
+        raise Unsafe(Skip.CACHE_WARMUP)
+    if any(entry["type"] != "compaction" for entry in listed(body.get("context_management"))):
+        raise Unsafe(Skip.UNSAFE_FIELD)
     if not isinstance(body["input"], str):
         for item in listed(body["input"]):
             _check_item(item)
@@ -48,11 +53,8 @@ def _check_tools(holder: Json) -> None:
 
 def _check_item(item: Json) -> None:
     kind = item.get("type") or ("message" if "role" in item else "item_reference")
-    # Reasoning that comes without its content is looked up by id.
-    held = (
-        kind == "reasoning" and item.get("id") and not (item.get("encrypted_content") or item.get("content"))
-    )
-    if held or kind == "item_reference":
+    # It may stand for anything, such as the approval of a hosted tool's call. Held reasoning is only read.
+    if kind == "item_reference":
         raise Unsafe(Skip.SERVER_STATE)
     if kind not in _ITEMS:
         hosted = kind.startswith("mcp_") or kind.endswith("_call")

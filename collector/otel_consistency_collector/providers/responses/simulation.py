@@ -1,9 +1,9 @@
 """Writes the simulated provider's replies in Responses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...model import Decision, Json, Usage
-from ..simulation import CREATED, new_id
+from ..simulation import CREATED, event, new_id
 
 
 def reply(model: str, decisions: Sequence[Decision], usage: Usage) -> Json:
@@ -36,3 +36,12 @@ def reply(model: str, decisions: Sequence[Decision], usage: Usage) -> Json:
             "total_tokens": usage.total,
         },
     }
+
+
+def stream(request: Json, response: Json) -> Iterator[bytes]:
+    """The response as a stream of whole items."""
+    opening: Json = {**response, "status": "in_progress", "output": [], "usage": None}
+    yield event({"type": "response.created", "response": opening})
+    for index, item in enumerate(response["output"]):
+        yield event({"type": "response.output_item.done", "output_index": index, "item": item})
+    yield event({"type": f"response.{response['status']}", "response": response})

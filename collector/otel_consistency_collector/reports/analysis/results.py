@@ -24,7 +24,7 @@ from ...settings import Settings
 if TYPE_CHECKING:
     from ...estimate import Reliability
 
-_NO_DECISION = (Skip.OWN_REPLAY, Skip.CALL_FAILED)
+_NO_DECISION = (Skip.OWN_REPLAY, Skip.CALL_FAILED, Skip.CACHE_WARMUP)
 LEFT_UNDONE = (Skip.BUDGET, Skip.TOO_COSTLY, Skip.REPLAY_FAILED)
 _OFFLINE_ADVICE = {
     Skip.BUDGET: "The token limit was reached. Run the command again to go on, or raise `--token-limit`.",
