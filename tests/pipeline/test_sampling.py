@@ -2,35 +2,18 @@ import math
 import os
 import random
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from otel_consistency_collector import budget
-from otel_consistency_collector.store.engines.sqlite import SqliteStore
-from otel_consistency_collector.store.opening import migrate
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat, conversation
 
 
-class Clock:
-    now = 1e9
-
-    def __call__(self):
-        return self.now
-
-
 @pytest.fixture
-def clock():
-    return Clock()
-
-
-@pytest.fixture
-def store(tmp_path, clock):
-    with closing(SqliteStore(tmp_path, clock)) as opened:
-        migrate(opened)
-        yield opened
+def store(timed_store):
+    return timed_store
 
 
 def near(count, trials, chance):
@@ -82,7 +65,7 @@ def test_an_unsampled_run_is_one_small_row_and_only_a_first_step_without_ids_is_
 @pytest.mark.slow
 def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
     pipeline = Pipeline(
-        store, step_cost=100, tokens_per_hour=2500, run_idle=5
+        store, step_cost=100, tokens_per_hour=2500, run_idle=5, probe_interval=0
     )  # Pays for 600 of 2,400 steps.
     for number in range(600):
         pipeline.send(*chat(str(number), 7 if number % 2 else 1, run_id=str(number)))
@@ -99,7 +82,7 @@ def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
 
 @pytest.mark.slow
 def test_a_burst_within_the_budget_is_replayed_whole(store, clock):
-    pipeline = Pipeline(store, step_cost=100, tokens_per_hour=2500, run_idle=5)
+    pipeline = Pipeline(store, step_cost=100, tokens_per_hour=2500, run_idle=5, probe_interval=0)
     for number in range(140):
         pipeline.send(*chat(str(number), 4, run_id=str(number)))
         clock.now += 0.1
@@ -112,8 +95,8 @@ def test_a_burst_within_the_budget_is_replayed_whole(store, clock):
 @pytest.mark.slow
 def test_under_a_steady_overload_neither_short_runs_nor_the_start_of_the_hour_are_favoured(store, clock):
     """Three days of 24 runs an hour, which would cost four times the budget."""
-    pipeline = Pipeline(store, step_cost=100, tokens_per_hour=1800)
-    bucket, chance, spent = budget.main_bucket(pipeline.settings), random.Random(0), 0
+    pipeline = Pipeline(store, step_cost=100, tokens_per_hour=1800, probe_interval=0)
+    bucket, chance, spent = budget.Terms(pipeline.settings).tokens.whole, random.Random(0), 0
     for number in range(72 * 24):
         clock.now += 150
         pipeline.send(*chat(str(number), chance.choice([1, 5]), run_id=str(number)))

@@ -17,14 +17,14 @@ class WatchedBudget(Budget):
         super().__init__(MemoryBucket(tokens))
         self.reservations, self.settlements = [], []
 
-    async def reserve(self, tokens):
-        granted = await super().reserve(tokens)
-        self.reservations += [tokens] * granted
-        return granted
+    async def reserve(self, model, *options):
+        if hold := await super().reserve(model, *options):
+            self.reservations.append(hold.usage.total)
+        return hold
 
-    async def settle(self, reserved, used: Usage, model):
-        self.settlements.append(reserved)
-        await super().settle(reserved, used, model)
+    async def settle(self, hold, used: Usage):
+        self.settlements.append(hold.usage.total)
+        await super().settle(hold, used)
 
 
 class Rig:

@@ -25,8 +25,7 @@ async def test_one_reservation_covers_the_replay_and_usage_settles_it(rig, provi
 async def test_nothing_is_sent_without_tokens(rig, provider):
     assert await rig(tokens=1000).replay() is Skip.TOO_COSTLY
     one = rig(tokens=10_000)
-    assert await one.budget.reserve(9000)
-    await one.budget.settle(9000, Usage(9000), "m")
+    await one.budget.settle(await one.budget.reserve("m", Usage(9000)), Usage(9000))
     assert (await one.replay()).cause is WaitCause.BUDGET
     assert not provider.requests
 
@@ -107,3 +106,28 @@ async def test_expected_tokens_count_the_prompt_once_only_with_n(rig, provider):
     provider.n = "ignore"
     await one.replay()
     assert expected(step()) == 5050
+
+
+@pytest.mark.parametrize("tokens", [10**12, 5_000_000])
+async def test_an_absurd_usage_figure_is_charged_at_most_a_tenth_and_reported(rig, provider, tokens):
+    provider.fail(edited(lambda reply: reply.update(usage={"prompt_tokens": tokens, "completion_tokens": 1})))
+    one = rig(tokens=2_400_000)
+    one.budget._bucket.most_per_replay = 240_000
+    assert 0 < (await one.replay()).usage.total <= 240_000
+    assert one.counts["default",] == 1
+    await one.replay()
+    assert one.budget.reservations[1] == one.budget.reservations[0]
+
+
+@pytest.mark.parametrize("temperature", [0, 1])
+async def test_a_huge_output_cap_does_not_stall_a_step_that_the_tokens_left_can_pay_for(rig, temperature):
+    result = await rig(tokens=150_000).replay(step(temperature=temperature, max_tokens=64_000))
+    assert len(result.candidates) == 5
+
+
+async def test_once_n_is_seen_to_cost_one_prompt_only_one_is_reserved(rig):
+    one = rig(output_cap=16)
+    for _ in range(2):
+        await one.replay(step(text="word " * 5000))
+    first, second = one.budget.reservations
+    assert second < first / 4

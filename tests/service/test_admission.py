@@ -36,9 +36,9 @@ def runs(count):
 
 async def test_reservations_in_flight_do_not_lower_the_sampling_rate(components):
     admission = components.admission
-    await admission.budget.reserve(24_000)
+    hold = await admission.budget.reserve("m", Usage(16_800))
     assert await queued(components, admission, runs(10)) == 10
-    await admission.budget.settle(24_000, Usage(24_000, 0), "m")
+    await admission.budget.settle(hold, Usage(16_800))
     await admission.close_idle_runs()
     assert admission.load.rate == 0
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from otel_consistency_collector.store.engines.sqlite import SqliteStore
+from otel_consistency_collector.store.opening import migrate
 from tests.support import needs
 from tests.support.processes import free_port
 
@@ -77,4 +79,24 @@ def store(store_options):
     from otel_consistency_collector.store import open_store
 
     with closing(open_store(Settings(**store_options))) as opened:
+        yield opened
+
+
+class Clock:
+    now = 1e9
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def timed_store(tmp_path, clock):
+    """A store whose time is `clock.now`."""
+    with closing(SqliteStore(tmp_path, clock)) as opened:
+        migrate(opened)
         yield opened

@@ -1,111 +1,136 @@
-"""Where tokens come from: buckets in the store that refill, or a fixed number in memory."""
+"""Where tokens come from: the store's limits, which refill, or a fixed number in memory."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from ..metrics import operations
-from ..model import Unavailable, Usage
-from ..settings import BudgetSettings
+from ..model import Skip, Unavailable, Usage
+from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.tables import buckets
+from ..store.tables.buckets import Spend
 from ..store.tables.counters import CounterBuffer
 from ..store.tables.labels import Labels
+from .budget import Hold
+from .cost import Cost
+from .prices import money_text
+from .terms import LARGEST_SHARE, Terms
 
-PROBE_SHARE = 0.3
-
-
-@dataclass(frozen=True, slots=True)
-class TokenBucket:
-    """A bucket in the store that starts full, fills steadily and holds a day's worth.
-
-    A reply that outran its reservation leaves it below zero.
-    """
-
-    name: str
-    per_hour: float
-
-    @property
-    def capacity(self) -> float:
-        return 24 * self.per_hour
-
-    def level(self, tx: Transaction) -> float:
-        level, at = buckets.load(tx, self.name) or (self.capacity, tx.now)
-        return float(min(self.capacity, level + max(0, tx.now - at) * self.per_hour / 3600))
-
-    def add(self, tx: Transaction, tokens: float) -> None:
-        buckets.save(tx, self.name, min(self.capacity, self.level(tx) + tokens))
-
-
-def main_bucket(settings: BudgetSettings) -> TokenBucket:
-    return TokenBucket("all", settings.tokens_per_hour)
-
-
-def probe_bucket(settings: BudgetSettings) -> TokenBucket:
-    """Return the bucket that limits probes, which draw on the main one too."""
-    return TokenBucket("probes", settings.tokens_per_hour * PROBE_SHARE)
+WATCH = "probes"  # The purpose that draws on the watch's share.
 
 
 class StoredBucket:
-    """The store's tokens, as one purpose may draw on them. What is spent is counted under that purpose."""
+    """The store's budget, as one purpose may draw on it. What is spent is counted under that purpose.
+
+    Under a limit in money, the figures in tokens are at the average price of what was spent lately.
+    """
 
     def __init__(
-        self, store: Store, settings: BudgetSettings, *, purpose: str, labels: Labels, replica: str = ""
+        self, store: Store, settings: Settings, *, purpose: str, labels: Labels, replica: str = ""
     ) -> None:
         self._store = store
-        self._prices = settings.prices
         self._purpose = purpose
         self._labels = labels
         self._replica = replica
-        self._buckets = [main_bucket(settings)]
-        if purpose == "probes":
-            self._buckets.append(probe_bucket(settings))
-        self.capacity = min(bucket.capacity for bucket in self._buckets)
+        self._terms = Terms(settings, by_watch=purpose == WATCH)
+        with store.read() as tx:
+            self.level(tx)
+
+    @property
+    def per_hour(self) -> float:
+        return self.capacity / 24
+
+    @property
+    def most_per_replay(self) -> float:
+        return self.capacity * LARGEST_SHARE
+
+    def level(self, tx: Transaction) -> float:
+        """Return the tokens that can be spent now."""
+        worth = [(limit, limit.tokens_per_unit(tx)) for limit in self._terms.limits]
+        self.capacity = min(limit.capacity * tokens for limit, tokens in worth)
+        return min(limit.left(tx) * tokens for limit, tokens in worth)
 
     async def available(self) -> float:
-        return await self._store.reading(self._level)
+        return await self._store.reading(self.level)
 
-    async def reserve(self, tokens: int) -> bool:
-        return await self._store.writing(self._reserve, tokens)
+    async def require(self, cost: Cost) -> None:
+        """Raise Unavailable unless the whole job can be paid for. Half a job would prove nothing."""
+        terms = self._terms
+        if terms.money and cost.unpriced:
+            raise Unavailable(terms.prices.advice(cost.unpriced))
+        for limit in terms.limits:
+            left = max(await self._store.reading(limit.left), 0)
+            if limit.amount(Spend(cost.money or 0, cost.tokens)) > left:
+                in_money = limit is terms.money
+                needs = (
+                    money_text(cost.money or 0, cost.currency) if in_money else f"{cost.tokens:,.0f} tokens"
+                )
+                has = money_text(left, cost.currency) if in_money else f"{left:,.0f}"
+                raise Unavailable(
+                    f"This needs about {needs}, and the budget has {has}. Nothing was spent. "
+                    f"Wait for it to fill, or raise {'--spend-per-day' if in_money else '--tokens-per-hour'}."
+                )
 
-    async def settle(self, reserved: int, used: Usage, model: str) -> None:
+    async def refusal(self, model: str, usage: Usage) -> Skip | None:
+        await self._terms.prices.load()
+        if self._terms.money and not self._terms.prices.has(model):
+            return Skip.NO_PRICE
+        return Skip.TOO_COSTLY if self._terms.share_of(self._terms.at_most(model, usage)) > 1 else None
+
+    async def reserve(self, model: str, *options: Usage) -> Hold | None:
+        return await self._store.writing(self._reserve, model, options)
+
+    async def settle(self, hold: Hold, used: Usage) -> None:
         # A store that is away must not cost the replies too. Their reservation then stays spent.
         with suppress(Unavailable):
-            await self._store.writing(self._settle, reserved, used, model)
+            await self._store.writing(self._settle, hold, used)
 
-    def _level(self, tx: Transaction) -> float:
-        return min(bucket.level(tx) for bucket in self._buckets)
-
-    def _reserve(self, tx: Transaction, tokens: int) -> bool:
+    def _reserve(self, tx: Transaction, model: str, options: Sequence[Usage]) -> Hold | None:
         tx.lock(buckets.LOCK)
-        if self._level(tx) < tokens:
-            return False
-        for bucket in self._buckets:
-            bucket.add(tx, -tokens)
-        return True
+        left = {limit: limit.left(tx) for limit in self._terms.limits}
+        for usage in options:
+            spend = self._terms.at_most(model, usage)
+            if all(limit.amount(spend) <= max(left[limit], 0) for limit in left):
+                for limit in left:
+                    limit.take(tx, spend)
+                return Hold(model=model, usage=usage, money=spend.money, at=tx.now)
+        for limit in left:
+            limit.take(tx, Spend())  # It notes the time, so that a clock that went back is noticed.
+        return None
 
-    def _settle(self, tx: Transaction, reserved: int, used: Usage, model: str) -> None:
+    def _settle(self, tx: Transaction, hold: Hold, used: Usage) -> None:
         tx.lock(buckets.LOCK)
-        for bucket in self._buckets:
-            bucket.add(tx, reserved - used.total)
-        counts, labels = CounterBuffer(self._replica), (self._labels.value(tx, "model", model), self._purpose)
+        spent = self._terms.spend(hold.model, used)
+        for limit in self._terms.limits:
+            limit.exchange(tx, Spend(hold.money, hold.usage.total), hold.at, spent)
+        if self._terms.money:
+            self.level(tx)
+        counts = CounterBuffer(self._replica)
+        labels = self._labels.value(tx, "model", hold.model), self._purpose
         counts.count(operations.REPLAY_TOKENS, *labels, amount=used.total)
-        if price := self._prices.get(model):
-            counts.count(operations.REPLAY_COST, *labels, amount=price.of(used))
+        if spent.money:
+            counts.count(operations.REPLAY_COST, *labels, amount=spent.money)
         counts.save(tx)
 
 
 class MemoryBucket:
     """A fixed number of tokens that never refills. None means no limit."""
 
+    most_per_replay = math.inf
+
     def __init__(self, tokens: float | None = None) -> None:
         self.capacity = self._level = math.inf if tokens is None else tokens
 
-    async def reserve(self, tokens: int) -> bool:
-        if tokens > self._level:
-            return False
-        self._level -= tokens
-        return True
+    async def refusal(self, model: str, usage: Usage) -> Skip | None:
+        return Skip.TOO_COSTLY if usage.total > self.capacity else None
 
-    async def settle(self, reserved: int, used: Usage, model: str) -> None:
-        self._level += reserved - used.total
+    async def reserve(self, model: str, *options: Usage) -> Hold | None:
+        for usage in options:
+            if usage.total <= self._level:
+                self._level -= usage.total
+                return Hold(model=model, usage=usage)
+        return None
+
+    async def settle(self, hold: Hold, used: Usage) -> None:
+        self._level += hold.usage.total - used.total

@@ -4,12 +4,24 @@ import asyncio
 import math
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass
 from time import monotonic
 from typing import Protocol
 
-from ..model import Usage
+from ..model import Skip, Usage
+from ..store.tables.buckets import Spend
 
 _POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hold:
+    """What a bucket has set aside for some requests."""
+
+    model: str
+    usage: Usage
+    money: float = 0
+    at: float = 0
 
 
 class Bucket(Protocol):
@@ -17,13 +29,20 @@ class Bucket(Protocol):
 
     @property
     def capacity(self) -> float:
-        """The largest reservation that can ever succeed."""
+        """The tokens that it holds when full."""
 
-    async def reserve(self, tokens: int) -> bool:
-        """Take `tokens` before sending, or return False if they are not there now."""
+    @property
+    def most_per_replay(self) -> float:
+        """The most tokens to charge for replies that report far more than was reserved for them."""
 
-    async def settle(self, reserved: int, used: Usage, model: str) -> None:
-        """Replace a reservation by what was spent. One that is never settled stays spent."""
+    async def refusal(self, model: str, usage: Usage) -> Skip | None:
+        """Say why this can never be reserved, if so."""
+
+    async def reserve(self, model: str, *options: Usage) -> Hold | None:
+        """Set aside the first of the options that is there now, before sending."""
+
+    async def settle(self, hold: Hold, used: Usage) -> None:
+        """Replace a hold by what was spent. One that is never settled stays spent."""
 
 
 class Budget:
@@ -31,43 +50,60 @@ class Budget:
 
     If cheap steps could pass a costly one, it would never be replayed. A reservation that the bucket can't
     cover waits for those still open, since most of each comes back, and for `wait_seconds` from the budget's
-    creation for a refill. A crash loses what is reserved, so `most_reserved` bounds that, though one
-    reservation alone may exceed it. Whoever reserves must settle before reserving again.
+    creation for a refill. A crash loses what is reserved, so `most_reserved` bounds that as a share of the
+    bucket, though one reservation alone may exceed it. Whoever reserves must settle before reserving again.
     """
 
     def __init__(self, bucket: Bucket, *, wait_seconds: float = 0, most_reserved: float = math.inf) -> None:
-        self.capacity = bucket.capacity
-        self.reserved = 0
         self.spent_by_model: dict[str, Usage] = defaultdict(Usage)
         self._bucket = bucket
+        self._holds: list[Hold] = []
         self._deadline = monotonic() + wait_seconds
         self._most_reserved = most_reserved
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
 
     @property
+    def reserved(self) -> Spend:
+        holds = self._holds.copy()  # Other threads ask too.
+        return Spend(sum(hold.money for hold in holds), sum(hold.usage.total for hold in holds))
+
+    @property
     def spent(self) -> Usage:
         return sum(self.spent_by_model.values(), Usage())
 
-    async def reserve(self, tokens: int) -> bool:
+    @property
+    def capacity(self) -> float:
+        return self._bucket.capacity
+
+    @property
+    def most_per_replay(self) -> float:
+        return self._bucket.most_per_replay
+
+    async def refusal(self, model: str, usage: Usage) -> Skip | None:
+        return await self._bucket.refusal(model, usage)
+
+    async def reserve(self, model: str, *options: Usage) -> Hold | None:
         async with self._queue:
             while True:
                 self._settled.clear()
-                open_tokens = self.reserved
-                has_room = not open_tokens or open_tokens + tokens <= self._most_reserved
-                if has_room and await self._bucket.reserve(tokens):
-                    self.reserved += tokens
-                    return True
+                open_tokens = self.reserved.tokens
+                room = self._most_reserved * self.capacity - open_tokens if open_tokens else math.inf
+                # A smaller option is slower, and so is taken only where no open reservation will come back.
+                tried = [usage for usage in (options[:1] if open_tokens else options) if usage.total <= room]
+                if tried and (hold := await self._bucket.reserve(model, *tried)):
+                    self._holds.append(hold)
+                    return hold
                 if not open_tokens and monotonic() >= self._deadline:
-                    return False
+                    return None
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._settled.wait(), _POLL_SECONDS)
 
-    async def settle(self, reserved: int, used: Usage, model: str) -> None:
+    async def settle(self, hold: Hold, used: Usage) -> None:
         if used.total:
-            self.spent_by_model[model] += used
+            self.spent_by_model[hold.model] += used
         try:
-            await self._bucket.settle(reserved, used, model)
+            await self._bucket.settle(hold, used)
         finally:
-            self.reserved -= reserved
+            self._holds.remove(hold)
             self._settled.set()

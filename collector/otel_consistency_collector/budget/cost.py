@@ -1,10 +1,11 @@
 """What work costs, in tokens and in money."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..model import Json, Unavailable, Usage
-from ..settings.budget import Price
+from ..model import Json, Usage
+from ..settings import BudgetSettings
+from .prices import Prices, model_names, money_text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -14,21 +15,23 @@ class Cost:
     replays: int = 0  # One for each step and mode, where they are counted.
     input_tokens: float = 0
     output_tokens: float = 0
-    money: float | None = None  # In the currency of `prices`. None unless every model has a price.
-    unpriced: tuple[str, ...] = ()  # The models that lack one, where others have one.
+    money: float | None = None  # None unless every model has a price.
+    currency: str = ""  # Empty for that of `prices`, where the user has not named it.
+    unpriced: tuple[str, ...] = ()  # The models that lack one.
 
     @staticmethod
-    def of(usages: Iterable[tuple[str, Usage]], prices: Mapping[str, Price], *, replays: int = 0) -> "Cost":
+    def of(usages: Iterable[tuple[str, Usage]], settings: BudgetSettings, *, replays: int = 0) -> "Cost":
         """Price each model's usage, and add them up."""
-        usages = list(usages)
+        usages, prices = list(usages), Prices(settings)
         total = sum((usage for _, usage in usages), Usage())
-        unpriced = tuple(sorted({model for model, _ in usages} - prices.keys())) if prices else ()
-        is_priced = prices and not unpriced
+        priced = [(model, prices.of(model, usage)) for model, usage in usages]
+        unpriced = tuple(sorted({model for model, money in priced if money is None}))
         return Cost(
             replays=replays,
             input_tokens=total.input_tokens,
             output_tokens=total.output_tokens,
-            money=sum((prices[model].of(usage) for model, usage in usages), 0.0) if is_priced else None,
+            money=None if unpriced else sum((money or 0 for _, money in priced), 0.0),
+            currency=prices.currency,
             unpriced=unpriced,
         )
 
@@ -36,21 +39,13 @@ class Cost:
     def tokens(self) -> float:
         return self.input_tokens + self.output_tokens
 
-    def require_within(self, available_tokens: float) -> None:
-        """Raise Unavailable unless the whole job can be paid for. Half a job would prove nothing."""
-        if self.tokens > available_tokens:
-            raise Unavailable(
-                f"This needs about {self.tokens:,.0f} tokens, and the budget has "
-                f"{max(available_tokens, 0):,.0f}. "
-                "Nothing was spent. Wait for it to fill, or raise --tokens-per-hour."
-            )
-
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
             replays=self.replays + other.replays,
             input_tokens=self.input_tokens + other.input_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
             money=None if self.money is None or other.money is None else self.money + other.money,
+            currency=self.currency or other.currency,
             unpriced=tuple(sorted({*self.unpriced, *other.unpriced})),
         )
 
@@ -69,6 +64,7 @@ class Cost:
             "input_tokens": self.input_tokens,
             "output_tokens": self.output_tokens,
             "money": self.money,
+            "currency": self.currency or None,
         }
 
     def __str__(self) -> str:
@@ -76,7 +72,7 @@ class Cost:
         if self.replays:
             text += f" for {self.replays:,} replay{'s' * (self.replays > 1)}"
         if self.money:
-            return f"{text} ({self.money:,.{2 if self.money >= 0.1 else 4}f} at your prices)"
+            return f"{text} ({money_text(self.money, self.currency)})"
         if self.unpriced:
-            return f"{text} (`prices` lacks {', '.join(map(repr, self.unpriced))[:200]})"
+            return f"{text} (no price for {model_names(self.unpriced)})"
         return text

@@ -1,7 +1,10 @@
 """The tokens that one replay has reserved."""
 
 from ..model import Usage
-from .budget import Bucket
+from .budget import Bucket, Hold
+
+_IMPOSSIBLE_TOKENS = 20_000_000  # No request to any model takes as many.
+_OVERRUN = 4  # Times our own bound. A gateway may add a prompt, or a model ignore its cap.
 
 
 class Reservation:
@@ -11,25 +14,44 @@ class Reservation:
         self.spent = Usage()
         self._budget = budget
         self._model = model
-        self._reserved = 0
+        self._hold: Hold | None = None
         self._unsettled = Usage()
+        self._bounds = 0  # The sum of those of the replies so far.
+
+    def believable(self, reported: Usage, bound: Usage) -> Usage:
+        """Return what to charge for a reply: what it reports, unless that is far past our `bound` for it.
+
+        One wrong figure would otherwise leave the budget in debt for years.
+        """
+        self._bounds += bound.total
+        room = max(self._budget.most_per_replay, _OVERRUN * self._bounds) - self.spent.total
+        if reported.total > _IMPOSSIBLE_TOKENS:
+            return bound
+        if reported.total <= max(room, bound.total):
+            return reported
+        return Usage(max(int(room) - bound.output_tokens, bound.input_tokens), bound.output_tokens)
 
     def charge(self, usage: Usage) -> None:
         self.spent += usage
         self._unsettled += usage
 
-    async def cover(self, tokens: int) -> bool:
-        """Make sure that `tokens` more are reserved. No request may be in flight."""
-        if self._unsettled.total + tokens <= self._reserved:
+    def covers(self, usage: Usage) -> bool:
+        """Whether `usage` more is reserved. Input and output count apart, since their prices differ."""
+        needed, held = self._unsettled + usage, self._hold.usage if self._hold else Usage()
+        return needed.input_tokens <= held.input_tokens and needed.output_tokens <= held.output_tokens
+
+    async def cover(self, *options: Usage) -> bool:
+        """Reserve the first of these that the budget has, the largest first. No request may be in flight."""
+        if self.covers(options[0]):
             return True
         await self.settle()
-        if tokens <= self._budget.capacity and await self._budget.reserve(tokens):
-            self._reserved = tokens
-        return bool(self._reserved)
+        if not await self._budget.refusal(self._model, options[-1]):
+            self._hold = await self._budget.reserve(self._model, *options)
+        return self._hold is not None
 
     async def settle(self) -> None:
         """Give back what was reserved and not used."""
-        reserved, used = self._reserved, self._unsettled
-        self._reserved, self._unsettled = 0, Usage()
-        if reserved:
-            await self._budget.settle(reserved, used, self._model)
+        hold, used = self._hold, self._unsettled
+        self._hold, self._unsettled = None, Usage()
+        if hold:
+            await self._budget.settle(hold, used)

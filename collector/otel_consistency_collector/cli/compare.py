@@ -66,7 +66,7 @@ def command(
         say(f"{counted(count, 'step')} left out, {reason}: {reason.advice}")
     if not result.compared:
         raise InputError("No step could be compared.")
-    spent = Cost.of([(head["to_model"], result.spent)], settings.prices, replays=len(result.compared))
+    spent = Cost.of([(head["to_model"], result.spent)], settings, replays=len(result.compared))
     if as_json:
         print_json([head | _json(result) | {"spent": spent.to_json()}])
     else:
@@ -83,7 +83,7 @@ async def _run(
         old, new = cases[0].step.model, cases[0].request.model
         endpoints = sorted({case.endpoint.name for case in cases})
         usage = model_comparison.expected_usage(replayer, cases, k)
-        cost = Cost.of([(new, usage)], settings.prices, replays=len(cases))
+        cost = Cost.of([(new, usage)], settings, replays=len(cases))
         level = await bucket.available()
         say(f"Steps of {old} on {new}, at endpoint {', '.join(endpoints)}: about {cost}.")
         say(f"The budget holds {counted(max(0, int(level)), 'token')}.")

@@ -96,7 +96,7 @@ def _open(settings: Settings, findings: list[Finding]) -> Store | None:
 
 def _budget(settings: Settings, store: Store | None) -> Budget:
     if store is None:
-        return Budget(MemoryBucket(24 * settings.tokens_per_hour))
+        return Budget(MemoryBucket(24 * settings.tokens_per_hour if settings.limits_tokens else None))
     labels, replica = Labels(settings.max_label_values), settings.replica if store.shared else ""
     return Budget(StoredBucket(store, settings, purpose="doctor", labels=labels, replica=replica))
 

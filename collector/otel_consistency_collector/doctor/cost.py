@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
-from ..budget import PROBE_SHARE, Cost
+from ..budget import WATCH_SHARE, Cost
 from ..judge.forecast import expected_call
 from ..metrics import operations, steps
 from ..model import Mode
@@ -45,8 +45,8 @@ class Forecast:
             message = f"No price is set for {', '.join(unpriced[:5])}, so costs are in tokens alone."
             fix = 'Give money for a million tokens: --prices \'{"MODEL": {"input": 2.5, "output": 10}}\''
             yield Finding("cost", Status.OK, message, fix, {"unpriced_models": unpriced})
-        if (needed := probes.tokens / PROBE_SHARE / 24) > self.settings.tokens_per_hour:
-            message = f"Probes may take {PROBE_SHARE:.0%} of the budget, which is too little for all of them."
+        if (needed := probes.tokens / WATCH_SHARE / 24) > self.settings.tokens_per_hour:
+            message = f"Probes may take {WATCH_SHARE:.0%} of the budget, which is too little for all of them."
             fix = f"Lower --probes, raise --probe-interval, or raise --tokens-per-hour to {ceil(needed)}."
             yield Finding("cost", Status.WARN, message, fix)
         yield from self._day(traffic, step, probes, steps_per_day)
@@ -77,7 +77,7 @@ class Forecast:
             else f", going by {'only ' * (seconds < _ROUGH_WINDOW)}{duration(seconds)}"
         )
         budget, everything = 24 * settings.tokens_per_hour, step * count
-        for_probes = probes * min(1, PROBE_SHARE * budget / probes.tokens) if probes.tokens else probes
+        for_probes = probes * min(1, WATCH_SHARE * budget / probes.tokens) if probes.tokens else probes
         affordable = min(1, (budget - for_probes.tokens) / everything.tokens)
         rate = min(settings.sample_rate, affordable)
         day = everything * rate + for_probes
@@ -88,7 +88,7 @@ class Forecast:
         data = {"steps_per_day": count, "tokens_per_day": day.tokens, "money_per_day": day.money}
         data |= {"affordable_sample_rate": affordable, "sample_rate": rate}
         needed = (
-            max(everything.tokens * settings.sample_rate + probes.tokens, probes.tokens / PROBE_SHARE) / 24
+            max(everything.tokens * settings.sample_rate + probes.tokens, probes.tokens / WATCH_SHARE) / 24
         )
         if affordable < settings.sample_rate:
             fix = (
@@ -140,11 +140,11 @@ class Forecast:
         settings = self.settings
         modes = [*Mode] if settings.stress and is_cool(sample.request) else [Mode.FAITHFUL]
         call = expected_call(settings, sample.request, sample.live, sample.output_tokens)
-        judging = Cost.of([call] * len(modes), settings.prices) if call else Cost(money=0)
+        judging = Cost.of([call] * len(modes), settings) if call else Cost(money=0)
         return sum((self._draw(sample, settings.k, mode) for mode in modes), judging)
 
     def _draw(self, sample: Sample, k: int, mode: Mode) -> Cost:
         usage = self.replayer.expected_usage(
             sample.request, k=k, mode=mode, output_tokens=sample.output_tokens
         )
-        return Cost.of([(sample.request.model, usage)], self.settings.prices)
+        return Cost.of([(sample.request.model, usage)], self.settings)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from ..budget import probe_bucket
+from ..budget import WATCH_SHARE, balance
 from ..estimate.change import PASSES_A_DAY
 from ..settings import Settings
 from ..store import Transaction
@@ -41,13 +41,14 @@ def refresh_probes(
         watch = state.watch
         if watch.endpoint in endpoints:
             watches[watch.endpoint, watch.model] = watch
+    hourly = balance(tx, settings).tokens_per_hour
     for key in offers:
-        is_wanted = key not in watches and key[0] in endpoints and settings.tokens_per_hour
+        is_wanted = key not in watches and key[0] in endpoints and hourly
         if is_wanted and len(watches) < MOST_WATCHES and _has_own_label(tx, labels, key[1]):
             new = Watch(endpoint=key[0], model=key[1], renewed=tx.now)
             watches[key] = probes.find_watch(tx, *key) or WATCHES.insert(tx, new)
     for key, watch in watches.items():
-        per_hour = probe_bucket(settings).per_hour * SCHEDULED_SHARE / len(watches)
+        per_hour = hourly * WATCH_SHARE * SCHEDULED_SHARE / len(watches)
         _refresh(tx, settings, watch, offers.get(key, ()), per_hour)
     return [watch.id for watch in watches.values()]
 

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from ..budget import Bucket, probe_bucket
+from ..budget import StoredBucket
 from ..estimate.change import EXTRA
 from ..periodic import run_periodically
 from ..replay import Replayer
@@ -31,13 +31,14 @@ class Schedule:
         store: Store,
         settings: Settings,
         replayer: Replayer,
-        bucket: Bucket,
+        bucket: StoredBucket,
         labels: Labels,
         process: str,
     ) -> None:
         self._store, self._settings, self._labels, self._process = store, settings, labels, process
         self._endpoints = [endpoint.name for endpoint in replayer.endpoints]
         self.prober = partial(Prober, store=store, settings=settings, replayer=replayer, bucket=bucket)
+        self._bucket = bucket
         self._leading = asyncio.Event()
         self._offers = Offers()
         self._watching: dict[int, asyncio.Task[None]] = {}
@@ -129,6 +130,6 @@ class Schedule:
 
     def _interval(self, tx: Transaction, watch: Watch, cost: float) -> float:
         settings = self._settings
-        if probe_bucket(settings).level(tx) >= _RESERVE * cost:
+        if self._bucket.level(tx) >= _RESERVE * cost:
             return settings.probe_interval
         return max(settings.probe_interval, watch.affordable_interval)

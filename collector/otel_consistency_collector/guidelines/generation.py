@@ -87,11 +87,11 @@ class Generator:
             (model, self.replayer.expected_usage(assignment.request, k=1, output_tokens=_ANSWER_TOKENS))
             for assignment in assignments
         ]
-        return GenerationPlan(assignments, Cost.of(usages, self.settings.prices))
+        return GenerationPlan(assignments, Cost.of(usages, self.settings))
 
     async def generate(self, plan: GenerationPlan) -> list[Generated]:
         """Write the plan's guidelines and store them for review. A bad answer is counted and skipped."""
-        plan.cost.require_within(await self.bucket.available())
+        await self.bucket.require(plan.cost)
         done = []
         for assignment in plan.assignments:
             done.append(await self._store_answer(assignment, await self._ask(assignment)))

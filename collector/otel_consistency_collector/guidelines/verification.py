@@ -89,7 +89,7 @@ class Verifier:
         if plan.shortages:
             report = Report(Verdict.INCONCLUSIVE, tuple(plan.shortages))
         else:
-            plan.cost.require_within(await self.bucket.available())
+            await self.bucket.require(plan.cost)
             report = await _Experiment(
                 plan,
                 settings=self.settings,
@@ -111,7 +111,7 @@ class Verifier:
             for arm, request in _requests(subject, guideline).items()
             for k in _batches(_wanted(subject, arm, settings.guideline_candidates, rounds - 1), settings.k)
         )
-        return Cost.of(usages, settings.prices)
+        return Cost.of(usages, settings)
 
 
 def _requests(subject: Subject, guideline: Guideline) -> dict[Arm, Request]:

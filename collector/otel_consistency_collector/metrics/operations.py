@@ -28,7 +28,8 @@ REPLAY_TOKENS = Metric(
 REPLAY_COST = Metric(
     "replay_cost_total",
     "counter",
-    "Tokens spent, as money in the currency of the prices setting. Only for models with a price.",
+    "Tokens spent, as money: in the currency of the prices setting, else in US dollars. "
+    "Only for models with a price.",
     ("model", "purpose"),
 )
 JUDGE_STEPS = Metric(
@@ -38,8 +39,24 @@ JUDGE_STEPS = Metric(
     "unqualified, too_long, refused, budget or unavailable.",
     ("endpoint", "result"),
 )
-BUDGET_RATE = Metric("budget_tokens_per_hour", "gauge", "The rate at which the budget fills.")
-BUDGET_LEVEL = Metric("budget_available_tokens", "gauge", "Tokens that can be spent now.")
+IMPLAUSIBLE_USAGE = Metric(
+    "replay_implausible_usage_total",
+    "counter",
+    "Replies that reported far more tokens than their request could use, and were charged less.",
+    ("endpoint",),
+)
+BUDGET_RATE = Metric(
+    "budget_tokens_per_hour",
+    "gauge",
+    "The rate at which the budget fills. A budget in money is given at the average price of late.",
+)
+BUDGET_LEVEL = Metric(
+    "budget_available_tokens", "gauge", "Tokens that can be spent now, the watch's included."
+)
+SPEND_LIMIT = Metric(
+    "budget_spend_per_day", "gauge", "The most money to spend in any 24 hours, if that is set."
+)
+SPEND_LEFT = Metric("budget_available_spend", "gauge", "The money that can be spent now, if it has a limit.")
 SAMPLING = Metric("sampling_ratio", "gauge", "The chance that a run starting now is replayed.")
 QUEUE_DEPTH = Metric("queue_depth", "gauge", "Steps that were seen and are not yet scored or skipped.")
 QUEUE_OLDEST = Metric(

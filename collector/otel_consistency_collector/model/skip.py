@@ -29,6 +29,7 @@ class Skip(StrEnum):
     # The replay
     NO_ENDPOINT = "no_endpoint"
     TOO_COSTLY = "too_costly"
+    NO_PRICE = "no_price"
     REFUSED = "refused"
     CACHED = "cached"
     TOO_FEW_CANDIDATES = "too_few_candidates"
@@ -45,7 +46,8 @@ class Skip(StrEnum):
 
 _ADVICE = {
     Skip.NOT_SAMPLED: "The run fell outside `--sample-rate`. Raise it to replay more.",
-    Skip.BUDGET: "The budget lowered the sampling rate. Raise `--tokens-per-hour` to replay more.",
+    Skip.BUDGET: "The budget lowered the sampling rate, or paid for part of a costly run. "
+    "Raise `--spend-per-day` or `--tokens-per-hour` to replay more.",
     Skip.OWN_REPLAY: "A gateway traced one of our replays. Nothing needs doing.",
     Skip.NO_CONTENT: "The span holds no request. Set `OTEL_CONSISTENCY_ENDPOINT` in the agent, "
     "or turn on content capture in its instrumentation.",
@@ -71,7 +73,10 @@ _ADVICE = {
     Skip.CACHE_WARMUP: "The call only filled the provider's prompt cache, so it made no decision. "
     "Nothing needs doing.",
     Skip.NO_ENDPOINT: "No replay endpoint serves this model and API. Set `--replay-url` or add an endpoint.",
-    Skip.TOO_COSTLY: "One replay could cost more than a day's budget. Raise `--tokens-per-hour`.",
+    Skip.TOO_COSTLY: "One replay could cost more than a day's budget. "
+    "Raise `--spend-per-day` or `--tokens-per-hour`.",
+    Skip.NO_PRICE: "The budget is in money, and the model has no price. Give it one in `prices`; "
+    "the log and `doctor` name it.",
     Skip.REFUSED: "The endpoint refused the request. Check that it serves the model; the log has the status.",
     Skip.CACHED: "A response cache answered, which would fake stability. Turn it off for the replay key.",
     Skip.TOO_FEW_CANDIDATES: "Under two replies were decisions. Check content filters and `output_cap`.",

@@ -1,6 +1,6 @@
 """Tokens that a request used, or is expected to use."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Self
 
 
@@ -13,6 +13,8 @@ class Usage:
     cache_write_tokens: int = 0
     hour_cache_write_tokens: int = 0  # Those of `cache_write_tokens` that are kept an hour, and cost more.
     flex: bool = False  # The provider says that it served all of this on its flex tier.
+    # How many requests this is the sum of. A long prompt has a higher rate than several short ones.
+    requests: int = field(default=1, compare=False)
 
     @property
     def total(self) -> int:
@@ -26,4 +28,5 @@ class Usage:
             cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
             hour_cache_write_tokens=self.hour_cache_write_tokens + other.hour_cache_write_tokens,
             flex={usage.flex for usage in (self, other) if usage.total} == {True},
+            requests=sum(usage.requests for usage in (self, other) if usage.total) or 1,
         )

@@ -59,7 +59,7 @@ async def analyze_plan(
         runs=tuple(_card(index, run, plan.mode, results, settings) for index, run in runs if run.steps),
         mode=plan.mode,
         expected=forecast.cost,
-        spent=Cost.of(budget.spent_by_model.items(), settings.prices, replays=replaying.replays),
+        spent=Cost.of(budget.spent_by_model.items(), settings, replays=replaying.replays),
         resumed=resumed,
         recording=plan.recording,
         settings=settings,

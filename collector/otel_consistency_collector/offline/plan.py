@@ -104,7 +104,7 @@ class Plan:
         runs = self.recording.runs
         calls = [job.judge_call for job in jobs if job.judge_call]
         exams = [(model, EXAM) for model in dict(calls)]
-        judge = Cost.of(calls + exams, self._settings.prices)
+        judge = Cost.of(calls + exams, self._settings)
         return Forecast(
             runs=sum(bool(run.steps) for run in runs),
             steps=sum(len(run.steps) for run in runs),
@@ -118,7 +118,7 @@ class Plan:
 
     def _cost(self, jobs: list[Job], usages: Iterable[Usage]) -> Cost:
         models = (job.request.model for job in jobs)
-        return Cost.of(zip(models, usages, strict=True), self._settings.prices, replays=len(jobs))
+        return Cost.of(zip(models, usages, strict=True), self._settings, replays=len(jobs))
 
     def _add(self, run_index: int, step_index: int, service: str, step: Step) -> None:
         request, k = step.request, self._settings.k

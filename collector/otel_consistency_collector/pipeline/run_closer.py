@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..budget import main_bucket
+from ..budget import Terms
 from ..model import Api, Mode, Request, Skip
 from ..settings import Settings
 from ..store import Transaction
 from ..store.step_counters import StepCounters
 from ..store.tables import fragments, messages, queue, runs, steps
+from ..store.tables.buckets import Spend
 from ..store.tables.demand import Demand, cost_correction
 from ..store.tables.labels import Labels
 from ..store.tables.runs import RUNS, Run
@@ -39,16 +40,18 @@ class RunCloser:
     labels: Labels
     route: Route
     replica: str = ""
-    reserved: Callable[[], int] = lambda: 0  # Tokens held by the steps that this process is replaying.
+    reserved: Callable[[], Spend] = Spend  # What is held by the steps that this process is replaying.
 
     def load(self, tx: Transaction) -> Load:
         open_runs = runs.count_open(tx)
-        demand, correction, bucket = Demand.read(tx), cost_correction(tx), main_bucket(self.settings)
+        demand, correction = Demand.read(tx), cost_correction(tx)
         known = demand.plus(0, open_runs.new_sampled, open_runs.cost)
         run_cost = correction * known.cost / known.priced_runs if known.priced_runs else 0
         # A step in flight is still in the backlog, and most of its reservation will come back.
-        free = bucket.level(tx) + self.reserved() - correction * queue.backlog(tx)
-        rate = min(self.settings.sample_rate, affordable_rate(demand, open_runs.new, run_cost, free, bucket))
+        backlog = correction * queue.backlog(tx)
+        supply = Terms(self.settings).supply(tx, reserved=self.reserved(), promised=backlog)
+        free = supply.level - backlog
+        rate = min(self.settings.sample_rate, affordable_rate(demand, open_runs.new, run_cost, free, supply))
         return Load(rate, open_runs.total, steps.waiting(tx)[0])
 
     def idle_runs(self, tx: Transaction, most: int = RUNS_PER_ROUND) -> list[Run]:

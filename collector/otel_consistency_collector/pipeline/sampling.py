@@ -5,13 +5,11 @@ The rate rests on the average cost of a run, never on that of the run at hand, s
 
 from hashlib import blake2b
 
-from ..budget import TokenBucket
+from ..budget import Supply
 from ..model import Skip
 from ..settings import SamplingSettings
 from ..store.tables.demand import Demand
 from ..store.tables.runs import Run
-
-_SPENDING_WHEN_EMPTY = 0.6  # Of the inflow. It leaves the probes their share, and lets the bucket refill.
 
 
 def sample(run: Run, rate: float) -> None:
@@ -25,9 +23,7 @@ def unsampled_reason(run: Run, settings: SamplingSettings) -> Skip:
     return Skip.BUDGET if (run.draw or 0) < settings.sample_rate else Skip.NOT_SAMPLED
 
 
-def affordable_rate(
-    demand: Demand, open_runs: float, run_cost: float, free: float, bucket: TokenBucket
-) -> float:
+def affordable_rate(demand: Demand, open_runs: float, run_cost: float, free: float, supply: Supply) -> float:
     """Return the rate that the budget allows. `free` is what the bucket holds beyond the queued replays."""
     if run_cost <= 0:
         return 1
@@ -35,7 +31,5 @@ def affordable_rate(
         return 0
     # A burst is thinned evenly, since all of its runs are open at once.
     in_a_burst = free / (max(open_runs, 1) * run_cost)
-    # A steady flow is paid from the inflow, and from more of it the fuller the bucket is.
-    supply = bucket.per_hour * (_SPENDING_WHEN_EMPTY + free / bucket.capacity)
-    steadily = supply / (demand.runs_per_hour * run_cost) if demand.runs_per_hour else 1
+    steadily = supply.per_hour / (demand.runs_per_hour * run_cost) if demand.runs_per_hour else 1
     return min(1, in_a_burst, steadily)

@@ -34,6 +34,7 @@ class Draw:
         self._may_use_n = not independent and may_use_n(outgoing.request, outgoing.mode)
         self._request_key = hash(json_bytes(outgoing.body(1, 1, set())))
         self._input_bound = input_bound(outgoing.request)
+        self._caches_an_hour = b'"1h"' in json_bytes(outgoing.request.body)
         self._guesses: set[ParameterFallback] = set()
         self._answers: list[Answer] = []
         self._candidates: list[Decision] = []
@@ -42,8 +43,11 @@ class Draw:
         self._cached = False
 
     async def run(self, budget: Budget) -> Replayed | Skip | Wait:
-        if self._most(self._k) > budget.capacity:
-            return Skip.TOO_COSTLY
+        self._budget = budget
+        if refusal := await budget.refusal(self._model, self._options(self._k)[-1]):
+            if refusal is Skip.NO_PRICE:
+                self._session.warn(self._model, refusal, "the budget is in money", refusal.advice)
+            return refusal
         if (pause := self._session.limiter.pause) and pause.seconds > FIRST_REQUEST.longest_pause:
             return pause
         await self._session.client()
@@ -74,19 +78,42 @@ class Draw:
             last.body,
         )
 
-    def _most(self, choices: int) -> int:
-        """Return the most tokens that `choices` can take, each in a request of its own, since `n` may be
-        ignored.
+    def _most(self, prompts: int, choices: int) -> Usage:
+        """Return the most that this many prompts and choices can take."""
+        excess, limit = self._capabilities.excess, self._budget.most_per_replay / self._k
+        # An excess that no reservation could cover would stop all replays, and so never be unlearned.
+        prompt = self._input_bound + int(min(excess.input_tokens, limit))
+        output = self._cap + int(min(excess.output_tokens, limit))
+        return Usage(
+            prompts * prompt,
+            choices * output,
+            hour_cache_write_tokens=prompts * prompt * self._caches_an_hour,
+            requests=prompts,
+        )
+
+    def _options(self, choices: int) -> list[Usage]:
+        """List what to reserve: enough to send for all choices at once, else enough for one at a time.
+
+        Outputs are mostly far below their cap, so the second seldom needs to be renewed.
         """
-        return choices * (self._input_bound + self._capabilities.excess + self._cap)
+        capabilities = self._capabilities
+        uses_n = (
+            self._may_use_n and not self._answers and ParameterFallback.NO_N not in capabilities.fallbacks
+        )
+        at_once = self._most(1 if uses_n and capabilities.bills_n_once else choices, choices)
+        in_turn = self._most(choices, min(choices, 2))
+        # Giving up `n` costs k prompts, which is worth it only to avoid a long wait.
+        is_worth_it = not uses_n or at_once.total > self._budget.capacity / 10
+        return [at_once, in_turn] if is_worth_it and in_turn.total < at_once.total else [at_once]
 
     async def _collect(self) -> Skip | Wait | None:
         """Send rounds of requests until no choice is missing, or say what stopped them."""
         failures = 0
         while (missing := self._missing) > 0 and not self._cached:
-            if not await self._reservation.cover(self._most(missing)):
+            reservation = self._reservation
+            if not (reservation.covers(self._most(1, 1)) or await reservation.cover(*self._options(missing))):
                 return BUDGET_WAIT
-            outcomes = await self._round(missing)
+            outcomes = await self._round(missing if reservation.covers(self._options(missing)[0]) else 1)
             if final := next((outcome for outcome in outcomes if isinstance(outcome, Skip | Wait)), None):
                 return final
             if failure := next(
@@ -147,9 +174,7 @@ class Draw:
         return outcome if outcome.cause.is_transient else self._wait_after(outcome)
 
     async def _pay_for(self, body: Json) -> Outcome:
-        worst = Usage(
-            self._input_bound + self._capabilities.excess, self._cap * self._outgoing.choices_in(body)
-        )
+        worst = self._most(1, self._outgoing.choices_in(body))
         started = monotonic()
         try:
             outcome = await self._session.post(self._outgoing.request, json_bytes(body))
@@ -158,16 +183,16 @@ class Draw:
             raise
         if isinstance(outcome, EndpointFailure):
             slow = monotonic() - started >= min(_BILLED_AFTER_SECONDS, self._session.endpoint.timeout)
-            self._reservation.charge(
-                worst if outcome.lost and slow and not outcome.usage.total else outcome.usage
-            )
+            self._charge(worst if outcome.lost and slow and not outcome.usage.total else outcome.usage, worst)
         return outcome
 
     def _take(self, answer: Answer, asked: int) -> None:
         capabilities = self._capabilities
         hit = capabilities.cache_detector.is_hit(answer, self._request_key)
         self._session.report(answer, self._model, cached=hit)
-        self._reservation.charge(answer.usage if hit else cost_of(answer, self._input_bound, self._cap))
+        usage = answer.usage if hit else cost_of(answer, self._input_bound, self._cap)
+        if self._charge(usage, Usage(asked * self._input_bound, asked * self._cap, requests=asked)):
+            self._learn_from(answer)
         self._cached |= hit
         self._answers.append(answer)
         self._missing -= len(answer.choices)
@@ -182,13 +207,25 @@ class Draw:
         capabilities.fallbacks |= self._guesses - {ParameterFallback.SMALLER_CAP}
         if asked > 1 and len(answer.choices) == 1 and answer.choices[0]:
             capabilities.fallbacks.add(ParameterFallback.NO_N)
-        capabilities.excess = max(capabilities.excess, self._excess_of(answer))
 
-    def _excess_of(self, answer: Answer) -> int:
-        """Return the tokens by which each choice passed what was reserved for it."""
-        usage, choices = answer.usage, len(answer.choices)
-        parts = (usage.input_tokens, self._input_bound), (usage.output_tokens, self._cap)
-        return sum(max(0, ceil(used / choices) - bound) for used, bound in parts)
+    def _charge(self, reported: Usage, bound: Usage) -> bool:
+        """Charge for a reply, and return whether its own figure could be believed."""
+        charged = self._reservation.believable(reported, bound)
+        self._reservation.charge(charged)
+        if charged != reported:
+            self._session.report_implausible(self._model, reported, charged)
+        return charged == reported
+
+    def _learn_from(self, answer: Answer) -> None:
+        capabilities, usage, choices = self._capabilities, answer.usage, len(answer.choices)
+        if choices > 1:
+            capabilities.bills_n_once = 0 < usage.input_tokens <= self._input_bound
+        # An old excess fades, so that one odd reply does not swell every later reservation.
+        old = capabilities.excess
+        capabilities.excess = Usage(
+            max(old.input_tokens * 9 // 10, ceil(usage.input_tokens / choices) - self._input_bound),
+            max(old.output_tokens * 9 // 10, ceil(usage.output_tokens / choices) - self._cap),
+        )
 
     def _fall_back(self, refusal: Refusal, sent: Json, tried: set[ParameterFallback]) -> Skip | None:
         found = self._outgoing.remedy(sent, refusal.complaint, tried)

@@ -38,8 +38,10 @@ async def embed(
     base, _, query = session.endpoint.address(like_chat(model)).rpartition(providers.path(Api.CHAT))
     content = json.dumps({"model": model, "input": list(texts), "encoding_format": "float"}).encode()
     most = used = sum(text_bound(text.encode()) + _MARKS_PER_TEXT for text in texts)
+    if refusal := await budget.refusal(model, Usage(most)):
+        raise Unavailable(f"{failed}. {refusal.advice}")
     reservation = Reservation(budget, model)
-    if not await reservation.cover(most):
+    if not await reservation.cover(Usage(most)):
         raise Unavailable(f"{failed}. {WaitCause.BUDGET.advice}")
     try:
         async with session.limiter.admit(FIRST_REQUEST.longest_pause) as wait:
@@ -57,7 +59,7 @@ async def embed(
         used = 0
         raise Unavailable(f"{failed}: {outcome.summary}. Check that it serves guideline_embedding_model.")
     finally:
-        reservation.charge(Usage(used))
+        reservation.charge(reservation.believable(Usage(used), Usage(most)))
         await reservation.settle()
 
 

@@ -71,7 +71,8 @@ class Replayer:
         output = output_tokens or min(
             _TYPICAL_OUTPUT_TOKENS, providers.output_cap(request) or _TYPICAL_OUTPUT_TOKENS
         )
-        return Usage(prompt if one_request else k * prompt, k * output)
+        requests = 1 if one_request else k
+        return Usage(requests * prompt, k * output, requests=requests)
 
     async def replay(
         self,

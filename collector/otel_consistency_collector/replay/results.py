@@ -50,7 +50,7 @@ class Wait:
 
 
 _ADVICE = {
-    WaitCause.BUDGET: "The token budget is used up. Raise it to replay more.",
+    WaitCause.BUDGET: "The budget is used up. Raise it to replay more.",
     WaitCause.RATE_LIMIT: "We are rate-limited. Lower `replay_concurrency` or set `replay_per_minute`.",
     WaitCause.QUOTA: "The key's quota or credit is spent. Top it up, or use another key.",
     WaitCause.AUTH: "The endpoint does not accept the key. Check OPENAI_API_KEY or its `key_variable`.",

@@ -12,8 +12,8 @@ from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
 from ..metrics import Meter
-from ..metrics.operations import REPLAY_REQUESTS
-from ..model import Request, Skip
+from ..metrics.operations import IMPLAUSIBLE_USAGE, REPLAY_REQUESTS
+from ..model import Request, Skip, Usage
 from .cache_detector import CacheDetector
 from .endpoint import Endpoint
 from .limiter import PAUSES, EndpointLimiter
@@ -38,8 +38,9 @@ class ModelCapabilities:
     """What one model turned out to need at one endpoint."""
 
     fallbacks: set[ParameterFallback] = field(default_factory=set)
-    # The most by which a choice's usage passed our bounds: a gateway adds a prompt, or the cap is ignored.
-    excess: int = 0
+    # By how much a choice's usage lately passed our bounds: a gateway adds a prompt, or the cap is ignored.
+    excess: Usage = field(default_factory=Usage)
+    bills_n_once: bool = False  # It honours `n`, and charges for one prompt. A gateway may send n requests.
     cache_detector: CacheDetector = field(default_factory=CacheDetector)
     first_reply: asyncio.Event | None = None  # Set up by the first request.
 
@@ -57,6 +58,8 @@ class EndpointSession:
         self._quiet_until: dict[str, float] = {}
         for result in RESULTS:
             self._count(result, 0)
+        if meter:
+            meter.count(IMPLAUSIBLE_USAGE, endpoint.name, amount=0)
 
     async def client(self) -> "Client":
         async with self._loading:
@@ -101,6 +104,12 @@ class EndpointSession:
             self._count(Skip.REFUSED.value)
         else:
             self._count(Skip.CACHED.value if cached else OK)
+
+    def report_implausible(self, model: str, reported: Usage, charged: Usage) -> None:
+        if self._meter:
+            self._meter.count(IMPLAUSIBLE_USAGE, self.endpoint.name)
+        summary = f"a reply reports {reported.total:,} tokens, and {charged.total:,} were charged"
+        self.warn(model, "implausible usage", summary, "Check the provider's bill, and any gateway's counts.")
 
     def warn(self, model: str, cause: str, summary: str, advice: str) -> None:
         """Log each cause once in a while."""

@@ -2,7 +2,7 @@
 
 import logging
 
-from ..budget import Budget
+from ..budget import Budget, Terms
 from ..ingest import Reader
 from ..model import Batch, Mode, Request, Unavailable
 from ..pipeline import Intake, RunCloser
@@ -32,6 +32,7 @@ class Admission:
     ) -> None:
         self._store, self._settings, self._replayer = store, settings, replayer
         self.budget = budget  # For the steps that it admits.
+        self._terms = Terms(settings)
         self._stored_before: set[tuple[bytes, bytes]] = set()  # Trace and span ids.
         self._intake = Intake(settings, Reader(settings), labels, self._estimate_cost, replica)
         self._closer = RunCloser(settings, labels, self._route, replica, lambda: self.budget.reserved)
@@ -120,8 +121,9 @@ class Admission:
         settings, replayer = self._settings, self._replayer
         if not replayer.route(service, request):
             return 0
-        tokens = replayer.expected_usage(
+        usage = replayer.expected_usage(
             request, k=settings.k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output_tokens
-        ).total
+        )
+        cost = self._terms.cost(request.model, usage)
         # One that the bucket can never pay for will be skipped, so it must not lower the others' rate.
-        return 0 if 0 < self.budget.capacity < tokens else tokens
+        return 0 if 0 < self._terms.capacity < cost else cost

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import uuid4
 
-from ..budget import Budget, StoredBucket
+from ..budget import Budget, StoredBucket, as_served
 from ..drift import Schedule
 from ..guidelines import Generator, Matcher, Verifier, matcher_for
 from ..judge import Judge, StoredExamResults
@@ -19,7 +19,6 @@ from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store, open_store
 from ..store.maintenance import Retention
-from ..store.tables import buckets
 from ..store.tables.counters import CounterBuffer
 from ..store.tables.labels import Labels
 from .admission import Admission
@@ -103,9 +102,8 @@ async def open_components(settings: Settings, *, create: bool = False) -> AsyncI
     async with AsyncExitStack() as stack:
         store = open_store(settings, create=create)
         stack.callback(store.close)
-        if not create and "tokens_per_hour" not in settings.model_fields_set:
-            rate = await store.reading(buckets.saved_rate)
-            settings = settings if rate is None else settings.model_copy(update={"tokens_per_hour": rate})
+        if not create:
+            settings = await store.reading(as_served, settings)
         meter = CounterBuffer(store.replica_label(settings.replica))
         stack.callback(_last_flush, meter, store)
         replayer = await stack.enter_async_context(Replayer(settings, meter))

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterator
 
 from .. import drift, guidelines
-from ..budget import main_bucket
+from ..budget import balance
 from ..estimate import reliability
 from ..export import reliability as reliability_gauges
 from ..export.snapshot import Snapshot, snapshot
@@ -72,13 +72,16 @@ class Gauges:
     def _operations(self, tx: Transaction) -> Iterator[Reading]:
         settings, load = self._settings, self._admission.load
         waiting, oldest = steps.waiting(tx)
+        budget = balance(tx, settings)
         values = {
             operations.QUEUE_DEPTH: waiting,
             operations.QUEUE_OLDEST: oldest,
             operations.OPEN_RUNS: load.open_runs,
             operations.SAMPLING: load.rate,
-            operations.BUDGET_RATE: settings.tokens_per_hour,
-            operations.BUDGET_LEVEL: main_bucket(settings).level(tx),
+            operations.BUDGET_RATE: budget.tokens_per_hour,
+            operations.BUDGET_LEVEL: budget.tokens,
+            operations.SPEND_LIMIT: settings.spend_per_day,
+            operations.SPEND_LEFT: budget.money,
             operations.STORE_SIZE: tx.size(),
             operations.ENDPOINTS: len(self._endpoints),
         }

@@ -13,6 +13,7 @@ from aiohttp import web
 
 from .. import inspector
 from ..access import check_exposure, tls_context
+from ..budget import share_settings
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..guidelines import retrieval
@@ -22,7 +23,7 @@ from ..periodic import run_periodically
 from ..settings import Settings
 from ..settings.section import HostPort
 from ..store import Store
-from ..store.tables import buckets, leases
+from ..store.tables import leases
 from . import monitoring, outcomes
 from .components import Components, open_components
 from .gauges import Gauges
@@ -51,7 +52,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         components = await stack.enter_async_context(open_components(settings, create=True))
         store, meter, admission = components.store, components.meter, components.admission
         stack.push_async_callback(_release_leases, store, components.process)
-        await store.writing(buckets.save_rate, settings.tokens_per_hour)
+        await store.writing(share_settings, settings)
         results = await stack.enter_async_context(Results(settings, meter))
         endpoints, exemplars = [endpoint.name for endpoint in components.replayer.endpoints], Exemplars()
         gauges = Gauges(

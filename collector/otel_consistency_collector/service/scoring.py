@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from ..budget import Bucket, Budget
+from ..budget import Bucket, Budget, Terms
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..judge import Judge
@@ -35,7 +35,7 @@ class _Result:
     endpoint: str
     replayed: Replayed
     comparison: Comparison
-    judge_tokens: int
+    cost: int  # Of the replay and its judging.
 
 
 class Scorer:
@@ -58,11 +58,9 @@ class Scorer:
         self._store, self._settings, self._labels, self._replica = store, settings, labels, replica
         self._replayer, self._judge, self._judge_bucket = replayer, judge, judge_bucket
         self._exemplars, self._results = exemplars, results
+        self._terms = Terms(settings)
         # One for each endpoint, so that what a stalled one holds does not stop the others.
-        self._budgets = {
-            endpoint.name: Budget(budget, most_reserved=budget.capacity / 10)
-            for endpoint in replayer.endpoints
-        }
+        self._budgets = {endpoint.name: Budget(budget, most_reserved=0.1) for endpoint in replayer.endpoints}
         # A run's steps come in a row, and share most of their messages.
         self._messages: dict[int, bytes] = {}
         self._second = 0
@@ -104,7 +102,9 @@ class Scorer:
         comparison = await self._judge.compare_step(
             content.request, endpoint, replayed.candidates, live=content.decision, budget=budget
         )
-        return _Result(step, content, endpoint.name, replayed, comparison, budget.spent.total)
+        spent = (content.request.model, replayed.usage), *budget.spent_by_model.items()
+        cost = sum(self._terms.cost(*each) for each in spent)
+        return _Result(step, content, endpoint.name, replayed, comparison, cost)
 
     def _load(self, tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
         # Kept only within a second: a database that fails over or is restored may use an id again.
@@ -147,7 +147,7 @@ class Scorer:
                 queue.add(tx, Mode.STRESS, [(step.id, result.endpoint, 0)])
                 counters.create_series(step, Mode.STRESS)
         # Stress replays and judging were not expected, so they show as a higher cost of each step.
-        calibrate(tx, job.cost, result.replayed.usage.total + result.judge_tokens)
+        calibrate(tx, job.cost, result.cost)
         labels = counters.score_labels(step, job.mode)
         counters.scored(score, labels, surely_flagged=result.comparison.surely_flagged(settings.flag_below))
         counters.save()

@@ -1,0 +1,10 @@
+ALTER TABLE buckets ADD COLUMN last_refill DOUBLE PRECISION NOT NULL DEFAULT 0;
+ALTER TABLE budget_rate ADD COLUMN settings TEXT;
+
+CREATE TABLE spend (
+    slot BIGINT NOT NULL,
+    by_watch BOOLEAN NOT NULL,
+    money DOUBLE PRECISION NOT NULL,
+    tokens DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (slot, by_watch)
+);
