@@ -90,9 +90,7 @@ async def test_the_bucket_fills_up_to_a_days_worth(timed_store, clock):
 
 
 @pytest.mark.parametrize("jump", [5 * HOUR, 365 * DAY])
-async def test_a_clock_that_jumps_and_comes_back_neither_stops_nor_doubles_the_refill(
-    timed_store, clock, jump
-):
+async def test_a_clock_that_jumps_and_returns_neither_stops_nor_doubles_the_refill(timed_store, clock, jump):
     source = bucket(timed_store)
     await spend(source, 2400)
     clock.now += jump

@@ -96,8 +96,9 @@ class TokenLimit:
 
     def take(self, tx: Transaction, spend: Spend) -> None:
         self.whole.add(tx, -spend.tokens)
-        if self._by_watch:
-            self._watch.add(tx, -spend.tokens)
+        # Both are saved, or a raised budget would find the watch's full and all else promised to it.
+        if self._watch.per_hour:
+            self._watch.add(tx, -spend.tokens if self._by_watch else 0)
 
     def exchange(self, tx: Transaction, reserved: Spend, at: float, spent: Spend) -> None:
         self.take(tx, Spend(tokens=spent.tokens - reserved.tokens))

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from math import ceil
 from time import monotonic
 
@@ -101,7 +102,8 @@ class Draw:
             self._may_use_n and not self._answers and ParameterFallback.NO_N not in capabilities.fallbacks
         )
         at_once = self._most(1 if uses_n and capabilities.bills_n_once else choices, choices)
-        in_turn = self._most(choices, min(choices, 2))
+        in_turn = self._most(choices, choices)
+        in_turn = replace(in_turn, output_tokens=in_turn.output_tokens - max(0, choices - 2) * self._cap)
         # Giving up `n` costs k prompts, which is worth it only to avoid a long wait.
         is_worth_it = not uses_n or at_once.total > self._budget.capacity / 10
         return [at_once, in_turn] if is_worth_it and in_turn.total < at_once.total else [at_once]
