@@ -4,7 +4,7 @@ import logging
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from itertools import repeat
@@ -17,6 +17,7 @@ from ..model import (
     Batch,
     Call,
     Content,
+    Decision,
     Fidelity,
     Fragment,
     IncompleteRequestError,
@@ -26,8 +27,9 @@ from ..model import (
     Tags,
 )
 from ..model.ids import normalize_id
+from ..providers.errors import tells_of_rejected_output
 from ..settings import IngestSettings
-from . import events, marks, tags
+from . import events, marks, tags, usage
 from .dialects import dialect_of, is_tool
 from .otlp import wire
 from .redaction import Redactor
@@ -36,14 +38,6 @@ from .validation import is_misshapen
 from .values import Attributes
 
 log = logging.getLogger(__name__)
-
-_OUTPUT_TOKENS = (
-    "gen_ai.usage.output_tokens",
-    "llm.token_count.completion",
-    "gen_ai.usage.completion_tokens",
-    "ai.usage.outputTokens",
-    "ai.usage.completionTokens",
-)
 
 
 class Rejection(StrEnum):
@@ -133,14 +127,22 @@ class Reader:
             partial(self._read, span, dialect),
             span.attributes.label("agent_consistency.site"),
             dialect.response_id(span),
-            span.attributes.count(*_OUTPUT_TOKENS),
+            usage.output_tokens(span.attributes),
             is_replay,
             events.pack_span(span, run_tags, self._redactor) if waits else b"",
         )
 
     def _read(self, span: Span, dialect: Dialect) -> Content | Skip:
-        if span.failed:
-            return Skip.CALL_FAILED
+        if not span.failed:
+            return self._content(span, dialect)
+        # Some providers answer a malformed tool call with an error. That call is the model's decision.
+        if tells_of_rejected_output(span.error_text) and isinstance(
+            found := self._content(span, dialect), Content
+        ):
+            return replace(found, decision=Decision.malformed())
+        return Skip.CALL_FAILED
+
+    def _content(self, span: Span, dialect: Dialect) -> Content | Skip:
         try:
             content = self._redactor.content(dialect.read(span))
         except IncompleteRequestError as error:
@@ -149,9 +151,12 @@ class Reader:
             return Skip.TOO_LARGE
         except Exception as error:
             return Skip.MALFORMED if is_misshapen(span, error) else self._report(span, error)
+        request, fidelity = content.request, content.fidelity
+        if not request.input_tokens:
+            request = replace(request, input_tokens=usage.input_tokens(span.attributes))
         if span.attributes.flag(events.REDACTED) or any(event.redacted for event in span.logged):
-            return Content(providers.after_redaction(content.request), content.decision, Fidelity.REDACTED)
-        return content
+            request, fidelity = providers.after_redaction(request), Fidelity.REDACTED
+        return replace(content, request=request, fidelity=fidelity)
 
     def _report(self, span: Span, fault: Exception) -> Skip:
         """Logs each fault of ours once, without its message, which may quote a prompt."""

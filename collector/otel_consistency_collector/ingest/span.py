@@ -55,6 +55,12 @@ class Span:
     def lost_attributes(self) -> bool:
         return bool(self.message.dropped_attributes_count)
 
+    @property
+    def error_text(self) -> str:
+        return (
+            f"{self.attributes.label('error.type')!r} {self.message.status.message.decode(errors='replace')}"
+        )
+
     def inherited(self, key: str, generations: int) -> Any:
         """An attribute of the span, or of a near ancestor that came in the same batch."""
         if key in self.attributes or not generations or self.parent is None:

@@ -1,6 +1,6 @@
 """What an agent asked a model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -37,6 +37,8 @@ class Request:
 
     api: Api
     body: Json
+    # As the live call counted them, cached ones included. 0 where it did not say. A span may say anything.
+    input_tokens: int = field(default=0, kw_only=True, compare=False)
 
     @property
     def model(self) -> str:

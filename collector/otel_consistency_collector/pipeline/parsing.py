@@ -23,6 +23,7 @@ class ParsedCall:
     decision: Decision | None
     unsafe: Skip | None
     parts: list[bytes]
+    input_tokens: int
     cost: int
 
 
@@ -56,6 +57,7 @@ class CallParser:
             decision=content.decision,
             unsafe=unsafe,
             parts=parts,
+            input_tokens=request.input_tokens,
             cost=cost,
         )
         return found

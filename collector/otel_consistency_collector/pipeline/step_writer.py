@@ -42,6 +42,7 @@ class StepWriter:
             found.history.conversation_hash,
         )
         step.model = found.model or step.model
+        step.input_tokens = found.input_tokens or step.input_tokens
         if step.site == UNKNOWN:
             step.site = normalize_id(found.history.site)
         step.skip = found.unsafe.value if found.unsafe else ""

@@ -11,6 +11,7 @@ from ..model import Api, Content, Decision, Fidelity, IncompleteRequestError, Js
 from . import errors, rebuilding
 from .arguments import request_body
 from .chat import format as chat_format
+from .media import Attachment, attachments_within
 from .messages import format as messages_format
 from .rebuilding import completeness
 from .rebuilding.shapes import present, schema_format
@@ -28,6 +29,7 @@ __all__ = [
     "Turn",
     "after_redaction",
     "api_of",
+    "attachments",
     "built_in_tools",
     "cap_fields",
     "check",
@@ -36,6 +38,7 @@ __all__ = [
     "history_field",
     "is_reasoning_model",
     "message_decision",
+    "names_held_input",
     "output_cap",
     "path",
     "plain_request",
@@ -89,6 +92,16 @@ def tools(request: Request) -> dict[str, Json]:
 def built_in_tools(request: Request) -> int:
     """The number of tools that the request only names, and whose long definition the provider adds."""
     return SPECS[request.api].built_in_tools(request.body)
+
+
+def attachments(request: Request) -> list[Attachment]:
+    """The images, files and sounds in the history."""
+    return list(attachments_within(request.body.get(history_field(request.api))))
+
+
+def names_held_input(request: Request) -> bool:
+    """Whether the provider adds earlier input or reasoning that it holds."""
+    return SPECS[request.api].names_held_input(request.body)
 
 
 def temperature(request: Request) -> float | None:

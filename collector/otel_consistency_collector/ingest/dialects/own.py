@@ -1,9 +1,10 @@
 """Our own spans, which hold the request as it was sent."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from ... import providers
-from ...model import Api, Content, Decision, Fidelity, IncompleteRequestError, Json, Skip
+from ...model import Api, Content, Fidelity, IncompleteRequestError, Json, Skip
 from ...providers import wire_request
 from ...providers.parsing import structured
 from ..span import Dialect, Span
@@ -29,7 +30,10 @@ def _read(span: Span) -> Content:
     except ValueError:
         raise IncompleteRequestError(Skip.UNSUPPORTED_API) from None
     request = wire_request(api, _whole(attributes, "request"))
-    return Content(request, _decision(api, attributes), Fidelity.EXACT)
+    response = _response(attributes)
+    # The span leaves out its usage where another instrumentor reports that.
+    request = replace(request, input_tokens=providers.usage(api, response).input_tokens)
+    return Content(request, providers.decision(api, response), Fidelity.EXACT)
 
 
 def _why_absent(span: Span) -> Skip:
@@ -39,11 +43,11 @@ def _why_absent(span: Span) -> Skip:
     return Skip.DROPPED_ATTRIBUTES if was_captured else Skip.NO_CONTENT
 
 
-def _decision(api: Api, attributes: Attributes) -> Decision | None:
+def _response(attributes: Attributes) -> Json:
     if not attributes.flag(_PREFIX + "response.partial"):
         with suppress(IncompleteRequestError):
-            return providers.decision(api, _whole(attributes, "response"))
-    return None
+            return _whole(attributes, "response")
+    return {}
 
 
 def _whole(attributes: Attributes, name: str) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...model import InputError, Json
+from ...providers.rebuilding.parts import sent_back
 from .foreign_messages import unread_part
 
 _FIELDS = {
@@ -59,6 +60,8 @@ def chat_messages(saved: Any) -> list[Json]:
     if cause := unread_part(saved):
         raise InputError(cause)
     message = {"role": role} | {name: saved[name] for name in _FIELDS[role] if saved.get(name) is not None}
+    if role == "assistant":
+        message |= sent_back(saved)
     content, calls = message.get("content"), saved.get("tool_calls") or []
     if not isinstance(calls, list):
         raise InputError("its `tool_calls` is not a list")
@@ -109,6 +112,7 @@ def _call(call: Any) -> Json:
         "id": str(call.get("call_id") or call.get("id") or ""),
         "type": "function",
         "function": {"name": function["name"], "arguments": _text(next(given, {}))},
+        **sent_back(call),
     }
 
 

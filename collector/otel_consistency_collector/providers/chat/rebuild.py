@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ...model import IncompleteRequestError, Json, Skip
 from ..rebuilding.shapes import content_of, function_of, present, schema_of
-from ..rebuilding.transcript import Media, Message, Text, ToolResult, ToolUse, Transcript
+from ..rebuilding.transcript import Media, Message, Reasoning, Text, ToolResult, ToolUse, Transcript
 from ..thinking import is_reasoning_model
+from .models import rereads_reasoning
 
 
 def body(transcript: Transcript) -> Json:
@@ -16,7 +17,7 @@ def body(transcript: Transcript) -> Json:
     # Where one tool has its schema, the library records them, and a bare name is all that was declared.
     may_be_bare = any(map(schema_of, transcript.tools))
     tools = [{"type": "function", "function": function_of(tool, may_be_bare)} for tool in transcript.tools]
-    messages = [written for message in history for written in _messages(message)]
+    messages = [written for message in history for written in _messages(message, transcript.model)]
     return parameters | present(model=transcript.model, messages=messages, tools=tools or None)
 
 
@@ -26,20 +27,25 @@ def check(transcript: Transcript) -> None:
         raise IncompleteRequestError(Skip.INCOMPLETE)
 
 
-def _messages(message: Message) -> Iterator[Json]:
+def _messages(message: Message, model: str) -> Iterator[Json]:
     for part in message.parts:
         if isinstance(part, ToolResult):
             yield {"role": "tool", "tool_call_id": part.id, "content": content_of(part.parts, _block)}
     calls = [
         {"id": part.id, "type": "function", "function": {"name": part.name, "arguments": part.arguments_text}}
+        | part.sent_back
         for part in message.parts
         if isinstance(part, ToolUse)
     ]
     content = content_of(message.parts, _block)
     if content is not None or calls:
-        yield {"role": message.role, "content": content} | present(
+        written = {"role": message.role, "content": content} | present(
             name=message.name, tool_calls=calls or None
         )
+        thought = "".join(part.text for part in message.parts if isinstance(part, Reasoning))
+        if thought and rereads_reasoning(model):
+            written["reasoning_content"] = thought
+        yield written | message.sent_back
 
 
 def _block(part: Text | Media) -> Json:

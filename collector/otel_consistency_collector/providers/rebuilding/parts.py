@@ -5,9 +5,14 @@ from typing import Any
 
 from ...model import IncompleteRequestError, Json, Skip
 from ..parsing import dump
+from ..shapes import string, table
 from .transcript import Media, Message, Part, Reasoning, Text, ToolResult, ToolUse
 
 HIDDEN = "__REDACTED__"  # What OpenInference puts in place of what it was told to hide.
+
+# Signatures and reasoning in a reply of Chat Completions, which its provider needs back: Gemini's,
+# DeepSeek's, OpenRouter's and LiteLLM's.
+SENT_BACK = ("extra_content", "reasoning_content", "reasoning_details", "thinking_blocks")
 
 _TEXTS = ("text", "input_text", "output_text")
 _MEDIA = (
@@ -28,12 +33,21 @@ _SIGNATURES = {
     "R0lGOD": "image/gif",
     "JVBERi": "application/pdf",
 }
+_THOUGHT_FIELDS = ("content", "text", "thinking", "reasoning")
 _HOSTED = ("server_tool", "mcp_", "_tool_result", "web_search", "file_search", "code_interpreter", "approval")
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
 
 
 def role(name: str) -> str:
     return _ROLES.get(name.lower(), name.lower())
+
+
+def sent_back(holder: Json) -> Json:
+    """The fields of a Chat Completions reply, or of one of its calls, that must stay in the history."""
+    kept = {name: holder[name] for name in SENT_BACK if holder.get(name) is not None}
+    if signature := table(holder.get("provider_specific_fields")).get("thought_signature"):  # From LiteLLM.
+        kept.setdefault("extra_content", {"google": {"thought_signature": signature}})
+    return kept
 
 
 def chat_message(message: Json) -> Message:
@@ -46,10 +60,12 @@ def chat_message(message: Json) -> Message:
     for call in message.get("tool_calls") or ():
         function = call.get("function", call)
         if call.get("id") not in known:
-            parts.append(ToolUse(call.get("id") or "", function["name"], function.get("arguments")))
+            parts.append(
+                ToolUse(call.get("id") or "", function["name"], function.get("arguments"), sent_back(call))
+            )
     if content == "" and not parts:
         parts.append(Text(""))
-    return Message(speaker, parts, message.get("name"))
+    return Message(speaker, parts, message.get("name"), sent_back(message))
 
 
 def parts_of(content: Any) -> list[Part]:
@@ -74,7 +90,9 @@ def part(block: Json) -> Part:
             return tool_result(block["tool_use_id"], block.get("content"), bool(block.get("is_error")))
         case "thinking" | "redacted_thinking" | "reasoning":
             kept = {key: value for key, value in block.items() if key != "index" and value is not None}
-            return Reasoning(kept if kept.keys() & {"signature", "data", "encrypted_content"} else None)
+            is_signed = kept.keys() & {"signature", "data", "encrypted_content"}
+            thought = next(filter(None, (string(kept.get(name)) for name in _THOUGHT_FIELDS)), "")
+            return Reasoning(kept if is_signed else None, thought)
     if any(word in kind for word in _HOSTED):
         raise IncompleteRequestError(Skip.HOSTED_TOOL)
     raise IncompleteRequestError(

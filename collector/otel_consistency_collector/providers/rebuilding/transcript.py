@@ -41,6 +41,7 @@ class ToolUse:
     id: str
     name: str
     arguments: Any  # Text as the model wrote it, or what a library parsed from that.
+    sent_back: Json = field(default_factory=dict, compare=False)  # As `parts.sent_back` finds it.
 
     @property
     def arguments_text(self) -> str:
@@ -57,6 +58,7 @@ class ToolResult:
 @dataclass(frozen=True, slots=True)
 class Reasoning:
     block: Json | None = None  # In its API's own shape, where its signature or ciphertext was kept.
+    text: str = field(default="", compare=False)
 
 
 Part = Text | Media | ToolUse | ToolResult | Reasoning
@@ -67,6 +69,7 @@ class Message:
     role: str
     parts: list[Part]
     name: str | None = None
+    sent_back: Json = field(default_factory=dict, compare=False)
 
 
 @dataclass(slots=True)

@@ -13,6 +13,7 @@ SPEC = ApiSpec(
     history_may_be_text=True,
     turns=format.turns,
     tools=format.tools,
+    names_held_input=format.names_held_input,
     with_system_text=format.with_system_text,
     check=safety.check,
     with_cache_marks=with_implicit_caching,

@@ -112,6 +112,13 @@ def _tools_of(holder: Json) -> Iterator[tuple[str, Json]]:
             yield string(tool.get("name")), tool
 
 
+def names_held_input(body: Json) -> bool:
+    """Reasoning that comes without its content is looked up by id."""
+    reasoning = (item for item in _items(body) if item.get("type") == "reasoning" and item.get("id"))
+    is_held = any(not (item.get("encrypted_content") or item.get("content")) for item in reasoning)
+    return is_held or bool(body.get("previous_response_id"))
+
+
 def with_system_text(body: Json, text: str) -> Json:
     items = _items(body)
     last = last_of_system_prompt(items)

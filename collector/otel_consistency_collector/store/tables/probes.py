@@ -123,15 +123,16 @@ def pass_cost(tx: Transaction, watch: int) -> int | None:
 
 def add(tx: Transaction, probe: Probe, request: Request) -> None:
     id = PROBES.insert(tx, probe).id
-    tx.execute("INSERT INTO probe_requests VALUES (?, ?)", id, pack([request.api.value, request.body]))
+    data = pack([request.api.value, request.body, request.input_tokens])
+    tx.execute("INSERT INTO probe_requests VALUES (?, ?)", id, data)
 
 
 def request(tx: Transaction, probe: int) -> Request | None:
     data = tx.value("SELECT data FROM probe_requests WHERE probe = ?", probe)
     if data is None:
         return None
-    api, body = unpack(data)
-    return Request(Api(api), body)
+    api, body, *counted = unpack(data)  # Format 1 kept no count.
+    return Request(Api(api), body, input_tokens=sum(counted))
 
 
 def history(tx: Transaction, probe: int) -> ProbeHistory:

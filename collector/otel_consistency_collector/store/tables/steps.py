@@ -1,7 +1,7 @@
 """One row for each step of a sampled run."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...model import Api, Content, Decision, Fidelity
@@ -42,6 +42,7 @@ class Step:
     conversation_hash: int | None = None  # Of its history and answer.
     parts: str | None = None  # Its request, as `messages` keeps it. None once expired.
     decision: bytes | None = None
+    input_tokens: int = 0
     output_tokens: int = 0
     cost: int = 0  # Expected tokens to replay it.
 
@@ -56,7 +57,11 @@ def live_decision(step: Step) -> Decision | None:
 def content(tx: Transaction, step: Step, cache: dict[int, bytes] | None = None) -> Content | None:
     """Load a step's request and answer. None where they were never stored, or are gone."""
     request = messages.load(tx, Api(step.api), step.parts, cache) if step.parts else None
-    return Content(request, live_decision(step), Fidelity(step.fidelity)) if request else None
+    if request is None:
+        return None
+    return Content(
+        replace(request, input_tokens=step.input_tokens), live_decision(step), Fidelity(step.fidelity)
+    )
 
 
 def of_run(tx: Transaction, run: int) -> list[Step]:

@@ -122,4 +122,4 @@ def _message(message: Json) -> Message:
 def _block(block: Json) -> Json:
     if block.get("type") == "image":
         return {"type": "image", "url": block.get("image", {}).get("image", {}).get("url")}
-    return {"type": "reasoning"} if block.get("type") == "reasoning" else block
+    return {"type": "reasoning", "text": block.get("text")} if block.get("type") == "reasoning" else block
