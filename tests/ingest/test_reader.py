@@ -186,7 +186,7 @@ def test_a_fault_of_ours_is_counted_and_logged_as_ours(monkeypatch, caplog, faul
     def broken(*_):
         raise fault(BODY["messages"][0]["content"])
 
-    monkeypatch.setattr(own, "wire_request", broken)
+    monkeypatch.setattr(own, "sent_request", broken)
     reader = Reader(IngestSettings())
     assert [read(step(BODY), reader=reader) for _ in range(3)] == [Skip.INTERNAL_ERROR] * 3
     [logged] = caplog.records

@@ -21,6 +21,18 @@ MESSAGES = {
         {"type": "function_call_output", "call_id": "1", "output": "Error: none"},
         {"type": "reasoning"},
     ],
+    Api.GEMINI: [
+        {"role": "model", "parts": [{"functionCall": {"name": "find"}}]},
+        {"role": "user", "parts": [{"functionResponse": {"name": "find", "response": {"error": "none"}}}]},
+    ],
+    Api.CONVERSE: [
+        {"role": "assistant", "content": [{"toolUse": {"toolUseId": "1", "name": "find", "input": {}}}]},
+        {"role": "user", "content": [{"toolResult": {"toolUseId": "1", "status": "error"}}]},
+    ],
+    Api.OLLAMA: [
+        {"role": "assistant", "tool_calls": [{"function": {"name": "find", "arguments": {}}}]},
+        {"role": "tool", "content": "Error: none"},
+    ],
 }
 
 
@@ -35,7 +47,7 @@ def facts(history):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("api", Api)
+@pytest.mark.parametrize("api", MESSAGES)
 @given(data=st.data())
 def test_reading_only_the_new_messages_gives_what_reading_all_does(api, data):
     some = st.lists(st.sampled_from(SAID + MESSAGES[api]), min_size=1, max_size=3)

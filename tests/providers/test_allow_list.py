@@ -6,7 +6,7 @@ from otel_consistency_collector import providers
 from otel_consistency_collector.model import Api, Request, Skip
 from tests.support import needs
 
-CHAT, RESPONSES, MESSAGES = Api
+CHAT, RESPONSES, MESSAGES = Api.CHAT, Api.RESPONSES, Api.MESSAGES
 HOSTED, STATE, UNSAFE = Skip.HOSTED_TOOL, Skip.SERVER_STATE, Skip.UNSAFE_FIELD
 
 

@@ -11,6 +11,7 @@ from otel_consistency_collector.providers import Turn
 CALLS = (ToolCall("track", '{"order":7}'), ToolCall("lookup", '{"name":"Zoë"}'))
 REPLY = Decision("One moment.", CALLS)
 QUESTION = {"role": "user", "content": "Where is it?"}
+CONVERSING = [api for api in Api if not providers.SPECS[api].chat_api]
 
 
 def conversation(api):
@@ -30,6 +31,32 @@ def conversation(api):
         ]
         thought = {"type": "reasoning", "summary": [], "encrypted_content": "x"}
         body = {"instructions": "Be brief.", "input": [QUESTION, thought, *response["output"], *results]}
+    elif api is Api.GEMINI:
+        said = response["candidates"][0]["content"]
+        results = [
+            {"functionResponse": {"name": "track", "response": {"result": "Error: no parcel"}}},
+            {"function_response": {"name": "lookup", "response": {"output": "found"}}},
+        ]
+        # As the SDK's chats keep a streamed reply: a content for each chunk.
+        chunks = [{"role": "model", "parts": [p]} for p in ({"text": "hm", "thought": True}, *said["parts"])]
+        contents = [{"parts": [{"text": QUESTION["content"]}]}, *chunks, {"role": "user", "parts": results}]
+        body = {"system_instruction": {"parts": {"text": "Be brief."}}, "contents": contents}
+    elif api is Api.CONVERSE:
+        said = response["output"]["message"]
+        results = [
+            {"toolResult": {"toolUseId": block["toolUse"]["toolUseId"], "content": [{"text": text}]}}
+            for block, text in zip(said["content"][1:], ["Error: no parcel", "found"], strict=True)
+        ]
+        asked = {"role": "user", "content": [{"text": QUESTION["content"]}]}
+        answered = {"role": "user", "content": [*results, {"cachePoint": {"type": "default"}}]}
+        body = {"system": [{"text": "Be brief."}], "messages": [asked, said, answered]}
+    elif api is Api.OLLAMA:
+        results = [{"role": "tool", "content": text} for text in ("Error: no parcel", "found")]
+        body = {
+            "messages": [{"role": "system", "content": "Be brief."}, QUESTION, response["message"], *results]
+        }
+    elif api not in CONVERSING:
+        return Request(api, {"model": "meta.llama", "prompt": QUESTION["content"]}), response
     else:
         results = [
             {"type": "tool_result", "tool_use_id": call["id"], "content": [{"type": "text", "text": text}]}
@@ -43,7 +70,7 @@ def conversation(api):
     return Request(api, {"model": "m", **body}), response
 
 
-@pytest.mark.parametrize("api", Api)
+@pytest.mark.parametrize("api", CONVERSING)
 def test_one_conversation_reads_alike_in_every_api(api):
     request, response = conversation(api)
     assert providers.turns(request) == [
@@ -58,9 +85,15 @@ def test_one_conversation_reads_alike_in_every_api(api):
     assert providers.check(request) is None
 
 
-@pytest.mark.parametrize("api", Api)
 @pytest.mark.parametrize(
-    "decision", [Decision("No.", refusal=True), Decision("Then", cut_off=True), Decision()]
+    ("api", "decision"),
+    [
+        *(
+            (api, Decision("No.", refusal=True))
+            for api in (Api.CHAT, Api.RESPONSES, Api.MESSAGES, Api.CONVERSE)
+        ),
+        *((api, each) for api in Api for each in (Decision("Then", cut_off=True), Decision())),
+    ],
 )
 def test_refused_cut_and_empty_replies_are_decisions(api, decision):
     assert providers.decision(api, providers.SPECS[api].simulate("m", [decision], Usage())) == decision
@@ -155,12 +188,13 @@ def test_tool_schemas(api, tool):
     assert providers.tools(Request(api, {"tools": [tool]})) == {"f": {"type": "object"}}
 
 
-@pytest.mark.parametrize("api", Api)
+@pytest.mark.parametrize("api", CONVERSING)
 def test_system_text_goes_at_the_end_of_the_prompt_in_a_copy(api):
     request, _ = conversation(api)
     before = json.dumps(request.body)
     guided = providers.turns(providers.with_system_text(request, "Check twice."))
-    assert guided == [Turn("system", "Be brief.\n\nCheck twice."), *providers.turns(request)[1:]]
+    gap = "\n" if api in (Api.GEMINI, Api.CONVERSE) else "\n\n"  # Their prompts are lists of parts.
+    assert guided == [Turn("system", f"Be brief.{gap}Check twice."), *providers.turns(request)[1:]]
     assert json.dumps(request.body) == before
     bare = Request(api, {providers.history_field(api): [QUESTION]})
     assert providers.turns(providers.with_system_text(bare, "Check twice."))[0] == Turn(

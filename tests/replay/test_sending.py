@@ -10,7 +10,7 @@ from tests.support.provider import cycle, edited, error
 from tests.support.replay import bodies, step
 
 
-@pytest.mark.parametrize("api", Api)
+@pytest.mark.parametrize("api", [Api.CHAT, Api.RESPONSES, Api.MESSAGES])
 async def test_the_body_goes_out_as_recorded_less_its_delivery_fields(rig, provider, api):
     recorded = {
         "temperature": 0,

@@ -47,7 +47,7 @@ def _banner(processor: Processor) -> str:
     replay = (
         f"k={settings.k}, for up to {settings.sample_rate * 100:g}% of runs, at {hosts}"
         if endpoints
-        else "no endpoint, so steps are counted but not scored. Set --replay-url and OPENAI_API_KEY."
+        else "no endpoint, so steps are counted but not scored. Set --provider or --replay-url."
     )
     lines = {
         "Spans": f"{scheme}://{processor.otlp_http} (OTLP/HTTP), {processor.otlp_grpc} (gRPC)",

@@ -10,6 +10,10 @@ from aiohttp import web
 
 from .. import providers
 from ..model import Api, Decision, Json, Usage
+from ..providers import routes
+from ..providers.bedrock import invoke
+from ..providers.bedrock.simulation import framed
+from ..providers.ollama import host as ollama
 from ..settings.section import HostPort
 
 _MAX_BODY_BYTES = 64 * 2**20
@@ -23,12 +27,20 @@ class Received:
     body: Json
 
     @property
+    def model(self) -> str:
+        return routes.read(self.path).model or self.body.get("model") or "simulated"
+
+    @property
+    def streams(self) -> bool:
+        return routes.read(self.path).streams or bool(self.body.get("stream", self.api in ollama.APIS))
+
+    @property
     def is_replay(self) -> bool:
         return "x-otel-consistency-replay" in self.headers
 
 
 class SimulatedProvider:
-    """Speaks Chat Completions (streamed too), Responses and Messages, under any path prefix.
+    """Speaks every API, at the routes of every kind of endpoint, under any path prefix.
 
     `decide` gets the request's body, once for each choice. Like `delay` and `n`, it can be swapped later.
     """
@@ -59,7 +71,7 @@ class SimulatedProvider:
 
     @property
     def origin(self) -> str:
-        """The base URL for an Anthropic or Azure client."""
+        """The base URL for any other client."""
         return f"http://{HostPort('127.0.0.1' if self.host == '0.0.0.0' else self.host, self.port)}"
 
     async def start(self) -> None:
@@ -87,32 +99,37 @@ class SimulatedProvider:
         body = received.body
         if self.n == "refuse" and "n" in body:
             return _refusal(400, "Unsupported parameter: 'n' is not supported with this model.", "n")
-        if not body.get("stream"):
+        if not received.streams:
             return web.json_response(self.complete(received))
         stream = providers.SPECS[received.api].simulate_stream
         if stream is None:
             return _refusal(400, "The simulated provider does not stream this API.", "stream")
-        events = b"".join(stream(body, self.complete(received)))
-        return web.Response(body=events, content_type="text/event-stream")
+        events, route = stream(body, self.complete(received)), routes.read(received.path)
+        kind = "application/x-ndjson" if received.api in ollama.APIS else "text/event-stream"
+        if route.provider == "bedrock":
+            events, kind = (
+                framed(events, invoked="invoke" in route.method),
+                "application/vnd.amazon.eventstream",
+            )
+        return web.Response(body=b"".join(events), content_type=kind)
 
     def complete(self, received: Received) -> Json:
         """Draw the choices, bill them and write the reply."""
         spec, body = providers.SPECS[received.api], received.body
         choices = (spec.sampling(body).get(spec.choices_field) or 1) if self.n == "honour" else 1
-        decisions = [self.decide(body) for _ in range(choices)]
+        decisions = [self.decide({**body, "model": received.model}) for _ in range(choices)]
         prompt_bytes = int(received.headers.get("content-length", 0))
         usage = Usage(prompt_bytes // 4 + 1, sum(map(_tokens, decisions)))
         self.billed += usage
-        return spec.simulate(body.get("model", "simulated"), decisions, usage)
+        return spec.simulate(received.model, decisions, usage)
 
     async def _handle(self, request: web.Request) -> web.Response:
-        api = next((api for api in Api if request.path.endswith(providers.path(api))), None)
-        if api is None:
-            return _refusal(404, "The simulated provider has no such route.")
         try:
             body = json.loads(await request.read())
         except ValueError:
             body = None
+        if (api := _api_at(request, body if isinstance(body, dict) else {})) is None:
+            return _refusal(404, "The simulated provider has no such route.")
         if not isinstance(body, dict):
             return _refusal(400, "The body is not a JSON object.")
         received = Received(api, request.raw_path, request.headers, body)
@@ -124,6 +141,15 @@ class SimulatedProvider:
 
     async def _introduce(self, _: web.Request) -> web.Response:
         return web.Response(text="This is otel-consistency's simulated provider. No model runs here.\n")
+
+
+def _api_at(request: web.Request, body: Json) -> Api | None:
+    method = routes.read(request.raw_path).method.lower()
+    if method.startswith("invoke"):
+        return invoke.api_of(body)
+    if method:
+        return Api.CONVERSE if "converse" in method else Api.MESSAGES if "predict" in method else Api.GEMINI
+    return next((api for api in Api if request.path.endswith(providers.path(api))), None)
 
 
 def _tokens(decision: Decision) -> int:

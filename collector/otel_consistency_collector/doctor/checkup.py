@@ -9,7 +9,7 @@ from ..budget import Budget, MemoryBucket, StoredBucket
 from ..judge.status import stored_results
 from ..metrics import operations
 from ..model import InputError, Unavailable
-from ..replay import Replayer
+from ..replay import Replayer, routing
 from ..settings import ReplaySettings, Settings
 from ..store import Store, open_store
 from ..store.engines.sqlite import FILE_NAME
@@ -59,9 +59,11 @@ async def examine(
         else:
             budget = _budget(settings, store)
             check = EndpointCheck(replayer, budget, settings.k)
-            findings += await check.findings(seen, models) if replayer.endpoints else [_no_endpoint(page)]
+            findings += (
+                await check.findings(seen, models) if replayer.endpoints else [_no_endpoint(page, seen)]
+            )
             if exam:
-                tried = [(to, each.api, each.model) for to, each in check.targets(seen, models)]
+                tried = [(to, each.request) for to, each in check.targets(seen, models)]
                 results = await judges.examine_judges(
                     settings, tried, replayer=replayer, budget=budget, store=store
                 )
@@ -101,9 +103,10 @@ def _budget(settings: Settings, store: Store | None) -> Budget:
     return Budget(StoredBucket(store, settings, purpose="doctor", labels=labels, replica=replica))
 
 
-def _no_endpoint(page: Counts | None) -> Finding:
+def _no_endpoint(page: Counts | None, seen: traffic.Traffic | None) -> Finding:
     if page and page.gauge(operations.ENDPOINTS):
-        fix = "Give `doctor` the --replay-url or --config, and the key, that `serve` has."
+        fix = "Give `doctor` the --provider, --replay-url or --config, and the key, that `serve` has."
         return Finding("endpoint", Status.WARN, "The server's replay endpoints were not checked.", fix)
-    fix = "Set --replay-url and OPENAI_API_KEY, or list `endpoints` in the config file."
+    needed = dict.fromkeys(routing.advice(sample.request) for sample in (seen.samples if seen else ()))
+    fix = " ".join(needed) or routing.GENERAL_ADVICE
     return Finding("endpoint", Status.FAIL, "No replay endpoint is set, so nothing is scored.", fix)

@@ -11,8 +11,9 @@ from functools import partial
 from .. import providers
 from ..budget import Budget
 from ..metrics import steps as metrics
-from ..model import Api, Skip
-from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
+from ..model import UNKNOWN_UPSTREAM, Api, Request, Skip, Upstream
+from ..providers import directory
+from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause, routing
 from ..reports.terminal import counted
 from .finding import Finding, Status
 from .traffic import Sample, Traffic
@@ -32,6 +33,12 @@ class Target:
     api: Api
     model: str
     sure: bool  # Whether the endpoint is meant to serve it, so that a refusal is a fault.
+    upstream: Upstream = UNKNOWN_UPSTREAM
+
+    @property
+    def request(self) -> Request:
+        """The outline of the steps that it stands for."""
+        return Request(self.api, {"model": self.model}, self.upstream)
 
 
 @dataclass
@@ -59,7 +66,7 @@ class EndpointCheck:
     def _targets(self, endpoint: Endpoint, samples: Sequence[Sample], names: Sequence[str]) -> list[Target]:
         """What the agents ask it for most, else the names that fit its patterns."""
         asked = Counter(
-            Target(sample.request.api, sample.request.model, sure=True)
+            Target(sample.request.api, sample.request.model, sure=True, upstream=sample.request.upstream)
             for sample in samples
             if self.replayer.route(sample.service, sample.request) is endpoint
         )
@@ -70,15 +77,24 @@ class EndpointCheck:
             Target(api, name, sure=alone or name in listed)
             for name in dict.fromkeys([*names, *listed])
             if any(fnmatchcase(name, pattern) for pattern in own.models)
+            and (alone or name in listed or not endpoint.maker or directory.maker_of(name) == endpoint.maker)
         ]
         targets = [target for target, _ in asked.most_common()] or fitting
         return targets[:MODELS_PER_ENDPOINT] or [Target(api, STAND_IN, sure=False)]
 
     def _unrouted(self, samples: Sequence[Sample]) -> Iterator[Finding]:
-        lost = Counter(s.request.model for s in samples if not self.replayer.route(s.service, s.request))
-        for model, count in lost.most_common(MODELS_PER_ENDPOINT):
-            message = f"No endpoint takes {counted(count, 'recent step')} of the model {model}."
-            yield Finding("endpoint", Status.FAIL, message, Skip.NO_ENDPOINT.advice, {"model": model})
+        lost = Counter(
+            (s.request.model, s.request.upstream.provider, s.request.api)
+            for s in samples
+            if not self.replayer.route(s.service, s.request)
+        )
+        for (model, provider, api), count in lost.most_common(MODELS_PER_ENDPOINT):
+            made = f", made to {provider}" if provider else ""
+            message = f"No endpoint takes {counted(count, 'recent step')} of the model {model}{made}."
+            fix = routing.advice(Request(api, {"model": model}, Upstream(provider)))
+            yield Finding(
+                "endpoint", Status.FAIL, message, fix, {"model": model, "provider": provider or None}
+            )
 
     async def _try(self, endpoint: Endpoint, target: Target) -> list[Finding]:
         api, model = target.api, target.model
@@ -88,7 +104,7 @@ class EndpointCheck:
         def finding(check: str, status: Status, message: str, fix: str = "", **data: object) -> Finding:
             return Finding(check, status, f"{name}: {message}", fix, about | data)
 
-        ask = partial(self._ask, endpoint, api, model)
+        ask = partial(self._ask, endpoint, target)
         # Its verdict on caching does not count: one prompt can't tell a cache from a server with a fixed id.
         first = await ask(k=self.k if providers.takes_n(api) else 1, independent=False)
         if not isinstance(first, Replayed) and first is not Skip.CACHED:
@@ -117,11 +133,11 @@ class EndpointCheck:
         return found
 
     async def _ask(
-        self, endpoint: Endpoint, api: Api, model: str, *, k: int, independent: bool
+        self, endpoint: Endpoint, target: Target, *, k: int, independent: bool
     ) -> Replayed | Skip | Wait:
         # The number keeps an earlier check's reply from being found in a cache.
         prompt = f"Test {secrets.randbelow(10**9)}. Reply with four random words."
-        request = providers.plain_request(api, model, prompt)
+        request = providers.plain_request(target.api, target.model, prompt, upstream=target.upstream)
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await self.replayer.replay(

@@ -7,7 +7,7 @@ from ..budget import Budget
 from ..judge import ExamResultsInMemory, Judge, StoredExamResults
 from ..judge.outcome import NotJudgedError
 from ..judge.status import who_judges
-from ..model import Api
+from ..model import Request
 from ..replay import Endpoint, Replayer
 from ..settings import Settings
 from ..store import Store
@@ -17,7 +17,7 @@ from .finding import Finding, Status
 
 async def examine_judges(
     settings: Settings,
-    models: Iterable[tuple[Endpoint, Api, str]],
+    models: Iterable[tuple[Endpoint, Request]],
     *,
     replayer: Replayer,
     budget: Budget,

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from .. import providers
@@ -12,7 +12,8 @@ from ..estimate import change_between
 from ..estimate.change_between import LEVEL, Difference
 from ..estimate.change_summary import flip_rate
 from ..judge import Judge
-from ..model import Decision, InputError, Request, Skip, Unavailable, Usage
+from ..model import Decision, InputError, Request, Skip, Unavailable, Upstream, Usage
+from ..providers import directory, routes
 from ..replay import Replayed, Replayer, Wait, WaitCause
 from ..replay.endpoint import Endpoint
 from ..replay.retry import INTERACTIVE
@@ -95,7 +96,7 @@ def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, end
             and (content := steps.content(tx, step))
             and (split := scores.load_candidates(tx, score))
         ):
-            request = Request(content.request.api, content.request.body | ({"model": model} if model else {}))
+            request = _with_model(content.request, model, replayer, step.service)
             target = _target(replayer, endpoint, step.service, request)
             cases.setdefault(identity(request)[0], Case(step, request, target, split[0]))
         if len(cases) == chosen.steps:
@@ -106,6 +107,19 @@ def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, end
             "and check --from-model, --service and --agent."
         )
     return list(cases.values())
+
+
+def _with_model(request: Request, model: str, replayer: Replayer, service: str) -> Request:
+    """Whoever names another model asks for that model's endpoint, whichever provider the step went to."""
+    if not model:
+        return request
+    upstream = request.upstream
+    route = "" if routes.read(upstream.route).deployment else upstream.route  # It stood for the old model.
+    changed = replace(request, body={**request.body, "model": model}, upstream=replace(upstream, route=route))
+    stays = directory.maker_of(model) == directory.maker_of(request.model) and replayer.route(
+        service, changed
+    )
+    return changed if stays else replace(changed, upstream=Upstream())
 
 
 def _target(replayer: Replayer, name: str, service: str, request: Request) -> Endpoint:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from .. import providers
-from ..model import Api, Decision, Json, Request
+from ..model import Decision, Json, Request
 from ..store.tables.guidelines import CATEGORIES, Wording
 from ..store.tables.steps import live_decision
 from .personal import leaks
@@ -64,8 +64,11 @@ class Example:
     precedents: Sequence[tuple[Decision, bool]]
 
 
-def request_for(api: Api, model: str, examples: Sequence[Example], *, shaped: bool) -> Request:
-    """The generator's request. A small model keeps to the schema only if it is `shaped` by the endpoint."""
+def request_for(like: Request, examples: Sequence[Example], *, shaped: bool) -> Request:
+    """The generator's request, for the API and model of `like`.
+
+    A small model keeps to the schema only if it is `shaped` by the endpoint.
+    """
     turns = providers.turns(examples[0].request)
     shown = {
         "agent_instructions": "\n".join(t.text for t in turns if t.role == "system")[:_SYSTEM_LENGTH],
@@ -75,7 +78,13 @@ def request_for(api: Api, model: str, examples: Sequence[Example], *, shaped: bo
     question = json.dumps(shown, ensure_ascii=False).encode(errors="replace").decode()
     schema = _SCHEMA if shaped else None
     return providers.plain_request(
-        api, model, question, system=INSTRUCTIONS, schema=schema, schema_name="guideline"
+        like.api,
+        like.model,
+        question,
+        system=INSTRUCTIONS,
+        schema=schema,
+        schema_name="guideline",
+        upstream=like.upstream,
     )
 
 
@@ -158,7 +167,11 @@ def _is_personal(wording: Wording, examples: Sequence[Example]) -> bool:
         private += [_said(Decision(turn.text, turn.tool_calls)) for turn in turns]
         private += [_said(decision) for decision in decisions if decision]
         prompts.append([line for turn in turns if turn.role == "system" for line in turn.text.splitlines()])
-        tools.append(json.dumps(example.request.body.get("tools", ""), ensure_ascii=False))
+        tools.append(
+            json.dumps(
+                [example.request.body.get(name, "") for name in ("tools", "toolConfig")], ensure_ascii=False
+            )
+        )
         ids += [case.task.id, case.run_name]
     # A system prompt may be filled in for each user, so only the lines that all examples share are public.
     shared = set(prompts[0]).intersection(*prompts[1:])

@@ -99,10 +99,13 @@ class Generator:
         return done
 
     def _assignment(self, model: str, examples: Sequence[Example], *, support: int) -> Assignment:
-        endpoint = self.replayer.route_model(examples[0].case.step.service, model)
+        service, like = examples[0].case.step.service, examples[0].request
+        is_own = model == like.model  # Then the prompt goes where the step does.
+        endpoint = self.replayer.route(service, like) if is_own else self.replayer.route_model(service, model)
         if endpoint is None:
-            raise InputError("guideline_model: no endpoint serves it. Set --replay-url, or add an endpoint.")
-        request = partial(drafting.request_for, endpoint.api, model, examples)
+            raise InputError("guideline_model: no endpoint serves it. Set --provider, or add an endpoint.")
+        like = like if is_own else Request(endpoint.api, {"model": model})
+        request = partial(drafting.request_for, like, examples)
         return Assignment(examples, support, endpoint, request(shaped=True), request(shaped=False))
 
     async def _ask(self, assignment: Assignment) -> Replayed | Skip | Wait:

@@ -34,6 +34,7 @@ from .dialects import dialect_of, is_tool
 from .otlp import wire
 from .redaction import Redactor
 from .span import Dialect, Origin, Span
+from .upstream import located
 from .validation import is_misshapen
 from .values import Attributes
 
@@ -144,7 +145,7 @@ class Reader:
 
     def _content(self, span: Span, dialect: Dialect) -> Content | Skip:
         try:
-            content = self._redactor.content(dialect.read(span))
+            content = self._redactor.content(located(span, dialect.read(span)))
         except IncompleteRequestError as error:
             return error.skip
         except RecursionError:

@@ -15,9 +15,10 @@ MARK = "[REDACTED]"
 _STRUCTURE = frozenset(
     {"role", "type", "id", "call_id", "tool_call_id", "tool_use_id", "signature", "encrypted_content"}
     | {"model", "media_type", "mime_type", "finish_reason", "thought_signature"}
+    | {"thoughtSignature", "toolUseId", "mimeType", "bytes", "redactedContent"}
 )
 # Below these, keys are the user's own, and an `id` may be a passport's.
-_FREE_FORM = frozenset({"arguments", "response", "result", "metadata"})
+_FREE_FORM = frozenset({"arguments", "response", "result", "metadata", "args", "json"})
 
 
 class Redactor:
@@ -57,11 +58,13 @@ class Redactor:
     def _member(self, holder: dict[str, Any], key: str) -> Any:
         value, kind = holder[key], holder.get("type")
         is_encoded = (kind, key) in (("base64", "data"), ("blob", "content"), ("redacted_thinking", "data"))
-        if isinstance(value, str) and (
-            key in _STRUCTURE or is_encoded or (key == "data" and "format" in holder)
-        ):
+        is_media = key == "data" and not holder.keys().isdisjoint(("format", "mimeType", "mime_type"))
+        if isinstance(value, str) and (key in _STRUCTURE or is_encoded or is_media):
             return value
-        return self.value(value, free_form=key in _FREE_FORM or (key == "input" and kind == "tool_use"))
+        if key == "images" and isinstance(value, list) and all(isinstance(image, str) for image in value):
+            return value
+        is_call = kind == "tool_use" or "toolUseId" in holder
+        return self.value(value, free_form=key in _FREE_FORM or (key == "input" and is_call))
 
     def _field(self, text: str) -> str:
         return text if re.fullmatch(r"data:[\w/.+-]+;base64,[\w+/=]*", text) else self._text(text)

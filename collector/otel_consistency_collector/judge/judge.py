@@ -11,7 +11,7 @@ from ..budget import Budget
 from ..comparison_workers import ComparisonInput, ComparisonWorkers
 from ..metrics import Meter
 from ..metrics.operations import JUDGE_STEPS
-from ..model import Api, Comparison, Decision, Json, Request, Unavailable
+from ..model import Comparison, Decision, Json, Request, Unavailable
 from ..providers.turn import question as question_in
 from ..replay import Endpoint, Replayer
 from ..settings import ReplaySettings, Settings
@@ -58,7 +58,7 @@ class Judge:
         """Compare the candidates that `endpoint` gave for `request`."""
         question, tools = question_in(providers.turns(request)), providers.tools(request)
         given = ComparisonInput(candidates=tuple(candidates), tools=tools, live=live, question=question)
-        return await self._compare(given, self.judge_of(endpoint, request.api, request.model), budget)
+        return await self._compare(given, self.judge_of(endpoint, request), budget)
 
     async def compare(
         self,
@@ -80,12 +80,12 @@ class Judge:
             return None
         return self._model_judge(self._other, self._other.endpoints[0], self._settings.judge_model)
 
-    def judge_of(self, endpoint: Endpoint, api: Api, model: str) -> ModelJudge | None:
-        """Return the judge of one model's steps, whether or not it has passed the exam."""
+    def judge_of(self, endpoint: Endpoint, request: Request) -> ModelJudge | None:
+        """Return the judge of steps like this request, whether or not it has passed the exam."""
         if self._other or not (self._settings.judge and self._replayer):
             return self.chosen
-        judge = self._model_judge(self._replayer, endpoint, model)
-        judge.api = api
+        judge = self._model_judge(self._replayer, endpoint, request.model)
+        judge.api, judge.upstream = request.api, request.upstream
         return judge
 
     def summary(self) -> list[str]:

@@ -8,7 +8,7 @@ from time import monotonic
 
 from .. import providers
 from ..budget import Budget
-from ..model import Api, Request, Skip
+from ..model import UNKNOWN_UPSTREAM, Api, Request, Skip
 from ..model.ids import printable
 from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause
 from ..replay.retry import JUDGE_CALL
@@ -36,6 +36,7 @@ class ModelJudge:
     def __init__(self, *, replayer: Replayer, endpoint: Endpoint, model: str, results: ExamResults) -> None:
         self.endpoint, self.name = endpoint, printable(model)
         self.api: Api = endpoint.api  # One in which the model is known to answer, once a step shows it.
+        self.upstream = UNKNOWN_UPSTREAM  # That step's, which may name a deployment.
         self._replayer, self._model, self._results = replayer, model, results
         self._url = url_of(endpoint.settings.url)
         self._known: OrderedDict[tuple[float, str], Labels] = OrderedDict()
@@ -113,12 +114,11 @@ class ModelJudge:
 
         Neither form has a JSON schema, which many endpoints refuse, and some in ways that name no cause.
         """
+        request = partial(providers.plain_request, self.api, self._model, upstream=self.upstream)
         if bare:
-            return providers.plain_request(self.api, self._model, f"{INSTRUCTIONS}\n\n{prompt.text}")
+            return request(f"{INSTRUCTIONS}\n\n{prompt.text}")
         temperature = None if providers.is_reasoning_model(self._model) else 0
-        return providers.plain_request(
-            self.api, self._model, prompt.text, system=INSTRUCTIONS, temperature=temperature
-        )
+        return request(prompt.text, system=INSTRUCTIONS, temperature=temperature)
 
     async def _send(self, request: Request, budget: Budget) -> Replayed | Skip | Wait:
         return await self._replayer.replay(

@@ -35,8 +35,11 @@ def who_judges(settings: Settings, results: Sequence[ExamResult]) -> list[JudgeS
         results = [
             r for r in results if (r.url, r.model) == (url_of(settings.judge_url), settings.judge_model)
         ]
-    elif urls := [*filter(None, [settings.replay_url]), *(each.url for each in settings.endpoints)]:
-        results = [result for result in results if result.url in map(url_of, urls)]
+    elif settings.replay_url or settings.endpoints or settings.provider:
+        urls = {
+            url_of(url) for url in (settings.replay_url, *(each.url for each in settings.endpoints)) if url
+        }
+        results = [result for result in results if result.url in urls or result.endpoint in settings.provider]
     else:
         return [JudgeStatus("Nobody judges, since no replay endpoint is set.")]
     who = f"{settings.judge_model}, at `judge_url`," if settings.judge_url else "Each step's own model"

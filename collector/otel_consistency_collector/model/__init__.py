@@ -5,12 +5,13 @@ from .decision import Decision, ToolCall, repeats_failed_call
 from .divergence import can_diverge, diverged
 from .errors import InputError, Unavailable
 from .observation import Batch, Call, Content, Fragment, Observation, Tags
-from .request import Api, Fidelity, IncompleteRequestError, Json, Mode, Request
+from .request import UNKNOWN_UPSTREAM, Api, Fidelity, IncompleteRequestError, Json, Mode, Request, Upstream
 from .run import RunRecord, StepRecord
 from .skip import Skip
 from .usage import Usage
 
 __all__ = [
+    "UNKNOWN_UPSTREAM",
     "Api",
     "Batch",
     "Call",
@@ -33,6 +34,7 @@ __all__ = [
     "Tags",
     "ToolCall",
     "Unavailable",
+    "Upstream",
     "Usage",
     "can_diverge",
     "diverged",

@@ -15,6 +15,11 @@ class Api(StrEnum):
     CHAT = "openai.chat"
     RESPONSES = "openai.responses"
     MESSAGES = "anthropic.messages"
+    GEMINI = "gemini.generate_content"
+    CONVERSE = "bedrock.converse"
+    INVOKE = "bedrock.invoke"
+    OLLAMA = "ollama.chat"
+    OLLAMA_GENERATE = "ollama.generate"
 
 
 class Fidelity(StrEnum):
@@ -29,6 +34,27 @@ class Mode(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Upstream:
+    """Where the agent's call went, as far as its span says. It never chooses a host."""
+
+    provider: str = ""  # A name in `providers.directory`. Empty for a gateway, or where nothing says.
+    route: str = ""  # What matters of the URL's path, for `providers.routes`.
+    api: Api | None = None  # The one that it went in, where a library recorded it as Chat Completions.
+
+    def to_text(self) -> str:
+        """The stored form."""
+        return f"{self.provider} {self.api or ''} {self.route}".rstrip()
+
+    @classmethod
+    def from_text(cls, stored: str) -> Self:
+        provider, api, route = (*stored.split(" ", 2), "", "")[:3]
+        return cls(provider, route, Api(api) if api else None)
+
+
+UNKNOWN_UPSTREAM = Upstream()
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """A request body in its own API's shape. Nobody changes `body`: copy it.
 
@@ -37,6 +63,7 @@ class Request:
 
     api: Api
     body: Json
+    upstream: Upstream = UNKNOWN_UPSTREAM
     # As the live call counted them, cached ones included. 0 where it did not say. A span may say anything.
     input_tokens: int = field(default=0, kw_only=True, compare=False)
 

@@ -63,7 +63,7 @@ _ADVICE = {
     Skip.TOO_LARGE: "The request is over the limit of size or nesting. See the limits in the manual.",
     Skip.CALL_FAILED: "The live call ended in an error, so it made no decision. Look at the agent's trace.",
     Skip.INTERNAL_ERROR: "A fault of ours kept the span from being read. Please report the log's traceback.",
-    Skip.UNSUPPORTED_API: "The call is to an API that we can't replay. Use an OpenAI or Anthropic API.",
+    Skip.UNSUPPORTED_API: "The call is to an API that we can't replay. Use the provider's chat API.",
     Skip.SERVER_STATE: "The request rests on history or files that the provider holds. "
     "Send the whole history in the request, and reasoning with its `encrypted_content`. For "
     "`previous_response_id`, add it to `allowed_fields` and replay with a key of the agent's project.",
@@ -72,7 +72,8 @@ _ADVICE = {
     "If a field is safe, add it to `allowed_fields`.",
     Skip.CACHE_WARMUP: "The call only filled the provider's prompt cache, so it made no decision. "
     "Nothing needs doing.",
-    Skip.NO_ENDPOINT: "No replay endpoint serves this model and API. Set `--replay-url` or add an endpoint.",
+    Skip.NO_ENDPOINT: "No endpoint takes this step: it goes to another provider's only if an entry says so. "
+    "Name its own with `--provider`, or add an entry to `endpoints`. `doctor` says which.",
     Skip.TOO_COSTLY: "One replay could cost more than a day's budget. "
     "Raise `--spend-per-day` or `--tokens-per-hour`.",
     Skip.NO_PRICE: "The budget is in money, and the model has no price. Give it one in `prices`; "

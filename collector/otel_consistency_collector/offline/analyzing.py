@@ -36,7 +36,9 @@ async def analyze_plan(
     """Raises InputError with no endpoint, and Unavailable where one fails. What was paid for is then kept."""
     async with Replayer(settings) as replayer:
         if not replayer.endpoints:
-            raise InputError("There is no endpoint to replay to. Give `--replay-url`, or try `--dry-run`.")
+            raise InputError(
+                "There is no endpoint to replay to. Give `--provider` or `--replay-url`, or try `--dry-run`."
+            )
         routes = [(job, to) for job in plan.jobs if (to := replayer.route(job.service, job.request))]
         budget, judge = Budget(MemoryBucket(token_limit)), Judge(settings, replayer=replayer)
         journal, finished = Journal(plan.digest(), progress.notice, fresh=fresh), False

@@ -97,6 +97,7 @@ class Plan:
         """Of all that decides which candidates come back."""
         settings = self._settings
         routes = [(each.url, each.models, each.services, each.apis) for each in settings.endpoints]
+        routes += [(name, (), (), ()) for name in settings.provider]
         asked = [settings.k, settings.output_cap, settings.replay_url, routes, self._requests.hexdigest()]
         return sha256(json.dumps(asked).encode()).hexdigest()[:32]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from .. import providers
-from ..model import Api, Content, Decision, Fidelity, Request, Skip
+from ..model import Api, Content, Decision, Fidelity, Request, Skip, Upstream
 from ..model.ids import normalize_id
 from ..store.tables import messages
 from ..store.tables.steps import Step
@@ -17,6 +17,7 @@ CostEstimator = Callable[[str, Request, int, int], int]
 @dataclass(slots=True, kw_only=True)
 class ParsedCall:
     api: Api
+    upstream: Upstream
     model: str
     fidelity: Fidelity
     history: History
@@ -51,6 +52,7 @@ class CallParser:
         history = self._history(content, parts, self._latest.get(step.run))
         found = self._latest[step.run] = ParsedCall(
             api=request.api,
+            upstream=request.upstream,
             model=normalize_id(request.model),
             fidelity=content.fidelity,
             history=history,

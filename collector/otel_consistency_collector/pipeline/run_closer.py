@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..budget import Terms
-from ..model import Api, Mode, Request, Skip
+from ..model import Mode, Request, Skip
 from ..settings import Settings
 from ..store import Transaction
 from ..store.step_counters import StepCounters
@@ -90,9 +90,7 @@ class RunCloser:
     def _queue(self, tx: Transaction, counters: StepCounters, run: Run, closed: list[Step]) -> None:
         jobs = []
         for step in closed:
-            endpoint = (
-                None if step.skip else self.route(step.service, Request(Api(step.api), {"model": step.model}))
-            )
+            endpoint = None if step.skip else self.route(step.service, steps.outline(step))
             if endpoint:
                 step.state = State.QUEUED.value
                 jobs.append((step.id, endpoint, step.cost))

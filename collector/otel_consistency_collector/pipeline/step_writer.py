@@ -41,7 +41,7 @@ class StepWriter:
             found.fidelity.value,
             found.history.conversation_hash,
         )
-        step.model = found.model or step.model
+        step.model, step.upstream = found.model or step.model, found.upstream.to_text()
         step.input_tokens = found.input_tokens or step.input_tokens
         if step.site == UNKNOWN:
             step.site = normalize_id(found.history.site)

@@ -7,8 +7,20 @@ supplies. Those that read a request or a reply raise for no shape of JSON.
 from collections.abc import Collection
 from dataclasses import replace
 
-from ..model import Api, Content, Decision, Fidelity, IncompleteRequestError, Json, Request, Skip, Usage
-from . import errors, rebuilding
+from ..model import (
+    UNKNOWN_UPSTREAM,
+    Api,
+    Content,
+    Decision,
+    Fidelity,
+    IncompleteRequestError,
+    Json,
+    Request,
+    Skip,
+    Upstream,
+    Usage,
+)
+from . import errors, rebuilding, routes
 from .arguments import request_body
 from .chat import format as chat_format
 from .media import Attachment, attachments_within
@@ -16,7 +28,7 @@ from .messages import format as messages_format
 from .rebuilding import completeness
 from .rebuilding.shapes import present, schema_format
 from .rebuilding.transcript import Message, Text, Transcript
-from .registry import HOSTS, SPECS
+from .registry import HOSTS, SPECS, host_for
 from .safety import DELIVERY_FIELDS, Unsafe
 from .shapes import count
 from .thinking import is_reasoning_model
@@ -36,6 +48,7 @@ __all__ = [
     "decision",
     "decisions",
     "history_field",
+    "host_for",
     "is_reasoning_model",
     "message_decision",
     "names_held_input",
@@ -43,6 +56,7 @@ __all__ = [
     "path",
     "plain_request",
     "rebuild",
+    "sent_request",
     "site",
     "takes_n",
     "temperature",
@@ -168,8 +182,14 @@ def plain_request(
     max_tokens: int | None = None,
     schema: Json | None = None,
     schema_name: str = "response",
+    upstream: Upstream = UNKNOWN_UPSTREAM,
 ) -> Request:
-    """A request of our own in any API, as for a judge or a canary. The reply is to follow `schema`."""
+    """A request of our own in any API, as for a judge or a canary. The reply is to follow `schema`.
+
+    To reach a step's own model, give that step's `upstream`, which may name a deployment or a cloud.
+    """
+    if chat_api := SPECS[api].chat_api:
+        api, upstream = chat_api, Upstream(upstream.provider)
     shape = schema_format(schema, schema_name, strict=True) if schema else None
     transcript = Transcript(
         api,
@@ -178,16 +198,28 @@ def plain_request(
         instructions=[Text(system)] if system else [],
         parameters=present(temperature=temperature, max_tokens=max_tokens, response_format=shape),
     )
-    return Request(api, SPECS[api].write(transcript))
+    return Request(api, SPECS[api].write(transcript), upstream)
 
 
 def wire_request(api: Api, arguments: Json) -> Request:
     """The request for an SDK method's arguments, without secrets. Raises IncompleteRequestError."""
-    spec, body = SPECS[api], request_body(arguments)
+    spec = SPECS[api]
+    body = spec.from_wire(request_body(arguments))
     history = body.get(spec.history_field)
     if not isinstance(history, list) and not (spec.history_may_be_text and isinstance(history, str | None)):
         raise IncompleteRequestError(Skip.MALFORMED)
     return Request(api, body)
+
+
+def sent_request(api: Api, body: Json, upstream: Upstream, model: str = "") -> Request:
+    """The request for a body as it was sent. `model` is for one that neither it nor its URL names."""
+    route = routes.read(upstream.route)
+    if not route.is_plain:
+        raise IncompleteRequestError(Skip.MALFORMED)
+    model = route.model or body.get("model") or route.deployment or model
+    if not model and "anthropic_version" in body:  # It was in a URL that was not recorded.
+        raise IncompleteRequestError(Skip.INCOMPLETE)
+    return replace(wire_request(api, {**body, "model": model} if model else body), upstream=upstream)
 
 
 def rebuild(transcript: Transcript) -> Content:

@@ -32,6 +32,8 @@ _REJECTED_OUTPUT = re.compile(
 _MALFORMED_REASON = re.compile(r"malformed|unexpected.tool.call|schema.enforcement.failed", re.IGNORECASE)
 # Some servers refuse `n` as if the fault were theirs. Waiting would not help.
 _ONE_CHOICE_ONLY = re.compile(r"only one completion choice|\bn['`]? ?(> ?1|must be|is not supported)")
+# AWS and Google quote the URL, which names a model, even where the fault is in the credentials.
+_BAD_CREDENTIALS = re.compile(r"signature we calculated|security token|unauthenticated|service_disabled")
 # A 403 for one model, or for one prompt, says nothing against the key.
 _NOT_THE_KEY = re.compile(r"model|moderation|flagged|guardrail|content.(filter|policy)")
 
@@ -97,6 +99,8 @@ def _cause(status: int, complaint: str, codes: str, words: str) -> Cause | None:
     if status == 429:  # A request that is larger than a whole minute's allowance never fits.
         return None if "request too large" in complaint else "rate_limit"
     if status in (401, 403):
+        if _BAD_CREDENTIALS.search(complaint):
+            return "auth"
         is_the_key = not _NOT_THE_KEY.search(complaint) if status == 403 else "model_access" not in complaint
         return "auth" if is_the_key else None
     if status == 407 or _BAD_KEY_CODE.search(codes) or _BAD_KEY.search(words):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from ..model import Api, Decision, Json, Request, Skip, Usage
+from ..model import Api, Decision, IncompleteRequestError, Json, Request, Skip, Usage
 from ..settings.replay import EndpointSettings
-from . import thinking
+from . import directory, thinking
 from .logprobs import Logprobs
 from .rebuilding.transcript import Transcript
 from .safety import DELIVERY_FIELDS
@@ -15,6 +15,10 @@ from .shapes import table
 from .streams import Streaming
 from .thinking import Thinking
 from .turn import Turn
+
+
+def _not_rebuilt(transcript: Transcript) -> Json:
+    raise IncompleteRequestError(Skip.UNSUPPORTED_API)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,7 +30,11 @@ class ApiSpec:
     id_prefix: str = ""  # Of a reply's id.
     provider_names: tuple[str, ...] = ()  # How the provider's name begins, in spans of this API.
 
+    # For prompts of our own, where this API takes only one text in the model's template.
+    chat_api: Api | None = None
+
     # Requests
+    from_wire: Callable[[Json], Json] = lambda body: body  # Where one request can be spelled in several ways.
     history_field: str
     history_may_be_text: bool = False  # Or absent.
     large_fields: tuple[str, ...] = ("tools", "system", "instructions", "response_format")  # Stored apart.
@@ -65,7 +73,7 @@ class ApiSpec:
     logprobs: Logprobs | None = None  # For canaries, where the API has a field for them.
 
     # Rebuilding a request. These raise IncompleteRequestError.
-    write: Callable[[Transcript], Json]
+    write: Callable[[Transcript], Json] = _not_rebuilt
     check_transcript: Callable[[Transcript], None] = lambda transcript: None
     stray_result: Skip | None = None  # What a tool's result without its call shows.
 
@@ -82,20 +90,34 @@ class ApiSpec:
         return {**body, self.sampling_field: sampling} if self.sampling_field else sampling
 
 
+# Claude on Bedrock and Vertex takes these in the body. Anywhere else they are headers.
+_CLOUD_FIELDS = ("anthropic_version", "anthropic_beta")
+
+
 class Host:
     """One kind of endpoint: where it takes a request, and how it is told who asks."""
 
     apis: ClassVar[tuple[Api, ...]]  # Those that it serves by default. Our own prompts use the first.
+    hosted_apis: ClassVar[tuple[Api, ...]] = ()  # Others' APIs, which it serves for its own steps alone.
+    providers: ClassVar[tuple[str, ...]]  # Those that an endpoint of this kind stands for, at any address.
+    cloud: ClassVar[Literal["bedrock", "google", "azure", ""]] = ""  # The extra that has its credentials.
     is_openai_style: ClassVar[bool] = False  # The official `openai` client can call it.
 
     def __init__(self, settings: EndpointSettings, key: str) -> None:
         self.settings = settings
         self.key = key
         self.url = urlsplit(settings.url)
+        self.provider = directory.at(self.url.hostname or "")  # Empty at a gateway or a local server.
 
     @property
     def stores_by_default(self) -> bool:
         """Whether it may keep a reply to a request that does not mention `store`."""
+        return False
+
+    def takes_cloud_credentials(self, address: str) -> bool:
+        return bool(self.cloud)
+
+    def names_model_in_url(self, request: Request) -> bool:
         return False
 
     def address(self, request: Request, path: str) -> str:
@@ -104,7 +126,7 @@ class Host:
 
     def body(self, request: Request, body: Json) -> Json:
         """The last changes to a replay's body, such as taking out a model that goes in the URL."""
-        return body
+        return {name: value for name, value in body.items() if name not in _CLOUD_FIELDS}
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:
         """Credentials and versions for one request, with names in lower case."""
@@ -120,4 +142,4 @@ class Host:
 
 def segment(name: str) -> str:
     """A name from a span, as one segment of a URL's path."""
-    return quote(name.lstrip(".") or "-", safe="", errors="replace")
+    return quote(name.lstrip(".") or "-", safe="@", errors="replace")

@@ -1,5 +1,6 @@
 """Posts a request's bytes to an endpoint. Importing this loads an HTTP stack."""
 
+import asyncio
 import logging
 from functools import partial
 from urllib.request import getproxies, proxy_bypass
@@ -9,6 +10,7 @@ import httpx2
 from yarl import URL
 
 from ..access import is_loopback
+from .credentials import CredentialsError
 from .endpoint import Endpoint
 from .reply import NoReply, Reply
 
@@ -17,6 +19,7 @@ CONNECT_SECONDS = 5
 
 # The body is decoded already, and nothing is to be remembered or followed.
 _NOT_PASSED_ON = (b"content-encoding", b"content-length", b"set-cookie", b"location")
+_log = logging.getLogger(__name__)
 
 
 class Client:
@@ -76,6 +79,7 @@ class _Transport(httpx2.AsyncBaseTransport):
         self._connector = partial(aiohttp.TCPConnector, limit=0, ssl=tls, keepalive_timeout=4)
         self._proxy = _proxy_for(endpoint)
         self._session: aiohttp.ClientSession | None = None
+        self._last_complaint = ""
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         self._session = self._session or aiohttp.ClientSession(
@@ -87,6 +91,11 @@ class _Transport(httpx2.AsyncBaseTransport):
         address, content = str(request.url), await request.aread()
         # The SDK takes other headers from the environment, which are meant for some other endpoint.
         headers = {"user-agent": request.headers["user-agent"], **self._endpoint.headers(address, content)}
+        if self._endpoint.credentials and self._endpoint.conventions.takes_cloud_credentials(address):
+            try:
+                headers |= await asyncio.to_thread(self._endpoint.credentials.headers, address, content)
+            except CredentialsError as error:
+                return self._unauthorised(error)
         try:
             async with self._session.post(
                 URL(address, encoded=True), data=content, headers=headers, allow_redirects=False
@@ -97,6 +106,13 @@ class _Transport(httpx2.AsyncBaseTransport):
             raise httpx2.ConnectError(type(error).__name__) from None
         except aiohttp.ClientError as error:
             raise httpx2.ReadError(type(error).__name__) from None
+
+    def _unauthorised(self, error: CredentialsError) -> httpx2.Response:
+        """Stands for the reply that the request would get, so that the endpoint pauses in the same way."""
+        if str(error) != self._last_complaint:
+            self._last_complaint = str(error)
+            _log.warning("Endpoint %s has %s.", self._endpoint.name, error)
+        return httpx2.Response(401, json={"error": {"code": "no_cloud_credentials"}})
 
     async def aclose(self) -> None:
         if self._session:

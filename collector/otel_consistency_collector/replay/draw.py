@@ -179,7 +179,7 @@ class Draw:
         worst = self._most(1, self._outgoing.choices_in(body))
         started = monotonic()
         try:
-            outcome = await self._session.post(self._outgoing.request, json_bytes(body))
+            outcome = await self._session.post(self._outgoing.request, body)
         except BaseException:  # Cancelled in flight. The provider carries on, and bills.
             self._reservation.charge(worst)
             raise

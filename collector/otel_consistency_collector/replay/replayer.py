@@ -7,10 +7,10 @@ from typing import Self
 from .. import providers
 from ..budget import Budget
 from ..metrics import Meter
-from ..model import InputError, Mode, Request, Skip, Usage
+from ..model import IncompleteRequestError, InputError, Mode, Request, Skip, Usage
 from ..providers.shapes import json_bytes
 from ..settings import ReplaySettings
-from . import embeddings
+from . import embeddings, routing
 from .cost import BYTES_PER_TOKEN
 from .draw import Draw
 from .endpoint import Endpoint, endpoints_of
@@ -41,11 +41,11 @@ class Replayer:
             await session.close()
 
     def route(self, service: str, request: Request) -> Endpoint | None:
-        return next((endpoint for endpoint in self.endpoints if endpoint.serves(service, request)), None)
+        return routing.route(self.endpoints, service, request)
 
     def route_model(self, service: str, model: str) -> Endpoint | None:
         """Find the endpoint for a prompt of our own, which can be written in any API."""
-        return next((endpoint for endpoint in self.endpoints if endpoint.takes(service, model)), None)
+        return routing.route_model(self.endpoints, service, model)
 
     def endpoint(self, name: str) -> Endpoint | None:
         return next((endpoint for endpoint in self.endpoints if endpoint.name == name), None)
@@ -87,6 +87,10 @@ class Replayer:
         retry: RetryPolicy = NO_RETRY,
     ) -> Replayed | Skip | Wait:
         """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's."""
+        try:
+            request = endpoint.adapt(request)
+        except IncompleteRequestError as error:
+            return error.skip
         if unsafe := providers.check(request, self._settings.allowed_fields):
             return unsafe
         outgoing = Outgoing(request, mode, stores_by_default=endpoint.conventions.stores_by_default)

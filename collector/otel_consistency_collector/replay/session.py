@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..metrics import Meter
 from ..metrics.operations import IMPLAUSIBLE_USAGE, REPLAY_REQUESTS
-from ..model import Request, Skip, Usage
+from ..model import Json, Request, Skip, Usage
+from ..providers.shapes import json_bytes
 from .cache_detector import CacheDetector
 from .endpoint import Endpoint
 from .limiter import PAUSES, EndpointLimiter
@@ -76,9 +77,11 @@ class EndpointSession:
         if client:
             await client.close()
 
-    async def post(self, request: Request, content: bytes) -> Outcome:
+    async def post(self, request: Request, body: Json) -> Outcome:
         """Send one model call, which the limiter has admitted."""
-        return await self.send(self.endpoint.address(request), content, partial(interpret, request.api))
+        address = self.endpoint.address(request.with_body(body))
+        content = json_bytes(self.endpoint.conventions.body(request, body))
+        return await self.send(address, content, partial(interpret, request.api))
 
     async def send(
         self, address: str, content: bytes, read: Callable[[Reply | NoReply], T], timeout: float = inf

@@ -43,6 +43,7 @@ def _one_or_many(value: object) -> object:
 
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 Headers = Annotated[dict[str, SecretStr], AfterValidator(_sendable)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
 Patterns = Annotated[tuple[str, ...], BeforeValidator(_one_or_many), Field(min_length=1)]
 
 
@@ -51,7 +52,7 @@ class EndpointSettings(Section):
 
     name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$", description="Its name in metrics and logs.")
     url: BaseUrl = Field(description="The base URL, as the provider's own client takes it.")
-    kind: Literal["openai", "azure", "anthropic"] = Field(
+    kind: Literal["openai", "azure", "anthropic", "gemini", "bedrock", "ollama"] = Field(
         default="openai", description="Whose conventions it has."
     )
     key_variable: str | None = Field(
@@ -66,8 +67,22 @@ class EndpointSettings(Section):
     apis: tuple[Api, ...] = Field(
         default=(), description="The APIs that it serves. Default: those of its kind."
     )
+    providers: Names = Field(
+        default=(), description="The providers whose steps it takes, and no others'. Default: its own."
+    )
     api_version: str | None = Field(
-        default=None, description="Azure's api-version. Without it, the v1 API is used."
+        default=None, description="Azure's api-version. Default: the step's, else the v1 API."
+    )
+    project: str | None = Field(
+        default=None, description="Vertex's project. Default: GOOGLE_CLOUD_PROJECT, else the credentials'."
+    )
+    region: str | None = Field(
+        default=None, description="Bedrock's region or Vertex's location. Default: the one in the URL."
+    )
+    credentials: Literal["auto", "cloud", "none"] = Field(
+        default="auto",
+        description="Whether one with no key uses its cloud's credentials. "
+        "With auto, only the cloud's own hosts and loopback do.",
     )
     headers: Headers = Field(default={}, description="Headers for this endpoint alone.")
     ca_bundle: Path | None = Field(default=None, description="PEM certificates to trust.")
@@ -80,6 +95,10 @@ class ReplaySettings(Section):
     replay_url: BaseUrl | None = Field(
         default=None,
         description="An OpenAI-style base URL, for every model. The key comes from OPENAI_API_KEY.",
+    )
+    provider: tuple[str, ...] = Field(
+        default=(),
+        description="Providers that replay their own steps, with their usual keys: anthropic,gemini.",
     )
     k: int = Field(default=5, ge=2, le=128, description="Candidates drawn for each step.")
     replay_concurrency: int = Field(
@@ -101,12 +120,13 @@ class ReplaySettings(Section):
     )
     endpoints: tuple[EndpointSettings, ...] = Field(
         default=(),
-        description="Replay endpoints by model and service. The first match wins, then replay_url.",
+        description="Replay endpoints by model and service. They come before provider and replay_url.",
     )
 
     @model_validator(mode="after")
     def _endpoint_names_differ(self) -> Self:
         names = [endpoint.name for endpoint in self.endpoints] + [DEFAULT_ENDPOINT] * bool(self.replay_url)
+        names += dict.fromkeys(self.provider)
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(
                 f"endpoints: two are named {repeated[0]}. Rename one; replay_url is named {DEFAULT_ENDPOINT}"

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ... import providers
 from ...model import Api, Content, Fidelity, IncompleteRequestError, Json, Skip
-from ...providers import wire_request
+from ...providers import sent_request
 from ...providers.parsing import structured
 from ..span import Dialect, Span
+from ..upstream import upstream_of
 from ..values import Attributes
 
 _PREFIX = "agent_consistency."
@@ -29,7 +30,8 @@ def _read(span: Span) -> Content:
         api = Api(attributes.label(_PREFIX + "api") or Api.CHAT)
     except ValueError:
         raise IncompleteRequestError(Skip.UNSUPPORTED_API) from None
-    request = wire_request(api, _whole(attributes, "request"))
+    body, model = _whole(attributes, "request"), attributes.label("gen_ai.request.model")
+    request = sent_request(api, body, upstream_of(span, api, model), model)
     response = _response(attributes)
     # The span leaves out its usage where another instrumentor reports that.
     request = replace(request, input_tokens=providers.usage(api, response).input_tokens)

@@ -1,14 +1,12 @@
 """Writes a transcript as an Anthropic Messages request."""
 
 from base64 import b64decode
-from itertools import groupby
 
 from ...model import IncompleteRequestError, Json, Skip
 from ..parsing import structured
 from ..rebuilding.completeness import current_turn
-from ..rebuilding.shapes import content_of, function_of, pop_output_cap, present
+from ..rebuilding.shapes import content_of, function_of, pop_output_cap, present, system_and_turns
 from ..rebuilding.transcript import (
-    SYSTEM_ROLES,
     Media,
     Message,
     Part,
@@ -23,13 +21,11 @@ _NOT_IN_THIS_API = ("seed", "n", "frequency_penalty", "presence_penalty", "reaso
 
 
 def body(transcript: Transcript) -> Json:
-    system, history = list(transcript.instructions), list(transcript.messages)
-    while history and history[0].role in SYSTEM_ROLES:
-        system += history.pop(0).parts
+    system, turns = system_and_turns(transcript)
     return _parameters(transcript.parameters) | present(
         model=transcript.model,
         system=content_of(system, _block),
-        messages=_messages(history),
+        messages=_messages(turns),
         tools=[_tool(tool) for tool in transcript.tools] or None,
     )
 
@@ -52,7 +48,7 @@ def _parameters(recorded: Json) -> Json:
         parameters["tool_choice"] = {"type": "any" if choice == "required" else choice}
     elif choice and "function" in choice:
         parameters["tool_choice"] = {"type": "tool", "name": choice["function"]["name"]}
-    return parameters | present(max_tokens=cap, stop_sequences=stop)
+    return parameters | present(max_tokens=cap, stop_sequences=[stop] if isinstance(stop, str) else stop)
 
 
 def _tool(tool: Json) -> Json:
@@ -61,14 +57,7 @@ def _tool(tool: Json) -> Json:
     return {**function, "input_schema": schema}
 
 
-def _messages(history: list[Message]) -> list[Json]:
-    """The results of one reply's calls share a message."""
-    turns: list[Message] = []
-    for are_results, group in groupby(history, lambda message: message.role == "tool"):
-        run = list(group)
-        turns += (
-            [Message("user", [part for message in run for part in message.parts])] if are_results else run
-        )
+def _messages(turns: list[Message]) -> list[Json]:
     written: list[Json] = []
     for turn in turns:
         parts = [part for part in turn.parts if part not in (Reasoning(None), Text(""))]

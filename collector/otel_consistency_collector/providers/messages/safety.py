@@ -10,7 +10,7 @@ from ..shapes import table
 _FIELDS = COMMON_FIELDS | names(
     """
     messages system max_tokens stop_sequences output_config output_format inference_geo speed
-    context_management
+    context_management anthropic_version anthropic_beta
     """
 )
 _BARRED = {

@@ -1,12 +1,14 @@
 """What the writers of all APIs share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
 from ...model import IncompleteRequestError, Json, Skip
 from ..parsing import structured
-from .transcript import Media, Part, Text
+from .transcript import SYSTEM_ROLES, Media, Message, Part, Text, ToolResult, ToolUse, Transcript
 
 _SCHEMA_FIELDS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
 
@@ -64,3 +66,34 @@ def pop_output_cap(parameters: Json) -> object:
 def schema_format(schema: Json, name: str = "response", strict: bool | None = None) -> Json:
     """A `response_format`. The API demands a name, which most libraries don't record."""
     return {"type": "json_schema", "json_schema": present(name=name, schema=schema, strict=strict)}
+
+
+def system_and_turns(transcript: Transcript) -> tuple[list[Part], list[Message]]:
+    """The system prompt, and the rest, in which the results of one reply's calls are one user's message."""
+    system, history = list(transcript.instructions), list(transcript.messages)
+    while history and history[0].role in SYSTEM_ROLES:
+        system += history.pop(0).parts
+    turns: list[Message] = []
+    for are_results, group in groupby(history, lambda message: message.role == "tool"):
+        run = list(group)
+        turns += [Message("user", [part for each in run for part in each.parts])] if are_results else run
+    return system, turns
+
+
+def tool_names(transcript: Transcript) -> dict[str, str]:
+    """Each call's tool by its id, for the APIs in which a result names its tool."""
+    parts = (part for message in transcript.messages for part in message.parts)
+    return defaultdict(str, {part.id: part.name for part in parts if isinstance(part, ToolUse)})
+
+
+def result_text(result: ToolResult) -> str:
+    """Raises IncompleteRequestError for a result with media."""
+    texts = [part.text for part in result.parts if isinstance(part, Text)]
+    if len(texts) < len(result.parts):
+        raise IncompleteRequestError(Skip.MISSING_MEDIA)
+    return "".join(texts)
+
+
+def chosen_tool(choice: object) -> str:
+    """The tool that a `tool_choice` names, if any."""
+    return str(choice.get("function", choice).get("name", "")) if isinstance(choice, dict) else ""

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...model import Api, Decision, Json, Request
+from ...model import Api, Decision, Json, Request, Upstream
 from ..engines.base import Transaction
 from ..packing import pack, unpack
 from .table import Table
@@ -123,7 +123,7 @@ def pass_cost(tx: Transaction, watch: int) -> int | None:
 
 def add(tx: Transaction, probe: Probe, request: Request) -> None:
     id = PROBES.insert(tx, probe).id
-    data = pack([request.api.value, request.body, request.input_tokens])
+    data = pack([request.api.value, request.body, request.input_tokens, request.upstream.to_text()])
     tx.execute("INSERT INTO probe_requests VALUES (?, ?)", id, data)
 
 
@@ -131,8 +131,9 @@ def request(tx: Transaction, probe: int) -> Request | None:
     data = tx.value("SELECT data FROM probe_requests WHERE probe = ?", probe)
     if data is None:
         return None
-    api, body, *counted = unpack(data)  # Format 1 kept no count.
-    return Request(Api(api), body, input_tokens=sum(counted))
+    api, body, *rest = unpack(data)
+    input_tokens, upstream = rest or (0, "")  # Format 1 kept neither.
+    return Request(Api(api), body, Upstream.from_text(upstream), input_tokens=input_tokens)
 
 
 def history(tx: Transaction, probe: int) -> ProbeHistory:

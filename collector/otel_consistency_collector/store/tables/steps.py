@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ...model import Api, Content, Decision, Fidelity
+from ...model import Api, Content, Decision, Fidelity, Request, Upstream
 from ..engines.base import Transaction
 from ..packing import unpack
 from . import messages
@@ -37,6 +37,7 @@ class Step:
     state: str = State.OPEN.value
     skip: str = ""  # Why it was, or will be, skipped.
     api: str = ""
+    upstream: str = ""  # Where its call went.
     fidelity: str = ""  # Empty where the span had no readable request.
     kind: str = ""  # Of the live decision.
     conversation_hash: int | None = None  # Of its history and answer.
@@ -59,9 +60,13 @@ def content(tx: Transaction, step: Step, cache: dict[int, bytes] | None = None) 
     request = messages.load(tx, Api(step.api), step.parts, cache) if step.parts else None
     if request is None:
         return None
-    return Content(
-        replace(request, input_tokens=step.input_tokens), live_decision(step), Fidelity(step.fidelity)
-    )
+    request = replace(request, upstream=Upstream.from_text(step.upstream), input_tokens=step.input_tokens)
+    return Content(request, live_decision(step), Fidelity(step.fidelity))
+
+
+def outline(step: Step) -> Request:
+    """As much of a step's request as chooses its endpoint."""
+    return Request(Api(step.api), {"model": step.model}, Upstream.from_text(step.upstream))
 
 
 def of_run(tx: Transaction, run: int) -> list[Step]:

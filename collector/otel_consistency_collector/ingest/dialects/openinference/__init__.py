@@ -9,6 +9,7 @@ from ....providers.parsing import parse, parse_or_none
 from ....providers.rebuilding.parts import HIDDEN
 from ...span import Dialect, Span
 from ...values import Attributes, label_of
+from .. import litellm
 from . import agents, flattened, langchain, sdk_call
 
 _KIND = "openinference.span.kind"
@@ -29,6 +30,11 @@ def _is_call(span: Span) -> bool:
 
 
 def _read(span: Span) -> Content:
+    content = _content(span)
+    return litellm.unprefixed(content) if span.origin.scope.endswith("litellm") else content
+
+
+def _content(span: Span) -> Content:
     given, reply = _input(span.attributes), span.attributes.get("output.value")
     reply = None if reply == HIDDEN else parse_or_none(reply) or reply
     if sdk_call.is_request(given):
