@@ -3,15 +3,17 @@
 import asyncio
 import itertools
 import uuid
+from collections import Counter
 
 import pytest
 
-from otel_consistency_collector.model import Skip
+from otel_consistency_collector.model import Api, Decision, Skip
 from otel_consistency_collector.replay import Replayed, Wait, WaitCause
 from tests.support.provider import cycle, edited, error, raw
 from tests.support.replay import step
 
 GREEDY = step(temperature=0)
+HELD = step(Api.RESPONSES, input=[{"type": "reasoning", "id": "rs_1", "summary": []}])
 
 
 @pytest.mark.parametrize(
@@ -161,3 +163,39 @@ async def test_a_cause_is_logged_once_without_prompt_or_key(rig, provider, caplo
     (line,) = caplog.messages
     assert "404 model_not_found" in line
     assert "diary" not in line and "secret" not in line
+
+
+async def test_a_malformed_call_that_comes_as_an_error_is_a_candidate(rig, provider):
+    provider.fail(error(400, code="tool_use_failed", failed_generation="<function=ref"), times=2)
+    one = rig()
+    result = await one.replay(GREEDY)
+    assert Counter(result.candidates) == {Decision.malformed("<function=ref"): 2, Decision("ok"): 3}
+    assert (result.served_model, one.counts["default", "ok"]) == ("m", 5)
+
+
+async def test_one_customers_spent_budget_holds_up_nobody(rig, provider):
+    provider.fail(error(429, "ExceededBudget: End User=ana over budget.", type="budget_exceeded"), times=1)
+    one = rig()
+    assert await one.replay() is Skip.REFUSED
+    assert isinstance(await one.replay(), Replayed)
+
+
+@pytest.mark.parametrize(
+    ("request_", "fault", "skip"),
+    [
+        (HELD, error(404, "Item with id 'rs_1' not found."), Skip.SERVER_STATE),
+        (HELD, error(404, "The model does not exist."), Skip.REFUSED),
+        (GREEDY, error(400, "Function call is missing a thought_signature."), Skip.INCOMPLETE),
+        (GREEDY, error(400, "Missing `reasoning_content` field in the assistant message."), Skip.INCOMPLETE),
+    ],
+)
+async def test_a_refusal_for_what_the_step_lacks_gets_that_reason(rig, provider, request_, fault, skip):
+    provider.fail(fault)
+    assert await rig().replay(request_) is skip
+
+
+async def test_saved_reasoning_is_left_out_where_the_endpoint_takes_none(rig, provider):
+    said = {"role": "assistant", "content": "Yes."}
+    provider.fail(error(400, "property 'reasoning_content' is unsupported"), times=1)
+    await rig().replay(step(messages=[said | {"reasoning_content": "Hm."}]))
+    assert provider.requests[1].body["messages"] == [said]

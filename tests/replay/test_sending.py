@@ -19,6 +19,7 @@ async def test_the_body_goes_out_as_recorded_less_its_delivery_fields(rig, provi
         providers.cap_fields(api)[0]: 50,
     }
     delivery = {"stream": True, "stream_options": {}, "metadata": {"a": "b"}, "service_tier": "priority"}
+    delivery |= {"user": "customer-7", "safety_identifier": "customer-7"}
     provider.decide = cycle("a\ud800", "b\0")
     result = await rig().replay(step(api, "x\ud800\0é", **recorded, **delivery), k=2)
     assert result.candidates == (Decision("a\ud800"), Decision("b\0"))
@@ -133,7 +134,7 @@ async def test_a_cap_is_added_where_there_is_none(rig, provider):
     await one.replay(step(max_tokens=7), output_tokens=500)
     await one.replay(step(model="o3"))
     assert bodies(provider, "max_tokens") == [100, 1500, 7, None]
-    assert bodies(provider, "max_completion_tokens") == [None, None, None, 400]
+    assert bodies(provider, "max_completion_tokens") == [None, None, None, 800]
 
 
 async def test_the_cap_moves_to_the_field_that_the_model_takes(rig, provider):

@@ -1,12 +1,13 @@
 """Reserving before sending, and settling afterwards."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from otel_consistency_collector.model import Mode, Skip, Usage
 from otel_consistency_collector.replay import Replayed, WaitCause
-from otel_consistency_collector.replay.cost import input_bound
+from tests.support.media import pdf
 from tests.support.processes import eventually
 from tests.support.provider import always, edited, hang
 from tests.support.replay import step
@@ -87,11 +88,29 @@ async def test_a_cancelled_replay_pays_for_what_was_in_flight(rig, provider):
     assert one.budget.spent.output_tokens == 1024
 
 
-@pytest.mark.parametrize(
-    "url", ["https://example.invalid/a.png", "data:image/png;base64," + "A" * 10**6], ids=len
-)
-def test_an_image_is_bounded_by_its_tokens_not_its_bytes(url):
-    assert 6000 < input_bound(step(text=[{"type": "image_url", "image_url": {"url": url}}])) < 6500
+async def test_a_large_pdf_is_reserved_for_by_its_live_count(rig, provider):
+    provider.fail(edited(lambda reply: reply["usage"].update(prompt_tokens=3000, total_tokens=3005)))
+    part = {"type": "file", "file": {"file_data": f"data:application/pdf;base64,{pdf(0, 2**20)}"}}
+    one = rig(tokens=25_000)
+    assert isinstance(
+        await one.replay(replace(step(text=[part], temperature=0), input_tokens=3000)), Replayed
+    )
+    assert len(one.budget.reservations) == 1
+
+
+async def test_a_live_count_that_is_too_low_is_corrected_before_the_other_requests_leave(rig, provider):
+    one = rig(tokens=18_000, output_cap=16)
+    result = await one.replay(replace(step(text="word " * 4000, temperature=0), input_tokens=1700))
+    assert len(result.candidates) == 3
+    assert provider.billed.total < 18_000
+
+
+async def test_a_file_that_outgrew_its_estimate_swells_no_other_steps_reservation(rig, provider):
+    provider.fail(edited(lambda reply: reply["usage"].update(prompt_tokens=300_000)), times=1)
+    one = rig()
+    await one.replay(step(text=[{"type": "video_url", "video_url": {"url": "https://example.invalid"}}]), k=1)
+    await one.replay(k=1)
+    assert one.budget.reservations[1] < 2000
 
 
 async def test_expected_tokens_count_the_prompt_once_only_with_n(rig, provider):

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from ..model import Request
 from ..providers.shapes import json_bytes
-from ..replay.cost import BYTES_PER_TOKEN
+from ..replay.prompt_size import BYTES_PER_TOKEN
 from ..store import Transaction
 from ..store.queries.drift import scored_steps
 from ..store.tables import steps

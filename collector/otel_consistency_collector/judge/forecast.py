@@ -5,7 +5,7 @@ import re
 from .. import providers
 from ..model import Decision, Request, Usage
 from ..providers.turn import question
-from ..replay.cost import BYTES_PER_TOKEN
+from ..replay.prompt_size import BYTES_PER_TOKEN
 from ..settings import Settings
 from .exam import ITEMS
 from .prompt import INSTRUCTIONS, MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS

@@ -27,6 +27,9 @@ class ToolCall:
         return self.name.encode(errors="surrogatepass") + arguments
 
 
+_MALFORMED = (ToolCall("malformed output", ""),)
+
+
 def repeats_failed_call(
     earlier: Iterable[ToolCall], failed_tools: Collection[str], later: Iterable[ToolCall]
 ) -> bool:
@@ -50,7 +53,11 @@ class Decision:
 
         The agent can use none of these, so they are one decision: a call to a name that no tool can have.
         """
-        return cls(text, (ToolCall("malformed output", ""),))
+        return cls(text, _MALFORMED)
+
+    @property
+    def is_malformed(self) -> bool:
+        return self.tool_calls == _MALFORMED
 
     def essence(self) -> "Decision":
         """The words beside a tool call are no part of the decision, and would make every answer distinct."""

@@ -14,8 +14,8 @@ from ..model import Json, Mode, Request, Skip, Usage
 from ..model.recorded import Recording, Step
 from ..providers.shapes import json_bytes
 from ..replay import Replayer
-from ..replay.cost import BYTES_PER_TOKEN
 from ..replay.outgoing import is_cool
+from ..replay.prompt_size import BYTES_PER_TOKEN
 from ..reports.terminal import counted
 from ..settings import ReplaySettings, Settings
 

@@ -126,6 +126,7 @@ class Replaying:
             budget=self._budget,
             mode=job.place[2],
             output_tokens=job.output_tokens,
+            is_scoring=True,
         )
         if isinstance(outcome, Wait):
             return outage.failed(job.place, outcome, started) or outcome

@@ -31,7 +31,7 @@ from .rebuilding.transcript import Message, Text, Transcript
 from .registry import HOSTS, SPECS, host_for
 from .safety import DELIVERY_FIELDS, Unsafe
 from .shapes import count
-from .thinking import is_reasoning_model
+from .thinking import Thinking, is_reasoning_model
 from .turn import Turn, site
 
 __all__ = [
@@ -60,6 +60,7 @@ __all__ = [
     "site",
     "takes_n",
     "temperature",
+    "thinking_of",
     "tools",
     "turns",
     "usage",
@@ -128,6 +129,10 @@ def output_cap(request: Request) -> int | None:
     spec = SPECS[request.api]
     sampling = spec.sampling(request.body)
     return max(count(sampling.get(field)) for field in spec.cap_fields) or None
+
+
+def thinking_of(request: Request) -> Thinking:
+    return SPECS[request.api].thinking(request.body)
 
 
 def check(request: Request, allowed_fields: Collection[str] = ()) -> Skip | None:

@@ -77,6 +77,8 @@ def rejected_output(body: Json) -> Decision | None:
     output = table(error).get("failed_generation")
     if output is None and not tells_of_rejected_output(json_text(error)):
         return None
+    if "max completion tokens reached" in string(output):  # Groq says so in place of the output.
+        return Decision(cut_off=True)
     return Decision.malformed(json_text(output))
 
 

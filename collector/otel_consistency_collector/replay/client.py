@@ -15,6 +15,7 @@ from .endpoint import Endpoint
 from .reply import NoReply, Reply
 
 MAX_REPLY_BYTES = 16 * 2**20
+MAX_STREAM_BYTES = 64 * 2**20  # Each token comes in an event of its own.
 CONNECT_SECONDS = 5
 
 # The body is decoded already, and nothing is to be remembered or followed.
@@ -40,20 +41,23 @@ class Client:
                 base_url=endpoint.settings.url, api_key="unused", http_client=self._http, max_retries=0
             )
 
-    async def post(self, address: str, content: bytes) -> Reply | NoReply:
+    async def post(self, address: str, content: bytes, *, silence: float | None = None) -> Reply | NoReply:
+        """With `silence`, the reply is a stream, which is given up after that many seconds without a byte."""
         try:
-            response = await self._send(address, content)
+            response = await self._send(address, content, httpx2.Timeout(None, read=silence))
         except httpx2.TransportError as error:
             return NoReply(str(error), sent=not isinstance(error, httpx2.ConnectError))
         return Reply(response.status_code, dict(response.headers.items()), response.content)
 
-    async def _send(self, address: str, content: bytes) -> httpx2.Response:
+    async def _send(self, address: str, content: bytes, timeout: httpx2.Timeout) -> httpx2.Response:
         if self._openai is None:
-            return await self._http.post(address, content=content)
+            return await self._http.post(address, content=content, timeout=timeout)
         import openai
 
         try:
-            return await self._openai.post(address, cast_to=httpx2.Response, content=content)
+            return await self._openai.post(
+                address, cast_to=httpx2.Response, content=content, options={"timeout": timeout}
+            )
         except openai.APIStatusError as error:
             return error.response
         except openai.APIConnectionError as error:
@@ -85,7 +89,6 @@ class _Transport(httpx2.AsyncBaseTransport):
         self._session = self._session or aiohttp.ClientSession(
             connector=self._connector(),
             cookie_jar=aiohttp.DummyCookieJar(),  # A cookie could pin all candidates to one host.
-            timeout=aiohttp.ClientTimeout(connect=CONNECT_SECONDS),
             proxy=self._proxy,
         )
         address, content = str(request.url), await request.aread()
@@ -96,12 +99,19 @@ class _Transport(httpx2.AsyncBaseTransport):
                 headers |= await asyncio.to_thread(self._endpoint.credentials.headers, address, content)
             except CredentialsError as error:
                 return self._unauthorised(error)
+        silence = request.extensions["timeout"]["read"]
+        timeout = aiohttp.ClientTimeout(connect=CONNECT_SECONDS, sock_read=silence)
         try:
             async with self._session.post(
-                URL(address, encoded=True), data=content, headers=headers, allow_redirects=False
+                URL(address, encoded=True),
+                data=content,
+                headers=headers,
+                allow_redirects=False,
+                timeout=timeout,
             ) as reply:
                 kept = [pair for pair in reply.raw_headers if pair[0].lower() not in _NOT_PASSED_ON]
-                return httpx2.Response(reply.status, headers=kept, content=await _read(reply))
+                body = await _read(reply, MAX_STREAM_BYTES if silence else MAX_REPLY_BYTES)
+                return httpx2.Response(reply.status, headers=kept, content=body)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise httpx2.ConnectError(type(error).__name__) from None
         except aiohttp.ClientError as error:
@@ -119,12 +129,12 @@ class _Transport(httpx2.AsyncBaseTransport):
             await self._session.close()
 
 
-async def _read(reply: aiohttp.ClientResponse) -> bytes:
+async def _read(reply: aiohttp.ClientResponse, most: int) -> bytes:
     body = bytearray()
     async for chunk in reply.content.iter_any():
         body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise httpx2.ReadError(f"a reply of over {MAX_REPLY_BYTES} bytes")
+        if len(body) > most:
+            raise httpx2.ReadError(f"a reply of over {most} bytes")
     return bytes(body)
 
 

@@ -1,56 +1,10 @@
-"""A request's tokens: the most that it can use, and what it did use."""
+"""What a reply is taken to have cost, where its usage says too little."""
 
-import string
-from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import providers
-from ..model import Decision, Json, Request, Usage
-from ..providers.shapes import json_bytes, table
+from ..model import Decision, Usage
+from .prompt_size import BYTES_PER_TOKEN, text_bound
 from .reply import Answer
-
-BYTES_PER_TOKEN = 4  # Typical, and no bound.
-
-_TEMPLATE_TOKENS = 64
-_TOOL_PROMPT_TOKENS = 512  # Providers explain tool use to the model in words of their own.
-_BUILT_IN_TOOL_TOKENS = 2048  # Anthropic's computer, editor and shell tools come with long definitions.
-_IMAGE_TOKENS = 6_000
-_MINI_IMAGE_TOKENS = 50_000  # gpt-4o-mini counts an image many times over.
-_LINKED_FILE_TOKENS = 100_000
-_IMAGES = ("image", "image_url", "input_image", "computer_screenshot")
-_PLAIN = (string.ascii_lowercase + " ").encode()
-
-
-def text_bound(text: bytes) -> int:
-    """Lower-case words take two bytes or more to a token. Digits, signs and other scripts may take one."""
-    return (len(text) + len(text.translate(None, _PLAIN)) + 1) // 2
-
-
-def input_bound(request: Request) -> int:
-    content = json_bytes(request.body)
-    tokens = text_bound(content) + _TEMPLATE_TOKENS
-    if providers.tools(request):
-        tokens += _TOOL_PROMPT_TOKENS + providers.built_in_tools(request) * _BUILT_IN_TOOL_TOKENS
-    if b"image" in content or b"url" in content or b"screenshot" in content:
-        image_tokens = _MINI_IMAGE_TOKENS if "4o-mini" in request.model else _IMAGE_TOKENS
-        for part in _parts(request.body.get(providers.history_field(request.api))):
-            if part.get("type") in _IMAGES:
-                tokens += image_tokens - text_bound(json_bytes(part))
-            elif _is_linked_file(part):
-                tokens += _LINKED_FILE_TOKENS
-    return tokens
-
-
-def _parts(value: object) -> Iterator[Json]:
-    for part in value if isinstance(value, list) else [value]:
-        if isinstance(part, dict):
-            yield part
-            yield from _parts(part.get("content") or part.get("output"))
-
-
-def _is_linked_file(part: Json) -> bool:
-    by_url = part.get("file_url") or part.get("video_url") or part.get("audio_url")
-    return bool(by_url) or table(part.get("source")).get("type") == "url"
 
 
 def cost_of(answer: Answer, most_input: int, cap: int) -> Usage:

@@ -9,7 +9,7 @@ from math import isfinite
 from .. import providers
 from ..budget import Budget, Reservation
 from ..model import Api, Request, Unavailable, Usage
-from .cost import text_bound
+from .prompt_size import text_bound
 from .reply import EndpointFailure, NoReply, Refusal, Reply, interpret
 from .results import WaitCause
 from .retry import FIRST_REQUEST
@@ -49,7 +49,8 @@ async def embed(
                 used = 0
                 raise Unavailable(f"{failed}. {wait.cause.advice}")
             read = partial(_read, len(texts))
-            outcome = await session.send(f"{base}/embeddings{query}", content, read, _TIMEOUT_SECONDS)
+            timeout = min(_TIMEOUT_SECONDS, session.endpoint.timeout)
+            outcome = await session.send(f"{base}/embeddings{query}", content, read, timeout)
         if isinstance(outcome, _Embedded):
             used = outcome.tokens or most
             return outcome.vectors

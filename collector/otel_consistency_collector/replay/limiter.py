@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
+from math import ceil
 from time import monotonic
 
 from .reply import EndpointFailure
@@ -27,6 +28,10 @@ class EndpointLimiter:
 
     def __init__(self, concurrency: int, per_minute: float | None) -> None:
         self._slots = asyncio.Semaphore(concurrency)
+        self._flex_slots = asyncio.Semaphore(concurrency)  # Apart, since one may be held for many minutes.
+        # Held by a step that sends one prompt several times. With more at once, a low rate would spread each
+        # one's requests over longer than the provider caches its prompt.
+        self.few_steps = asyncio.Semaphore(ceil(per_minute / 3)) if per_minute else nullcontext()
         self._spacing = 60 / per_minute if per_minute else 0
         self._turn = asyncio.Lock()
         self._next_start = 0.0
@@ -49,9 +54,9 @@ class EndpointLimiter:
         return Wait(left, self._cause) if self._cause and left > 0 else None
 
     @asynccontextmanager
-    async def admit(self, longest_pause: float) -> AsyncIterator[Wait | None]:
+    async def admit(self, longest_pause: float, *, flex: bool = False) -> AsyncIterator[Wait | None]:
         """Hold a slot for one request, or yield a Wait that is longer than `longest_pause` seconds."""
-        async with self._slots:
+        async with self._flex_slots if flex else self._slots:
             yield await self._clearance(longest_pause)
 
     def record(self, outcome: object, started: float) -> None:

@@ -1,31 +1,34 @@
 """The body that goes out: the recorded one, with as few changes as the endpoint allows."""
 
-import re
 from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from .. import providers
 from ..model import Json, Mode, Request
-from ..providers.shapes import count, table
+from ..providers.rebuilding.parts import SENT_BACK
+from ..providers.shapes import tables
 from ..providers.spec import ApiSpec
+from .output_cap import is_ours
 
 STRESS_TEMPERATURE = 0.5
 
 _SEED_FIELDS = ("seed", "random_seed")
-_NAMES_N = re.compile(r"(?<![\w\\'/-])n(?![\w'/-])|'n'|n_cmpl|candidate_?count|multiple candidates")
-_NAMES_CAP = re.compile(r"max_(completion_|output_)?tokens")
-_TOO_LONG = re.compile(r"too (large|high|long)|context (length|window|size)|at most|less than|exceed|range")
 
 
 class ParameterFallback(Enum):
-    """A change of ours to a request, undone after an endpoint refused it. What was recorded stays."""
+    """Another way to write a request, after an endpoint refused one. What the agent sent stays."""
 
     NO_N = auto()
     OTHER_CAP_FIELD = auto()
-    SMALLER_CAP = auto()
     NO_STORE_FIELD = auto()
     NO_TEMPERATURE = auto()
+    NO_CACHE_MARKS = auto()
+    NO_FLEX = auto()
+    STREAM = auto()
+    NO_STREAM = auto()
+    NO_STREAM_USAGE = auto()
+    NO_SAVED_REASONING = auto()  # A file kept it from a reply, and this endpoint does not take it back.
 
 
 def is_cool(request: Request) -> bool:
@@ -47,86 +50,106 @@ def may_use_n(request: Request, mode: Mode) -> bool:
     return mode is Mode.STRESS or (not seeded and (temperature is None or temperature > 0))
 
 
-def cap_for(request: Request, least: int, live_tokens: int) -> int:
-    """The request's own output cap, else one that leaves room for a much longer reply than the live one."""
-    if recorded := providers.output_cap(request):
-        return recorded
-    body = request.body
-    reasons = body.get("reasoning") or body.get("reasoning_effort") or body.get("thinking")
-    if reasons or providers.is_reasoning_model(request.model):
-        least *= 4
-    return max(least, 3 * live_tokens) + count(table(body.get("thinking")).get("budget_tokens"))
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sent:
+    """One request's body, and what we asked for in it."""
+
+    body: Json
+    choices: int
+    cap: int
+    is_marked: bool  # We added marks for the prompt cache.
+    is_flex: bool
+    is_streamed: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Outgoing:
     """Writes the bodies of one replay."""
 
     request: Request
     mode: Mode
     stores_by_default: bool  # The endpoint may keep a chat completion that does not mention `store`.
+    flex: bool = False
+    takes_long: bool = False  # A reply may take minutes, so it is streamed.
+
+    @property
+    def spec(self) -> ApiSpec:
+        return providers.SPECS[self.request.api]
 
     @property
     def capped_by_us(self) -> bool:
-        return providers.output_cap(self.request) is None
+        return is_ours(self.request)
 
-    def body(self, choices: int, cap: int, fallbacks: Set[ParameterFallback]) -> Json:
-        spec, recorded = self._spec, self.request.body
-        body = {name: value for name, value in recorded.items() if name not in providers.DELIVERY_FIELDS}
+    @property
+    def is_warmed(self) -> bool:
+        return self.mode is Mode.STRESS and is_cool(self.request)
+
+    @property
+    def cap_fields(self) -> tuple[str, ...]:
+        by_model = self.spec.cap_fields_to_try
+        return by_model(self.request.model) if by_model else self.spec.cap_fields[:1]
+
+    def write(
+        self, choices: int, cap: int, fallbacks: Set[ParameterFallback], *, cache: bool = False
+    ) -> Sent:
+        """With `cache`, the provider is asked to keep the prompt for the requests that follow."""
+        spec = self.spec
+        choices = 1 if ParameterFallback.NO_N in fallbacks else choices
+        plain = self._recorded(fallbacks)
+        plain = spec.with_sampling(plain, self._sampling(plain, choices, cap, fallbacks))
+        body = (
+            spec.with_cache_marks(plain)
+            if cache and ParameterFallback.NO_CACHE_MARKS not in fallbacks
+            else plain
+        )
+        flex = spec.flex_fields if self.flex and ParameterFallback.NO_FLEX not in fallbacks else {}
+        stream = self._stream_fields(fallbacks)
+        return Sent(
+            body=body | flex | (stream or {}),
+            choices=choices,
+            cap=cap,
+            is_marked=body != plain,
+            is_flex=bool(flex),
+            is_streamed=stream is not None,
+        )
+
+    def _recorded(self, fallbacks: Set[ParameterFallback]) -> Json:
+        spec, recorded = self.spec, self.request.body
+        body = {name: value for name, value in recorded.items() if name not in spec.delivery_fields}
         may_store = spec.stores == "sometimes" and (self.stores_by_default or "store" in recorded)
         if spec.stores == "always" or (may_store and ParameterFallback.NO_STORE_FIELD not in fallbacks):
             body["store"] = False
+        if ParameterFallback.NO_SAVED_REASONING in fallbacks:
+            body[spec.history_field] = [
+                {name: value for name, value in message.items() if name not in SENT_BACK}
+                for message in tables(body[spec.history_field])
+            ]
+        return body
+
+    def _sampling(self, body: Json, choices: int, cap: int, fallbacks: Set[ParameterFallback]) -> Json:
+        spec = self.spec
         sampling = dict(spec.sampling(body))
         sampling.pop(spec.choices_field or "n", None)  # Some models refuse even n=1.
-        if choices > 1 and ParameterFallback.NO_N not in fallbacks:
+        if choices > 1:
             sampling[spec.choices_field] = choices
         if self.capped_by_us:
             for unlimited in spec.cap_fields:  # Such as null, or llama.cpp's -1.
                 sampling.pop(unlimited, None)
-            field = self._cap_fields[-1 if ParameterFallback.OTHER_CAP_FIELD in fallbacks else 0]
-            sampling[field] = max(cap // 3, 16) if ParameterFallback.SMALLER_CAP in fallbacks else cap
+            sampling[self.cap_fields[-1 if ParameterFallback.OTHER_CAP_FIELD in fallbacks else 0]] = cap
         if self.mode is Mode.STRESS:
             for field in _SEED_FIELDS:
                 sampling.pop(field, None)
-            if self._warmed:
+            if self.is_warmed:
                 sampling["temperature"] = STRESS_TEMPERATURE
                 if ParameterFallback.NO_TEMPERATURE in fallbacks:
                     del sampling["temperature"]
-        return spec.with_sampling(body, sampling)
+        return sampling
 
-    def choices_in(self, sent: Json) -> int:
-        """The number of choices that a body from `body` asks for."""
-        return count(self._spec.sampling(sent).get(self._spec.choices_field)) or 1
-
-    def remedy(
-        self, sent: Json, complaint: str, tried: Set[ParameterFallback]
-    ) -> tuple[ParameterFallback, bool] | None:
-        """What to undo after a refusal, and whether the complaint leaves no doubt about it."""
-        several = self.choices_in(sent) > 1
-        too_long = bool(_TOO_LONG.search(complaint))
-        names_cap = self.capped_by_us and bool(_NAMES_CAP.search(complaint))
-        names_store = "store" in sent and re.search(r"\bstore\b", complaint)
-        candidates = (
-            (ParameterFallback.NO_N, True, several and _NAMES_N.search(complaint)),
-            (ParameterFallback.NO_STORE_FIELD, True, self._spec.stores == "sometimes" and names_store),
-            (ParameterFallback.NO_TEMPERATURE, False, self._warmed and "temperature" in complaint),
-            (ParameterFallback.SMALLER_CAP, False, self.capped_by_us and too_long and "token" in complaint),
-            (ParameterFallback.OTHER_CAP_FIELD, False, self._cap_fields[1:] and names_cap and not too_long),
-            (ParameterFallback.NO_N, False, several and complaint and not too_long),
+    def _stream_fields(self, fallbacks: Set[ParameterFallback]) -> Json | None:
+        """None where the reply is to come whole."""
+        streaming, is_wanted = self.spec.streaming, self.takes_long or ParameterFallback.STREAM in fallbacks
+        if streaming is None or not is_wanted or ParameterFallback.NO_STREAM in fallbacks:
+            return None
+        return streaming.fields | (
+            {} if ParameterFallback.NO_STREAM_USAGE in fallbacks else streaming.usage_fields
         )
-        return next(
-            ((remedy, sure) for remedy, sure, fits in candidates if fits and remedy not in tried), None
-        )
-
-    @property
-    def _spec(self) -> ApiSpec:
-        return providers.SPECS[self.request.api]
-
-    @property
-    def _warmed(self) -> bool:
-        return self.mode is Mode.STRESS and is_cool(self.request)
-
-    @property
-    def _cap_fields(self) -> tuple[str, ...]:
-        by_model = self._spec.cap_fields_to_try
-        return by_model(self.request.model) if by_model else self._spec.cap_fields[:1]

@@ -8,13 +8,14 @@ from .. import providers
 from ..budget import Budget
 from ..metrics import Meter
 from ..model import IncompleteRequestError, InputError, Mode, Request, Skip, Usage
-from ..providers.shapes import json_bytes
 from ..settings import ReplaySettings
 from . import embeddings, routing
-from .cost import BYTES_PER_TOKEN
 from .draw import Draw
 from .endpoint import Endpoint, endpoints_of
-from .outgoing import Outgoing, ParameterFallback, cap_for, may_use_n
+from .outgoing import Outgoing, ParameterFallback, may_use_n
+from .output_cap import LONGEST_REPLY, cap_for, takes_long
+from .prompt_cache import PromptCache
+from .prompt_size import expected_input
 from .results import Replayed, Wait
 from .retry import NO_RETRY, RetryPolicy
 from .session import EndpointSession
@@ -67,12 +68,11 @@ class Replayer:
         one_request = may_use_n(request, mode) and not any(
             self.avoids_n(endpoint, request.model) for endpoint in self.endpoints
         )
-        prompt = (request_bytes or len(json_bytes(request.body))) // BYTES_PER_TOKEN + 1
-        output = output_tokens or min(
-            _TYPICAL_OUTPUT_TOKENS, providers.output_cap(request) or _TYPICAL_OUTPUT_TOKENS
-        )
-        requests = 1 if one_request else k
-        return Usage(requests * prompt, k * output, requests=requests)
+        cap = providers.output_cap(request) or LONGEST_REPLY
+        output = output_tokens if 0 < output_tokens <= cap else min(_TYPICAL_OUTPUT_TOKENS, cap)
+        caches = (session.capabilities(request.model).prompt_cache for session in self._sessions.values())
+        cache = next((each for each in caches if each.is_known), None) or PromptCache(request.model)
+        return cache.expected(expected_input(request, request_bytes), 1 if one_request else k, k * output)
 
     async def replay(
         self,
@@ -84,24 +84,37 @@ class Replayer:
         mode: Mode = Mode.FAITHFUL,
         independent: bool = False,
         output_tokens: int = 0,
+        is_scoring: bool = False,
         retry: RetryPolicy = NO_RETRY,
     ) -> Replayed | Skip | Wait:
-        """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's."""
+        """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's.
+
+        Only scoring may use the flex tier. The watch needs production's servers, and a judge is waited for.
+        """
         try:
             request = endpoint.adapt(request)
         except IncompleteRequestError as error:
             return error.skip
         if unsafe := providers.check(request, self._settings.allowed_fields):
             return unsafe
-        outgoing = Outgoing(request, mode, stores_by_default=endpoint.conventions.stores_by_default)
+        flex = self._settings.replay_flex if endpoint.settings.flex is None else endpoint.settings.flex
+        outgoing = Outgoing(
+            request=request,
+            mode=mode,
+            stores_by_default=endpoint.conventions.stores_by_default,
+            flex=is_scoring and flex,
+            takes_long=takes_long(request, output_tokens),
+        )
         cap = cap_for(request, self._settings.output_cap, output_tokens)
         failures = 0
         while True:
             try:
-                draw = Draw(self._sessions[endpoint.name], outgoing, k=k, cap=cap, independent=independent)
+                draw = Draw(
+                    self._sessions[endpoint.name], outgoing, budget, k=k, cap=cap, independent=independent
+                )
             except RecursionError:
                 return Skip.TOO_LARGE
-            result = await draw.run(budget)
+            result = await draw.run()
             failures += 1
             if not (isinstance(result, Wait) and retry.allows(result, failures=failures)):
                 return result

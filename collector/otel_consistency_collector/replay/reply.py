@@ -1,15 +1,16 @@
 """What an endpoint's reply means: an answer, a refusal of this request, or a failure that will pass."""
 
+import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 
 from .. import providers
 from ..model import Api, Decision, Json, Usage
 from ..providers import errors
 from ..providers.parsing import loads
-from ..providers.shapes import string, table
+from ..providers.shapes import json_bytes, string, table
 from .results import WaitCause
 
 LONGEST_RETRY_AFTER = 900
@@ -58,6 +59,13 @@ class Refusal:
 
     summary: str  # Safe to log.
     complaint: str = ""  # The endpoint's words in lower case, which may quote the prompt or the key.
+    status: int = 400
+    lacks_flex_capacity: bool = False  # The standard tier may still take it.
+
+    @property
+    def is_invalid(self) -> bool:
+        """Whether the fault is in how the request is written."""
+        return self.status in (400, 422)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,14 +82,21 @@ class EndpointFailure:
 Outcome = Answer | Refusal | EndpointFailure
 
 
-def interpret(api: Api, reply: Reply | NoReply) -> Outcome:
+def interpret(api: Api, reply: Reply | NoReply, *, flex: bool = False, streamed: bool = False) -> Outcome:
+    """`flex` and `streamed` say what the request asked for."""
     if isinstance(reply, NoReply):
         return EndpointFailure(WaitCause.UNREACHABLE, reply.reason, lost=reply.sent)
     body = _parse(reply.content)
-    if reply.status >= 300 or body.get("error"):
-        return _failure(api, reply, body)
-    if choices := providers.decisions(api, body):
+    if not body and reply.status < 300:
+        body = _assemble(api, reply.content)
+        if streamed and not body:
+            return EndpointFailure(WaitCause.UNREACHABLE, "the stream broke off", lost=True)
+        reply = replace(reply, content=json_bytes(body.get("error")))
+    # An error holds a decision where it tells of a malformed tool call.
+    if (reply.status < 300 or body.get("error")) and (choices := providers.decisions(api, body)):
         return Answer(choices, providers.usage(api, body), body, reply.headers, api)
+    if reply.status >= 300 or body.get("error"):
+        return _failure(api, reply, body, flex)
     if body.get("choices") == []:  # How some filters answer.
         return Answer([None], providers.usage(api, body), body, reply.headers, api)
     return EndpointFailure(
@@ -96,16 +111,34 @@ def _parse(content: bytes) -> Json:
         return {}
 
 
-def _failure(api: Api, reply: Reply, body: Json) -> Refusal | EndpointFailure:
+def _assemble(api: Api, content: bytes) -> Json:
+    streaming = providers.SPECS[api].streaming
+    try:
+        return streaming.assemble(content) if streaming else {}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _failure(api: Api, reply: Reply, body: Json, flex: bool) -> Refusal | EndpointFailure:
     error = errors.read(reply.status, body, reply.content)
+    # That is not billed, and must not pause the requests that are not flex.
+    if flex and error.cause != "quota" and _lacks_capacity(error):
+        return Refusal(error.summary, status=error.status, lacks_flex_capacity=True)
     if error.cause is None:
-        return Refusal(error.summary, error.complaint if error.status in (400, 422) else "")
+        return Refusal(error.summary, error.complaint, error.status)
     return EndpointFailure(
         WaitCause(error.cause),
         error.summary,
         retry_after=_retry_after(reply.headers),
         usage=providers.usage(api, body),
         lost=error.status in (502, 504, 524),
+    )
+
+
+def _lacks_capacity(error: errors.ApiError) -> bool:
+    """OpenAI answers 429, Groq 498 and Gemini 503."""
+    return error.status in (429, 498, 503) and not re.search(
+        r"rate limit (reached|exceeded)|too large", error.complaint
     )
 
 

@@ -7,18 +7,19 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
+from .. import providers
 from ..metrics import Meter
 from ..metrics.operations import IMPLAUSIBLE_USAGE, REPLAY_REQUESTS
-from ..model import Json, Request, Skip, Usage
+from ..model import Request, Skip, Usage
 from ..providers.shapes import json_bytes
 from .cache_detector import CacheDetector
 from .endpoint import Endpoint
 from .limiter import PAUSES, EndpointLimiter
-from .outgoing import ParameterFallback
+from .outgoing import ParameterFallback, Sent
+from .prompt_cache import PromptCache
 from .reply import EndpointFailure, NoReply, Outcome, Refusal, Reply, interpret
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ T = TypeVar("T")
 
 OK = "ok"
 RESULTS = (OK, Skip.REFUSED.value, Skip.CACHED.value, *(cause.value for cause in PAUSES))
+FLEX_SECONDS = 900  # What providers advise waiting for that tier.
+LONGEST_STREAM_SECONDS = 3600
+_LARGEST_LEARNED_CAP = 32_768
 _MODELS_REMEMBERED = 256
 _SECONDS_BETWEEN_LOGS = 60
 
@@ -38,12 +42,23 @@ _SECONDS_BETWEEN_LOGS = 60
 class ModelCapabilities:
     """What one model turned out to need at one endpoint."""
 
+    prompt_cache: PromptCache
     fallbacks: set[ParameterFallback] = field(default_factory=set)
     # By how much a choice's usage lately passed our bounds: a gateway adds a prompt, or the cap is ignored.
     excess: Usage = field(default_factory=Usage)
     bills_n_once: bool = False  # It honours `n`, and charges for one prompt. A gateway may send n requests.
     cache_detector: CacheDetector = field(default_factory=CacheDetector)
     first_reply: asyncio.Event | None = None  # Set up by the first request.
+    is_slow: bool = False  # A reply has outlasted our patience or a gateway's, so replies are streamed.
+    needed_cap: int = 0  # A smaller one of ours has lately cut a reply.
+
+    def needs_cap(self, cap: int) -> None:
+        self.needed_cap = max(self.needed_cap, min(cap, _LARGEST_LEARNED_CAP))
+
+    def replied_in(self, tokens: int) -> None:
+        """Let the need fade while replies are short, so that one runaway reply is forgotten."""
+        if 8 * tokens < self.needed_cap:
+            self.needed_cap = self.needed_cap * 199 // 200
 
 
 class EndpointSession:
@@ -51,7 +66,7 @@ class EndpointSession:
         self.endpoint = endpoint
         self.limiter = EndpointLimiter(endpoint.concurrency, endpoint.per_minute)
         self.capabilities: Callable[[str], ModelCapabilities] = lru_cache(_MODELS_REMEMBERED)(
-            lambda model: ModelCapabilities()
+            lambda model: ModelCapabilities(PromptCache(model))
         )
         self._meter = meter
         self._client: Client | None = None
@@ -77,22 +92,35 @@ class EndpointSession:
         if client:
             await client.close()
 
-    async def post(self, request: Request, body: Json) -> Outcome:
+    async def post(self, request: Request, sent: Sent) -> Outcome:
         """Send one model call, which the limiter has admitted."""
-        address = self.endpoint.address(request.with_body(body))
-        content = json_bytes(self.endpoint.conventions.body(request, body))
-        return await self.send(address, content, partial(interpret, request.api))
+        endpoint, streaming = self.endpoint, providers.SPECS[request.api].streaming
+        path = streaming.path if streaming and sent.is_streamed else ""
+        address = endpoint.address(request.with_body(sent.body), path)
+        content = json_bytes(endpoint.conventions.body(request, sent.body))
+        read = partial(interpret, request.api, flex=sent.is_flex, streamed=sent.is_streamed)
+        timeout = max(endpoint.timeout, FLEX_SECONDS) if sent.is_flex else endpoint.timeout
+        return await self.send(address, content, read, timeout, streamed=sent.is_streamed)
 
     async def send(
-        self, address: str, content: bytes, read: Callable[[Reply | NoReply], T], timeout: float = inf
+        self,
+        address: str,
+        content: bytes,
+        read: Callable[[Reply | NoReply], T],
+        timeout: float,
+        *,
+        streamed: bool = False,
     ) -> T:
-        """Send one admitted request, and tell the limiter what `read` makes of the reply."""
-        client, timeout, started = await self.client(), min(timeout, self.endpoint.timeout), monotonic()
+        """Send one admitted request, and tell the limiter what `read` makes of the reply.
+
+        A stream times out when it is silent for that long.
+        """
+        client, started = await self.client(), monotonic()
         try:
-            async with asyncio.timeout(timeout):
-                reply = await client.post(address, content)
+            async with asyncio.timeout(max(timeout, LONGEST_STREAM_SECONDS) if streamed else timeout):
+                reply = await client.post(address, content, silence=timeout if streamed else None)
         except TimeoutError:
-            reply = NoReply(f"timed out after {timeout:g} s", sent=True)
+            reply = NoReply(f"timed out after {monotonic() - started:.1f} s", sent=True)
         outcome, was_failing = read(reply), self.limiter.is_failing
         self.limiter.record(outcome, started)
         if was_failing and not self.limiter.is_failing:
@@ -103,6 +131,8 @@ class EndpointSession:
         if isinstance(outcome, EndpointFailure):
             self._count(outcome.cause.value)
             self.warn(model, outcome.cause.value, outcome.summary, outcome.cause.advice)
+        elif isinstance(outcome, Refusal) and outcome.lacks_flex_capacity:  # It is no fault of the endpoint.
+            self.warn(model, "no flex capacity", outcome.summary, "The step goes to the standard tier.")
         elif isinstance(outcome, Refusal):
             self._count(Skip.REFUSED.value)
         else:

@@ -95,6 +95,7 @@ class Scorer:
             budget=self._budgets[endpoint.name],
             mode=job.mode,
             output_tokens=step.output_tokens,
+            is_scoring=True,
         )
         if not isinstance(replayed, Replayed):
             return replayed

@@ -89,6 +89,7 @@ class EndpointSettings(Section):
     concurrency: int | None = Field(default=None, ge=1, le=4096, description="The most requests in flight.")
     per_minute: float | None = Field(default=None, gt=0, description="The most requests in a minute.")
     timeout: float | None = Field(default=None, gt=0, description="Seconds that one request may take.")
+    flex: bool | None = Field(default=None, description="Whether steps are scored on its flex tier.")
 
 
 class ReplaySettings(Section):
@@ -107,7 +108,12 @@ class ReplaySettings(Section):
     replay_per_minute: float | None = Field(
         default=None, gt=0, description="The most requests in a minute, by endpoint and process."
     )
-    replay_timeout: float = Field(default=180, gt=0, description="Seconds that one replay request may take.")
+    replay_timeout: float = Field(
+        default=180, gt=0, description="Seconds that one replay request may take, or a stream be silent."
+    )
+    replay_flex: bool = Field(
+        default=False, description="Score steps on the provider's flex tier: half the price, and slower."
+    )
     replay_headers: Headers = Field(
         default={}, description='Headers for replay_url alone: {"x-team": "agents"}.'
     )
