@@ -3,7 +3,7 @@
 import gzip
 import json
 
-from otel_consistency_collector.offline.readers.runs.tool_schemas import derive_tools
+from otel_consistency_collector.offline.readers.runs.tool_schemas import DerivedTools
 from tests.support import spans
 
 FILE = "data/tau-bench-airline/gpt-4o-airline.json.gz"
@@ -12,7 +12,10 @@ FILE = "data/tau-bench-airline/gpt-4o-airline.json.gz"
 def load(path):
     """Each run, with `steps`: its requests and replies."""
     runs = json.loads(gzip.decompress(path.read_bytes()))
-    tools = derive_tools(m for run in runs for m in run["traj"] if m.get("tool_calls"))
+    derived = DerivedTools()
+    fields = derived.fields_for("", (m for run in runs for m in run["traj"] if m.get("tool_calls")))
+    derived.supply()
+    tools = fields["tools"]
     return [run | {"steps": steps_of(run["traj"], tools), "tools": tools} for run in runs]
 
 

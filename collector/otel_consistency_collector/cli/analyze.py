@@ -2,16 +2,20 @@
 
 import signal
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from ..model import InputError, Mode
+from ..model.recorded import Recording
 from ..offline.analyzing import RESUME, Analysis, analyze_plan
 from ..offline.blocking import run_blocking
 from ..offline.plan import Plan
 from ..offline.progress import Progress
 from ..offline.readers.runs import read_runs
+from ..offline.readers.unknown import listed
 from ..reports.analysis.as_text import card_lines, verdict
 from ..reports.analysis.results import ScoreCard
 from ..reports.junit import Case
@@ -65,8 +69,9 @@ def command(
 ) -> None:
     """Replay recorded runs and print a score card for each.
 
-    FILE holds OTLP from the Collector's file exporter, OpenAI-style message lists or ALTK-Evolve
-    trajectories. It may be gzipped, or - for standard input. After Ctrl-C, the same command resumes.
+    FILE holds traces (OTLP, Jaeger, Tempo, Phoenix), saved requests, message lists, or the runs of Inspect
+    AI, tau2-bench, SWE-agent, Harbor, LangChain or ALTK-Evolve. It may be gzipped, or - for standard input.
+    After Ctrl-C, the same command resumes.
 
     Exit status: 0 success, 1 below --fail-under, 2 nothing scored or an error, 3 some records were bad,
     4 the token limit or failed replays left steps unscored.
@@ -84,11 +89,12 @@ def command(
                 on_progress=progress.update,
             )
         say_problems(recording.problems)
-        for notice in recording.notices:
+        for notice in (*_readings(recording), *recording.notices):
             say(notice)
         if not recording.has_steps:
             raise InputError(f"There is no model call to replay in {', '.join(files)}.")
-        plan = Plan(recording, settings, mode)
+        with Progress(sys.stderr) as progress:
+            plan = Plan(recording, settings, mode, progress.update)
         if dry_run:
             sys.exit(_dry_run(plan, as_json, gated=fail_under is not None))
         with Progress(sys.stderr) as progress:
@@ -108,6 +114,14 @@ def command(
     if html:
         _write_html(html, analysis)
     sys.exit(_conclude(analysis, fail_under))
+
+
+def _readings(recording: Recording) -> Iterator[str]:
+    files = defaultdict(list)
+    for each in recording.files:
+        spans = f", with spans of {', '.join(each.libraries[:8])}" * bool(each.libraries)
+        files[each.format + spans].append(each.file)
+    return (f"Read {listed(names)} as {format}." for format, names in files.items())
 
 
 def _write_html(path: Path, analysis: Analysis) -> None:

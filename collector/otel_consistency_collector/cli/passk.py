@@ -1,8 +1,8 @@
 """`otel-consistency passk`."""
 
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -11,13 +11,14 @@ from ..estimate import Method, Reliability, reliability
 from ..files import distinct
 from ..model import InputError, Json, RunRecord
 from ..offline.progress import Progress
-from ..offline.readers.outcome_table import Layout, read_outcomes
+from ..offline.readers.outcome_table import Layout, Outcomes, read_outcomes
+from ..offline.readers.unknown import listed
 from ..reports.pass_k_chart import pass_k_chart
-from ..reports.terminal import counted
+from ..reports.terminal import counted, printable
 from ..settings import Settings
 from ..settings.reliability import MAX_K
 from .options import encoding_option, json_option, with_settings
-from .output import ExitStatus, print_json, say, say_problems
+from .output import ExitStatus, print_json, print_text, say, say_problems
 
 
 def _conditions(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -72,8 +73,9 @@ def command(
 ) -> None:
     """Measure Pass^k from a table of tasks and outcomes.
 
-    FILE is CSV, JSON or JSON lines, with a row for each run or a column for each trial, or tau-bench's
-    results. It may be gzipped, or - for standard input. Partial credit is not success.
+    FILE holds the results of promptfoo, Inspect AI, terminal-bench, Harbor or tau2-bench, or a table in CSV
+    or JSON with a row for each run or a column for each trial. It may be gzipped, or - for standard input.
+    Partial credit is not success.
 
     Exit status: 0 success, 2 no figure, 3 some records were bad.
     """
@@ -83,29 +85,70 @@ def command(
     with Progress(sys.stderr) as progress:
         tables = [read_outcomes(file, layout, encoding, progress.update) for file in distinct(files)]
     runs = [run for table in tables for run in table.runs]
-    notes = [note for table in tables for note in table.notes]
+    notes = [
+        note if count == 1 else f"{note} ({count:,} files)"
+        for note, count in Counter(note for table in tables for note in table.notes).items()
+    ]
     files_of_task = Counter(task for table in tables for task in {run.task_id for run in table.runs})
     if pooled := sum(count > 1 for count in files_of_task.values()):
         notes.append(f"Pooled the runs of {counted(pooled, 'task')} that several files name.")
     problems = [problem for table in tables for problem in table.problems]
     say_problems(problems)
-    k = _checked_k(k, runs, notes, live)
-    report = reliability(runs, range(1, k + 1), target=settings.completion_target, planned=not live)
-    document = _document(report, k)
+    try:
+        k = _checked_k(k, runs, notes, live)
+        report = reliability(runs, range(1, k + 1), target=settings.completion_target, planned=not live)
+        document = _document(report, k)
+    except InputError:
+        for line in (*_readings(tables), *notes):  # A wrong column is the likeliest cause.
+            say(line)
+        raise
     if chart:
         _draw(report, chart)
     if as_json:
-        print_json([document | {"notes": notes, "reliability": report.to_json()}])
+        print_json(
+            [
+                document
+                | {"files": list(map(_reading, tables)), "notes": notes, "reliability": report.to_json()}
+            ]
+        )
     else:
         from ..reports.reliability_text import print_reliability
 
+        print_text("\n".join([*_readings(tables), ""]))
         print_reliability(report, replays=False)
     for note in notes:
         say(note)
     sys.exit(ExitStatus.BAD_RECORDS if problems else ExitStatus.SUCCESS)
 
 
+def _reading(table: Outcomes) -> Json:
+    return {
+        "file": table.file,
+        "format": table.format,
+        "task_column": table.columns.task,
+        "outcome_columns": table.columns.outcomes,
+        "trial_column": table.columns.trial,
+        "run_count_column": table.columns.run_count,
+        "rule": table.rule or None,
+    }
+
+
+def _readings(tables: Sequence[Outcomes]) -> Iterator[str]:
+    """Says how the files were read, once for those that were read alike."""
+    files = defaultdict(list)
+    for table in tables:
+        columns = table.columns
+        outcome = ", ".join(repr(printable(heading, 40)) for heading in columns.outcomes[:12])
+        out_of = f" out of {printable(columns.run_count)!r}" if columns.run_count else ""
+        used = f"the task is {printable(columns.task, 40)!r} and the outcome {outcome}{out_of}"
+        files[f"{table.format}: {used}.\n{table.rule}".strip()].append(table.file)
+    for reading, names in files.items():
+        yield from f"Read {listed(names)} as {reading}".splitlines()
+
+
 def _checked_k(k: int | None, runs: Sequence[RunRecord], notes: list[str], live: bool) -> int:
+    if not runs:
+        raise InputError("No run has an outcome. Check --outcome-column, or run the evaluation again.")
     tasks_by_runs = Counter(Counter(run.task_id for run in runs).values())
     most = max(tasks_by_runs)
     k = k or min(max(tasks_by_runs, key=lambda count: (count > 1, tasks_by_runs[count], count)), MAX_K)

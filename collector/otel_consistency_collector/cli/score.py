@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ..files import json_records
+from ..offline.progress import Progress
 from ..offline.scoring import ScoredSet, score_records
 from ..reports.junit import Case
 from ..reports.terminal import counted, ratio
@@ -37,9 +38,10 @@ def command(
 
     Exit status: 0 success, 1 below --fail-under, 2 nothing scored, 3 some records were bad.
     """
-    records = (record for file in files for record in json_records(file, encoding))
     try:
-        scores = asyncio.run(score_records(records, settings, token_limit))
+        with Progress(sys.stderr) as progress:
+            records = (record for file in files for record in json_records(file, encoding, progress.update))
+            scores = asyncio.run(score_records(records, settings, token_limit))
     except KeyboardInterrupt:
         sys.exit(ExitStatus.INTERRUPTED)
     if as_json:

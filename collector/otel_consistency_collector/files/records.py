@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..model.problem import Problem
-from .user_file import UNDECODABLE, Source, UserFile
+from .appearance import other_than_json
+from .long_lists import LongList, Spool
+from .user_file import UNDECODABLE, OnProgress, Source, UserFile
 
 MAX_NESTING = 200
 MAX_PROBLEMS_IN_A_ROW = 1000
 
 _BLOCK = 2**20  # Characters read at a time.
+_LARGE = 4 * _BLOCK  # An object that is longer is read piece by piece, if it may hold long lists.
 _MARGIN = 80  # Anything this near the end of what has been read may go on after it.
 _TOO_DEEP = f"it is nested over {MAX_NESTING} levels deep. Flatten or remove the record."
 # Joined files leave byte order marks in the middle; DOS editors and crashes leave ^Z and NUL at the end.
@@ -35,14 +38,22 @@ class Record:
         return Problem(self.file, self.line, f"item {self.item}: {cause}" if self.item else cause)
 
 
-def json_records(path: Source, encoding: str | None = None) -> Iterator[Record | Problem]:
-    with UserFile(path, encoding) as file:
-        yield from records_of(file)
+def json_records(
+    path: Source, encoding: str | None = None, on_progress: OnProgress | None = None
+) -> Iterator[Record | Problem]:
+    with UserFile(path, encoding, on_progress=on_progress) as file:
+        if kind := other_than_json(file):
+            yield Problem(file.name, 1, file.damage or f"it is not JSON: it looks like {kind}.")
+        else:
+            yield from records_of(file)
 
 
-def records_of(file: UserFile) -> Iterator[Record | Problem]:
-    """The file's records. If it starts with an array, they are the items of its arrays. Never raises."""
-    text, in_a_row = _Text(file), 0
+def records_of(file: UserFile, long_lists: Collection[str] = ()) -> Iterator[Record | Problem]:
+    """The file's records. If it starts with an array, they are the items of its arrays. Never raises.
+
+    `long_lists` are paths of keys, such as `results.results`. In a large record these are `LongList`s.
+    """
+    text, in_a_row = _Text(file, long_lists), 0
     opening, arrays, opened = "", 0, 0  # `opened` is the line of the array that is open.
     item, last = 0, None
     while (character := text.next_character()) or opened:
@@ -57,7 +68,11 @@ def records_of(file: UserFile) -> Iterator[Record | Problem]:
             text.at, opened, arrays, item, last = text.at + 1, text.line, arrays + 1, 0, None
         else:
             item += 1
-            last = text.record(arrays, item) if opened else text.record(0, 0)
+            try:
+                last = text.record(arrays, item) if opened else text.record(0, 0)
+            except _BrokenDocument as broken:
+                yield Problem(file.name, text.line, file.damage or str(broken))
+                return
             in_a_row = in_a_row + 1 if isinstance(last, Problem) else 0
             if in_a_row > MAX_PROBLEMS_IN_A_ROW:
                 yield Problem(file.name, last.line, "too many bad lines in a row; the rest was not read.")
@@ -75,11 +90,19 @@ def _starts_next_array(text: "_Text", opened: int, last: Record | Problem | None
     )
 
 
+class _BrokenDocument(Exception):
+    """A large record is bad. What was read of it is gone, so nothing shows where the next one starts."""
+
+
 class _Text:
     """A window on a file's text, which holds the record being read and little more."""
 
-    def __init__(self, file: UserFile) -> None:
+    def __init__(self, file: UserFile, long_lists: Collection[str]) -> None:
         self._file, self._stream = file, file.text()
+        self._long_lists = {f".{path}" for path in long_lists}
+        self._holders = {
+            path[:at] for path in self._long_lists for at, mark in enumerate(path) if mark == "."
+        }
         self.held, self.at = "", 0
         self.line, self._counted = 1, 0  # The line at the position up to which lines are counted.
 
@@ -103,6 +126,8 @@ class _Text:
                 ):
                     raise json.JSONDecodeError("Extra data", self.held, end)  # Such as a log line's date.
             except (ValueError, RecursionError) as error:
+                if self._is_large(error, ""):
+                    return Record(place.file, place.line, self._large_object("", Spool()), array, item)
                 if not self._read_past(_stopped_at(error)) and not self._read_past(
                     end := self._end_of_bad_record(bool(array))
                 ):
@@ -110,11 +135,60 @@ class _Text:
                     return place.problem(cause)
             else:
                 if not self._read_past(end):
-                    brackets = self.held.count("[", self.at, end) + self.held.count("{", self.at, end)
-                    self.at = end
-                    if brackets > MAX_NESTING and _too_deep(value):
+                    if not self._take(value, end):
                         return place.problem(_TOO_DEEP)
                     return Record(place.file, place.line, value, array, item)
+
+    def _take(self, value: Any, end: int) -> bool:
+        """Moves past a value, and says whether its nesting is within the limit."""
+        brackets = self.held.count("[", self.at, end) + self.held.count("{", self.at, end)
+        self.at = end
+        return brackets <= MAX_NESTING or not _too_deep(value)
+
+    def _is_large(self, error: Exception, path: str) -> bool:
+        """Whether an object that may hold long lists is sound so far, and has outgrown the window."""
+        goes_on = len(self.held) - self.at > _LARGE and _stopped_at(error) >= len(self.held) - _MARGIN
+        return goes_on and path in self._holders and self.held[self.at] == "{"
+
+    def _large_object(self, path: str, spool: Spool) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        self.at += 1
+        while self.next_character() != "}":
+            key, _ = self._piece("?", spool)
+            if not isinstance(key, str) or self.next_character() != ":":
+                raise _BrokenDocument("it is not JSON (a key and a colon are missing). Correct it.")
+            self.at += 1
+            if self.next_character() == "[" and f"{path}.{key}" in self._long_lists:
+                members[key] = self._long_list(f"{path}.{key}", spool)
+            else:
+                members[key], _ = self._piece(f"{path}.{key}", spool)
+        self.at += 1
+        return members
+
+    def _long_list(self, path: str, spool: Spool) -> LongList:
+        places = []
+        self.at += 1
+        while self.next_character() != "]":
+            item, is_large = self._piece(path, spool)
+            places.append(item if is_large else spool.put(item))
+        self.at += 1
+        return LongList(places, spool.get)
+
+    def _piece(self, path: str, spool: Spool) -> tuple[Any, bool]:
+        """The next value within a large record, and whether it is a large object too."""
+        while True:
+            try:
+                value, end = _decode(self.held, self.at)
+            except (ValueError, RecursionError) as error:
+                if self._is_large(error, path):
+                    return self._large_object(path, spool), True
+                if not self._read_past(_stopped_at(error)):
+                    raise _BrokenDocument(self._cause(error, len(self.held))) from None
+            else:
+                if not self._read_past(end):
+                    if not self._take(value, end):
+                        raise _BrokenDocument(_TOO_DEEP)
+                    return value, False
 
     def _move_to(self, position: int) -> None:
         self.line += self.held.count("\n", self._counted, position)

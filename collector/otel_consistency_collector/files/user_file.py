@@ -78,10 +78,14 @@ class UserFile:
         self.on_progress(f"Reading {self.name}", self._copy.tell(), self.size)
 
     @property
+    def encoding_is_guessed(self) -> bool:
+        return self._encoding == "cp1252" and not self._given_encoding
+
+    @property
     def notices(self) -> list[str]:
         """Announces Windows-1252, which is what UTF-8 with one bad byte looks like."""
-        guessed = self._encoding == "cp1252" and not self._given_encoding
-        return [f"Read {self.name} as Windows-1252. If that is wrong, give `--encoding`."] * guessed
+        notice = f"Read {self.name} as Windows-1252. If that is wrong, give `--encoding`."
+        return [notice] * self.encoding_is_guessed
 
     @property
     def undecodable(self) -> str:

@@ -31,12 +31,22 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
+class FileFormat:
+    """What a file was read as."""
+
+    file: str
+    format: str
+    libraries: tuple[str, ...] = ()  # The instrumentation scopes of its model calls, where it holds spans.
+
+
+@dataclass(frozen=True, slots=True)
 class Recording:
     """All that was read from the files of one command."""
 
     runs: tuple[Run, ...]
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()  # What had to be assumed.
+    files: tuple[FileFormat, ...] = ()
 
     @property
     def has_steps(self) -> bool:

@@ -112,7 +112,8 @@ def _plan(
     values = [_plain(item) for item in given if not isinstance(item, str | os.PathLike)]
     recording = read_runs(paths, values, settings, temperature=temperature, **reading)
     if not recording.has_steps:
-        raise InputError("\n".join([*map(str, recording.problems[:5]), "There is no model call to replay."]))
+        causes = [*map(str, recording.problems[:5]), *recording.notices]
+        raise InputError("\n".join([*causes, "There is no model call to replay."]))
     return Plan(recording, settings, Mode(mode) if mode else None)
 
 

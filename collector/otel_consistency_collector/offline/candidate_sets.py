@@ -6,11 +6,14 @@ from typing import Any
 
 from .. import providers
 from ..model import Api, Decision, InputError, Json, Request
-from .readers.foreign_messages import unread_part
+from ..providers.shapes import table
+from .readers.messages import langchain, with_calls_listed
+from .readers.unknown import looks_like, what_is_read
 
 MAX_CANDIDATES = 1000
 
 _MESSAGE_FIELDS = {"role", "content", "tool_calls", "function_call", "refusal"}
+_THOUGHTS = ("reasoning_content", "reasoning", "thinking")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,8 @@ class CandidateSet:
 def candidate_set(saved: Any, default_id: int | None) -> CandidateSet:
     """Raises InputError, naming what is wrong with the record."""
     if not isinstance(saved, dict) or not isinstance(saved.get("candidates"), list):
-        raise InputError('it has no list of `candidates`. Write {"id": ..., "candidates": [messages]}.')
+        cause = f"it has no list of `candidates`: {looks_like(saved, 'score')}."
+        raise InputError(f"{cause} {what_is_read('score')}")
     candidates = saved["candidates"]
     if len(candidates) > MAX_CANDIDATES:
         raise InputError(f"it has over {MAX_CANDIDATES} candidates. Keep fewer.")
@@ -46,6 +50,7 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
     """From a message, its text alone, a choice or a whole response."""
     if isinstance(candidate, str):
         candidate = {"content": candidate}
+    candidate = langchain.unwrapped(candidate)
     if candidate is None or (isinstance(candidate, dict) and candidate.get("error")):
         return None
     if not _is_answer(candidate):
@@ -55,6 +60,8 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
     if "choices" in candidate:
         if len(candidate["choices"]) > 1:
             raise InputError(f"candidate {number} holds several choices. Give each as a candidate.")
+        for choice in candidate["choices"]:
+            _read(number, table(choice["message"]))
         return providers.decision(Api.CHAT, candidate)
     if "output" in candidate and "content" not in candidate:
         return providers.decision(Api.RESPONSES, candidate)
@@ -62,15 +69,23 @@ def _decision(number: int, candidate: Any, reason: Any) -> Decision | None:
     reason = candidate.get("finish_reason") or candidate.get("stop_reason") or reason
     if not isinstance(message, dict) or reason in ("content_filter", "error"):
         return None
-    calls = message.get("tool_calls") or []
-    if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
-        raise InputError(f"the `tool_calls` of candidate {number} must be a list of objects.")
-    if cause := unread_part(message):
-        raise InputError(f"candidate {number} can't be read: {cause}.")
-    decision = providers.message_decision(message)
+    decision = _read(number, message)
+    if decision is None:
+        return None
     if reason in ("length", "max_tokens"):
         return replace(decision, cut_off=True) if decision.text or decision.tool_calls else None
     return replace(decision, refusal=True) if reason == "refusal" else decision
+
+
+def _read(number: int, saved: Json) -> Decision | None:
+    """None for a reply in which the model only thought."""
+    try:
+        message = with_calls_listed(saved)
+    except InputError as error:
+        raise InputError(f"candidate {number} can't be read: {error}.") from None
+    decision = providers.message_decision(message)
+    thought = message.get("content") or any(map(message.get, _THOUGHTS))
+    return None if thought and decision == Decision() else decision
 
 
 def _is_answer(candidate: Any) -> bool:

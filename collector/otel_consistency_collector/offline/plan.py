@@ -8,10 +8,10 @@ from hashlib import sha256
 
 from .. import providers
 from ..budget import Cost
-from ..files import Problem
+from ..files import OnProgress, Problem
 from ..judge.forecast import EXAM, expected_call
 from ..model import Json, Mode, Request, Skip, Usage
-from ..model.recorded import Recording, Step
+from ..model.recorded import FileFormat, Recording, Step
 from ..providers.shapes import json_bytes
 from ..replay import Replayer
 from ..replay.outgoing import is_cool
@@ -48,6 +48,7 @@ class Forecast:
     problems: tuple[Problem, ...]
     notices: tuple[str, ...]
     judge: Cost = field(default_factory=Cost)  # The part of either cost that is for judging.
+    files: tuple[FileFormat, ...] = ()
 
     def to_json(self) -> Json:
         return {
@@ -58,6 +59,7 @@ class Forecast:
             "without_n": self.cost_without_n.to_json(),
             "judge": self.judge.to_json(),
             "skipped": [{"reason": s.value, "steps": n, "advice": s.advice} for s, n in self.skipped.items()],
+            "files": [asdict(file) for file in self.files],
             "problems": [asdict(problem) for problem in self.problems],
             "notices": list(self.notices),
         }
@@ -75,7 +77,13 @@ class Forecast:
 class Plan:
     """With no `mode`, every step is replayed faithfully, and those recorded cool are also stressed."""
 
-    def __init__(self, recording: Recording, settings: Settings, mode: Mode | None) -> None:
+    def __init__(
+        self,
+        recording: Recording,
+        settings: Settings,
+        mode: Mode | None,
+        on_progress: OnProgress | None = None,
+    ) -> None:
         self.recording = recording
         self.mode = mode or Mode.FAITHFUL
         self.jobs: list[Job] = []
@@ -85,6 +93,8 @@ class Plan:
         self._pricer = Replayer(ReplaySettings.model_validate({}))  # No endpoint: a dry run needs no key.
         self._requests = sha256()
         for run_index, run in enumerate(recording.runs):
+            if on_progress:
+                on_progress("Checking and pricing the steps", run_index, len(recording.runs))
             for step_index, step in enumerate(run.steps):
                 self._add(run_index, step_index, run.service, step)
 
@@ -115,6 +125,7 @@ class Plan:
             judge=judge,
             problems=self.recording.problems,
             notices=self.recording.notices,
+            files=self.recording.files,
         )
 
     def _cost(self, jobs: list[Job], usages: Iterable[Usage]) -> Cost:

@@ -1,8 +1,9 @@
 """`score`: compares ready-made sets of candidates."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from ..budget import Budget, MemoryBucket
 from ..files import Problem, Record
@@ -83,24 +84,28 @@ def _row(scored: ScoredSet) -> tuple[str, ...]:
 async def score_records(
     records: Iterable[Record | Problem], settings: Settings, token_limit: int | None
 ) -> Scores:
-    sets, problems = [], []
+    problems: list[Problem] = []
+    scores = await score_sets(_sets(records, problems), settings, token_limit)
+    return replace(scores, problems=tuple(problems))
+
+
+def _sets(records: Iterable[Record | Problem], problems: list[Problem]) -> Iterator[CandidateSet]:
     for record in records:
         if isinstance(record, Problem):
             problems.append(record)
             continue
         try:
-            sets.append(candidate_set(record.value, default_id=record.item or record.line))
+            yield candidate_set(record.value, default_id=record.item or record.line)
         except InputError as error:
             problems.append(record.problem(str(error)))
-    return replace(await score_sets(sets, settings, token_limit), problems=tuple(problems))
 
 
-async def score_sets(sets: Sequence[CandidateSet], settings: Settings, token_limit: int | None) -> Scores:
+async def score_sets(sets: Iterable[CandidateSet], settings: Settings, token_limit: int | None) -> Scores:
     judge, budget = Judge(settings, exam_results=_EXAM_RESULTS), Budget(MemoryBucket(token_limit))
     scored: list[ScoredSet] = []
     try:
-        for start in range(0, len(sets), _AT_ONCE):
-            some = sets[start : start + _AT_ONCE]
+        remaining = iter(sets)
+        while some := list(islice(remaining, _AT_ONCE)):
             scored += await asyncio.gather(*(_score(each, judge, budget, settings) for each in some))
     finally:
         await judge.close()

@@ -5,7 +5,7 @@ their steps through `parsing` and `deduplication` to `step_writer`. `run_closer`
 """
 
 from .intake import Intake
-from .recorded import RecordedRun, RecordedStep, group_runs
+from .recorded import RecordedRun, RecordedStep, RunGrouper
 from .run_closer import RunCloser
 
-__all__ = ["Intake", "RecordedRun", "RecordedStep", "RunCloser", "group_runs"]
+__all__ = ["Intake", "RecordedRun", "RecordedStep", "RunCloser", "RunGrouper"]

@@ -21,14 +21,22 @@ class StoredSteps:
         self._by_span: dict[tuple[bytes, bytes], Step] = {}
         self._by_trace: dict[bytes, dict[int, list[Step]]] = defaultdict(lambda: defaultdict(list))
         self._unnamed: dict[bytes, list[Step]] = defaultdict(list)
+        self._merged: dict[tuple[bytes, bytes], Step] = {}  # By the span that was merged into it.
+        self._children: dict[tuple[bytes, bytes], list[Step]] = defaultdict(list)
         for step in steps.of_traces(tx, traces):
             self.add(step)
 
     def add(self, step: Step) -> None:
         self._by_span[step.trace, step.span] = step
         self._by_trace[step.trace][step.source].append(step)
+        self._children[step.trace, step.parent].append(step)
         if not step.agent and step.state == State.OPEN:
             self._unnamed[step.trace].append(step)
+
+    def merge(self, step: Step, kept: Step) -> None:
+        """Let a step stand for another report of its call, so that a chain of wrappers is one step."""
+        self._merged[step.trace, step.span] = kept
+        self._children[step.trace, step.parent].append(kept)
 
     def same_span(self, trace: bytes, span: bytes) -> Step | None:
         return self._by_span.get((trace, span))
@@ -47,7 +55,14 @@ class StoredSteps:
         return [self._by_span.setdefault((step.trace, step.span), step) for step in found]
 
     def find_duplicate(self, new: Step, alike: Iterable[Step]) -> Step | None:
-        """Find another source's report of the same call: in its trace, or among those that are alike."""
+        """Find another source's report of the same call: in its trace, or among those that are alike.
+
+        A wrapper of the call, or a call that it wraps, may be of the same source.
+        """
+        parent = self._by_span.get((new.trace, new.parent)) or self._merged.get((new.trace, new.parent))
+        for nested in (parent, *self._children.get((new.trace, new.span), ())):
+            if nested and _may_be_one_call(nested, new):
+                return nested
         for source, reported in self._by_trace[new.trace].items():
             if source != new.source and (
                 found := next((s for s in reported if _same_in_trace(s, new)), None)
@@ -57,6 +72,12 @@ class StoredSteps:
             if step.source != new.source and _same_across_traces(step, new):
                 return step
         return None
+
+
+def _may_be_one_call(one: Step, other: Step) -> bool:
+    """Of two calls with different content, one within the other, neither is a mere wrapper."""
+    hashes = {one.conversation_hash, other.conversation_hash}
+    return len(hashes - {None}) < 2 or (one.response is not None and one.response == other.response)
 
 
 def _same_in_trace(one: Step, other: Step) -> bool:

@@ -1,7 +1,7 @@
 """Runs from files, grouped by the very code that groups live traffic."""
 
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,16 +38,25 @@ class RecordedRun:
     repeated_call: bool | None
 
 
-def group_runs(
-    batches: Iterable[Batch], reader: Reader, allowed_fields: tuple[str, ...] = ()
-) -> list[RecordedRun]:
-    with TemporaryDirectory() as folder:
-        settings = Settings.model_validate({"data_dir": Path(folder), "allowed_fields": allowed_fields})
-        intake = Intake(settings, reader, Labels(settings.max_label_values), estimate_cost=lambda *_: 0)
-        with closing(open_store(settings)) as store, store.write() as tx:
-            for batch in batches:
-                intake.process(tx, batch, rate=1)
-            return [_recorded(tx, run) for run in runs.with_steps_or_outcome(tx)]
+class RunGrouper:
+    """Groups batches in a temporary store, so that they need not fit in memory. Close it."""
+
+    def __init__(self, reader: Reader, allowed_fields: tuple[str, ...] = ()) -> None:
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            settings = Settings.model_validate({"data_dir": folder, "allowed_fields": allowed_fields})
+            self._intake = Intake(settings, reader, Labels(settings.max_label_values), lambda *_: 0)
+            self._tx = stack.enter_context(stack.enter_context(closing(open_store(settings))).write())
+            self.close = stack.pop_all().close
+
+    def add(self, batch: Batch) -> None:
+        self._intake.process(self._tx, batch, rate=1)
+
+    def runs(self, on_progress: Callable[[int, int], None]) -> Iterator[RecordedRun]:
+        found = runs.with_steps_or_outcome(self._tx)
+        for done, run in enumerate(found):
+            on_progress(done, len(found))
+            yield _recorded(self._tx, run)
 
 
 def _recorded(tx: Transaction, run: Run) -> RecordedRun:

@@ -79,6 +79,7 @@ class StepBuffer:
             if duplicate := self._stored.find_duplicate(
                 step, [*reversed(unwritten[step.conversation_hash]), *alike]
             ):
+                self._stored.merge(step, duplicate)
                 self._merge(run, duplicate, *taken[step.trace, step.span], found)
             else:
                 self._writer.fill(step, run, found)

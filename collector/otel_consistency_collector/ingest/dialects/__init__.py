@@ -1,7 +1,18 @@
 """One module for each way of writing down a model call."""
 
 from ..span import Dialect, Span
-from . import anthropic, genai, openinference, openlit, openllmetry, own, pydantic_ai, vercel, vercel_legacy
+from . import (
+    anthropic,
+    genai,
+    langfuse,
+    openinference,
+    openlit,
+    openllmetry,
+    own,
+    pydantic_ai,
+    vercel,
+    vercel_legacy,
+)
 
 # The first to recognise a span reads it.
 _DIALECTS = (
@@ -14,12 +25,14 @@ _DIALECTS = (
     anthropic.DIALECT,
     vercel.DIALECT,
     genai.DIALECT,
+    langfuse.DIALECT,
 )
 
 _TOOL_KINDS = {
     "gen_ai.operation.name": "execute_tool",
     "openinference.span.kind": "tool",
     "traceloop.span.kind": "tool",
+    "langfuse.observation.type": "tool",
     "ai.operationId": "ai.toolcall",
 }
 

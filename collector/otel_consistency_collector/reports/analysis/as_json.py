@@ -27,6 +27,7 @@ def analysis_json(analysis: Findings) -> Json:
             "resumed_replays": analysis.resumed,
         },
         "judging": list(analysis.judging),
+        "files": [asdict(file) for file in analysis.recording.files],
         "problems": [asdict(problem) for problem in analysis.problems],
         "notices": list(analysis.recording.notices),
     }

@@ -1,10 +1,13 @@
-"""ALTK-Evolve's intermediate form, in which each step carries its own request."""
+"""ALTK-Evolve's trajectories, with a reply in pieces, and its form in which each step has its own request."""
 
 import json
 from typing import Any
 
 from ....model import InputError, Json
+from ..messages.replies import THINKING
+from . import message_list
 from .format import Format, History, SavedRun
+from .shapes import holds
 
 
 def _history(record: Json, step: Any) -> History:
@@ -27,8 +30,19 @@ def _reply(step: Json) -> Json:
         raise InputError("a step's `raw_response` is not the JSON of its tool calls.") from None
 
 
+def _is_own_message(message: Json) -> bool:
+    content = message.get("content")
+    is_thought = isinstance(content, str) and content.startswith(THINKING)
+    return is_thought or holds(content, lambda part: part.get("type") == "function_response")
+
+
 FORMAT = Format(
+    name="ALTK-Evolve trajectories",
+    recognises=lambda record: holds(message_list.messages_of(record), _is_own_message),
+    runs=message_list.runs,
+)
+STEPS = Format(
     name="ALTK-Evolve steps",
-    recognises=lambda record: isinstance(record.get("steps"), list),
+    recognises=lambda record: holds(record.get("steps"), lambda step: "messages" in step),
     runs=lambda record: [SavedRun(record, [_history(record, step) for step in record["steps"]])],
 )

@@ -28,6 +28,14 @@ _NOT_RUN = {"skip", "skipped", "pending", "unknown", "notrun"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?%?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.']\d{3})+")
 _FLOAT = re.compile(r"\d+\.000")  # More likely printed to three places than counted in thousands.
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_TIME = re.compile(
+    rf"""(?:[a-z]{{3,9}},?\ )?(?: \d{{4}}[-/.]\d\d?[-/.]\d\d? | \d\d?[-/.]\d\d?[-/.]\d{{4}} | \d\d?/\d\d?/\d\d
+        | \d\d?\.?[-\ ]{_MONTH}\.?(?:[-\ ]\d{{2,4}})? | {_MONTH}\.?\ \d\d?(?:,?\ \d{{4}})? | \d\d?:\d\d
+        | 20\d\d[01]\d[0-3]\d | 1\d{{9}}(?:\d{{3}})?
+    )(?:[t\ :.,][-+\d:.\ ]*(?:z|utc|gmt|[ap]m)?)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _TOLERANCE = 1e-6  # tau-bench's own
 
 
@@ -51,6 +59,16 @@ def is_blank(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     return _word(cell) in _WORDS
+
+
+def is_yes_or_no(cell: str) -> bool:
+    word = _word(cell)
+    return word in _WORDS and (word in ("yes", "no", "true", "false") or len(word) == 1)
+
+
+def is_time(cell: str) -> bool:
+    """Whether it is a date, a time of day or both."""
+    return bool(_TIME.fullmatch(cell))
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ....model import InputError
 from ....reports.terminal import printable
+from ..unknown import what_is_read
 from . import cells
 from .rows import Table
 
@@ -23,6 +24,15 @@ _SUCCESS_COUNTS = [
 _RUN_COUNTS = ["trials", "runs", "attempts", "numtrials", "ntrials", "numruns", "nruns", "total", "n"]
 _TRIALS = [trial + ending for trial in cells.TRIAL for ending in ("", "id", "no", "num", "number", "index")]
 _INVERTED = re.compile(r"err|wrong|incorrect|(?<!pass)fail|exit|code|^rc$")
+# The last words of headings that say when, how or with what a run was made, and not what was asked.
+_NO_TASK = re.compile(
+    r"""\b(?:date|day|week|month|time|timestamp|at|model|agent|variant|provider|version|commit|branch|build|batch
+    |host|worker|temperature|domain|env|environment|dataset|suite|benchmark|split|category|tier|difficulty
+    |run|trace|session|error|notes?|comments?|reason|answer|output|response|reply|log|steps|turns|tokens|cost
+    |usd|latency|duration|seconds|ms)(?:\ (?:id|name))?$""",
+    re.VERBOSE,
+)
+_GENERATED = re.compile(r"[0-9a-f-]{8,}")
 _SAMPLE = 1000
 
 
@@ -37,7 +47,10 @@ class Columns:
 def find_columns(table: Table, task: str | None, outcomes: Sequence[str], success: str | None) -> Columns:
     chosen = [heading_called(table, name) for name in outcomes]
     trial = named(table, _TRIALS)
-    task = heading_called(table, task) if task else named(table, cells.TASK)
+    task = heading_called(table, task) if task else None
+    if own := table.results:
+        return Columns(task or own.task, chosen or [own.outcome], trial)
+    task = task or named(table, cells.TASK)
     if not chosen and task and (counts := _counts(table, task)):
         return counts
     others = [heading for heading in table.headings if heading not in (task, trial)]
@@ -98,12 +111,15 @@ def _outcomes(table: Table, headings: list[str], success: str | None) -> list[st
             return found[:1]  # Reading it will ask for the pass mark.
     if found := _all_named(headings, cells.VERDICT + cells.SCORE):
         return found[:1]  # Reading it will name the cell that is no outcome.
+    if table.other_kind:
+        raise InputError(f"it has no outcomes: {table.other_kind}. {what_is_read('passk')}")
     plain = [heading for heading in readable if not _INVERTED.search(cells.name_of(heading))]
     worded = [heading for heading in plain if all(map(cells.is_word, _sample(table, heading)))]
     if len(worded or plain) == 1 and (worded or len(table.headings) <= 3):
         return worded or plain
     raise InputError(
-        f"the outcome is not clearly one of {_listed(table.headings)}. Name it with --outcome-column."
+        f"the outcome is not clearly one of {_listed(table.headings)}. Name it with --outcome-column. "
+        + what_is_read("passk")
     )
 
 
@@ -149,12 +165,32 @@ def _agreed(table: Table, candidates: list[str], success: str | None) -> str:
 
 
 def _task(table: Table, headings: list[str]) -> str:
+    """The one column that can name a task. Dates, models and notes can't, though their values repeat too."""
     filled = [heading for heading in headings if any(table.column(heading))]
-    repeating = [heading for heading in filled if 1 < len(set(table.column(heading))) < len(table.rows)]
-    for found in (filled, repeating):
-        if len(found) == 1:
-            return found[0]
+    possible = [each for each in filled if not _NO_TASK.search(_words(each)) and not _is_time(table, each)]
+    repeating = [heading for heading in possible if 1 < len(set(table.column(heading))) < len(table.rows)]
+    if len(possible) == 1:
+        return possible[0]
+    # Text that never repeats may as well be the task, of a table in which none ran twice.
+    others = [heading for heading in possible if heading not in repeating]
+    if len(repeating) == 1 and not any(_names_things(table, heading) for heading in others):
+        return repeating[0]
     raise InputError(f"the task is not clearly one of {_listed(table.headings)}. Name it with --task-column.")
+
+
+def _words(heading: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", heading).strip().lower()
+
+
+def _is_time(table: Table, heading: str) -> bool:
+    sample = _sample(table, heading)
+    return sum(map(cells.is_time, sample)) > len(sample) / 2
+
+
+def _names_things(table: Table, heading: str) -> bool:
+    """Whether it holds several names, and not numbers, generated ids or one constant."""
+    sample = set(_sample(table, heading))
+    return len(sample) > 1 and any(cells.number(c) is None and not _GENERATED.fullmatch(c) for c in sample)
 
 
 def _sample(table: Table, heading: str) -> list[str]:

@@ -1,24 +1,25 @@
 """Runs from a table of tasks and outcomes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from statistics import fmean
 
-from .... import providers
 from ....files import OnProgress, Problem, Source, UserFile
-from ....model import Api, InputError, Request, RunRecord
+from ....model import InputError, RunRecord
 from ....reports.terminal import counted, printable
-from ..tool_errors import with_tool_errors
+from ..damaged_names import damaged_name
 from . import cells
 from .columns import Columns, find_columns, heading_called, is_guess, named
 from .pass_mark import checked_mark
-from .rows import MAX_ROWS, Row, Table, table_of
+from .rows import MAX_ROWS, Row, Table, kept
+from .tables import table_of
 
 _STEPS = ["steps", "numsteps", "nsteps", "stepcount"]
 _ERROR = ["error", "haderror", "exception"]
 _SYSTEM = ["model", "modelname", "agent", "agentname", "variant"]
 _SUITE = ["domain", "env", "environment", "dataset", "suite", "benchmark", "split"]
+_ROUNDING = 1e-3  # Of a stated figure.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,9 @@ class Layout:
 
 @dataclass(frozen=True, slots=True)
 class Outcomes:
+    file: str
+    format: str
+    rule: str  # Its tool's, for errored and null runs.
     runs: list[RunRecord]  # In the file's order, or that of its trial numbers.
     columns: Columns
     notes: list[str]  # Each choice that changed the figures.
@@ -45,7 +49,7 @@ def read_outcomes(
     with UserFile(path, encoding, on_progress=on_progress) as file:
         try:
             table = table_of(file, [name for name in (layout.task, *layout.outcomes) if name])
-            outcomes = _Reader(file.name, _filtered(table, layout.where), layout).read()
+            outcomes = _Reader(file, _filtered(table, layout.where), layout).read()
         except InputError as error:
             raise InputError(f"{printable(file.name)}: {error}") from None
     return replace(outcomes, notes=file.notices + outcomes.notes)
@@ -54,20 +58,27 @@ def read_outcomes(
 def _filtered(table: Table, where: Mapping[str, str]) -> Table:
     for name, value in where.items():
         heading = heading_called(table, name)
-        table = replace(table, rows=[row for row in table.rows if row.cells.get(heading) == value])
+        table = replace(table, rows=[row for row in table.rows if row.cells.get(heading) == kept(value)])
         if not table.rows:
             raise InputError(f"no row has {printable(value)!r} as its {printable(name)}. Correct --where.")
     return table
 
 
 class _Reader:
-    def __init__(self, name: str, table: Table, layout: Layout) -> None:
-        self._name, self._table, self._success = name, table, layout.success
+    def __init__(self, file: UserFile, table: Table, layout: Layout) -> None:
+        self._file, self._table, self._success = file, table, layout.success
         self._columns = find_columns(table, layout.task, layout.outcomes, layout.success)
         self._steps, self._error = named(table, _STEPS), named(table, _ERROR)
         self._groups = [named(table, [by]) for by in ("tier", "scenario")]
-        self._notes: list[str] = []
-        if not layout.outcomes and layout.success is None and is_guess(self._columns):
+        self._notes = list(table.notes)
+        own = table.results
+        # The tool's own figure and notes hold only for its own reading of the file.
+        self._own = own if own and self._columns.outcomes == [own.outcome] else None
+        self._is_as_stated = self._own and layout == replace(Layout(), outcomes=layout.outcomes)
+        is_by_word = layout.success is not None and cells.number(layout.success) is None
+        self._suite = f"{own.suite}/" if own and own.suite else ""
+        self._words = own.words if own and not is_by_word else {}
+        if not (own or layout.outcomes) and layout.success is None and is_guess(self._columns):
             self._notes.append(
                 f"Took {printable(self._columns.outcomes[0])!r} for the outcome, with 1 or yes as success. "
                 "If it is not, use --outcome-column or --success."
@@ -76,10 +87,12 @@ class _Reader:
         self._blank = self._blank_with_error = self._partial = 0
 
     def read(self) -> Outcomes:
-        rows = self._without_copies(self._with_tasks(self._without_totals(self._table.rows)))
+        rows = self._table.rows if self._table.results else self._without_totals(self._table.rows)
+        rows = self._without_copies(self._with_tasks(rows))
+        self._check_names(rows)
         self._note_mixed_systems(rows)
         if self._success is not None and not self._columns.run_count:
-            given = {row.cells.get(heading, "") for row in rows for heading in self._columns.outcomes}
+            given = {self._cell(row, heading) for row in rows for heading in self._columns.outcomes}
             self._notes += checked_mark(self._success, {cell for cell in given if not cells.is_blank(cell)})
         runs: list[RunRecord] = []
         for row in self._in_trial_order(rows):
@@ -87,7 +100,7 @@ class _Reader:
                 runs.append(self._run(row, won, len(runs)))
             if len(runs) > MAX_ROWS:
                 raise InputError(f"it has over {MAX_ROWS:,} runs. Keep fewer of them.")
-        if not runs:
+        if not runs and not self._table.results:
             raise InputError(
                 f"no row has both a task in {printable(self._columns.task)!r} and an outcome in "
                 f"{printable(self._columns.outcomes[0])!r}. Check --task-column and --outcome-column."
@@ -104,7 +117,36 @@ class _Reader:
                 f"Counted {counted(self._partial, 'run')} with partial credit as failed. "
                 "Set a pass mark with --success."
             )
-        return Outcomes(runs, self._columns, self._notes, self._problems)
+        self._note_tools_rule(rows, runs)
+        name, rule = self._file.name, self._table.results.rule if self._table.results else ""
+        return Outcomes(name, self._table.format, rule, runs, self._columns, self._notes, self._problems)
+
+    def _note_tools_rule(self, rows: list[Row], runs: list[RunRecord]) -> None:
+        if not self._own:
+            return
+        ruled = Counter(row.note for row in rows if row.note)
+        self._notes += [note.format(counted(count, "run")) for note, count in ruled.items()]
+        self._notes += self._own.notes
+        if self._own.if_uneven and len(set(Counter(run.task_id for run in runs).values())) > 1:
+            self._notes.append(self._own.if_uneven)
+        if runs and self._is_as_stated and (stated := self._own.stated):
+            groups = defaultdict(list)
+            for run in runs:
+                groups[run.task_id if stated.by_task else ""].append(bool(run.outcome))
+            found = fmean(map(fmean, groups.values()))
+            verdict = "agree" if abs(found - stated.value) < _ROUNDING else f"give {found:.3f}"
+            self._notes.append(f"The file's own {stated.name} is {stated.value:.3f}, and its runs {verdict}.")
+
+    def _check_names(self, rows: list[Row]) -> None:
+        if found := damaged_name(Counter(map(self._task, rows)), self._file.encoding_is_guessed):
+            place = next(row.place for row in rows if self._task(row) == found[0])
+            damaged, sound = (repr(printable(name, 60)) for name in found)
+            fix = "Correct it" + ", or give `--encoding cp1252`" * self._file.encoding_is_guessed
+            raise InputError(f"{place}: the task {damaged} looks like {sound} with a bad byte. {fix}.")
+
+    def _cell(self, row: Row, heading: str) -> str:
+        cell = row.cells.get(heading, "")
+        return self._words.get(cell, cell)
 
     def _task(self, row: Row) -> str:
         return row.cells.get(self._columns.task, "")
@@ -124,7 +166,7 @@ class _Reader:
         for row in rows:
             if not self._task(row) and any(row.cells.get(heading) for heading in self._columns.outcomes):
                 cause = f"{row.place} has an outcome but no task. Fill it in, also where cells were merged."
-                self._problems.append(Problem(self._name, 0, cause))
+                self._problems.append(Problem(self._file.name, 0, cause))
         return list(filter(self._task, rows))
 
     def _without_copies(self, rows: list[Row]) -> list[Row]:
@@ -135,7 +177,7 @@ class _Reader:
         first: dict[tuple[str, str | int], Row] = {}
         for index, row in enumerate(rows):
             earlier = first.setdefault((self._task(row), row.cells.get(trial) or index), row)
-            if (earlier.cells, earlier.messages) != (row.cells, row.messages):
+            if (earlier.cells, earlier.digest) != (row.cells, row.digest):
                 self._notes.append(
                     f"Counted every row as a run, though {earlier.place} and {row.place} have the same task "
                     f"and {printable(trial)}. To keep some rows only, use --where."
@@ -151,13 +193,16 @@ class _Reader:
             set(map(self._task, rows))
         ):
             suite = None  # Each task is in one suite, so no two were taken for one.
-        for heading in filter(None, (named(self._table, _SYSTEM), suite)):
+        apart = self._table.results.apart if self._table.results else ()
+        for heading in filter(None, apart or (named(self._table, _SYSTEM), suite)):
             if len(values := sorted({row.cells.get(heading, "") for row in rows} - {""})) < 2:
                 continue
             example = printable(f"{heading}={values[0]}", 80)
-            self._notes.append(
-                f"Pooled {len(values):,} values of {printable(heading)}. For one, use --where {example!r}."
+            pooled = (
+                f"Pooled {len(values):,} values of {printable(heading)}"
+                + ", each with its own tasks" * bool(apart)
             )
+            self._notes.append(f"{pooled}. For one, use --where {example!r}.")
 
     def _in_trial_order(self, rows: list[Row]) -> list[Row]:
         trial = self._columns.trial
@@ -169,8 +214,10 @@ class _Reader:
             return
         wide = len(self._columns.outcomes) > 1
         for heading in self._columns.outcomes:
-            cell = row.cells.get(heading, "")
+            cell = self._cell(row, heading)
             if cells.is_blank(cell):
+                if self._own and row.note:  # Its tool's rule says why.
+                    continue
                 self._blank += heading in row.cells or not wide
                 self._blank_with_error += not wide and self._had_error(row)
             elif (credit := cells.credit(cell, self._success)) is None:
@@ -197,23 +244,19 @@ class _Reader:
             for heading in self._groups
         )
         steps = cells.count(row.cells.get(self._steps, "")) if self._steps else None
-        run = RunRecord(
-            task_id=self._task(row),
+        seen = row.transcript or RunRecord(had_error=None)
+        had_error = self._had_error(row) if self._error else None
+        return replace(
+            seen,
+            task_id=self._suite + self._task(row),
             outcome=won,
             started=order,
-            steps=int(min(max(steps or 0, 0), 1e6)),
+            steps=int(min(max(steps or 0, 0), 1e6)) or seen.steps,
             tier=tier,
             scenario=scenario,
-            had_error=self._had_error(row) if self._error else None,
+            had_error=bool(had_error or seen.had_error) if row.transcript else had_error,
         )
-        return _with_transcript(run, row.messages) if row.messages else run
 
     def _had_error(self, row: Row) -> bool:
         error = row.cells.get(self._error, "") if self._error else ""
         return not cells.is_blank(error) and error.lower() not in ("false", "0", "0.0", "no")
-
-
-def _with_transcript(run: RunRecord, messages: list[Any]) -> RunRecord:
-    turns = providers.turns(Request(Api.CHAT, {"messages": messages}))
-    replies = sum(turn.role == "assistant" for turn in turns)
-    return with_tool_errors(replace(run, steps=run.steps or replies), turns)

@@ -1,26 +1,31 @@
 """Reads files as recorded runs. The format is told by content, record by record."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ....files import OnProgress, Problem, Record, Source, UserFile, distinct, records_of
+from ....files import OnProgress, Problem, Record, Source, UserFile, distinct, is_archive, other_than_json
 from ....model import Content, InputError, Json
-from ....model.recorded import Recording, Run, Step
-from ....reports.terminal import counted, printable
+from ....model.recorded import FileFormat, Recording, Run, Step
+from ....reports.terminal import counted
 from ....settings import Settings
-from ..formats import format_of
+from ..formats import Format, format_of, otlp, saved_records
+from ..unknown import looks_like, what_is_read
 from .conversations import Conversations
 from .loose_messages import with_messages_joined
+from .packing import unpacked
 from .repeats import doubtful_repeats
 
 if TYPE_CHECKING:
+    from ....ingest.redaction import Redactor
     from .telemetry import Telemetry
 
 
 _IN_MEMORY = "input"
-_NO_RUN = "it is not a run. Give OTLP, a list of messages, or an object with `messages` or `traj`."
+_SMALL_BYTES = 2**24  # The requests of less input than this need not stay packed.
+_PACKING_RATIO = 20  # Of an archive, at most.
 _FIRST_BYTES_OF_A_MESSAGE = (b"\n", b"{", b"\x28\xb5\x2f\xfd")  # Protobuf, JSON and zstd.
 
 
@@ -39,17 +44,16 @@ def read_runs(
     `model` and `temperature` fill in what a list of messages leaves out.
     """
     defaults: Json = {"model": model or ""} | ({} if temperature is None else {"temperature": temperature})
-    reader = _RunReader(settings, defaults)
-    for path in distinct(paths):
-        with UserFile(path, encoding, on_progress=on_progress) as file:
-            if _is_length_prefixed(file.binary().read(8)):
-                reader.telemetry.add_binary(file)
-            else:
-                reader.add(file.name, records_of(file))
-            reader.notices += file.notices
-    if values:
-        reader.add(_IN_MEMORY, (Record(_IN_MEMORY, 0, value, 1, at) for at, value in enumerate(values, 1)))
-    return reader.recording()
+    with ExitStack() as stack:
+        reader = _RunReader(settings, defaults, stack)
+        for path in distinct(paths):
+            with UserFile(path, encoding, on_progress=on_progress) as file:
+                reader.add_file(file)
+        if values:
+            reader.add(
+                _IN_MEMORY, (Record(_IN_MEMORY, 0, value, 1, at) for at, value in enumerate(values, 1))
+            )
+        return reader.recording(on_progress or (lambda *_: None))
 
 
 def _is_length_prefixed(start: bytes) -> bool:
@@ -58,81 +62,95 @@ def _is_length_prefixed(start: bytes) -> bool:
 
 
 class _RunReader:
-    def __init__(self, settings: Settings, defaults: Json) -> None:
-        self._settings, self._defaults = settings, defaults
+    def __init__(self, settings: Settings, defaults: Json, stack: ExitStack) -> None:
+        self._settings, self._defaults, self._stack = settings, defaults, stack
         self._runs: list[Run] = []
         self._problems: list[Problem] = []
-        self.notices: list[str] = []
+        self._notices: list[str] = []
+        self._formats: dict[tuple[str, str], None] = {}  # Files, each with a format that it holds.
+        self._bytes = 0
+        self._guessed_encoding = self._met_unknown = False
 
     @cached_property
-    def telemetry(self) -> "Telemetry":
+    def _telemetry(self) -> "Telemetry":
         from .telemetry import Telemetry  # With protobuf, the receivers and the store: slow to import.
 
-        return Telemetry(self._settings, self._problems)
+        return self._stack.enter_context(closing(Telemetry(self._settings, self._problems)))
+
+    def add_file(self, file: UserFile) -> None:
+        self._bytes += file.size * (_PACKING_RATIO if is_archive(file) else 1)
+        if _is_length_prefixed(file.binary().read(8)):
+            self._formats[file.name, otlp.FORMAT.name] = None
+            return self._telemetry.add_binary(file)
+        kind = other_than_json(file)
+        records = saved_records(file) if not kind or is_archive(file) else None
+        if records is None:
+            hint = " If it is one of results, use `passk`." * (kind == "a table")
+            self._problems.append(
+                Problem(file.name, 0, file.damage or f"it is not JSON: it looks like {kind}.{hint}")
+            )
+            self._met_unknown = True
+            return None
+        self.add(file.name, records)
+        self._notices += file.notices
+        self._guessed_encoding |= file.encoding_is_guessed
+        return None
 
     def add(self, name: str, records: Iterable[Record | Problem]) -> None:
-        conversations, record = Conversations(self._defaults, self._problems), None
+        conversations, record = Conversations(self._defaults, self._problems, self._redacted), None
         for record in with_messages_joined(records):
             if isinstance(record, Problem):
                 self._problems.append(record)
-                continue
-            try:
-                self._translate(record, conversations)
-            except InputError as error:
-                self._problems.append(record.problem(str(error)))
-        runs = conversations.runs()
-        self._runs += map(self._redacted, runs) if self._settings.redact_patterns else runs
-        self.notices += _assumptions(name, conversations, runs) if record else [f"{name} is empty."]
+            elif (found := format_of(record.value)) and (found.otlp or found.runs):
+                self._formats[name, found.name] = None
+                self._translate(record, found, conversations)
+            else:
+                self._problems.append(
+                    record.problem(f"it is not a run: {looks_like(record.value, 'analyze')}.")
+                )
+                self._met_unknown = True
+        self._runs += conversations.runs()
+        self._notices += conversations.assumptions(name) if record else [f"{name} is empty."]
 
-    def recording(self) -> Recording:
-        runs = (*self._runs, *(self.telemetry.runs() if "telemetry" in vars(self) else ()))
-        notices = (*self.notices, *self._unused_defaults(runs), *doubtful_repeats(runs))
-        return Recording(runs, tuple(self._problems), notices)
+    def recording(self, on_progress: OnProgress) -> Recording:
+        runs = [*self._runs, *(self._telemetry.runs(on_progress) if "_telemetry" in vars(self) else ())]
+        if self._bytes < _SMALL_BYTES:
+            runs = [replace(run, steps=tuple(map(unpacked, run.steps))) for run in runs]
+        libraries = self._telemetry.libraries if "_telemetry" in vars(self) else {}
+        files = (
+            FileFormat(file, format, tuple(sorted(libraries.get(file, ())))) for file, format in self._formats
+        )
+        notices = [what_is_read("analyze")] * self._met_unknown + self._notices
+        notices += [*self._unused_defaults(runs), *doubtful_repeats(runs, self._guessed_encoding)]
+        return Recording(tuple(runs), tuple(self._problems), tuple(dict.fromkeys(notices)), tuple(files))
 
-    def _translate(self, record: Record, conversations: Conversations) -> None:
-        found = format_of(record.value)
-        if found and found.otlp:
-            for request in found.otlp(record.value):
-                self.telemetry.add_json(record, request)
-        elif found and found.runs:
-            for run in found.runs(record.value):
-                conversations.add(record, run)
-        else:
-            raise InputError(_NO_RUN)
+    def _translate(self, record: Record, found: Format, conversations: Conversations) -> None:
+        try:
+            for request in found.otlp(record.value) if found.otlp else ():
+                self._telemetry.add_json(record, request, whole=found is otlp.FORMAT)
+            for run in found.runs(record.value) if found.runs else ():
+                try:
+                    conversations.add(record, run)
+                except InputError as error:  # It costs only this run.
+                    self._problems.append(record.problem(str(error)))
+        except InputError as error:
+            self._problems.append(record.problem(str(error)))
 
-    def _redacted(self, run: Run) -> Run:
+    @cached_property
+    def _redactor(self) -> "Redactor":
         from ....ingest.redaction import Redactor  # As slow to import as `telemetry`.
 
-        redactor = Redactor(self._settings.redact_patterns)
+        return Redactor(self._settings.redact_patterns)
 
-        def clean(step: Step) -> Step:
-            assert step.request and step.fidelity  # A message list always gives both.
-            content = redactor.content(Content(step.request, step.live, step.fidelity))
-            return replace(step, request=content.request, live=content.decision, fidelity=content.fidelity)
-
-        return replace(run, steps=tuple(map(clean, run.steps)))
+    def _redacted(self, step: Step) -> Step:
+        if not (self._settings.redact_patterns and step.request and step.fidelity):
+            return step
+        content = self._redactor.content(Content(step.request, step.live, step.fidelity))
+        return replace(step, request=content.request, live=content.decision, fidelity=content.fidelity)
 
     def _unused_defaults(self, runs: Sequence[Run]) -> Iterator[str]:
         """Notices for someone who gives `--model` and may think that it is the model that answers."""
-        bodies = [step.request.body for run in runs for step in run.steps if step.request]
         for name, given in self._defaults.items():
-            if given != "" and (own := sum(body.get(name) != given for body in bodies)):
+            requests = (step.request for run in runs for step in run.steps if step.request)
+            if given != "" and (own := sum(request.body.get(name) != given for request in requests)):
                 yield f"`--{name}` does not apply to {counted(own, 'step')}: the recorded request is kept."
-
-
-def _assumptions(name: str, conversations: Conversations, runs: Sequence[Run]) -> Iterator[str]:
-    if derived := conversations.derived_tools:
-        yield f"No tools are defined in {name}: derived {counted(derived, 'tool')} from the calls."
-    if unread := conversations.unread_outcomes:
-        yield (
-            f"Pass^k leaves out {counted(len(unread), 'run')} of {name} with an outcome such as "
-            f"{printable(unread[0], 40)!r}. Write success or failure, or a reward from 0 to 1."
-        )
-    requests = [step.request for run in runs for step in run.steps if step.request]
-    if any(not request.model for request in requests):
-        yield f"No model is named in {name}. Give `--model`, unless the endpoint has only one."
-    if any("temperature" not in request.body for request in requests):
-        yield (
-            f"No temperature is given in {name}, so the endpoint's default applies. "
-            "If the agent set one, give `--temperature`."
-        )

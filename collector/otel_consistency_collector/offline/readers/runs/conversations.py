@@ -1,16 +1,22 @@
-"""Rebuilds each step's request from the saved messages that came before it."""
+"""Turns the saved runs of one file into steps. A request that was not saved is rebuilt from the messages."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from .... import providers
 from ....files import Problem, Record
-from ....model import InputError, Json, RunRecord, Skip
-from ....model.recorded import Run
-from ..formats import History, SavedRun
-from ..messages import chat_messages, chat_tools, was_cut_off, with_call_items_joined
+from ....model import Content, InputError, Json, RunRecord, Skip
+from ....model.recorded import Run, Step
+from ....reports.terminal import counted, printable
+from ..formats import History, SavedRequest, SavedRun
+from ..messages import chat_messages, chat_tools, numbered_replies, was_cut_off
 from ..tool_errors import with_tool_errors
 from .fields import number_field, outcome_of, run_id_of, text_field, unread_outcome
-from .tool_schemas import derive_tools
+from .packing import packed
+from .saved_requests import step_of
+from .tool_schemas import DerivedTools
 from .transcript import Transcript
 
 UNREADABLE = object()  # Stands for a message whose problem is already reported.
@@ -26,17 +32,35 @@ _PARAMETERS = (
 class Conversations:
     """Collects the saved runs of one file. `defaults` are the request's fields where a run names none."""
 
-    def __init__(self, defaults: Json, problems: list[Problem]) -> None:
-        self._defaults, self._problems = defaults, problems
-        self._runs: list[tuple[str, str, RunRecord, list[Transcript]]] = []
-        self.derived_tools = 0
-        self.unread_outcomes: list[str] = []
+    def __init__(self, defaults: Json, problems: list[Problem], redacted: Callable[[Step], Step]) -> None:
+        self._defaults, self._problems, self._redacted = defaults, problems, redacted
+        self._runs: list[Run] = []
+        self._tools = DerivedTools()
+        self._unread_outcomes: list[str] = []
+        self._notes: dict[str, None] = {}
+        self._counts: Counter[str] = Counter()
 
     def add(self, record: Record, saved: SavedRun) -> None:
         """Raises InputError for a run that can't be replayed."""
-        fields, parts = saved.fields, [self._transcript(record, history) for history in saved.histories]
-        if not any(part.replies for part in parts):
-            raise InputError("the run holds no assistant message, so there is no decision to replay.")
+        steps: list[Step] = []
+        added: list[Json] = []
+        turns: list[providers.Turn] = []
+        for part in saved.parts:
+            if isinstance(part, SavedRequest):
+                found, later = [step_of(part, self._defaults)], {}
+                turns = providers.turns(found[0].request) if found[0].request else []
+            else:
+                transcript = self._transcript(record, part)
+                found, later, turns = (
+                    list(transcript.steps()),
+                    self._later_fields(transcript),
+                    transcript.turns(),
+                )
+                self._counts["no temperature"] += bool(found) and "temperature" not in transcript.parameters
+                found = list(map(_unprefixed, found)) if part.prefixed else found
+            steps += found
+            added += [later] * len(found)
+        fields = saved.fields
         facts = RunRecord(
             task_id=text_field(fields, "task_id"),
             outcome=outcome_of(fields),
@@ -45,16 +69,45 @@ class Conversations:
             scenario=text_field(fields, "scenario"),
             had_error=bool(fields.get("error")),
         )
-        agent, facts = text_field(fields, "agent", "agent_name"), with_tool_errors(facts, parts[-1].turns())
-        self._runs.append((run_id_of(record, fields), agent, facts, parts))
-        self.unread_outcomes += filter(None, [unread_outcome(fields)])
+        if not steps and not saved.may_be_empty:
+            raise InputError("the run holds no assistant message, so there is no decision to replay.")
+        self._runs.append(
+            Run(
+                id=run_id_of(record, fields),
+                steps=packed(list(map(self._redacted, steps)), added),
+                facts=with_tool_errors(facts, turns),
+                agent=text_field(fields, "agent", "agent_name"),
+            )
+        )
+        self._counts["empty"] += not steps
+        self._counts["no model"] += any(step.request and not step.request.model for step in steps)
+        self._unread_outcomes += filter(None, [unread_outcome(fields)])
+        self._notes |= dict.fromkeys(saved.notes)
 
     def runs(self) -> list[Run]:
-        self._supply_tools([part for *_, parts in self._runs for part in parts])
-        return [
-            Run(id=id, steps=tuple(step for part in parts for step in part.steps()), facts=facts, agent=agent)
-            for id, agent, facts, parts in self._runs
-        ]
+        self._tools.supply()
+        return self._runs
+
+    def assumptions(self, name: str) -> Iterator[str]:
+        yield from self._notes
+        if derived := len(self._tools):
+            yield f"No tools are defined in {name}: derived {counted(derived, 'tool')} from the calls."
+        if joined := self._counts["joined"]:
+            yield f"Took assistant messages in a row for one reply, in {counted(joined, 'step')} of {name}."
+        if empty := self._counts["empty"]:
+            yield f"The model never answered in {counted(empty, 'run')} of {name}: only the outcome counts."
+        if unread := self._unread_outcomes:
+            yield (
+                f"Pass^k leaves out {counted(len(unread), 'run')} of {name} with an outcome such as "
+                f"{printable(unread[0], 40)!r}. Write success or failure, or a reward from 0 to 1."
+            )
+        if self._counts["no model"]:
+            yield f"No model is named in {name}. Give `--model`, unless the endpoint has only one."
+        if self._counts["no temperature"]:
+            yield (
+                f"No temperature is given in {name}, so the endpoint's default applies. "
+                "If the agent set one, give `--temperature`."
+            )
 
     def _transcript(self, record: Record, history: History) -> Transcript:
         transcript = Transcript(self._parameters(history.parameters))
@@ -79,25 +132,30 @@ class Conversations:
     def _extend(
         self, transcript: Transcript, record: Record, messages: Sequence[Any], *, are_steps: bool
     ) -> None:
-        for number, saved in with_call_items_joined(messages):
+        for number, pieces in numbered_replies(messages):
+            saved = [piece.message for piece in pieces]
             try:
-                for message in chat_messages(saved):
-                    transcript.add(message, is_step=are_steps, cut_off=was_cut_off(saved))
+                converted = chat_messages(saved)
             except InputError as error:
                 transcript.flaw = Skip.MALFORMED
-                if saved is not UNREADABLE:
+                if saved[0] is not UNREADABLE:
                     cause = f"message {number} can't be read: {error}. Steps after it are skipped."
                     self._problems.append(record.problem(cause))
+                continue
+            reply = max(pieces, key=lambda piece: piece.input_tokens)
+            reply = replace(reply, is_step=are_steps and reply.is_step)
+            self._counts["joined"] += reply.is_step and sum("content" in each for each in saved) > 1
+            for message in converted:
+                transcript.add(message, reply, cut_off=was_cut_off(saved[-1]))
 
-    def _supply_tools(self, transcripts: list[Transcript]) -> None:
-        """Derives missing tools from the whole file, since an agent has more than it calls in one run."""
-        lacking = [part for part in transcripts if not part.parameters.keys() & {"tools", "functions"}]
-        tools = derive_tools(message for part in lacking for message in part.messages)
-        prompts_with_tools = {part.system_prompt for part in lacking if part.calls_tools}
-        for part in lacking:
-            if part.system_prompt in prompts_with_tools:
-                part.parameters["tools"] = tools
-        for part in transcripts:
-            if part.parameters.get("tools") == []:  # OpenAI refuses an empty list.
-                del part.parameters["tools"]
-        self.derived_tools = len(tools)
+    def _later_fields(self, transcript: Transcript) -> Json:
+        if transcript.parameters.keys() & {"tools", "functions"}:
+            return {}
+        return self._tools.fields_for(transcript.system_prompt, transcript.messages)
+
+
+def _unprefixed(step: Step) -> Step:
+    from ....ingest.dialects.litellm import unprefixed  # All of `ingest` comes with it: slow to import.
+
+    assert step.request and step.fidelity
+    return replace(step, request=unprefixed(Content(step.request, step.live, step.fidelity)).request)

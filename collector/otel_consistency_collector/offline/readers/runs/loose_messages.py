@@ -22,7 +22,7 @@ def with_messages_joined(records: Iterable[Record | Problem]) -> Iterator[Record
         if isinstance(record.value, list) and any(map(is_message, record.value)):
             record = replace(record, value={"messages": record.value})
         continues = first is not None and first.array == record.array
-        is_run = format_of(record.value) and "content" not in record.value
+        is_run = format_of(record.value) and not ("content" in record.value and is_message(record.value))
         # In an array of messages, whatever is not a run is taken for a message, so that its loss shows.
         is_loose = not is_run and (is_message(record.value) or (continues and record.array))
         if first and not (is_loose and continues):

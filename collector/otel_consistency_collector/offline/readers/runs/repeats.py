@@ -1,13 +1,14 @@
 """Checks that the runs of one task are repeats of each other."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from ....model.recorded import Run
-from ....reports.terminal import counted
+from ....reports.terminal import counted, printable
+from ..damaged_names import damaged_name
 
 
-def doubtful_repeats(runs: Sequence[Run]) -> Iterator[str]:
+def doubtful_repeats(runs: Sequence[Run], guessed_encoding: bool) -> Iterator[str]:
     """Notices about runs that Pass^k takes for repeats of one task, and that may be something else."""
     models: dict[tuple[str, ...], set[str]] = defaultdict(set)
     first: dict[tuple[str, ...], Run] = {}
@@ -21,5 +22,8 @@ def doubtful_repeats(runs: Sequence[Run]) -> Iterator[str]:
             copies += earlier is not run and earlier == run
     if mixed := sum(len(each) > 1 for each in models.values()):
         yield f"Pass^k pools the runs of several models for {counted(mixed, 'task')}. Analyze each apart."
+    if found := damaged_name(Counter(run.facts.task_id for run in runs), guessed_encoding):
+        damaged, sound = (repr(printable(name, 60)) for name in found)
+        yield f"Pass^k takes {damaged} for a task of its own. If it is {sound} with a bad byte, correct it."
     if copies:
         yield f"Pass^k counts {counted(copies, 'run')} with the id and content of another. Remove any copy."

@@ -1,23 +1,27 @@
 """Groups the spans and log records of files into runs, with the code that `serve` uses."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 
-from ....files import MAX_BYTES, Problem, Record, UserFile, records_of
+from ....files import MAX_BYTES, OnProgress, Problem, Record, UserFile, records_of
 from ....ingest import Reader, decode_json
 from ....ingest.reader import CountedBatch
 from ....model import Content, InputError, Json, RunRecord
 from ....model.recorded import Run, Step
-from ....pipeline import RecordedRun, RecordedStep, group_runs
+from ....pipeline import RecordedRun, RecordedStep, RunGrouper
 from ....settings import Settings
 from ..formats import format_of, otlp
+from .packing import packed
 
 _LENGTH_BYTES = 4
+_BATCH_BYTES = 2**23
 
 
 class Telemetry:
@@ -25,15 +29,35 @@ class Telemetry:
 
     def __init__(self, settings: Settings, problems: list[Problem]) -> None:
         self._reader = Reader(settings)
-        self._allowed_fields = settings.allowed_fields
         self._problems = problems
-        self._batches: list[CountedBatch] = []
+        self.libraries: dict[str, set[str]] = defaultdict(set)  # By file: who reported its model calls.
+        self._grouper = RunGrouper(self._reader, settings.allowed_fields)
+        self._pieces = bytearray()
+        self._place: Record | None = None  # Their file.
 
-    def add_json(self, record: Record, document: Json) -> None:
-        """Adds an OTLP/JSON export request. Raises InputError if it is none."""
+    def close(self) -> None:
+        self._grouper.close()
+
+    def add_json(self, record: Record, document: Json, *, whole: bool = True) -> None:
+        """Adds an OTLP/JSON export request. Raises InputError if it is none.
+
+        Pieces of a download are read together, so that a span inherits its run and agent from its parents.
+        """
         request = decode_json(document)
-        read = self._reader.logs if isinstance(request, ExportLogsServiceRequest) else self._reader.traces
-        self._keep(read(request), record)
+        if isinstance(request, ExportLogsServiceRequest):
+            self._keep(self._reader.logs(request), record)
+        elif whole:
+            self._keep(self._reader.traces(request), record)
+        else:
+            if self._place and (self._place.file != record.file or len(self._pieces) > _BATCH_BYTES):
+                self._read_pieces()
+            self._place = self._place or Record(record.file, 0, None)
+            self._pieces += request.SerializeToString()  # Joined messages are one message.
+
+    def _read_pieces(self) -> None:
+        if self._place:
+            self._keep(self._reader.traces(bytes(self._pieces)), self._place)
+        self._pieces, self._place = bytearray(), None
 
     def add_binary(self, file: UserFile) -> None:
         """Adds messages that each follow their length. With `compression: zstd` each is compressed."""
@@ -55,8 +79,9 @@ class Telemetry:
         if cause := "it is over the size limit. Split it." if size > MAX_BYTES else file.damage:
             self._problems.append(Problem(file.name, 0, cause))
 
-    def runs(self) -> list[Run]:
-        return [_run(run) for run in group_runs(self._batches, self._reader, self._allowed_fields)]
+    def runs(self, on_progress: OnProgress) -> list[Run]:
+        self._read_pieces()
+        return [_run(run) for run in self._grouper.runs(partial(on_progress, "Grouping spans into runs"))]
 
     def _add_message(self, message: UserFile, place: Record) -> None:
         if message.damage:
@@ -83,7 +108,10 @@ class Telemetry:
             raise InputError("it is not OTLP protobuf. Copy the file again.")
 
     def _keep(self, batch: CountedBatch, place: Record) -> None:
-        self._batches.append(batch)
+        self._grouper.add(batch)
+        self.libraries[place.file] |= {
+            seen.call.source.partition("/")[2] for seen in batch.observations if seen.call
+        } - {""}
         if rejected := batch.rejected.total():
             cause = (
                 f"{rejected:,} of its spans or log records can't be decoded or lack ids, and are left out."
@@ -127,7 +155,11 @@ def _run(run: RecordedRun) -> Run:
         repeated_call=run.repeated_call,
     )
     return Run(
-        id=run.id, steps=tuple(map(_step, run.steps)), facts=facts, service=run.service, agent=tags.agent
+        id=run.id,
+        steps=packed(list(map(_step, run.steps))),
+        facts=facts,
+        service=run.service,
+        agent=tags.agent,
     )
 
 

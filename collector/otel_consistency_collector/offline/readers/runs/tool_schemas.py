@@ -12,22 +12,46 @@ _MAX_DEPTH = 5  # Providers limit a schema's nesting.
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
 
-def derive_tools(messages: Iterable[Json]) -> list[Json]:
-    """A tool for each name called, with its arguments' names and types.
+class DerivedTools:
+    """A tool for each name called in a file, since an agent has more than it calls in one run.
 
-    Values stay out: an enum or an example would steer the replay.
+    It has its arguments' names and types. Values stay out: an enum or an example would steer the replay.
     """
-    seen: dict[str, list[Json]] = defaultdict(list)
-    for message in messages:
-        for call in message.get("tool_calls", ()):
-            examples = seen[call["function"]["name"]]
+
+    def __init__(self) -> None:
+        self._examples: dict[str, dict[str, Json]] = defaultdict(dict)  # By tool, one of each shape.
+        self._fields: dict[int, Json] = defaultdict(dict)  # By system prompt, which stands for an agent.
+        self._callers: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._examples)
+
+    def fields_for(self, system_prompt: str, messages: Iterable[Json]) -> Json:
+        """Takes note of a history's calls. `supply` puts the tools in the table that is returned."""
+        for call in (call["function"] for message in messages for call in message.get("tool_calls", ())):
+            self._callers.add(hash(system_prompt))
+            examples = self._examples[call["name"]]
             with suppress(ValueError, RecursionError):
-                if isinstance(arguments := json.loads(call["function"]["arguments"]), dict):
-                    examples.append(arguments)
-    return [
-        {"type": "function", "function": {"name": name, "parameters": _schema(seen[name] or [{}])}}
-        for name in sorted(seen)
-    ]
+                if isinstance(shape := _shape(json.loads(call["arguments"])), dict):
+                    examples.setdefault(repr(shape), shape)
+        return self._fields[hash(system_prompt)]
+
+    def supply(self) -> None:
+        tools = [
+            {"type": "function", "function": {"name": name, "parameters": _schema([*seen.values()] or [{}])}}
+            for name, seen in sorted(self._examples.items())
+        ]
+        for prompt in self._callers:
+            self._fields[prompt]["tools"] = tools
+
+
+def _shape(value: Any) -> Any:
+    """The value with the empty one of its type for each number and text, and no item twice."""
+    if isinstance(value, dict):
+        return {name: _shape(field) for name, field in value.items()}
+    if isinstance(value, list):
+        return list({repr(shape): shape for shape in map(_shape, value)}.values())
+    return type(value)()
 
 
 def _schema(examples: list[Any], depth: int = 0) -> Json:
