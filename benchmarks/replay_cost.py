@@ -104,7 +104,8 @@ def main() -> None:
     for traffic in TRAFFIC:
         now = measure(traffic, Path(__file__).parents[1])
         line = (
-            f"{traffic.name}, replies of {traffic.reply_tokens} tokens: {now.steps_a_dollar:.1f} steps a dollar, "
+            f"{traffic.name}, replies of {traffic.reply_tokens} tokens: "
+            f"{now.steps_a_dollar:.1f} steps a dollar, "
             f"{now.prompts_a_step:.2f} prompts a step, {now.charged:.1%} of the bill counted"
         )
         if earlier:

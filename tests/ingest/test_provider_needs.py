@@ -95,6 +95,18 @@ def test_a_guideline_under_test_leaves_the_prompt_before_bound_thinking_alone():
     assert older == thinking_twice(OLD, system="Be brief.\n\nCheck.")
 
 
+def test_claudes_bound_thinking_is_minded_behind_a_gateway_too():
+    said = {"role": "assistant", "content": "Yes."}
+    asked = {"role": "user", "content": "It is s3cret."}
+    thought = {"thinking_blocks": [{"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}]}
+    body = {"model": f"anthropic/{NEW}", "messages": [asked, said | thought, asked]}
+    assert (
+        providers.with_system_text(Request(Api.CHAT, body), "Check.").body["messages"][:3] == body["messages"]
+    )
+    content = read(step(body), reader=Reader(IngestSettings(redact_patterns=["s3cret"])))
+    assert content.request.body["messages"][1] == said
+
+
 def test_a_live_call_that_failed_for_its_malformed_tool_call_is_a_step():
     failed = openinference_step(BODY, failed=True)
     assert read(failed, scope="openai") is Skip.CALL_FAILED

@@ -146,13 +146,12 @@ class Plan:
         for mode in self.modes(step):
             place = run_index, step_index, mode
             self._requests.update(repr((place, service, request.api)).encode())
-            together, alone = (
+            together, without_n = (
                 self._pricer.expected_usage(
-                    request, k=n, mode=mode, request_bytes=len(body), output_tokens=reply
+                    request, k=k, mode=mode, independent=singly, request_bytes=len(body), output_tokens=reply
                 )
-                for n in (k, 1)
+                for singly in (False, True)
             )
-            without_n = Usage(k * alone.input_tokens, k * alone.output_tokens)
             self.jobs.append(Job(place, service, step, request, reply, together, without_n, call))
 
 

@@ -2,6 +2,7 @@
 
 from ...model import Api
 from ..messages.caching import marks
+from ..messages.thinking import after_redaction_in_chat
 from ..spec import ApiSpec
 from . import caching, format, logprobs, models, rebuild, safety, simulation, stream
 
@@ -14,6 +15,7 @@ SPEC = ApiSpec(
     tools=format.tools,
     with_system_text=format.with_system_text,
     check=safety.check,
+    after_redaction=after_redaction_in_chat,
     with_cache_marks=caching.with_cache_marks,
     cache_marks=marks,
     flex_fields={"service_tier": "flex"},

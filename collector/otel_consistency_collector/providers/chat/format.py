@@ -2,6 +2,7 @@
 
 from ...model import Decision, Json, ToolCall, Usage
 from ..errors import is_malformed, rejected_output
+from ..messages import thinking
 from ..shapes import content_text, count, json_text, string, table, tables, with_text
 from ..turn import Turn, tool_result
 
@@ -103,6 +104,8 @@ def tools(body: Json) -> dict[str, Json]:
 
 
 def with_system_text(body: Json, text: str) -> Json:
+    if thinking.is_bound(body):  # Claude, behind a gateway.
+        return thinking.with_closing_system_text(body, text)
     messages = tables(body.get("messages"))
     last = last_of_system_prompt(messages)
     if last < 0:

@@ -77,8 +77,8 @@ def tools(body: Json) -> dict[str, Json]:
 
 
 def with_system_text(body: Json, text: str) -> Json:
-    if thinking.is_bound(body):  # Only a message at the end leaves that thinking valid.
-        return {**body, "messages": [*tables(body.get("messages")), {"role": "system", "content": text}]}
+    if thinking.is_bound(body):
+        return thinking.with_closing_system_text(body, text)
     return {**body, "system": with_text(body.get("system"), text)}
 
 
