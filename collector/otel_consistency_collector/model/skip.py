@@ -66,7 +66,8 @@ _ADVICE = {
     Skip.UNSUPPORTED_API: "The call is to an API that we can't replay. Use the provider's chat API.",
     Skip.SERVER_STATE: "The request rests on history or files that the provider holds. "
     "Send the whole history in the request, and reasoning with its `encrypted_content`. For "
-    "`previous_response_id`, add it to `allowed_fields` and replay with a key of the agent's project.",
+    "`previous_response_id`, use our instrumentor, add the field to `allowed_fields`, and replay with a key "
+    "of the agent's project.",
     Skip.HOSTED_TOOL: "The provider would run a tool, which a replay must not cause. Nothing needs doing.",
     Skip.UNSAFE_FIELD: "The request has a field or item that is not known to be safe. "
     "If a field is safe, add it to `allowed_fields`.",

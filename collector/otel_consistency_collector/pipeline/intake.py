@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..ingest import Reader
 from ..model import Batch, Call, Content, Mode, Observation, Skip, Tags
@@ -57,7 +57,9 @@ class BatchProcessor:
         self._runs = Grouping(tx, self._observations, traces)
         self._stored = deduplication.StoredSteps(tx, traces)
         self._writer = StepWriter(tx, self._runs)
-        parser = CallParser(intake.settings.allowed_fields, intake.estimate_cost)
+        parser = CallParser(
+            intake.settings.allowed_fields, intake.estimate_cost, partial(steps.has_request, tx)
+        )
         self._counters = StepCounters(tx, intake.labels, intake.replica)
         self._pending = PendingCounts(self._runs, self._counters)
         self._buffer = StepBuffer(

@@ -8,7 +8,7 @@ from ..model import Api, Content, Decision, Fidelity, Request, Skip, Upstream
 from ..model.ids import normalize_id
 from ..store.tables import messages
 from ..store.tables.steps import Step
-from .history import History
+from .history import History, hash64
 
 # Expected tokens to replay a request, from its service, its size in bytes and its reply's length in tokens.
 CostEstimator = Callable[[str, Request, int, int], int]
@@ -34,14 +34,16 @@ class CallParser:
 
     allowed_fields: tuple[str, ...]
     estimate_cost: CostEstimator
+    is_stored: Callable[[int, int], bool]  # Whether a run has the request that got a response, by its digest.
     splitter: messages.RequestSplitter = field(default_factory=messages.RequestSplitter)
     _latest: dict[int, ParsedCall] = field(default_factory=dict)  # By run.
+    _safe_responses: set[int | None] = field(default_factory=set)
 
     def parse(self, step: Step, content: Content | Skip) -> ParsedCall | Skip:
         if isinstance(content, Skip):
             return content
         request = content.request
-        unsafe = providers.check(request, self.allowed_fields)
+        unsafe = self._check(step, request)
         # A request that will never be sent is not stored: it may hold a hosted tool's credentials.
         parts = [] if unsafe else self.splitter.split(request, step.run)
         cost = (
@@ -63,6 +65,16 @@ class CallParser:
             cost=cost,
         )
         return found
+
+    def _check(self, step: Step, request: Request) -> Skip | None:
+        if unsafe := providers.check(request, self.allowed_fields):
+            return unsafe
+        if earlier := providers.unvouched_reply(request, self.allowed_fields):
+            digest = hash64(earlier)
+            if digest not in self._safe_responses and not self.is_stored(step.run, digest):
+                return Skip.SERVER_STATE
+        self._safe_responses.add(step.response)
+        return None
 
     def _history(self, content: Content, parts: list[bytes], before: ParsedCall | None) -> History:
         """Hash the conversation. A step mostly repeats the one before it, and adds a few messages."""

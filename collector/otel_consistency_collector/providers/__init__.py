@@ -30,7 +30,7 @@ from .rebuilding.shapes import present, schema_format
 from .rebuilding.transcript import Message, Text, Transcript
 from .registry import HOSTS, SPECS, host_for
 from .safety import DELIVERY_FIELDS, Unsafe
-from .shapes import count
+from .shapes import count, json_text
 from .thinking import Thinking, is_reasoning_model
 from .turn import Turn, site
 
@@ -63,6 +63,7 @@ __all__ = [
     "thinking_of",
     "tools",
     "turns",
+    "unvouched_reply",
     "usage",
     "wire_request",
     "with_system_text",
@@ -138,6 +139,8 @@ def thinking_of(request: Request) -> Thinking:
 def check(request: Request, allowed_fields: Collection[str] = ()) -> Skip | None:
     """Why the request must not be replayed, or None where all of it is known to have no side effects."""
     spec = SPECS[request.api]
+    if request.upstream.provider in spec.chain_providers:  # The pipeline sees to the rest of the chain.
+        allowed_fields = (*allowed_fields, spec.chain_field)
     try:
         spec.check(request.body, allowed_fields)
     except Unsafe as unsafe:
@@ -145,6 +148,15 @@ def check(request: Request, allowed_fields: Collection[str] = ()) -> Skip | None
     except (AttributeError, KeyError, TypeError, RecursionError):
         return Skip.MALFORMED
     return None if request.body[spec.history_field] or request.body.get("instructions") else Skip.MALFORMED
+
+
+def unvouched_reply(request: Request, allowed_fields: Collection[str]) -> str:
+    """The id of the reply that the request continues, unless the user vouches for such history.
+
+    That history can declare a hosted tool, so the step that got the reply must have been safe too.
+    """
+    field = SPECS[request.api].chain_field
+    return json_text(request.body.get(field)) if field and field not in allowed_fields else ""
 
 
 def with_system_text(request: Request, text: str) -> Request:

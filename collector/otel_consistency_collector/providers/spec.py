@@ -43,6 +43,8 @@ class ApiSpec:
     built_in_tools: Callable[[Json], int] = lambda body: 0  # Those whose definition the provider adds.
     # Whether it names earlier input or reasoning, which the provider holds and adds to the prompt.
     names_held_input: Callable[[Json], bool] = lambda body: False
+    chain_field: str = ""  # Names the reply whose whole history the request continues.
+    chain_providers: tuple[str, ...] = ()  # Those that only read that history for a replay.
     with_system_text: Callable[[Json, str], Json]
     check: Callable[[Json, Collection[str]], None]  # Raises Unsafe.
     # From a redacted body and the original, if that is known: takes out what a signature no longer covers.

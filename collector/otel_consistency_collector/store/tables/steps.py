@@ -69,6 +69,12 @@ def outline(step: Step) -> Request:
     return Request(Api(step.api), {"model": step.model}, Upstream.from_text(step.upstream))
 
 
+def has_request(tx: Transaction, run: int, response: int) -> bool:
+    """Whether the run keeps the request that got this response. An unsafe one is never kept."""
+    query = "SELECT 1 FROM steps WHERE run = ? AND response = ? AND parts IS NOT NULL LIMIT 1"
+    return tx.one(query, run, response) is not None
+
+
 def of_run(tx: Transaction, run: int) -> list[Step]:
     return STEPS.where(tx, "run = ? ORDER BY started, id", run)
 
