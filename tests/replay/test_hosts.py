@@ -135,6 +135,8 @@ async def test_gemini_gets_a_key_candidates_and_a_cap_that_leaves_room_to_think(
         ("bedrock", 403, '{"message": "The request signature we calculated ... /model/m"}', WaitCause.AUTH),
         ("bedrock", 403, '{"message": "You don\'t have access to the model"}', Skip.REFUSED),
         ("bedrock", 429, '{"message": "Too many tokens, please wait"}', WaitCause.RATE_LIMIT),
+        ("bedrock", 424, '{"message": "Model produced invalid sequence as part of ToolUse"}', None),
+        ("ollama", 500, '{"error": "error parsing tool call: raw=..."}', None),
         ("ollama", 404, '{"error": "model \'q\' not found"}', Skip.REFUSED),
     ],
 )

@@ -71,6 +71,19 @@ class StoredSteps:
         for step in alike:
             if step.source != new.source and _same_across_traces(step, new):
                 return step
+        return self._wrapped(new)
+
+    def _wrapped(self, new: Step) -> Step | None:
+        """Find a report within this one, or around it, whose link to it was merged in an earlier batch."""
+        if not new.output_tokens:
+            return None
+        for source, reported in self._by_trace[new.trace].items():
+            for step in reported if source != new.source else ():
+                outer, inner = sorted((step, new), key=lambda each: each.started)
+                is_within = outer.started < inner.started and inner.ended < outer.ended
+                is_alike = (step.model, step.output_tokens) == (new.model, new.output_tokens)
+                if is_within and is_alike and outer.parent != inner.parent and _may_be_one_call(step, new):
+                    return step
         return None
 
 
@@ -106,7 +119,7 @@ def has_fingerprint(run: Run, step: Step) -> bool:
 def add_fingerprint(run: Run, step: Step) -> bool:
     """Remember a step in a run that stores no steps, and return whether it is new."""
     fingerprints = _with_step(run.fingerprints, step)
-    run.fingerprints = fingerprints or run.fingerprints
+    run.fingerprints = fingerprints or _with_wrapper(run.fingerprints, step)
     return fingerprints is not None
 
 
@@ -125,6 +138,14 @@ def _with_step(fingerprints: bytes, step: Step) -> bytes | None:
         elif find(source) < 0:
             return None
     return (fingerprints + new)[-_MAX_FINGERPRINT_BYTES:]
+
+
+def _with_wrapper(fingerprints: bytes, step: Step) -> bytes:
+    """Add the place of a second report of a call, since a third may wrap it or lie within it."""
+    marks = _crc(step.trace + step.span), _crc(b"parent" + step.parent)
+    return (fingerprints + b"".join(mark for mark in marks if mark not in fingerprints))[
+        -_MAX_FINGERPRINT_BYTES:
+    ]
 
 
 def _crc(key: bytes) -> bytes:

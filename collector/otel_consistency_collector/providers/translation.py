@@ -23,8 +23,10 @@ def split_prefix(model: str) -> tuple[str, str]:
 
 def own_api(provider: str, model: str) -> Api | None:
     """The API that libraries use for a provider's model, where it is not Chat Completions."""
-    if provider == "vertex" and directory.maker_of(model) == "anthropic":
+    if provider == "vertex" and directory.maker_of(split_prefix(model)[1]) == "anthropic":
         return Api.MESSAGES
+    if provider == "vertex" and "/" in split_prefix(model)[1].removeprefix("models/"):  # Another maker's.
+        return None
     return directory.PROVIDERS[provider].api if provider else None
 
 

@@ -74,15 +74,15 @@ class Endpoint:
 
     def takes(self, service: str, model: str) -> bool:
         """Whether it is meant for this service and model, in any API."""
-        names = {model, split_prefix(model)[1]}
-        return any(fnmatchcase(name, pattern) for pattern in self.settings.models for name in names) and any(
+        return any(fnmatchcase(model, pattern) for pattern in self.settings.models) and any(
             fnmatchcase(service, pattern) for pattern in self.settings.services
         )
 
     def serves(self, service: str, request: Request) -> bool:
         """Whether it could replay the request. `routing` says whether it may."""
         can_speak = self._speaks(request.api, request) or self._speaks(request.upstream.api, request)
-        return can_speak and self.takes(service, request.model)
+        as_sent = split_prefix(request.model)[1] if request.upstream.api else request.model
+        return can_speak and (self.takes(service, request.model) or self.takes(service, as_sent))
 
     def _speaks(self, api: Api | None, request: Request) -> bool:
         if self.settings.apis:

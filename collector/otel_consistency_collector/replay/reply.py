@@ -92,6 +92,8 @@ def interpret(api: Api, reply: Reply | NoReply, *, flex: bool = False, streamed:
         if streamed and not body:
             return EndpointFailure(WaitCause.UNREACHABLE, "the stream broke off", lost=True)
         reply = replace(reply, content=json_bytes(body.get("error")))
+    if reply.status >= 300 and "error" not in body and "message" in body:  # AWS's errors have no envelope.
+        body = {"error": {"message": body["message"]}}
     # An error holds a decision where it tells of a malformed tool call.
     if (reply.status < 300 or body.get("error")) and (choices := providers.decisions(api, body)):
         return Answer(choices, providers.usage(api, body), body, reply.headers, api)

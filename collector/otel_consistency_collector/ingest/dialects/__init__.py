@@ -2,6 +2,7 @@
 
 from ..span import Dialect, Span
 from . import (
+    adk,
     anthropic,
     genai,
     langfuse,
@@ -18,6 +19,7 @@ from . import (
 _DIALECTS = (
     own.DIALECT,
     openinference.DIALECT,
+    adk.DIALECT,
     vercel_legacy.DIALECT,
     openllmetry.DIALECT,
     pydantic_ai.DIALECT,

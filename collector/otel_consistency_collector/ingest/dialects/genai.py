@@ -6,16 +6,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...model import Api, IncompleteRequestError, Json, Skip
+from ...model import Api, Content, IncompleteRequestError, Json, Skip
 from ...model.ids import normalize_id
-from ...providers import api_of, rebuild
+from ...providers import api_of, directory, rebuild
 from ...providers.parsing import structured
 from ...providers.rebuilding import parts
 from ...providers.rebuilding.shapes import present, schema_format
 from ...providers.rebuilding.transcript import SYSTEM_ROLES, Message, Part, ToolResult, ToolUse, Transcript
+from ...providers.translation import split_prefix
 from .. import events
 from ..span import Dialect, Span
-from . import message_events
+from . import litellm, message_events
 
 MESSAGES = "gen_ai.input.messages"
 TOOLS = "gen_ai.tool.definitions"
@@ -41,6 +42,7 @@ _PARAMETERS = {
 }
 # opentelemetry-instrumentation-openai-v2, which never records tools.
 _WITHOUT_TOOLS = ("opentelemetry.instrumentation.openai_v2", "opentelemetry.util.genai.handler")
+_THROUGH_LITELLM = ("litellm", "gcp.vertex.agent")  # Their models' names may have its prefix.
 _WHOLE_NUMBERS = ("top_k", "max_tokens", "seed", "n")
 _STREAMED = ("gen_ai.request.stream", "gen_ai.is_streaming", "llm.is_streaming")
 
@@ -213,4 +215,13 @@ def read_part(part: Json) -> Part:
     return parts.part(part)
 
 
-DIALECT = Dialect(is_call, lambda span: rebuild(transcript(span)), awaits_events=awaits_events)
+def _read(span: Span) -> Content:
+    content = rebuild(transcript(span))
+    if span.origin.scope in _THROUGH_LITELLM:
+        named = directory.named(span.attributes.label("gen_ai.provider.name", "gen_ai.system"))
+        if named and split_prefix(content.request.model)[0] == named:
+            return litellm.as_sent(content)
+    return content
+
+
+DIALECT = Dialect(is_call, _read, awaits_events=awaits_events)

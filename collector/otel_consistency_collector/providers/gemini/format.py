@@ -111,23 +111,23 @@ def tools(body: Json) -> dict[str, Json]:
     groups = (fields(tool).get("functionDeclarations") for tool in repeated(body.get("tools")))
     declared = (fields(function) for group in groups for function in repeated(group))
     return {
-        name: table(function.get("parametersJsonSchema")) or _json_schema(function.get("parameters"))
+        name: table(function.get("parametersJsonSchema")) or json_schema(function.get("parameters"))
         for function in declared
         if (name := string(function.get("name")))
     }
 
 
-def _json_schema(schema: object) -> Json:
+def json_schema(schema: object) -> Json:
     """Gemini's own kind of schema has its types in capitals."""
     converted = fields(schema)
     if isinstance(kind := converted.get("type"), str):
         converted["type"] = kind.lower()
     if properties := table(converted.get("properties")):
-        converted["properties"] = {name: _json_schema(inner) for name, inner in properties.items()}
+        converted["properties"] = {name: json_schema(inner) for name, inner in properties.items()}
     if "items" in converted:
-        converted["items"] = _json_schema(converted["items"])
+        converted["items"] = json_schema(converted["items"])
     if "anyOf" in converted:
-        converted["anyOf"] = list(map(_json_schema, tables(converted["anyOf"])))
+        converted["anyOf"] = list(map(json_schema, tables(converted["anyOf"])))
     return converted
 
 

@@ -20,7 +20,6 @@ from .format import camel_case
 
 _SAMPLING = ("temperature", "top_p", "top_k", "seed", "frequency_penalty", "presence_penalty")
 _MODES = {"auto": "AUTO", "none": "NONE", "required": "ANY"}
-_NEEDS_SIGNATURES = re.compile(r"gemini-([3-9]|\d\d)")
 
 
 def body(transcript: Transcript) -> Json:
@@ -40,9 +39,14 @@ def body(transcript: Transcript) -> Json:
     )
 
 
+def needs_signatures(model: str) -> bool:
+    """From Gemini 3 on, each reply's first call since the user last spoke needs its signature back."""
+    return bool(re.search(r"gemini-([3-9]|\d\d)", model))
+
+
 def check(transcript: Transcript) -> None:
-    """Refuses calls that lost their signature. From Gemini 3 on, each reply's first call needs it back."""
-    if _NEEDS_SIGNATURES.search(transcript.model):
+    """Refuses calls that lost their signature."""
+    if needs_signatures(transcript.model):
         for message in current_turn(transcript):
             calls = [part for part in message.parts if isinstance(part, ToolUse)]
             if calls and not _signature(calls[0]):

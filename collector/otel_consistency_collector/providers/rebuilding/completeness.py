@@ -47,12 +47,15 @@ def _lacks_its_result(message: Message) -> bool:
 
 
 def _was_longer(transcript: Transcript, parts: list[Part], body: Json) -> bool:
-    """Whether the provider counted far more tokens than this text could make."""
-    if transcript.input_tokens <= _WRAPPING_TOKENS:
-        return False
     nested = [inner for part in parts if isinstance(part, ToolResult) for inner in part.parts]
-    if any(isinstance(part, Media) for part in parts + nested):
+    has_media = any(isinstance(part, Media) for part in parts + nested)
+    return not has_media and counted_more(transcript.input_tokens, body)
+
+
+def counted_more(input_tokens: int, body: Json) -> bool:
+    """Whether the provider counted far more tokens than this text could make."""
+    if input_tokens <= _WRAPPING_TOKENS:
         return False
     text = dump(body).encode(errors="replace")
     others = len(text.translate(None, _LETTERS))
-    return transcript.input_tokens > (len(text) - others) / _LETTERS_PER_TOKEN + others + _WRAPPING_TOKENS
+    return input_tokens > (len(text) - others) / _LETTERS_PER_TOKEN + others + _WRAPPING_TOKENS

@@ -7,17 +7,18 @@ from ....model import Content, IncompleteRequestError, Skip
 from ....model.ids import normalize_id
 from ....providers.parsing import parse, parse_or_none
 from ....providers.rebuilding.parts import HIDDEN
+from ....providers.shapes import table
 from ...span import Dialect, Span
 from ...values import Attributes, label_of
-from .. import litellm
-from . import agents, flattened, langchain, sdk_call
+from .. import google, litellm
+from . import agents, bedrock, flattened, gemini, langchain, sdk_call
 
 _KIND = "openinference.span.kind"
 # The kind is set last, so it is the first to go when a span has too many attributes.
 _SIGNS = ("llm.invocation_parameters", "llm.input_messages.0.message.role", "llm.token_count.prompt")
-_HIDDEN_MEDIA = re.compile(r'"(url|image_url|data|file_data|base64)":\s*"[^"]{0,100}__REDACTED__"')
+_HIDDEN_MEDIA = re.compile(r'"(url|image_url|data|file_data|base64|bytes)":\s*"[^"]{0,100}__REDACTED__"')
 _MODEL = re.compile(rb'"model":\s*"([^"\\]*)"')
-_RESPONSE_ID = re.compile(rb'"id":\s*"((?:chatcmpl|resp_|msg_)[^"\\]*)"')
+_RESPONSE_ID = re.compile(rb'"(?:id":\s*"(?=chatcmpl|resp_|msg_)|response_id":\s*")([^"\\]*)"')
 
 
 def _is_call(span: Span) -> bool:
@@ -31,12 +32,22 @@ def _is_call(span: Span) -> bool:
 
 def _read(span: Span) -> Content:
     content = _content(span)
-    return litellm.unprefixed(content) if span.origin.scope.endswith("litellm") else content
+    if span.origin.scope.endswith(("litellm", "dspy")):
+        return litellm.as_sent(
+            content, table(parse_or_none(span.attributes.get("llm.invocation_parameters")))
+        )
+    return content
 
 
 def _content(span: Span) -> Content:
     given, reply = _input(span.attributes), span.attributes.get("output.value")
     reply = None if reply == HIDDEN else parse_or_none(reply) or reply
+    if google.is_adk_request(given):
+        return google.read_adk(given, reply)
+    if gemini.is_input(given):
+        return gemini.read(span, given, reply)
+    if bedrock.is_call(span, given):
+        return bedrock.read(span, given, reply)
     if sdk_call.is_request(given):
         return sdk_call.read(span, given, reply)
     if langchain.is_input(given):
@@ -64,6 +75,8 @@ def _model(span: Span) -> str:
     attributes = span.attributes
     if name := attributes.label("llm.request.model_name"):
         return name
+    if span.origin.scope.endswith(("bedrock", "google_genai")):  # A `model` in their input is a tool's.
+        return attributes.label("llm.model_name").removeprefix("models/")
     for key in ("llm.invocation_parameters", "input.value"):
         # In text inside JSON the quotes are escaped, so this finds a real field without parsing.
         if key in attributes.raw and (match := _MODEL.search(attributes.raw[key])):
