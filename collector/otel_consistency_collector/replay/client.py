@@ -100,6 +100,8 @@ class _Transport(httpx2.AsyncBaseTransport):
             except CredentialsError as error:
                 return self._unauthorised(error)
         silence = request.extensions["timeout"]["read"]
+        if silence:  # llama.cpp drops the connection after a stream, without saying so.
+            headers["connection"] = "close"
         timeout = aiohttp.ClientTimeout(connect=CONNECT_SECONDS, sock_read=silence)
         try:
             async with self._session.post(
