@@ -155,7 +155,7 @@ class Conversations:
 
 
 def _unprefixed(step: Step) -> Step:
-    from ....ingest.dialects.litellm import unprefixed  # All of `ingest` comes with it: slow to import.
+    from ....ingest.dialects.litellm import as_sent  # All of `ingest` comes with it: slow to import.
 
     assert step.request and step.fidelity
-    return replace(step, request=unprefixed(Content(step.request, step.live, step.fidelity)).request)
+    return replace(step, request=as_sent(Content(step.request, step.live, step.fidelity)).request)
