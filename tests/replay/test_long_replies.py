@@ -53,7 +53,8 @@ async def test_a_thinkers_cap_shrinks_until_a_small_context_takes_it(rig, provid
     too_long = error(400, "The maximum context length is 2048 tokens.")
     provider.fail(too_long, when=lambda received: received.body["max_tokens"] > 1500)
     assert isinstance(await rig().replay(step(model="qwen3-8b")), Replayed)
-    assert bodies(provider, "max_tokens") == [8192, 2730, 910]
+    assert isinstance(await rig().replay(step(model="qwen3-8b", thinking_budget=1000)), Replayed)
+    assert bodies(provider, "max_tokens") == [8192, 2730, 910, 9192, 3730, 1910, 1303]
 
 
 @pytest.mark.parametrize("api", APIS)

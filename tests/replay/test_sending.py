@@ -172,3 +172,11 @@ async def test_a_per_minute_limit_holds_requests_back(rig, provider):
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(one.replay(), 0.3)
     assert len(provider.requests) == 1
+
+
+async def test_a_beta_feature_in_the_body_gets_its_header(rig, provider):
+    edits = {"edits": [{"type": "clear_thinking_20251015"}, {"type": "compact_20260112"}]}
+    await rig().replay(step(Api.MESSAGES, context_management=edits), k=1)
+    await rig().replay(step(Api.MESSAGES, '{"type":"compact_20260112"}'), k=1)
+    sent = [received.headers.get("anthropic-beta") for received in provider.requests]
+    assert sent == ["context-management-2025-06-27,compact-2026-01-12", None]

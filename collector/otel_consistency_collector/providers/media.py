@@ -25,7 +25,8 @@ def attachments_within(value: object, label: str = "") -> Iterator[Attachment]:
     """Those in a history or a part of one. `label` gathers the keys and types on the way to `value`."""
     if isinstance(value, list):
         for item in value:
-            if isinstance(item, dict):
+            # Most messages are plain text.
+            if isinstance(item, dict) and (type(item.get("content")) is not str or "images" in item):
                 yield from attachments_within(item, label)
     elif isinstance(value, dict) and value.get("type") not in ("text", "redacted_thinking"):
         for key, member in value.items():

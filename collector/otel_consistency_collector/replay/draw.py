@@ -226,8 +226,8 @@ class Draw:
             self._session.warn(self._model, "prompt cache", "it is written and never read", advice)
 
     def _fall_back(self, refusal: Refusal, sent: Sent, tried: set[ParameterFallback]) -> Skip | None:
-        if refusals.needs_smaller_cap(self._outgoing, sent, refusal):
-            self._spending.cap, self._growths = sent.cap // 3, _MOST_GROWTHS
+        if cap := refusals.smaller_cap(self._outgoing, sent, refusal):
+            self._spending.cap, self._growths = cap, _MOST_GROWTHS
             return None
         if found := refusals.remedy(self._outgoing, sent, refusal, tried):
             self._guesses[found.fallback] = found.scope

@@ -37,13 +37,14 @@ class Remedy(NamedTuple):
     scope: Scope
 
 
-def needs_smaller_cap(outgoing: Outgoing, sent: Sent, refusal: Refusal) -> bool:
-    """Whether our cap is more than the model takes, alone or with this prompt."""
-    complaint, least = refusal.complaint, _SMALLEST_CAP + 3 * providers.thinking_of(outgoing.request).budget
+def smaller_cap(outgoing: Outgoing, sent: Sent, refusal: Refusal) -> int | None:
+    """The cap to try, where ours is more than the model takes, alone or with this prompt."""
+    complaint, budget = refusal.complaint, providers.thinking_of(outgoing.request).budget
     is_too_long = (
-        refusal.status in (400, 413, 422, 429) and _TOO_LONG.search(complaint) and "token" in complaint
+        "token" in complaint and _TOO_LONG.search(complaint) and refusal.status in (400, 413, 422, 429)
     )
-    return bool(is_too_long) and outgoing.capped_by_us and sent.cap > least
+    room = sent.cap - budget  # The request's own thinking budget must still fit.
+    return budget + room // 3 if is_too_long and outgoing.capped_by_us and room > _SMALLEST_CAP else None
 
 
 def remedy(outgoing: Outgoing, sent: Sent, refusal: Refusal, tried: Set[Fallback]) -> Remedy | None:

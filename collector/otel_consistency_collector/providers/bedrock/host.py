@@ -2,7 +2,7 @@
 
 from ...model import Api, Json, Request
 from .. import routes
-from ..messages.host import version_header
+from ..messages.host import version_headers
 from ..spec import Host, segment
 
 
@@ -33,7 +33,7 @@ class BedrockHost(Host):
         return sent | {"anthropic_version": "bedrock-2023-05-31"} if request.api is Api.MESSAGES else sent
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:
-        return super().headers(address, content) | version_header(address)
+        return super().headers(address, content) | version_headers(address, content)
 
     def _method(self, request: Request) -> str:
         """The route's last word, where the route names the model."""

@@ -2,7 +2,7 @@
 
 from ...model import Api, Json, Request
 from .. import routes
-from ..messages.host import version_header
+from ..messages.host import version_headers
 from ..spec import Host, segment
 
 
@@ -22,7 +22,7 @@ class OpenAIHost(Host):
         return sent | {"model": _deployment(request)} if self.provider == "azure" else sent
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:
-        anthropics = version_header(address)
+        anthropics = version_headers(address, content)
         if anthropics and self.key:
             anthropics["x-api-key"] = self.key
         return super().headers(address, content) | anthropics
@@ -55,7 +55,7 @@ class AzureHost(OpenAIHost):
         return sent if is_in_url else sent | {"model": _deployment(request)}
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:
-        anthropics = version_header(address)
+        anthropics = version_headers(address, content)
         names = ("api-key", "x-api-key") if anthropics else ("api-key",)
         return dict.fromkeys(names if self.key else (), self.key) | anthropics
 

@@ -4,6 +4,7 @@ import re
 
 from ...model import Api, Json, Request
 from .. import routes
+from ..messages.betas import beta_header
 from ..spec import Host, segment
 
 _BASE = re.compile(
@@ -66,7 +67,9 @@ class GoogleHost(Host):
     def headers(self, address: str, content: bytes) -> dict[str, str]:
         if "/chat/completions" in address:
             return super().headers(address, content)
-        return {"x-goog-api-key": self.key} if self.key else {}
+        return ({"x-goog-api-key": self.key} if self.key else {}) | beta_header(
+            content
+        )  # That is for Claude.
 
 
 def _resource(model: str, publisher: str) -> str:

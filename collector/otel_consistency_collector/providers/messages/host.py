@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from ...model import Api, Json, Request
 from ..spec import Host
+from .betas import beta_header
 
 _BEDROCK_NAME = re.compile(r".*anthropic\.(claude-.+?)(?:-v\d+(?::\d+)?)?")
 
@@ -25,9 +26,11 @@ class AnthropicHost(Host):
         return sent | {"model": on_bedrock[1] if on_bedrock else request.model.replace("@", "-")}
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:
-        return ({"x-api-key": self.key} if self.key else {}) | version_header(address)
+        return ({"x-api-key": self.key} if self.key else {}) | version_headers(address, content)
 
 
-def version_header(address: str) -> dict[str, str]:
-    """The header that Messages demands, if the address is that API's."""
-    return {"anthropic-version": "2023-06-01"} if urlsplit(address).path.endswith("/messages") else {}
+def version_headers(address: str, content: bytes) -> dict[str, str]:
+    """The headers that Messages demands, if the address is that API's."""
+    if not urlsplit(address).path.endswith("/messages"):
+        return {}
+    return {"anthropic-version": "2023-06-01"} | beta_header(content)
