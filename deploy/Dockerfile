@@ -2,7 +2,7 @@
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
-ARG EXTRAS=collector,postgres
+ARG EXTRAS=collector,postgres,bedrock,google,azure
 COPY . /source
 RUN python -m venv /opt/otel-consistency \
     && /opt/otel-consistency/bin/pip install --no-cache-dir "/source[${EXTRAS}]"

@@ -150,3 +150,9 @@ async def test_each_providers_errors_are_understood(at, provider, kind, status, 
         assert {each.essence() for each in result.candidates} == {Decision.malformed()}
     else:
         assert getattr(result, "cause", result) is outcome
+
+
+async def test_geminis_retry_delay_pauses_the_endpoint(at, provider):
+    provider.fail(raw(b'{"error": {"code": 429, "details": [{"retryDelay": "41.5s"}]}}', 429))
+    wait = await at("gemini").replay(captured(Api.GEMINI, AGENTS + GEMINI))
+    assert wait.cause is WaitCause.RATE_LIMIT and 41 < wait.seconds < 60

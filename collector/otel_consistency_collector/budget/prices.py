@@ -8,6 +8,7 @@ from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from ..model import Usage
+from ..providers.directory import PROVIDERS
 from ..settings import BudgetSettings, ReplaySettings
 from ..settings.budget import Price
 
@@ -25,9 +26,9 @@ class Prices:
         self._own = settings.prices
         self._urls: tuple[str, ...] = ()
         if isinstance(settings, ReplaySettings):
-            self._urls = tuple(
-                filter(None, [settings.replay_url, *(each.url for each in settings.endpoints)])
-            )
+            official = (each.url for name, each in PROVIDERS.items() if name in settings.provider)
+            listed = (each.url for each in settings.endpoints)
+            self._urls = tuple(filter(None, [settings.replay_url, *listed, *official]))
 
     async def load(self) -> None:
         """Load the table in a thread, so that its first use does not block for half a second."""

@@ -45,6 +45,12 @@ class ApiError:
     summary: str  # Safe to log.
     complaint: str  # The endpoint's words in lower case, which may quote the prompt or the key.
 
+    @property
+    def retry_after(self) -> float:
+        """Google says in the body how many seconds to wait."""
+        found = re.search(r'"retrydelay": ?"(\d{1,6})', self.complaint)
+        return int(found[1]) + 1 if found else 0
+
 
 def read(status: int, body: Json, content: bytes) -> ApiError:
     error = table(body.get("error"))

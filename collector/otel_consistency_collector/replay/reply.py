@@ -131,7 +131,7 @@ def _failure(api: Api, reply: Reply, body: Json, flex: bool) -> Refusal | Endpoi
     return EndpointFailure(
         WaitCause(error.cause),
         error.summary,
-        retry_after=_retry_after(reply.headers),
+        retry_after=_retry_after(reply.headers) or min(error.retry_after, LONGEST_RETRY_AFTER),
         usage=providers.usage(api, body),
         lost=error.status in (502, 504, 524),
     )

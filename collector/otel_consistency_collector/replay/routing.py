@@ -15,6 +15,9 @@ GENERAL_ADVICE = (
 )
 
 
+_COMMON_APIS = (Api.CHAT, Api.RESPONSES, Api.MESSAGES)
+
+
 class _Fit(Enum):
     OWN = auto()  # It is the step's provider, its entry asks for the step, or nothing says otherwise.
     GATEWAY = auto()  # It is no public provider, so it may lead to any.
@@ -55,8 +58,9 @@ def _fit(endpoint: Endpoint, request: Request) -> _Fit | None:
         return _Fit.OWN if made_at in map(directory.named, settings.providers) else None
     if made_at in endpoint.providers or "models" in settings.model_fields_set:
         return _Fit.OWN
-    if endpoint.source is Source.PROVIDER:  # It takes a step that names no provider by its model.
-        return _Fit.OWN if not made_at and directory.maker_of(request.model) == endpoint.maker else None
+    if endpoint.source is Source.PROVIDER:  # It takes a step that names no provider by its model or API.
+        is_its_own = directory.maker_of(request.model) == endpoint.maker or request.api not in _COMMON_APIS
+        return _Fit.OWN if is_its_own and not made_at else None
     if not made_at:
         return _Fit.OWN
     return None if endpoint.conventions.provider else _Fit.GATEWAY

@@ -216,7 +216,7 @@ def _advice(tx: Transaction, context: ViewContext, query: OverviewQuery, coverag
     elif coverage.seen > sum(skipped.steps for skipped in coverage.skips) and query.mode is Mode.FAITHFUL:
         yield "Steps were scored earlier. Choose a longer window."
     if not context.has_endpoints:
-        yield "There is no endpoint to replay to. Set `--replay-url` and `OPENAI_API_KEY`."
+        yield "There is no endpoint to replay to. Set `--provider` or `--replay-url`."
     if query.mode is Mode.STRESS:
         on = context.settings.stress
         yield (
