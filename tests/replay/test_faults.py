@@ -173,6 +173,12 @@ async def test_a_malformed_call_that_comes_as_an_error_is_a_candidate(rig, provi
     assert (result.served_model, one.counts["default", "ok"]) == ("m", 5)
 
 
+async def test_an_error_for_one_of_n_choices_is_no_sample_and_no_sign_of_a_cache(rig, provider):
+    provider.fail(error(400, code="tool_use_failed"), times=1)
+    provider.fail(edited(lambda reply: reply.update(id="chatcmpl-1")))
+    assert (await rig().replay()).candidates == (Decision("ok"),) * 5
+
+
 async def test_one_customers_spent_budget_holds_up_nobody(rig, provider):
     provider.fail(error(429, "ExceededBudget: End User=ana over budget.", type="budget_exceeded"), times=1)
     one = rig()

@@ -31,6 +31,8 @@ class CacheDetector:
 
     def is_hit(self, answer: Answer, request_key: int) -> bool:
         """Whether this reply, taken alone, came from a cache."""
+        if answer.is_error:
+            return False
         reply_id = answer.id
         self._first = self._first or (reply_id, request_key)
         self._ids_vary |= reply_id != self._first[0]

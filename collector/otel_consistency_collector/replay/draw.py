@@ -202,6 +202,9 @@ class Draw:
         hit = capabilities.cache_detector.is_hit(answer, self._request_key)
         self._session.report(answer, self._model, cached=hit)
         used = self._spending.charge_answer(answer, sent.choices, is_cache_hit=hit)
+        if answer.is_error and sent.choices > 1:  # It hides the good choices, and how many were bad.
+            capabilities.fallbacks.add(ParameterFallback.NO_N)
+            return
         capabilities.prompt_cache.learn(answer.usage, is_repeat=bool(self._answers))
         capabilities.replied_in(used.output_tokens // len(answer.choices))
         self._cached |= hit
@@ -218,7 +221,7 @@ class Draw:
             elif choice:
                 self._candidates.append(choice)
         capabilities.fallbacks |= {each for each, scope in self._guesses.items() if scope is not Scope.STEP}
-        if sent.choices > 1 and len(answer.choices) == 1 and answer.choices[0] and "error" not in answer.body:
+        if sent.choices > 1 and len(answer.choices) == 1 and answer.choices[0]:
             capabilities.fallbacks.add(ParameterFallback.NO_N)
         if sent.is_marked and capabilities.prompt_cache.is_wasteful:
             capabilities.fallbacks.add(ParameterFallback.NO_CACHE_MARKS)

@@ -40,6 +40,11 @@ class Answer:
     api: Api
 
     @property
+    def is_error(self) -> bool:
+        """Whether it came as an error, for the model's malformed output. It then has no id and no usage."""
+        return bool(self.body.get("error"))
+
+    @property
     def id(self) -> str:
         return string(self.body.get(providers.SPECS[self.api].id_field))
 
