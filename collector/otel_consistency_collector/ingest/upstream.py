@@ -8,7 +8,10 @@ from ..providers.translation import own_api
 from .span import Span
 
 # The most telling first. OpenInference's `llm.system` names only the model's maker or the SDK.
-_PROVIDER = ("llm.provider", "gen_ai.provider.name", "gen_ai.system", "ai.model.provider", "llm.system")
+_PROVIDER = (
+    *("llm.provider", "gen_ai.provider.name", "gen_ai.system", "ai.model.provider", "llm.system"),
+    "langfuse.observation.metadata.ls_provider",
+)
 
 
 def upstream_of(span: Span, api: Api, model: str) -> Upstream:

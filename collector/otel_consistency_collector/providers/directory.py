@@ -25,7 +25,10 @@ class Provider:
 
 
 _GOOGLE = "gcp.gemini google-gla google.generative-ai google_genai google_ai_studio"
-_VERTEX = "gcp.vertex_ai vertex_ai vertex_ai_beta vertexai google-vertex google.vertex google_vertexai"
+_VERTEX = """
+    gcp.vertex_ai vertex_ai vertex_ai_beta vertexai google-vertex google.vertex google_vertexai
+    vertex.anthropic
+    """
 _PROVIDERS = (
     Provider("openai", "*.openai.com", "", "https://api.openai.com/v1", "OPENAI_API_KEY", maker="openai"),
     Provider(
@@ -134,7 +137,7 @@ def at(host: str) -> str:
 
 def named(name: str) -> str:
     """The provider that a library's name stands for, such as `aws.bedrock` or `groq.chat`."""
-    name = name.lower()
+    name = name.lower().strip('"')
     return _BY_NAME.get(name) or _BY_NAME.get(name.rpartition(".")[0], "")
 
 

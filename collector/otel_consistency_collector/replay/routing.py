@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import chain
 
 from ..model import Api, Request
 from ..providers import directory
@@ -31,12 +32,18 @@ def route(endpoints: Sequence[Endpoint], service: str, request: Request) -> Endp
 
 
 def route_model(endpoints: Sequence[Endpoint], service: str, model: str) -> Endpoint | None:
-    """The endpoint for a model that a setting names: its maker's, else the first that is no other maker's."""
+    """The endpoint for a setting's model: one that lists it, else its maker's, else no other maker's."""
     maker = directory.maker_of(model)
     able = [each for each in endpoints if each.takes(service, model)]
-    makers = (each for each in able if maker and each.maker == maker)
-    others = (each for each in able if not (each.maker and each.source is Source.PROVIDER))
-    return next(makers, None) or next(others, None)
+    makers = (
+        each
+        for each in able
+        if maker and any(directory.PROVIDERS[name].maker == maker for name in each.providers)
+    )
+    # A name that we don't know may be a deployment's or a tuned model's, unless nothing chose the endpoint.
+    others = (each for each in able if not (each.maker and (maker or each.source is Source.PROVIDER)))
+    named = (each for each in able if "models" in each.settings.model_fields_set)
+    return next(chain(named, makers, others), None)
 
 
 def advice(request: Request) -> str:
@@ -52,7 +59,9 @@ def advice(request: Request) -> str:
 
 def _fit(endpoint: Endpoint, request: Request) -> _Fit | None:
     settings, made_at = endpoint.settings, request.upstream.provider
-    if not made_at and endpoint.maker:  # Those who serve open models put the maker before the name.
+    if not made_at and directory.maker_of(request.model) == "bedrock":
+        made_at = "bedrock"
+    elif not made_at and endpoint.maker:  # Those who serve open models put the maker before the name.
         made_at = split_prefix(request.model)[0]
     if settings.providers:
         return _Fit.OWN if made_at in map(directory.named, settings.providers) else None

@@ -67,9 +67,8 @@ class GoogleHost(Host):
     def headers(self, address: str, content: bytes) -> dict[str, str]:
         if "/chat/completions" in address:
             return super().headers(address, content)
-        return ({"x-goog-api-key": self.key} if self.key else {}) | beta_header(
-            content
-        )  # That is for Claude.
+        for_claude = beta_header(content)
+        return ({"x-goog-api-key": self.key} if self.key else {}) | for_claude
 
 
 def _resource(model: str, publisher: str) -> str:
