@@ -153,7 +153,8 @@ def measure(command: str, path: Path) -> str:
     _, status, used = os.wait4(process.pid, 0)
     assert status == 0
     size = f"{printed['runs']:,} runs" + (f", {printed['steps']:,} steps" if "steps" in printed else "")
-    return f"| `{command}` | {size} | {used.ru_maxrss * 1024 / 1e6:.0f} MB | {used.ru_utime + used.ru_stime:.0f} s |"
+    megabytes, seconds = used.ru_maxrss * 1024 / 1e6, used.ru_utime + used.ru_stime
+    return f"| `{command}` | {size} | {megabytes:.0f} MB | {seconds:.0f} s |"
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 
 from .. import providers
@@ -15,7 +15,7 @@ from ..model.recorded import FileFormat, Recording, Step
 from ..providers.shapes import json_bytes
 from ..replay import Replayer
 from ..replay.outgoing import is_cool
-from ..replay.prompt_size import BYTES_PER_TOKEN
+from ..replay.prompt_size import BYTES_PER_TOKEN, expected_input
 from ..reports.terminal import counted
 from ..settings import ReplaySettings, Settings
 
@@ -115,7 +115,7 @@ class Plan:
         runs = self.recording.runs
         calls = [job.judge_call for job in jobs if job.judge_call]
         exams = [(model, EXAM) for model in dict(calls)]
-        judge = Cost.of(calls + exams, self._settings)
+        judge = Cost.of(_summed(calls) + exams, self._settings)
         return Forecast(
             runs=sum(bool(run.steps) for run in runs),
             steps=sum(len(run.steps) for run in runs),
@@ -130,7 +130,7 @@ class Plan:
 
     def _cost(self, jobs: list[Job], usages: Iterable[Usage]) -> Cost:
         models = (job.request.model for job in jobs)
-        return Cost.of(zip(models, usages, strict=True), self._settings, replays=len(jobs))
+        return Cost.of(_summed(zip(models, usages, strict=True)), self._settings, replays=len(jobs))
 
     def _add(self, run_index: int, step_index: int, service: str, step: Step) -> None:
         request, k = step.request, self._settings.k
@@ -142,17 +142,27 @@ class Plan:
             return
         body, reply = json_bytes(request.body), _reply_tokens(step)
         self._requests.update(body)
-        call = expected_call(self._settings, request, step.live, reply)
+        measured = replace(request, input_tokens=expected_input(request, len(body)))  # Once for all modes.
+        call = expected_call(self._settings, measured, step.live, reply)
         for mode in self.modes(step):
             place = run_index, step_index, mode
             self._requests.update(repr((place, service, request.api)).encode())
             together, without_n = (
                 self._pricer.expected_usage(
-                    request, k=k, mode=mode, independent=singly, request_bytes=len(body), output_tokens=reply
+                    measured, k=k, mode=mode, independent=singly, request_bytes=len(body), output_tokens=reply
                 )
                 for singly in (False, True)
             )
             self.jobs.append(Job(place, service, step, request, reply, together, without_n, call))
+
+
+def _summed(usages: Iterable[tuple[str, Usage]]) -> list[tuple[str, Usage]]:
+    """Sums of prompts of about one length, which have one rate. Looking a price up takes a millisecond."""
+    sums: dict[tuple[str, int], Usage] = {}
+    for model, usage in usages:
+        key = model, (usage.input_tokens // usage.requests - 1) // 1000
+        sums[key] = sums[key] + usage if key in sums else usage
+    return [(model, usage) for (model, _), usage in sums.items()]
 
 
 def _reply_tokens(step: Step) -> int:

@@ -12,8 +12,7 @@ _OWN_FIELDS = ("additional_kwargs", "response_metadata", "invalid_tool_calls")
 def is_langchain(saved: Any) -> bool:
     if not isinstance(saved, dict):
         return False
-    fields = _fields(saved)
-    return bool(_role(saved)) and ("role" not in saved or any(name in fields for name in _OWN_FIELDS))
+    return ("role" not in saved or not saved.keys().isdisjoint(_OWN_FIELDS)) and bool(_role(saved))
 
 
 def unwrapped(saved: Any) -> Any:
