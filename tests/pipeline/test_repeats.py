@@ -180,8 +180,7 @@ def test_a_step_that_gets_its_content_in_a_batch_is_found_by_a_twin_in_another_t
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 0, 2)])
-@pytest.mark.parametrize("nested_call", [False, True])
-def test_wrappers_under_one_scope_are_one_step_and_another_call_is_not(store, order, nested_call):
+def test_wrappers_under_one_scope_are_one_step_and_another_call_is_not(store, order):
     trace, (first, second) = b"t" * 16, conversation("wrapped", 2)
     wrapper = {"gen_ai.operation.name": "generate_content", "gen_ai.request.model": "m"}
     outer = spans.span(wrapper, trace_id=trace, started=1, seconds=9)
@@ -191,5 +190,5 @@ def test_wrappers_under_one_scope_are_one_step_and_another_call_is_not(store, or
     pipeline = Pipeline(store, sample_rate=1)
     for at in order:
         pipeline.send((outer, inner, call)[at])
-    pipeline.send(*[other] * nested_call)
-    assert [step.skip for step in pipeline.steps()] == [""] * (1 + nested_call)
+    pipeline.send(other)
+    assert [step.skip for step in pipeline.steps()] == ["", ""]

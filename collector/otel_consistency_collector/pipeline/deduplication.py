@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from zlib import crc32
 
+from ..model import Skip
 from ..store import Transaction
 from ..store.tables import steps
 from ..store.tables.runs import Run
@@ -22,6 +23,7 @@ class StoredSteps:
         self._by_trace: dict[bytes, dict[int, list[Step]]] = defaultdict(lambda: defaultdict(list))
         self._unnamed: dict[bytes, list[Step]] = defaultdict(list)
         self._merged: dict[tuple[bytes, bytes], Step] = {}  # By the span that was merged into it.
+        self._bare: dict[bytes, list[Step]] = defaultdict(list)  # By trace.
         self._children: dict[tuple[bytes, bytes], list[Step]] = defaultdict(list)
         for step in steps.of_traces(tx, traces):
             self.add(step)
@@ -30,6 +32,8 @@ class StoredSteps:
         self._by_span[step.trace, step.span] = step
         self._by_trace[step.trace][step.source].append(step)
         self._children[step.trace, step.parent].append(step)
+        if _is_bare(step):
+            self._bare[step.trace].append(step)
         if not step.agent and step.state == State.OPEN:
             self._unnamed[step.trace].append(step)
 
@@ -63,6 +67,15 @@ class StoredSteps:
         for nested in (parent, *self._children.get((new.trace, new.span), ())):
             if nested and _may_be_one_call(nested, new):
                 return nested
+        # The wrappers between them may have come in other batches, and left no trace of their ids.
+        if _is_bare(new):
+            inside = (
+                step for some in self._by_trace[new.trace].values() for step in some if _wraps(new, step)
+            )
+        else:
+            inside = (step for step in self._bare[new.trace] if _wraps(step, new))
+        if found := next(inside, None):
+            return found
         for source, reported in self._by_trace[new.trace].items():
             if source != new.source and (
                 found := next((s for s in reported if _same_in_trace(s, new)), None)
@@ -89,8 +102,20 @@ class StoredSteps:
 
 def _may_be_one_call(one: Step, other: Step) -> bool:
     """Of two calls with different content, one within the other, neither is a mere wrapper."""
-    hashes = {one.conversation_hash, other.conversation_hash}
-    return len(hashes - {None}) < 2 or (one.response is not None and one.response == other.response)
+    hashes = {one.conversation_hash, other.conversation_hash} - {None}
+    return len(hashes) < 2 and len({one.response, other.response} - {None}) < 2
+
+
+def _is_bare(step: Step) -> bool:
+    """Whether its span says no more of a call than a framework's wrapper does."""
+    return step.skip == Skip.NO_CONTENT and step.response is None
+
+
+def _wraps(outer: Step, inner: Step) -> bool:
+    is_within = outer.started < inner.started and inner.ended < outer.ended
+    return (
+        is_within and _is_bare(outer) and inner.conversation_hash is not None and outer.model == inner.model
+    )
 
 
 def _same_in_trace(one: Step, other: Step) -> bool:

@@ -71,6 +71,7 @@ class StepBuffer:
         waiting = [(step, self._parser.parse(step, read())) for step, read in taken.values()]
         for step, found in waiting:
             step.conversation_hash = None if isinstance(found, Skip) else found.history.conversation_hash
+            step.skip = found.value if isinstance(found, Skip) else ""
         self._writer.write()  # A step that was updated is looked up by its new hash.
         in_store = [self._stored.alike(step) for step, _ in waiting]
         unwritten: dict[int | None, list[Step]] = defaultdict(list)  # By conversation hash.
