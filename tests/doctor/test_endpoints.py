@@ -117,6 +117,14 @@ def test_each_endpoint_is_asked_in_its_api_for_the_models_that_it_gets(doctor, o
     assert [f.data["model"] for f in found.of("endpoint", "fail")] == ["llama"]
 
 
+def test_the_advice_for_a_providers_steps_is_that_provider_and_no_catch_all(doctor, options):
+    routed = {"agent_consistency.route": "/model/anthropic.claude-haiku-4-5/invoke"}
+    body = {"anthropic_version": "bedrock-2023-05-31", "messages": asking("")["messages"]}
+    with closing(open_store(Settings(**options))) as store:
+        Pipeline(store).send(spans.step(body, api="anthropic.messages", attributes=routed))
+    assert [found.fix for found in doctor().of("endpoint", "fail")] == ["Add --provider bedrock."]
+
+
 @pytest.mark.slow
 def test_requests_are_paid_from_the_stores_budget(doctor, store, store_options):
     with simulated() as provider:

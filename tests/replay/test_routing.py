@@ -77,6 +77,11 @@ def test_a_public_catch_all_takes_only_its_own_steps_and_those_that_name_no_prov
     assert routed(replay_url="https://API.groq.com./openai/v1") == {"default": {"groq", "prefixed", *UNKNOWN}}
 
 
+def test_a_probe_chosen_under_other_settings_stays_away_too():
+    (endpoint,) = Replayer(ReplaySettings(replay_url=OPENAI)).endpoints
+    assert endpoint.can_replay("shop", STEPS["groq"]) and not endpoint.serves("shop", STEPS["groq"])
+
+
 def test_a_gateway_takes_every_step_in_its_apis():
     assert routed(replay_url=LOCAL) == {"default": STEPS.keys() - {"converse", "gemini", "ollama"}}
     assert "ollama" in routed(replay_url="http://gpus:11434/v1")["default"]
@@ -96,6 +101,14 @@ def test_an_entry_can_ask_for_another_providers_steps():
         "by-model": {"groq", "openai's sdk"},
         "by-provider": {"claude on bedrock"},
     }
+
+
+def test_a_steps_own_provider_comes_before_another_that_lists_its_model():
+    entries = [
+        {"name": "claude", "kind": "anthropic", "url": "https://api.anthropic.com", "models": "claude-*"},
+        {"name": "vertex", "kind": "gemini", "url": LOCAL},
+    ]
+    assert "claude on vertex" in routed(endpoints=entries)["vertex"]
 
 
 def test_a_steps_own_kind_of_endpoint_comes_before_a_gateway():

@@ -88,7 +88,11 @@ class EndpointCheck:
             for s in samples
             if not self.replayer.route(s.service, s.request)
         )
-        for (model, provider, api), count in lost.most_common(MODELS_PER_ENDPOINT):
+        shown = Counter[str]()
+        for (model, provider, api), count in lost.most_common():
+            shown[provider] += 1
+            if shown[provider] > MODELS_PER_ENDPOINT:
+                continue
             made = f", made to {provider}" if provider else ""
             message = f"No endpoint takes {counted(count, 'recent step')} of the model {model}{made}."
             fix = routing.advice(Request(api, {"model": model}, Upstream(provider)))

@@ -127,7 +127,7 @@ def _target(replayer: Replayer, name: str, service: str, request: Request) -> En
         names = [endpoint.name for endpoint in replayer.endpoints]
         raise InputError(f"--to-endpoint: the settings have no endpoint {name!r}. They have {names!r}.")
     endpoint = replayer.endpoint(name) if name else replayer.route(service, request)
-    if endpoint is None or not endpoint.serves(service, request):
+    if endpoint is None or not endpoint.can_replay(service, request):
         raise InputError(
             f"No such endpoint takes {request.api} requests of service {service!r} for {request.model!r}. "
             "Give --replay-url, or list one under `endpoints` in --config. APIs are not translated."

@@ -74,7 +74,7 @@ _ADVICE = {
     Skip.CACHE_WARMUP: "The call only filled the provider's prompt cache, so it made no decision. "
     "Nothing needs doing.",
     Skip.NO_ENDPOINT: "No endpoint takes this step: it goes to another provider's only if an entry says so. "
-    "Name its own with `--provider`, or add an entry to `endpoints`. `doctor` says which.",
+    "Name its own with `--provider`, or add an entry to `endpoints`.",
     Skip.TOO_COSTLY: "One replay could cost more than a day's budget. "
     "Raise `--spend-per-day` or `--tokens-per-hour`.",
     Skip.NO_PRICE: "The budget is in money, and the model has no price. Give it one in `prices`; "

@@ -1,12 +1,13 @@
 """`analyze`: from a plan to score cards."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from ..budget import Budget, Cost, MemoryBucket
 from ..judge import Judge
 from ..model import InputError, Json, Mode, Skip, Unavailable
 from ..model.recorded import Run, Step
-from ..replay import Replayer
+from ..replay import Replayer, routing
 from ..reports.analysis.as_json import analysis_json
 from ..reports.analysis.as_text import analysis_lines
 from ..reports.analysis.results import LEFT_UNDONE, Findings, ScoreCard, StepResult
@@ -40,6 +41,9 @@ async def analyze_plan(
                 "There is no endpoint to replay to. Give `--provider` or `--replay-url`, or try `--dry-run`."
             )
         routes = [(job, to) for job in plan.jobs if (to := replayer.route(job.service, job.request))]
+        lost = (job.request for job in plan.jobs if not replayer.route(job.service, job.request))
+        for advice, count in Counter(map(routing.advice, lost)).most_common():
+            progress.notice(f"No endpoint takes {counted(count, 'replay')}. {advice}")
         budget, judge = Budget(MemoryBucket(token_limit)), Judge(settings, replayer=replayer)
         journal, finished = Journal(plan.digest(), progress.notice, fresh=fresh), False
         try:

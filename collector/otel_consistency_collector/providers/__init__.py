@@ -2,6 +2,9 @@
 
 The functions here are the way in. Each looks up the API's `ApiSpec` in `registry`; `spec` says what a folder
 supplies. Those that read a request or a reply raise for no shape of JSON.
+
+`directory` lists the public providers, `routes` reads what a URL says, and `translation` writes a call that
+a library recorded as Chat Completions in its provider's own API.
 """
 
 from collections.abc import Collection

@@ -1,22 +1,18 @@
-"""The places that replays may go to: those in the settings, and no others."""
+"""One place to replay to: which steps it may take, and how it is called."""
 
-import os
 import secrets
 import ssl
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatchcase
-from pathlib import Path
-from urllib.parse import urlsplit
 
 from .. import providers
-from ..model import Api, IncompleteRequestError, InputError, Request, Skip, marks
+from ..model import Api, IncompleteRequestError, Request, Skip, marks
 from ..providers import directory, routes
 from ..providers.spec import Host
 from ..providers.translation import split_prefix, translate
-from ..settings.replay import DEFAULT_ENDPOINT, EndpointSettings, ReplaySettings
-from . import official
-from .credentials import Credentials, credentials_of, google_project
+from ..settings.replay import EndpointSettings
+from .credentials import Credentials
 
 _JSON = {"accept": "application/json", "content-type": "application/json"}
 _CACHE_BYPASS = {
@@ -26,6 +22,16 @@ _CACHE_BYPASS = {
     "x-portkey-cache-force-refresh": "true",
     "x-portkey-cache-namespace": "otel-consistency",  # A refresh must not overwrite what production reads.
 }
+
+
+_COMMON_APIS = (Api.CHAT, Api.RESPONSES, Api.MESSAGES)
+
+
+class Fit(Enum):
+    """Why an endpoint may take a step."""
+
+    OWN = auto()  # It stands for the step's provider, or the step names none.
+    SECOND_BEST = auto()  # It is a gateway, or another provider whose entry lists the model.
 
 
 class Source(Enum):
@@ -79,7 +85,35 @@ class Endpoint:
         )
 
     def serves(self, service: str, request: Request) -> bool:
-        """Whether it could replay the request. `routing` says whether it may."""
+        return self.can_replay(service, request) and self.fit(request) is not None
+
+    def fit(self, request: Request) -> Fit | None:
+        """None where the step would reach a public provider that has not seen it, unasked."""
+        settings, made_at = self.settings, self._made_at(request)
+        if settings.providers:
+            return Fit.OWN if made_at in map(directory.named, settings.providers) else None
+        if made_at in self.providers:
+            return Fit.OWN
+        if "models" in settings.model_fields_set:
+            return Fit.SECOND_BEST if made_at and self.conventions.provider else Fit.OWN
+        if self.source is Source.PROVIDER:  # It takes a step that names no provider by its model or API.
+            is_its_own = directory.maker_of(request.model) == self.maker or request.api not in _COMMON_APIS
+            return Fit.OWN if is_its_own and not made_at else None
+        if not made_at:
+            return Fit.OWN
+        return None if self.conventions.provider else Fit.SECOND_BEST
+
+    def _made_at(self, request: Request) -> str:
+        """The step's provider, by its model's name where its span did not say."""
+        if request.upstream.provider:
+            return request.upstream.provider
+        if directory.maker_of(request.model) == "bedrock":
+            return "bedrock"
+        # Those who serve open models put the maker before the name, so a prefix tells nothing there.
+        return split_prefix(request.model)[0] if self.maker else ""
+
+    def can_replay(self, service: str, request: Request) -> bool:
+        """Whether it is meant for this service, model and API, whichever provider the step was made to."""
         can_speak = self._speaks(request.api, request) or self._speaks(request.upstream.api, request)
         as_sent = split_prefix(request.model)[1] if request.upstream.api else request.model
         return can_speak and (self.takes(service, request.model) or self.takes(service, as_sent))
@@ -87,7 +121,7 @@ class Endpoint:
     def _speaks(self, api: Api | None, request: Request) -> bool:
         if self.settings.apis:
             return api in self.settings.apis
-        is_own = request.upstream.provider in self.providers or bool(self.settings.providers)
+        is_own = self._made_at(request) in self.providers or bool(self.settings.providers)
         return api in self.conventions.apis or (is_own and api in self.conventions.hosted_apis)
 
     def adapt(self, request: Request) -> Request:
@@ -119,80 +153,3 @@ class Endpoint:
         trace_id = marks.TRACE_ID_PREFIX + secrets.token_hex(10)
         headers["traceparent"] = f"00-{trace_id}-{secrets.token_hex(8)}-01"
         return headers
-
-
-def endpoints_of(settings: ReplaySettings) -> tuple[Endpoint, ...]:
-    """The endpoints, in the order in which they are tried. Raises InputError for a bad key or CA bundle."""
-    listed = [(Source.ENTRY, entry) for entry in settings.endpoints]
-    by_name = {entry.name: entry for entry in map(official.settings_of, settings.provider)}
-    listed += [(Source.PROVIDER, entry) for entry in by_name.values()]
-    endpoints = [_resolve(source, entry, _required_key(entry), settings) for source, entry in listed]
-    if settings.replay_url:
-        endpoints.append(_resolve(Source.REPLAY_URL, _catch_all(settings), _key("OPENAI_API_KEY"), settings))
-    return tuple(endpoints)
-
-
-def _catch_all(settings: ReplaySettings) -> EndpointSettings:
-    url = urlsplit(settings.replay_url or "")
-    is_ollama = url.port == directory.OLLAMA_PORT and url.path == "/v1"
-    apis = (Api.CHAT, Api.RESPONSES, Api.MESSAGES, *(providers.HOSTS["ollama"].apis if is_ollama else ()))
-    return EndpointSettings(
-        name=DEFAULT_ENDPOINT,
-        url=url.geturl(),
-        kind="ollama" if is_ollama else "openai",
-        apis=apis,
-        headers=settings.replay_headers,
-    )
-
-
-def _resolve(source: Source, own: EndpointSettings, key: str, defaults: ReplaySettings) -> Endpoint:
-    if unknown := [name for name in own.providers if not directory.named(name)]:
-        known = ", ".join(directory.PROVIDERS)
-        raise InputError(f"endpoints, at {own.name}.providers: {unknown[0]!r} is none of {known}.")
-    host = providers.host_for(own, key)
-    credentials = credentials_of(host)
-    if credentials and host.provider == "vertex" and not (own.project or "/projects/" in own.url):
-        host = providers.host_for(own.model_copy(update={"project": google_project(own.name)}), key)
-    bundle = own.ca_bundle or defaults.replay_ca_bundle
-    return Endpoint(
-        name=own.name,
-        source=source,
-        concurrency=own.concurrency or defaults.replay_concurrency,
-        per_minute=own.per_minute or defaults.replay_per_minute,
-        timeout=own.timeout or defaults.replay_timeout,
-        settings=host.settings,
-        conventions=host,
-        credentials=credentials,
-        tls=_trusting(bundle, "ca_bundle" if own.ca_bundle else "replay_ca_bundle") if bundle else None,
-    )
-
-
-def _required_key(endpoint: EndpointSettings) -> str:
-    if endpoint.key_variable is None:
-        return ""
-    if key := _key(endpoint.key_variable):
-        return key
-    # Someone may have written the key itself there.
-    shown = endpoint.key_variable if endpoint.key_variable.isupper() else "the variable that it names"
-    raise InputError(
-        f"endpoints, at {endpoint.name}.key_variable: {shown} is not set. "
-        "Set it to the key, or leave key_variable out if the endpoint needs none."
-    )
-
-
-def _key(variable: str) -> str:
-    key = os.environ.get(variable, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{variable} holds a character that no key has. Copy the key again.")
-    return key
-
-
-def _trusting(bundle: Path, option: str) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    try:
-        context.load_verify_locations(bundle.expanduser())
-    except OSError as error:
-        raise InputError(
-            f"{option}: {bundle} can't be read ({error}). Give a file of PEM certificates."
-        ) from None
-    return context

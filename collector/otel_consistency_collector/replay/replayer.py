@@ -10,8 +10,9 @@ from ..metrics import Meter
 from ..model import IncompleteRequestError, InputError, Mode, Request, Skip, Usage
 from ..settings import ReplaySettings
 from . import embeddings, routing
+from .configured import endpoints_of
 from .draw import Draw
-from .endpoint import Endpoint, endpoints_of
+from .endpoint import Endpoint
 from .outgoing import Outgoing, ParameterFallback, may_use_n
 from .output_cap import LONGEST_REPLY, cap_for, takes_long
 from .prompt_cache import PromptCache

@@ -1,14 +1,12 @@
 """Chooses a step's endpoint, so that no prompt goes to a company that has not seen it, unless told to."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
 from itertools import chain
 
 from ..model import Api, Request
 from ..providers import directory
-from ..providers.translation import split_prefix
 from . import official
-from .endpoint import Endpoint, Source
+from .endpoint import Endpoint, Fit, Source
 
 GENERAL_ADVICE = (
     "Name the agent's providers, as in --provider openai,anthropic. "
@@ -16,19 +14,11 @@ GENERAL_ADVICE = (
 )
 
 
-_COMMON_APIS = (Api.CHAT, Api.RESPONSES, Api.MESSAGES)
-
-
-class _Fit(Enum):
-    OWN = auto()  # It is the step's provider, its entry asks for the step, or nothing says otherwise.
-    GATEWAY = auto()  # It is no public provider, so it may lead to any.
-
-
 def route(endpoints: Sequence[Endpoint], service: str, request: Request) -> Endpoint | None:
-    """The first that is the step's own, else the first gateway. `replay_url` comes last in any case."""
-    fitting = [(each, _fit(each, request)) for each in endpoints if each.serves(service, request)]
-    own = (each for each, fit in fitting if fit is _Fit.OWN and each.source is not Source.REPLAY_URL)
-    return next(own, None) or next((each for each, fit in fitting if fit), None)
+    """The first that is the step's own, else the first that may take it. `replay_url` comes last in any case."""
+    serving = [each for each in endpoints if each.serves(service, request)]
+    own = (each for each in serving if each.source is not Source.REPLAY_URL and each.fit(request) is Fit.OWN)
+    return next(chain(own, serving), None)
 
 
 def route_model(endpoints: Sequence[Endpoint], service: str, model: str) -> Endpoint | None:
@@ -55,21 +45,3 @@ def advice(request: Request) -> str:
         keys = directory.PROVIDERS[name].keys.split()[-1:] if directory.PROVIDERS[name].url else []
         return f"Add --provider {name}{''.join(f', and set {key}' for key in keys)}."
     return f"Add an entry to `endpoints` with {name}'s URL and key." if name else GENERAL_ADVICE
-
-
-def _fit(endpoint: Endpoint, request: Request) -> _Fit | None:
-    settings, made_at = endpoint.settings, request.upstream.provider
-    if not made_at and directory.maker_of(request.model) == "bedrock":
-        made_at = "bedrock"
-    elif not made_at and endpoint.maker:  # Those who serve open models put the maker before the name.
-        made_at = split_prefix(request.model)[0]
-    if settings.providers:
-        return _Fit.OWN if made_at in map(directory.named, settings.providers) else None
-    if made_at in endpoint.providers or "models" in settings.model_fields_set:
-        return _Fit.OWN
-    if endpoint.source is Source.PROVIDER:  # It takes a step that names no provider by its model or API.
-        is_its_own = directory.maker_of(request.model) == endpoint.maker or request.api not in _COMMON_APIS
-        return _Fit.OWN if is_its_own and not made_at else None
-    if not made_at:
-        return _Fit.OWN
-    return None if endpoint.conventions.provider else _Fit.GATEWAY
