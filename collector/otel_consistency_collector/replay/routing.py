@@ -15,7 +15,7 @@ GENERAL_ADVICE = (
 
 
 def route(endpoints: Sequence[Endpoint], service: str, request: Request) -> Endpoint | None:
-    """The first that is the step's own, else the first that may take it. `replay_url` comes last in any case."""
+    """The first that is the step's own, else the first that may take it. `replay_url` comes last."""
     serving = [each for each in endpoints if each.serves(service, request)]
     own = (each for each in serving if each.source is not Source.REPLAY_URL and each.fit(request) is Fit.OWN)
     return next(chain(own, serving), None)
