@@ -53,7 +53,8 @@ _ADVICE = {
     WaitCause.BUDGET: "The budget is used up. Raise it to replay more.",
     WaitCause.RATE_LIMIT: "We are rate-limited. Lower `replay_concurrency` or set `replay_per_minute`.",
     WaitCause.QUOTA: "The key's quota or credit is spent. Top it up, or use another key.",
-    WaitCause.AUTH: "The endpoint does not accept the key. Check its variable, or its cloud credentials.",
+    WaitCause.AUTH: "The endpoint does not accept the key. "
+    "Check OPENAI_API_KEY or the endpoint's own variable, or its cloud credentials.",
     WaitCause.UNREACHABLE: "No reply came. Check the URL, the network, the CA bundle and `replay_timeout`.",
     WaitCause.SERVER_ERROR: "The endpoint is failing. Check its status page or its log.",
     WaitCause.GARBAGE: "The reply is not in the API's shape. Check that the URL is the API's base URL.",
