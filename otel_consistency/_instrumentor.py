@@ -1,5 +1,6 @@
 """Turns recording on and off."""
 
+import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,13 +11,16 @@ from . import _attributes as names
 from . import _spans
 from ._content import Capture
 from ._export import Exporter
-from ._guidelines import cache, injection
-from ._hooks import Patches, clients, frameworks, streams, threads
-from ._settings import read_settings
+from ._faults import log_to_file
+from ._guidelines import cache
+from ._guidelines.injection import Injector
+from ._hooks import Patches, clients, frameworks, gaps, injecting, streams, threads, wire
+from ._hooks.wire import retries
+from ._settings import DOCTOR_LOG, read_settings
 
 
 class ConsistencyInstrumentor(BaseInstrumentor):
-    """Records each call of the `openai` and `anthropic` SDKs as a step, whenever they are imported.
+    """Records each model call as a step, whether its library is imported before or after.
 
     `instrument()` takes `tracer_provider`, by default the global one, and `redact`, a function from text
     to text that every piece of a captured request and response passes through. With
@@ -35,6 +39,7 @@ class ConsistencyInstrumentor(BaseInstrumentor):
 
     def flush(self, timeout: float = 5.0) -> bool:
         """Waits until the endpoint has what was recorded, for hosts that freeze or kill an idle process."""
+        retries.end_all()
         exporter = _spans.destinations.exporter
         return exporter is None or exporter.flush(timeout)
 
@@ -42,22 +47,34 @@ class ConsistencyInstrumentor(BaseInstrumentor):
         provider, redact = kwargs.get("tracer_provider"), kwargs.get("redact")
         if redact is not None and not callable(redact):
             raise TypeError("redact must be a function from text to text")
+        log_to_file(os.environ.get(DOCTOR_LOG, ""))
         settings = read_settings(redact)
-        exporter = Exporter(settings.endpoint, provider, streams.end_all) if settings.endpoint else None
+        endpoint = settings.endpoint
+        exporter = Exporter(endpoint, provider, settings.queue_bytes, _end_open_calls) if endpoint else None
         _spans.destinations = _spans.Destinations(
             trace.get_tracer(names.SCOPE, tracer_provider=provider), exporter
         )
         self._patches = Patches()
-        clients.install(self._patches, Capture(settings))
+        capture = Capture(settings)
+        clients.install(self._patches, capture)
+        if settings.http_hooks:
+            wire.install(self._patches, capture)
         cache.installed = cache.GuidelineCache(settings, provider)
         if kwargs.get("inject_guidelines", settings.inject_guidelines):
-            injection.install(self._patches, cache.installed)
+            injecting.install(self._patches, Injector(cache.installed), settings.http_hooks)
         frameworks.install(self._patches)
         threads.install(self._patches)
+        gaps.install(self._patches, settings.http_hooks)
 
     def _uninstrument(self, **kwargs: Any) -> None:
         self._patches.undo()
+        retries.end_all()
         cache.installed = None
         exporter, _spans.destinations = _spans.destinations.exporter, _spans.DEFAULT_DESTINATIONS
         if exporter:
             exporter.close()
+
+
+def _end_open_calls() -> None:
+    streams.end_all()
+    retries.end_all()

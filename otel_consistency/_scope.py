@@ -4,14 +4,21 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from contextvars import ContextVar, Token
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import wrapt
 from opentelemetry import trace
 
 from . import _attributes as names
+from ._apis import Api, Json
 from ._attributes import Attributes
+from ._faults import suppress_and_log
 from ._turns import Turn
+
+if TYPE_CHECKING:
+    from ._hooks.frameworks.invocation import Invocation
+
+_naming = suppress_and_log("read a framework's name for a site")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,13 +36,24 @@ class Scope:
 
     tags: Attributes = field(default_factory=dict)  # Of the run.
     run: RunState | None = None
-    set_agent: Callable[[object], None] | None = None  # Renames the agent, at a framework's handoff.
-    site: str = ""
+    invocation: "Invocation | None" = None  # Of the innermost framework.
+    site: str = ""  # From `decision()`.
+    node: Callable[[str], str] | None = None  # A framework's name for a site, given the one we derived.
+    on_reply: Callable[[Api, Json], None] | None = None  # Set around a call that guidelines were added to.
     parent: trace.Span = trace.INVALID_SPAN  # Stands in where OpenTelemetry has no current span.
     is_live: Callable[[], bool] | None = None  # Set in a thread that may outlive what started it.
     # Where we generated the run id, one of these lets a conversation's turns become one run.
     is_own_trace: bool = False  # `parent` makes the same steps one trace.
     turn: Turn | None = None
+
+    def site_of(self, api: Api, body: Json) -> str:
+        if self.site:
+            return self.site
+        site = api.site(body)
+        if self.node:
+            with _naming:
+                site = self.node(site)
+        return names.tag(site)
 
     @property
     def span_tags(self) -> Attributes:

@@ -18,12 +18,16 @@ HEADERS = "OTEL_CONSISTENCY_ENDPOINT_HEADERS"  # name=value,name=value; values a
 CERTIFICATE = "OTEL_CONSISTENCY_ENDPOINT_CERTIFICATE"  # A PEM file of the authorities to trust.
 COMPRESSION = "OTEL_CONSISTENCY_ENDPOINT_COMPRESSION"  # gzip or none. By default gzip, except on loopback.
 REDACT_HOOK = "OTEL_CONSISTENCY_REDACT_HOOK"  # module:function, from text to text.
+HTTP_HOOKS = "OTEL_CONSISTENCY_HTTP_HOOKS"  # true or false. By default true.
+QUEUE_BYTES = "OTEL_CONSISTENCY_QUEUE_BYTES"  # Of spans that wait for the endpoint. By default 128 MiB.
+DOCTOR_LOG = "OTEL_CONSISTENCY_DOCTOR_LOG"  # A file for our log. `doctor -- COMMAND` sets it, and reads it.
 INJECT_GUIDELINES = "OTEL_CONSISTENCY_INJECT_GUIDELINES"  # true or false. By default false.
 GUIDELINES_ENDPOINT = "OTEL_CONSISTENCY_GUIDELINES_ENDPOINT"  # Of `serve`, where ENDPOINT is a Collector's.
 GUIDELINES_WAIT = "OTEL_CONSISTENCY_GUIDELINES_WAIT"  # Seconds that a run waits for them. By default 0.5.
 
 Redact = Callable[[str], str]
 
+_DEFAULT_QUEUE_BYTES, _LEAST_QUEUE_BYTES = 128 * 2**20, 2**20
 _TRACES_PATH = "/v1/traces"
 _LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
@@ -47,6 +51,8 @@ class Settings:
     endpoint: Endpoint | None = None
     capture_rate: float = 0.0
     redact: Redact | None = None
+    http_hooks: bool = False
+    queue_bytes: int = _DEFAULT_QUEUE_BYTES
     inject_guidelines: bool = False
     guidelines_endpoint: Endpoint | None = None
     guidelines_wait: float = 0.0
@@ -62,7 +68,9 @@ def read_settings(redact: Redact | None) -> Settings:
             endpoint=endpoint,
             capture_rate=_capture_rate(default=1.0 if endpoint else 0.0),
             redact=redact or _named_hook(),
-            inject_guidelines=_inject_guidelines(),
+            http_hooks=_switch(HTTP_HOOKS, default=True),
+            queue_bytes=_queue_bytes(),
+            inject_guidelines=_switch(INJECT_GUIDELINES, default=False),
             guidelines_endpoint=_endpoint(GUIDELINES_ENDPOINT) or endpoint,
             guidelines_wait=_guidelines_wait(),
         )
@@ -88,10 +96,16 @@ def _capture_rate(default: float) -> float:
     return rate
 
 
-def _inject_guidelines() -> bool:
-    choice = _variable(INJECT_GUIDELINES).lower() or "false"
+def _queue_bytes() -> int:
+    if not _LEAST_QUEUE_BYTES <= (size := _number(QUEUE_BYTES, _DEFAULT_QUEUE_BYTES)) < math.inf:
+        raise _BadSetting(f"{QUEUE_BYTES} must be a number of bytes, at least {_LEAST_QUEUE_BYTES}")
+    return int(size)
+
+
+def _switch(name: str, default: bool) -> bool:
+    choice = _variable(name).lower() or str(default).lower()
     if choice not in ("true", "1", "false", "0"):
-        raise _BadSetting(f"{INJECT_GUIDELINES} must be true or false")
+        raise _BadSetting(f"{name} must be true or false")
     return choice in ("true", "1")
 
 

@@ -47,8 +47,10 @@ class Span:
 
     __slots__ = ("_exporter", "_in_app", "_is_traced", "_record", "_span_id", "joined_trace_id", "trace_id")
 
-    def __init__(self, name: str, kind: trace.SpanKind, attributes: Attributes, scope: Scope) -> None:
-        started, parent_context = time.time_ns(), context.get_current()
+    def __init__(
+        self, name: str, kind: trace.SpanKind, attributes: Attributes, scope: Scope, started: int = 0
+    ) -> None:
+        started, parent_context = started or time.time_ns(), context.get_current()
         parent = trace.get_current_span(parent_context).get_span_context()
         if scope.parent is not trace.INVALID_SPAN and not parent.is_valid:
             parent, parent_context = scope.parent.get_span_context(), trace.set_span_in_context(scope.parent)
@@ -90,10 +92,14 @@ class Span:
             context.detach(token)
 
     def end(
-        self, attributes: Attributes, private: Attributes | None = None, content: Content | None = None
+        self,
+        attributes: Attributes,
+        private: Attributes | None = None,
+        content: Content | None = None,
+        ended: int = 0,
     ) -> None:
         """Ends the span. `private` and `content` go to the endpoint alone or, if none is set, to the app."""
-        ended = time.time_ns()
+        ended = ended or time.time_ns()
         everything = attributes | private if private else attributes
         if self._exporter:
             record = self._record

@@ -1,11 +1,10 @@
 """One model call, from the request to the last byte of the reply."""
 
-from typing import Any
-
 from opentelemetry import baggage, trace
 
 from . import _attributes as names
 from ._apis import Api, Json, Reply, read_reply
+from ._apis.routes import Route
 from ._attributes import Attributes
 from ._content import Capture
 from ._scope import Scope
@@ -22,6 +21,12 @@ _PARAMETERS: dict[str, tuple[str, type]] = {
     "max_tokens": ("gen_ai.request.max_tokens", int),
     "max_completion_tokens": ("gen_ai.request.max_tokens", int),
     "max_output_tokens": ("gen_ai.request.max_tokens", int),
+    "topP": ("gen_ai.request.top_p", float),
+    "topK": ("gen_ai.request.top_k", float),
+    "candidateCount": ("gen_ai.request.choice.count", int),
+    "maxOutputTokens": ("gen_ai.request.max_tokens", int),
+    "maxTokens": ("gen_ai.request.max_tokens", int),
+    "num_predict": ("gen_ai.request.max_tokens", int),
     "stream": ("gen_ai.request.stream", bool),
 }
 
@@ -37,29 +42,41 @@ def is_in_replay(trace_id: int) -> bool:
 class Step:
     """The span of a call in progress, and what its content needs."""
 
-    __slots__ = ("_api", "_capture", "_is_replay", "_plan", "_reports_usage", "_request", "_turn", "span")
+    __slots__ = (
+        *("_api", "_capture", "_is_replay", "_on_reply", "_plan", "_reports_usage", "_request", "_route"),
+        *("_turn", "span"),
+    )
 
     def __init__(
-        self, api: Api, body: Json, *, server: Attributes, scope: Scope, capture: Capture, reports_usage: bool
+        self,
+        api: Api,
+        body: Json,
+        *,
+        server: Attributes,
+        scope: Scope,
+        capture: Capture,
+        reports_usage: bool,
+        started: int = 0,
     ) -> None:
+        """`server` may name the model, for a body that does not."""
         turn = scope.turn if scope.turn and names.ARM not in scope.tags else None
-        self._turn = turn and (turn, turn.on_request(api, body))
-        model = names.tag(body.get("model") or "")
+        self._turn, self._on_reply = turn and (turn, turn.on_request(api, body)), scope.on_reply
+        model = names.tag(body.get("model") or server.get(names.REQUEST_MODEL, ""))
         attributes: Attributes = {
             names.OPERATION: "chat",
-            names.REQUEST_MODEL: model,
             names.DECISION: True,
-            names.SITE: scope.site or names.tag(api.site(body)),
+            names.SITE: scope.site_of(api, body),
             **server,
+            names.REQUEST_MODEL: model,
             **scope.span_tags,
         }
         if conversation := api.conversation(body):
             attributes.setdefault(names.CONVERSATION_ID, names.tag(conversation))
-        for field in body:
-            if field in _PARAMETERS and isinstance(value := body[field], (int, float)) and abs(value) < 2**63:
+        for field, value in (body.get(api.SETTINGS) or {} if api.SETTINGS else body).items():
+            if field in _PARAMETERS and isinstance(value, (int, float)) and abs(value) < 2**63:
                 name, kind = _PARAMETERS[field]
                 attributes[name] = kind(value)
-        self.span = Span(f"chat {model}".rstrip(), trace.SpanKind.CLIENT, attributes, scope)
+        self.span = Span(f"chat {model}".rstrip(), trace.SpanKind.CLIENT, attributes, scope, started)
         self._api, self._capture, self._reports_usage = api, capture, reports_usage
         self._is_replay = is_in_replay(self.span.trace_id)
         run_key = (
@@ -67,29 +84,35 @@ class Step:
         )
         self._plan = capture.plan(api, body, run_key)
         self._request = b""
+        self._route: Route | None = None
 
-    def sent(self, request: Any) -> None:
-        """Keeps the very bytes that the SDK built, from its HTTP request."""
+    def sent(self, request: bytes, route: Route | None, is_replay: bool) -> None:
+        """Keeps the very bytes that were sent, and the route that they went to."""
         if self._plan:
-            self._request = request.content
-        self._is_replay = self._is_replay or REPLAY_HEADER in request.headers
+            self._request, self._route = request, route
+        self._is_replay = self._is_replay or is_replay
 
-    def end(self, response: bytes | None, error: BaseException | None = None) -> None:
+    def end(self, response: bytes | None, error: str = "", ended: int = 0) -> None:
         """Ends the span. `response` is as much of the body as arrived, or None if no 2xx reply began."""
         request, self._request = self._request, b""
         plan = self._plan if request and not self._is_replay else None
         turn, self._turn = self._turn, None
-        reply = Reply() if response is None else read_reply(self._api, response, bool(plan or turn))
+        in_full = bool(plan or turn or self._on_reply)
+        reply = Reply() if response is None else read_reply(self._api, response, in_full)
         attributes, private, content = reply.attributes, reply.usage if self._reports_usage else {}, None
         if self._is_replay:
             attributes[names.REPLAY] = True
-        if error is not None and not reply.is_whole:
-            attributes[names.ERROR_TYPE] = type(error).__qualname__
+        if error and not reply.is_whole:
+            attributes[names.ERROR_TYPE] = error
         try:
             if plan:
                 content, marks = self._capture.take(plan, self._api, request, reply)
                 private.update(marks)
+                if content and self._route:
+                    private[names.ROUTE] = names.tag(self._route.path)
             if turn and reply.document:
                 turn[0].on_response(self._api, turn[1], reply.document)
+            if self._on_reply and reply.document:
+                self._on_reply(self._api, reply.document)
         finally:
-            self.span.end(attributes, private, content)
+            self.span.end(attributes, private, content, ended)

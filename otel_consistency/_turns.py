@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ._apis import Api, Json
-from ._apis.api import field, listed, text_of
+from ._apis.api import field, text_of
 
 _MAX_ENDINGS = 10_000
 _MAX_RUNS_PER_ENDING = 32  # Trials of one task may end a turn in the very same words.
@@ -17,7 +17,7 @@ _MAX_RUNS_PER_ENDING = 32  # Trials of one task may end a turn in the very same 
 # The runs that stand at each ending. Single operations on the dict need no lock, which a fork could inherit.
 _endings: OrderedDict[int, tuple[str, ...]] = OrderedDict()
 
-# What the user and the model have history, and the id of the first tool call, which tells like trials apart.
+# What the user and the model have said, and the id of the first tool call, which tells like trials apart.
 History = tuple[str, str | None]
 
 
@@ -30,8 +30,7 @@ class Turn:
 
     def on_request(self, api: Api, body: Json) -> History:
         """Notes a step's history. The first step decides which run this is."""
-        history = body.get(api.HISTORY)
-        messages = [{"role": "user", "content": history}] if isinstance(history, str) else listed(history)
+        messages = api.history(body)
         call_id = api.first_call_id(messages)
         if not self._has_begun:
             self._has_begun = True

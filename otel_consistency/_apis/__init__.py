@@ -1,4 +1,4 @@
-"""What differs between provider APIs: one module each."""
+"""What differs between provider APIs: one module each. `routes` tells which a request belongs to."""
 
 from . import chat, messages, responses
 from .api import Api, Json

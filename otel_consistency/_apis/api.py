@@ -1,6 +1,6 @@
 """What each API's module provides, and the little that they share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 Json = dict[str, Any]
@@ -19,7 +19,11 @@ Summary = tuple[list[Any], Any, Any]
 class Api(Protocol):
     NAME: str
     HISTORY: str  # The request's field that holds the messages.
+    SETTINGS: str  # The field that holds the temperature and the like, or "" where the request itself does.
     INLINE_TOOLS: tuple[bytes, ...]  # The types of item by which a history can declare a hosted tool.
+
+    def history(self, body: Json) -> Sequence[Any]:
+        """A request's messages, each with a `role` as Chat Completions names them, and `content`."""
 
     def site(self, body: Json) -> str:
         """Where in the agent this request is, read from the end of its history."""
@@ -31,7 +35,7 @@ class Api(Protocol):
         """The id of the first tool call in the first reply of a history."""
 
     def as_history(self, response: Json) -> Sequence[Any]:
-        """A response as it will stand in the next request."""
+        """A response as it will stand in the next request's `history`."""
 
     def assemble(self, events: Sequence[Json]) -> Json:
         """The response that would have come without streaming."""
@@ -63,14 +67,33 @@ def after_tools(names: Iterable[str | None]) -> str:
     return f"after:{min(filter(None, names), default='tool')}"
 
 
+def site_in_blocks(
+    backwards: Iterable[Any],
+    result_in: Callable[[Any], Any],
+    tool_names: Callable[[list[Any], Any], Iterable[Any]],
+) -> str:
+    """The site in an API whose tool results are blocks of a user's message. Give the latest first."""
+    results: list[Any] = []
+    site = AFTER_ASSISTANT
+    for message in backwards:
+        role = field(message, "role")
+        if role == "assistant":
+            return after_tools(tool_names(results, message)) if results else site
+        if role == "user":
+            blocks = listed(field(message, "content"))
+            answers = [result for result in map(result_in, blocks) if result]
+            says_more = not answers or any(not result_in(b) and not field(b, "cachePoint") for b in blocks)
+            if says_more and not results:
+                site = AFTER_USER
+            if site != AFTER_USER:
+                results += answers
+    return START
+
+
 def user_texts(api: Api, body: Json) -> list[str]:
     """What the user said, in order. Tool results, which some APIs send as the user, are left out."""
-    history = body.get(api.HISTORY)
-    if isinstance(history, str):
-        return [history]
-    texts = (
-        text_of(field(item, "content"), "\n") for item in listed(history) if field(item, "role") == "user"
-    )
+    said = (field(item, "content") for item in api.history(body) if field(item, "role") == "user")
+    texts = (text_of(content, "\n") for content in said)
     return [text for text in texts if text.strip()]
 
 
@@ -84,11 +107,12 @@ def with_last_system_message_extended(history: Sequence[Any], text: str, part_ty
     return [*history[:last], changed, *history[last + 1 :]]
 
 
-def extended(content: Any, text: str, part_type: str) -> Any:
+def extended(content: Any, text: str, part_type: str = "") -> Any:
     """Content that ends with the text. Parts stay as they are, so a cache mark on the last still holds."""
     if isinstance(content, list | tuple):
         is_there = content and field(content[-1], "text") == text
-        return content if is_there else [*content, {"type": part_type, "text": text}]
+        part = {"type": part_type, "text": text} if part_type else {"text": text}
+        return content if is_there else [*content, part]
     if not content:
         return text
     return content if content.endswith(text) else f"{content}\n\n{text}"

@@ -1,6 +1,6 @@
 """OpenAI Chat Completions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .api import (
@@ -17,10 +17,15 @@ from .api import (
 
 NAME = "openai.chat"
 HISTORY = "messages"
+SETTINGS = ""
 INLINE_TOOLS: tuple[bytes, ...] = ()
 
 # Some servers repeat these in every chunk. All other text arrives in pieces.
 _SENT_WHOLE = {"role", "id", "type", "format"}
+
+
+def history(body: Json) -> Sequence[Any]:
+    return listed(body.get(HISTORY))
 
 
 def site(body: Json) -> str:
@@ -31,13 +36,20 @@ def site(body: Json) -> str:
         if role == "assistant":
             if user_spoke_last or not results:
                 return AFTER_USER if user_spoke_last else AFTER_ASSISTANT
-            tools = {field(call, "id"): _tool_name(call) for call in listed(field(message, "tool_calls"))}
-            return after_tools(tools.get(field(r, "tool_call_id")) or field(r, "name") for r in results)
+            return after_tools(_answered(results[::-1], listed(field(message, "tool_calls"))))
         if role in ("tool", "function"):
             results.append(message)
         elif role == "user" and not results:
             user_spoke_last = True
     return START
+
+
+def _answered(results: Sequence[Any], calls: Sequence[Any]) -> Iterator[Any]:
+    """The tool of each result: by its call's id, else by its own word, else by order if there are no ids."""
+    tools = {field(call, "id") or order: _tool_name(call) for order, call in enumerate(calls)}
+    for order, result in enumerate(results):
+        named = field(result, "name") or field(result, "tool_name")
+        yield tools.get(field(result, "tool_call_id")) or named or tools.get(order)
 
 
 def _tool_name(call: Any) -> Any:
@@ -101,6 +113,8 @@ def _extend(whole: Json, delta: Json) -> None:
         if name == "tool_calls":
             for call in piece:
                 _extend(_call_for(whole.setdefault(name, []), call), call)
+        elif name == "content" and held and list in (type(piece), type(held)):
+            whole[name] = _joined(_as_parts(held), _as_parts(piece))
         elif isinstance(piece, str) and isinstance(held, str):
             is_repeat = (name in _SENT_WHOLE and held) or (name == "name" and piece == held)
             whole[name] = held if is_repeat else held + piece
@@ -110,6 +124,25 @@ def _extend(whole: Json, delta: Json) -> None:
             held.extend(piece)
         else:
             whole[name] = piece
+
+
+def _as_parts(content: Any) -> list[Json]:
+    """Mistral sends a list of parts while the model thinks, and plain text after."""
+    return content if isinstance(content, list) else [{"type": "text", "text": content}] * bool(content)
+
+
+def _joined(parts: list[Json], pieces: list[Json]) -> list[Json]:
+    for piece in pieces:
+        kind = piece.get("type")
+        if not parts or parts[-1].get("type") != kind or kind not in ("text", "thinking"):
+            parts.append(piece)
+            continue
+        held, more = parts[-1].get(kind), piece.get(kind)
+        are_texts = isinstance(held, str) and isinstance(more, str)
+        parts[-1] |= piece | {
+            kind: f"{held}{more}" if are_texts else _joined(_as_parts(held), _as_parts(more))
+        }
+    return parts
 
 
 def _call_for(calls: list[Json], piece: Json) -> Json:

@@ -1,35 +1,34 @@
 """Anthropic Messages."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from .api import AFTER_ASSISTANT, AFTER_USER, START, Json, Summary, after_tools, extended, field, listed
+from .api import Json, Summary, extended, field, listed, site_in_blocks
 
 NAME = "anthropic.messages"
 HISTORY = "messages"
+SETTINGS = ""
 INLINE_TOOLS: tuple[bytes, ...] = (b"tool_addition",)
 
 _INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
+def history(body: Json) -> Sequence[Any]:
+    return listed(body.get(HISTORY))
+
+
 def site(body: Json) -> str:
-    results: list[Any] = []
-    user_spoke_last = False
-    for message in reversed(listed(body.get(HISTORY))):
-        role = field(message, "role")
-        if role == "assistant":
-            if user_spoke_last or not results:
-                return AFTER_USER if user_spoke_last else AFTER_ASSISTANT
-            tools = {field(call, "id"): field(call, "name") for call in _blocks(message, "tool_use")}
-            return after_tools(tools.get(field(result, "tool_use_id")) for result in results)
-        if role == "user":
-            answers = _blocks(message, "tool_result")
-            says_more = not answers or len(answers) < len(field(message, "content"))
-            user_spoke_last = user_spoke_last or (says_more and not results)
-            results += answers
-    return START
+    return site_in_blocks(reversed(history(body)), _result_id, _tool_names)
+
+
+def _result_id(block: Any) -> Any:
+    return field(block, "type") == "tool_result" and field(block, "tool_use_id")
+
+
+def _tool_names(results: list[Any], reply: Any) -> Iterable[Any]:
+    return (field(call, "name") for call in _blocks(reply, "tool_use") if field(call, "id") in results)
 
 
 def _blocks(message: Any, kind: str) -> list[Any]:

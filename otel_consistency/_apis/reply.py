@@ -1,15 +1,13 @@
 """A response body, whole or streamed, as one document and the attributes that describe it."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from .. import _attributes as names
 from .._attributes import Attributes
+from . import framing
 from .api import Api, Json
 
-# Ids open a stream, and usage and the reason for stopping close it. The rest matters only when captured.
-_EDGE_EVENTS = 6
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _parse = json.JSONDecoder().raw_decode
 
@@ -30,11 +28,11 @@ class Reply:
 
 def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
     body = body.removeprefix(_BYTE_ORDER_MARK).lstrip()
-    is_stream = not body.startswith(b"{")
     try:
-        document = (
-            api.assemble(_events(body, in_full)) if is_stream else _parse(body.decode(errors="replace"))[0]
-        )
+        document = _parse(body.decode(errors="replace"))[0] if body.startswith(b"{") else None
+        if is_stream := document is None or document.get("done") is False:  # Ollama streams lines of JSON.
+            document = api.assemble(framing.events(body, in_full))
+        assert document is not None
         if document.get("error"):
             return Reply(attributes={names.ERROR_TYPE: "provider_error"})
         reasons, input_tokens, output_tokens = api.summarise(document)
@@ -42,9 +40,9 @@ def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
         return Reply(attributes={names.PARTIAL: True})  # Cut short, or no reply of this API: no decision.
     attributes: Attributes = {}
     usage: Attributes = {}
-    if response_id := document.get("id"):
+    if response_id := document.get("id") or document.get("responseId"):
         attributes[names.RESPONSE_ID] = names.tag(response_id)
-    if model := document.get("model"):
+    if model := document.get("model") or document.get("modelVersion"):
         attributes[names.RESPONSE_MODEL] = names.tag(model)
     if has_ended := bool(reasons) and all(reasons):
         attributes[names.FINISH_REASONS] = tuple(map(names.tag, reasons))
@@ -61,17 +59,3 @@ def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
         body=b"" if is_stream else body,
         is_whole=is_whole,
     )
-
-
-def _events(body: bytes, in_full: bool) -> list[Json]:
-    if b"\r" in body:
-        body = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    blocks = body.split(b"\n\n")
-    if not in_full:
-        del blocks[_EDGE_EVENTS:-_EDGE_EVENTS]
-    events = []
-    for block in blocks:
-        data = b"\n".join([line[5:] for line in block.split(b"\n") if line.startswith(b"data:")])
-        with suppress(ValueError):  # A comment, the closing [DONE], or an event that was cut short.
-            events.append(json.loads(data.decode(errors="replace")))
-    return [event for event in events if isinstance(event, dict)]

@@ -19,11 +19,17 @@ from .api import (
 
 NAME = "openai.responses"
 HISTORY = "input"
+SETTINGS = ""
 INLINE_TOOLS: tuple[bytes, ...] = (b"additional_tools", b"tool_search_output")
 
 # Where the provider holds the history, a result's tool is named only in an earlier response.
 _recent_tools: OrderedDict[str, str] = OrderedDict()
 _MAX_RECENT_TOOLS = 4096
+
+
+def history(body: Json) -> Sequence[Any]:
+    given = body.get(HISTORY)
+    return [{"role": "user", "content": given}] if isinstance(given, str) else listed(given)
 
 
 def site(body: Json) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .. import _attributes as names
 from .._apis import Api, Json, Reply
-from .._apis.api import field, listed, text_of
+from .._apis.api import field, text_of
 from .._attributes import Attributes
 from .._export import Content
 from .._faults import warn_once
@@ -88,8 +88,7 @@ class Capture:
 
 def _opening(api: Api, body: Json) -> tuple[str, bool]:
     """The key of a run with no id: its opening and its first tool call's id. Also if that is yet to come."""
-    history = body.get(api.HISTORY)
-    messages = listed(history)
-    asked = next((field(m, "content") for m in messages if field(m, "role") == "user"), history)
+    messages = api.history(body)
+    asked = next((field(m, "content") for m in messages if field(m, "role") == "user"), "")
     is_first = not any(field(m, "role") == "assistant" or field(m, "call_id") for m in messages)
     return text_of(asked) + (api.first_call_id(messages) or ""), is_first

@@ -8,16 +8,22 @@ from .._apis.api import Json, field, listed
 
 _REMOVED = "REDACTED"
 
-_BULK = {"messages", "input", "system", "instructions", "tools"}
-_OWN_TOOLS = ("function", "custom", None)  # The agent runs them, so the provider needs no key for them.
+_BULK = {"messages", "input", "system", "instructions", "tools", "contents", "toolConfig"}
+_OWN_TOOLS = ("function", "custom")  # The agent runs them, so the provider needs no key for them.
 _SECRET_FIELD = re.compile(
     r"([\w-]+[_-])?(authorization|authentication|headers|(api|access|secret|private)[_-]?key|secrets?|password"
     r"|credentials)|(?!(bos|eos|pad|unk|stop)_)[\w-]+[_-]token"  # Not a tokenizer's.
+    r"|(access|auth|bearer|id|session)Token|(api_?key_?string|api_?auth|auth_?config|client_?secret)"
     r"|data_?sources",  # Azure's search indexes, whose `parameters` hold keys and connection strings.
     re.IGNORECASE,
 )
 # Schemas name such fields without holding them, and a tool call's input is the decision itself.
-_NOT_SETTINGS = {"parameters", "input_schema", "output_schema", "schema", "json_schema", "logprobs"}
+_NOT_SETTINGS = {
+    *("parameters", "input_schema", "output_schema", "schema", "json_schema", "logprobs"),
+    *("functionDeclarations", "function_declarations", "responseSchema", "response_schema", "inputSchema"),
+    *("functionCall", "function_call", "functionResponse", "function_response", "toolResult", "arguments"),
+}
+_GEMINI_OWN_TOOLS = ({"functionDeclarations"}, {"function_declarations"})
 
 # A user and password, or a name so long that it is a token.
 _USER_INFO = r"(?<=://)(?:[^\s/?#@\"\\:]*:[^\s/?#\"\\]+|[\w.-]{20,})(?=@)"
@@ -43,7 +49,8 @@ def in_settings(request: Json) -> bool:
 def has_hosted_tools(document: Json) -> bool:
     for tool in listed(document.get("tools")):
         # Spelled out, since it runs for each tool of each call.
-        if (tool.get("type") if type(tool) is dict else field(tool, "type")) not in _OWN_TOOLS:
+        kind = tool.get("type") if type(tool) is dict else field(tool, "type")
+        if kind not in _OWN_TOOLS and (kind or not (field(tool, "name") or set(tool) in _GEMINI_OWN_TOOLS)):
             return True
     return False
 
@@ -61,13 +68,14 @@ def without_credentials(value: Any, *, is_settings: bool = True) -> Any:
     if not isinstance(value, dict):
         return value
     is_settings = is_settings and not (value.get("type") == "object" and "properties" in value)  # A schema.
-    cleaned = {}
+    cleaned: Json = {}
     for name, item in value.items():
         if is_settings and _is_secret(name, item):
             cleaned[name] = _REMOVED
         elif is_settings and _is_server_address(value, name) and isinstance(item, str):
-            # Some MCP hosts put the key in the path.
-            cleaned[name] = "".join(origin.groups()) if (origin := _ORIGIN.match(item)) else _REMOVED
+            cleaned[name] = _origin(item)
+        elif is_settings and name in ("streamableHttpTransport", "streamable_http_transport"):
+            cleaned[name] = {"url": _origin(str(field(item, "url")))}
         else:
             is_data = name in _NOT_SETTINGS or (name == "input" and isinstance(item, dict))
             cleaned[name] = without_credentials(item, is_settings=is_settings and not is_data)
@@ -85,6 +93,11 @@ def _is_secret_name(name: object) -> bool:
 
 def _is_server_address(holder: dict[str, Any], name: str) -> bool:
     return name == "server_url" or (name == "url" and holder.get("type") == "url" and "name" in holder)
+
+
+def _origin(address: str) -> str:
+    """Some MCP hosts put the key in the path."""
+    return "".join(origin.groups()) if (origin := _ORIGIN.match(address)) else _REMOVED
 
 
 def _clean_address(address: re.Match[str]) -> str:

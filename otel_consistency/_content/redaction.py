@@ -9,8 +9,10 @@ from .._settings import Redact
 # What holds a body together, rather than what anybody said.
 _STRUCTURE = {
     *("role", "type", "object", "model", "status", "finish_reason", "stop_reason"),
-    *("id", "call_id", "tool_call_id", "tool_use_id"),
+    *("id", "call_id", "tool_call_id", "tool_use_id", "toolUseId", "responseId"),
+    *("modelVersion", "anthropic_version", "mimeType", "finishReason", "stopReason", "done_reason"),
 }
+_DATA = {"input", "metadata", "variables", "args", "arguments", "response", "json"}
 
 
 def redacted(value: Any, hook: Redact, name: str = "", *, is_data: bool = False) -> Any:
@@ -20,10 +22,11 @@ def redacted(value: Any, hook: Redact, name: str = "", *, is_data: bool = False)
     if isinstance(value, list):
         return [redacted(item, hook, is_data=is_data) for item in value]
     if isinstance(value, dict):
-        is_data = is_data or name in ("input", "metadata", "variables")
+        is_data = is_data or name in _DATA
         cleaned = {key: redacted(item, hook, key, is_data=is_data) for key, item in value.items()}
-        if cleaned != value and isinstance(cleaned.get("logprobs"), dict | list):
-            cleaned["logprobs"] = None  # They spell the text out again, in pieces that no hook would know.
+        for key in "logprobs", "logprobsResult":
+            if isinstance(cleaned.get(key), dict | list) and cleaned != value:
+                cleaned[key] = None  # They spell the text out again, in pieces that no hook would know.
         return cleaned
     return value
 

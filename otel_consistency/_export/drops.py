@@ -13,7 +13,7 @@ from .._faults import log
 _SECONDS_BETWEEN_REPORTS = 60
 
 _FIXES = {
-    "queue_full": "the endpoint is down or too slow",
+    "queue_full": "the endpoint is down or too slow; for a burst, raise OTEL_CONSISTENCY_QUEUE_BYTES",
     "too_large": "the endpoint refused their size (HTTP 413); raise its limit",
     "unauthorized": "the endpoint refused our credentials; check OTEL_CONSISTENCY_INGEST_TOKEN",
     "refused": "the endpoint refused them; check that OTEL_CONSISTENCY_ENDPOINT is an OTLP/HTTP address",

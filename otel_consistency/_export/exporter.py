@@ -25,11 +25,12 @@ from .drops import DropCounter
 from .protobuf import encode_request, rejected_spans
 from .record import Record
 
-QUEUE_BYTES = 32 * 2**20
-CONTENT_BYTES = 24 * 2**20  # The rest is kept for tags and outcomes, which say the most for their size.
+CONTENT_SHARE = (
+    0.75  # Of the queue. The rest is kept for tags and outcomes, which say the most for their size.
+)
 BATCH_BYTES = 2 * 2**20  # Under gRPC's usual 4 MiB, should a Collector pass it on.
 BATCH_SECONDS = 0.5
-CLOSE_SECONDS = 3.0
+CLOSE_SECONDS, MAX_CLOSE_SECONDS = 3.0, 30.0  # With no batch taken, and in all.
 
 _RETRYABLE = {408, 429, 502, 503, 504}
 _FIRST_RETRY_SECONDS, _MAX_RETRY_SECONDS, _MAX_RETRY_AFTER = 0.25, 5.0, 60.0
@@ -41,7 +42,10 @@ _exporters: "weakref.WeakSet[Exporter]" = weakref.WeakSet()
 class Exporter:
     """Sends finished spans to the endpoint in batches, and retries while it is down."""
 
-    def __init__(self, endpoint: Endpoint, provider: object, before_close: Callable[[], None]) -> None:
+    def __init__(
+        self, endpoint: Endpoint, provider: object, max_bytes: int, before_close: Callable[[], None]
+    ) -> None:
+        self._max_bytes = max_bytes
         self._endpoint, self._provider, self._before_close = endpoint, provider, before_close
         # Made now: its detectors can't run once Python is exiting.
         self._default_resource = Resource.create()
@@ -65,11 +69,11 @@ class Exporter:
 
     def submit(self, record: Record) -> None:
         size = record.size
-        loses_content = record.content and self._bytes + size > CONTENT_BYTES
+        loses_content = record.content and self._bytes + size > self._max_bytes * CONTENT_SHARE
         if loses_content:
             record.omit_content("queue_full")
             size = record.size
-        if self._is_closing or self._bytes + size > QUEUE_BYTES:
+        if self._is_closing or self._bytes + size > self._max_bytes:
             self._drops.add("span", "shutdown" if self._is_closing else "queue_full")
             return
         if loses_content:
@@ -92,14 +96,16 @@ class Exporter:
         return self._finished >= target
 
     def close(self) -> None:
-        """Gives what is queued one more try, for a few seconds at most."""
+        """Sends what is queued for as long as the endpoint keeps taking it, within a limit."""
         if self._is_closing:
             return
         self._before_close()
         self._is_closing = True
         atexit.unregister(self.close)
         self._wake.put(None)
-        if self._thread and self._thread.is_alive():
+        deadline, finished = time.monotonic() + MAX_CLOSE_SECONDS, -1
+        while self._thread and finished < self._finished and time.monotonic() < deadline:
+            finished = self._finished
             self._thread.join(CLOSE_SECONDS)
         with self._lock:
             self._queue.clear()

@@ -51,7 +51,7 @@ class GuidelineCache:
         self._salt = uuid.uuid4().hex
 
     def for_request(self, api: Api, body: Json, tags: Attributes) -> RunLookup | None:
-        run = _run_of(tags) or api.conversation(body)
+        run = run_of(tags) or api.conversation(body)
         if run and (known := self._known(run, tags)):
             return known
         texts = user_texts(api, body)
@@ -67,7 +67,7 @@ class GuidelineCache:
 
     def for_task(self, task: str, tags: Attributes) -> RunLookup:
         span = trace.get_current_span().get_span_context()
-        run = _run_of(tags) or (f"{span.trace_id:032x}" if span.is_valid else uuid.uuid4().hex)
+        run = run_of(tags) or (f"{span.trace_id:032x}" if span.is_valid else uuid.uuid4().hex)
         return self._known(run, tags) or self._begin(run, tags, task, is_manual=True)
 
     def _known(self, run: str, tags: Attributes) -> RunLookup | None:
@@ -123,7 +123,7 @@ def _resource() -> Resource:
     return Resource.create()
 
 
-def _run_of(tags: Attributes) -> str:
+def run_of(tags: Attributes) -> str:
     return str(tags.get(names.RUN_ID) or tags.get(names.CONVERSATION_ID) or "")
 
 
@@ -150,9 +150,9 @@ def _look_up(task: str) -> Lookup:
 def _report_arm(assignment: Assignment) -> str:
     """Tells the collector the run's arm, in a span of its own, since another library may record the steps."""
     scope = _scope.current()
-    has_run = _run_of(scope.tags) or trace.get_current_span().get_span_context().is_valid
+    has_run = run_of(scope.tags) or trace.get_current_span().get_span_context().is_valid
     if has_run and not assignment.tags.items() <= scope.tags.items():
-        if _run_of(scope.tags):
+        if run_of(scope.tags):
             scope.tags.update(assignment.tags)
         with _guiding:
             Span("guidelines", trace.SpanKind.INTERNAL, {**scope.tags, **assignment.tags}, scope).end({})

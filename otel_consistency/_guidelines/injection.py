@@ -1,101 +1,74 @@
-"""Adds a run's guidelines to its requests. Only installed when the user turns injection on."""
+"""Decides what guidelines change in a request. Only used when the user turns injection on."""
 
-import copy
-from dataclasses import dataclass, replace
-from types import ModuleType
-from typing import Any
-
-from opentelemetry import trace
-from opentelemetry.instrumentation.utils import is_instrumentation_enabled
+from dataclasses import replace
+from http import HTTPStatus
 
 from .. import _scope
-from .._apis import BY_PATH, Api, Json
+from .._apis import Api, Json
 from .._faults import suppress_and_log
-from .._hooks import Patches, clients
-from .._hooks.patches import Wrapper
-from .._step import REPLAY_HEADER, is_in_replay
-from .cache import GuidelineCache, RunLookup
-from .lookup import Assignment
+from . import thinking
+from .cache import GuidelineCache, run_of
+from .lookup import UNASSIGNED, Assignment, Lookup
+from .thinking import Origin
 
 _injecting = suppress_and_log("add guidelines to a request")
 
-Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
+class Injector:
+    def __init__(self, cache: GuidelineCache) -> None:
+        self._cache = cache
+
+    def plan(self, api: Api, body: Json) -> "Injection | None":
+        """None where the request has no place for the text, and so belongs to neither arm of the trial."""
+        if not api.with_system_text(body, "."):
+            return None
+        tags = _scope.current().tags
+        if signatures := thinking.signatures(api.history(body)):
+            # The conversation keeps the text that it began with, even where it has outlasted that run.
+            origin = thinking.origin_of(signatures) or Origin(run_of(tags), UNASSIGNED)
+            is_same_run = origin.run == run_of(tags)
+            assignment = origin.assignment if is_same_run else Assignment(origin.assignment.text, {})
+            return Injection(api, body, Lookup.settled(assignment), is_manual=False)
+        if known := self._cache.for_request(api, body, tags):
+            return Injection(api, body, known.lookup, known.is_manual)
+        return Injection(api, body, Lookup.settled(UNASSIGNED), is_manual=False)
 
 
-def install(patches: Patches, cache: GuidelineCache) -> None:
-    """Hooks the SDKs. Call it after `clients.install`, so that steps are recorded with their guidelines."""
+class Injection:
+    """The guidelines of one request. Wait for `lookup`, and pass its result to the methods."""
 
-    def request(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if not (call := _call(cache, (args, kwargs))):
-            return original(client, *args, **kwargs)
-        (args, kwargs), tagged = call.given(call.run_lookup.lookup.wait())
-        with tagged:
-            return original(client, *args, **kwargs)
+    def __init__(self, api: Api, body: Json, lookup: Lookup, is_manual: bool) -> None:
+        self._api, self.body, self.lookup, self._is_manual = api, body, lookup, is_manual
+        self._foreign: list[int] = []
 
-    async def request_async(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if not (call := _call(cache, (args, kwargs))):
-            return await original(client, *args, **kwargs)
-        (args, kwargs), tagged = call.given(await call.run_lookup.lookup.wait_async())
-        with tagged:
-            return await original(client, *args, **kwargs)
+    def changes(self, assignment: Assignment) -> Json:
+        """The fields of the request that change."""
+        with _injecting:
+            changed = thinking.without(self.body, thinking.refused(self._api.history(self.body)))
+            if assignment.text and not self._is_manual:
+                changed |= self._api.with_system_text(self.body | changed, assignment.text)
+            return {name: value for name, value in changed.items() if self.body.get(name) != value}
+        return {}
 
-    def patch(module: ModuleType) -> None:
-        clients.wrap_requests(patches, module, request, request_async)
+    def changes_after(self, status: object, assignment: Assignment) -> Json | None:
+        """After a 400, the changes for one more try, if thinking from another process may be the cause."""
+        if status != HTTPStatus.BAD_REQUEST:
+            return None
+        with _injecting:
+            self._foreign = thinking.foreign(self._api.history(self.body))
+            if self._foreign:
+                changed = self.changes(assignment)
+                return changed | thinking.without(self.body | changed, self._foreign)
+        return None
 
-    for name in clients.MODULES:
-        patches.when_imported(name, patch)
+    def scope(self, assignment: Assignment) -> _scope.within:
+        """A scope that tags the step with its arm, and notes what its thinking was signed under."""
+        scope = _scope.current()
+        given = Assignment("", assignment.tags) if self._is_manual else assignment
+        origin, foreign = Origin(run_of(scope.tags), given), self._foreign
 
+        def on_reply(api: Api, response: Json) -> None:
+            thinking.remember(thinking.signatures(api.as_history(response)), origin)
+            thinking.remember(foreign, None)
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class _Call:
-    arguments: Arguments
-    options: Any
-    api: Api
-    body: Json
-    run_lookup: RunLookup
-
-    def given(self, assignment: Assignment) -> tuple[Arguments, _scope.within]:
-        """The arguments to go on with, and a scope that tags the step with its arm."""
-        arguments, scope = self.arguments, _scope.current()
-        if assignment.text and not self.run_lookup.is_manual:
-            with _injecting:
-                arguments = self._with(assignment.text)
-        return arguments, _scope.within(replace(scope, tags=scope.tags | assignment.tags))
-
-    def _with(self, text: str) -> Arguments:
-        changed, extra = self.api.with_system_text(self.body, text), self.options.extra_json
-        if all(self.body.get(name) == value for name, value in changed.items()):
-            return self.arguments  # A subclass's `request` has been here already.
-        options = copy.copy(self.options)
-        options.json_data = {**options.json_data, **changed}
-        if extra:  # It would overwrite a field of the same name.
-            options.extra_json = {name: changed.get(name, value) for name, value in extra.items()}
-        args, kwargs = self.arguments
-        return (
-            ((args[0], options, *args[2:]), kwargs)
-            if len(args) > 1
-            else (args, kwargs | {"options": options})
-        )
-
-
-def _call(cache: GuidelineCache, arguments: Arguments) -> _Call | None:
-    args, kwargs = arguments
-    with _injecting:
-        options = args[1] if len(args) > 1 else kwargs["options"]
-        api = BY_PATH.get(options.url.partition("?")[0])
-        if (
-            api
-            and options.method.lower() == "post"
-            and is_instrumentation_enabled()
-            and not _is_replay(options)
-        ):
-            body = {**(options.json_data or {}), **(options.extra_json or {})}
-            if body and (run_lookup := cache.for_request(api, body, _scope.current().tags)):
-                return _Call(arguments=arguments, options=options, api=api, body=body, run_lookup=run_lookup)
-    return None
-
-
-def _is_replay(options: Any) -> bool:
-    """Whether this is one of our replays, which a gateway must pass on as it is."""
-    is_marked = any(name.lower() == REPLAY_HEADER for name in options.headers or ())
-    return is_marked or is_in_replay(trace.get_current_span().get_span_context().trace_id)
+        return _scope.within(replace(scope, tags=scope.tags | assignment.tags, on_reply=on_reply))

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import replace
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from .. import _attributes as names
 from .._attributes import Attributes
@@ -37,6 +37,12 @@ class Lookup:
         self._deadline = monotonic() + wait
         self._assignment: Future[Assignment] = Future()
         self._lock = threading.Lock()
+
+    @classmethod
+    def settled(cls, assignment: Assignment) -> Self:
+        lookup = cls(0)
+        lookup._assignment.set_result(assignment)
+        return lookup
 
     def resolve(self, assignment: Assignment) -> Assignment:
         with self._lock:

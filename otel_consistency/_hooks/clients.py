@@ -5,7 +5,6 @@ and through it the bytes that were sent. What the agent gets back is never wrapp
 """
 
 from collections.abc import Iterator
-from contextvars import ContextVar
 from types import ModuleType, TracebackType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,13 +13,14 @@ from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 
 from .. import _attributes as names
 from .. import _scope
-from .._apis import BY_PATH, Api
+from .._apis import BY_PATH, Api, routes
 from .._attributes import Attributes
 from .._content import Capture
 from .._faults import suppress_and_log
-from .._step import Step
-from . import other_instrumentors, streams
+from .._step import REPLAY_HEADER, Step
+from . import nesting, other_instrumentors, streams
 from .patches import Patches, Wrapper
+from .wire import httpx
 
 MODULES = ("openai._base_client", "anthropic._base_client")
 
@@ -28,7 +28,6 @@ _PROVIDERS = {"Azure": "azure.ai.openai", "Bedrock": "aws.bedrock", "Vertex": "g
 
 _servers: WeakKeyDictionary[Any, tuple[object, Attributes]] = WeakKeyDictionary()
 _recording = suppress_and_log("record a model call")
-_current: ContextVar["_Call | None"] = ContextVar("otel_consistency.call", default=None)
 
 
 def install(patches: Patches, capture: Capture) -> None:
@@ -64,16 +63,14 @@ def _with_subclasses(base: type[object]) -> Iterator[type]:
 
 
 def _process_response(original: Wrapper, client: Any, /, *args: Any, **kwargs: Any) -> Any:
-    call = _current.get()
-    if call is not None and call.client is client:
+    call = nesting.current.get()
+    if type(call) is _Call and call.client is client:
         call.response = kwargs.get("response")
     return original(client, *args, **kwargs)
 
 
-class _Call:
+class _Call(nesting.Mark):
     """Surrounds one `request`, and records it if it asks a model for a decision."""
-
-    __slots__ = ("_options", "_span_token", "_step", "_token", "client", "response")
 
     def __init__(self, client: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capture: Capture) -> None:
         self.client = client
@@ -82,14 +79,14 @@ class _Call:
         with _recording:
             self._options = options = args[1] if len(args) > 1 else kwargs["options"]
             api = BY_PATH.get(options.url.partition("?")[0])
-            outer = _current.get()
-            is_seen = outer is not None and outer._options is options
+            outer = nesting.current.get()
+            is_seen = type(outer) is _Call and outer._options is options
             if api and not is_seen and options.method.lower() == "post" and is_instrumentation_enabled():
                 self._step = _begin(api, client, options, capture)
 
     def __enter__(self) -> None:
         if self._step:
-            self._token = _current.set(self)
+            self._token = nesting.current.set(self)
             self._span_token = self._step.span.attach()
 
     def __exit__(
@@ -99,9 +96,9 @@ class _Call:
             return
         if kind is not GeneratorExit:  # An abandoned coroutine is closed from some other context.
             self._step.span.detach(self._span_token)
-            _current.reset(self._token)
+            nesting.current.reset(self._token)
         # Tasks and connections made during the call keep its context, and must not keep its bodies.
-        response, self.response, self._options = self.response, None, None
+        response, self.response, self._options, self.is_open = self.response, None, None, False
         with _recording:
             _end_step(self._step, response, error)
 
@@ -138,14 +135,15 @@ def _server(client: Any) -> Attributes:
 def _end_step(step: Step, response: Any, error: BaseException | None) -> None:
     with _recording:
         if response is not None:
-            step.sent((response.history[0] if response.history else response).request)
-        elif hasattr(request := getattr(error, "request", None), "_content"):
-            step.sent(request)
+            request = (response.history[0] if response.history else response).request
+        else:
+            request = getattr(error, "request", None)
+        if request is not None and hasattr(request, "_content"):
+            route = routes.find(request.url.raw_path.decode())
+            step.sent(request._content, route, REPLAY_HEADER in request.headers)
     if response is None or not 200 <= response.status_code < 300:
-        step.end(None, error)
-    elif hasattr(response, "_content"):
-        step.end(response._content, error)
-    elif error is not None or response.is_closed:
-        step.end(b"", error)
+        step.end(None, streams.name_of(error))
+    elif error is not None:
+        step.end(getattr(response, "_content", b""), streams.name_of(error))
     else:
-        streams.follow(response, step.end)
+        httpx.follow(response, step.end)

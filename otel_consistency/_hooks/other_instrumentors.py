@@ -10,10 +10,13 @@ from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 from .. import _attributes as names
 from .. import _spans
 
-_MODEL_LIBRARIES = re.compile(r"openai|anthropic|langchain|llama_?index|litellm|crewai|dspy|haystack|agno")
+_MODEL_LIBRARIES = re.compile(
+    r"openai|anthropic|langchain|llama|litellm|crewai|dspy|haystack|agno|google_|vertex|bedrock|botocore"
+    r"|smolagents|mistral|groq"
+)
 
 
-def is_usage_ours_to_report(client: Any) -> bool:
+def is_usage_ours_to_report(client: Any = None) -> bool:
     if _spans.destinations.exporter:
         return True  # Usage then goes to the endpoint alone.
     return not (_inside_model_span() or _traces_itself(client) or _is_instrumented_by_another())

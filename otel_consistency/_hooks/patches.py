@@ -18,7 +18,7 @@ class Patches:
     """The replacements made by one call of `instrument()`."""
 
     def __init__(self) -> None:
-        self._applied: list[tuple[type, str, Any, Any]] = []
+        self._applied: list[tuple[object, str, Any, Any]] = []
         self._is_on = True
 
     def when_imported(self, module: str, patch: Callable[[ModuleType], None]) -> None:
@@ -29,7 +29,7 @@ class Patches:
 
         wrapt.register_post_import_hook(hook, module)
 
-    def wrap(self, owner: type, name: str, wrapper: Wrapper) -> None:
+    def wrap(self, owner: type | ModuleType, name: str, wrapper: Wrapper) -> None:
         original = vars(owner)[name]
         # Another library's wrapper may only pass for a function, and has to be bound.
         call = original if type(original) is FunctionType else functools.partial(_call_bound, original)

@@ -1,29 +1,26 @@
-"""Watches a response's bytes go by, below the SDK's own stream objects, however the agent reads them."""
+"""Collects a copy of a response's body as it goes by, however the agent reads it."""
 
 import os
-import weakref
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+import zlib
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
-
-import wrapt
 
 from .._faults import suppress_and_log
 
-End = Callable[[bytes, BaseException | None], None]
+End = Callable[[bytes, str], None]  # Takes the body, and the type of the error that broke it or "".
 
 _MAX_BYTES = 64 * 2**20  # Some 200,000 tokens of events. A longer reply is recorded as partial.
+_GZIP_OR_ZLIB = 47
 
 _recording = suppress_and_log("record a streamed reply")
-_unfinished: set["_BodyBuffer"] = set()
+_unfinished: set["BodyBuffer"] = set()
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_unfinished.clear)  # They are the parent's to end.
 
 
-def follow(response: Any, end: End) -> None:
-    """Calls `end` once: when the body is read, breaks, is closed or is forgotten."""
-    response.stream = _Tee(response.stream, _BodyBuffer(response, end))
+def name_of(error: BaseException | None) -> str:
+    return "" if error is None else type(error).__qualname__
 
 
 def end_all() -> None:
@@ -31,14 +28,13 @@ def end_all() -> None:
         buffer.end()
 
 
-class _BodyBuffer:
-    """Collects a copy of a streamed body, and hands it over once."""
+class BodyBuffer:
+    """Calls `end` once, with the body decompressed by `decode`."""
 
-    def __init__(self, response: Any, end: End) -> None:
-        self._end = end
+    def __init__(self, end: End, decode: Callable[[bytes], bytes] = bytes) -> None:
+        self._end, self._decode = end, decode
         self._chunks: list[bytes] = []
         self._bytes_left = _MAX_BYTES
-        self._encoding, self._response_type = response.headers.get("content-encoding"), type(response)
         _unfinished.add(self)
 
     def add(self, chunk: bytes) -> None:
@@ -53,54 +49,46 @@ class _BodyBuffer:
             return
         body, self._chunks, self._bytes_left = b"".join(self._chunks), [], 0
         with _recording:
-            self._end(self._decoded(body) if self._encoding else body, error)
+            self._end(self._decode(body), name_of(error))
 
-    def _decoded(self, body: bytes) -> bytes:
-        """Decompresses a body with the HTTP library, which knows every encoding that it asked for."""
-        response = self._response_type(
-            200, headers={"content-encoding": self._encoding}, content=iter([body])
-        )
-        decoded = bytearray()
-        with suppress(Exception):  # SDKs stop reading at the last event, before the encoding's own end.
-            for piece in response.iter_bytes():
-                decoded += piece
-        return bytes(decoded)
-
-
-class _Tee(wrapt.ObjectProxy):  # type: ignore[type-arg]
-    """Copies a stream's chunks to a buffer. A proxy, since httpx and httpx2 each check a stream's class."""
-
-    def __init__(self, stream: Any, buffer: _BodyBuffer) -> None:
-        super().__init__(stream)
-        self._self_buffer = buffer
-        weakref.finalize(self, buffer.end)
-
-    def __iter__(self) -> Iterator[bytes]:
+    def copying(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         try:
-            for chunk in self.__wrapped__:
-                self._self_buffer.add(chunk)
+            for chunk in chunks:
+                self.add(chunk)
                 yield chunk
         except Exception as error:
-            self._self_buffer.end(error)
+            self.end(error)
             raise
+        self.end()
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        chunks = aiter(self.__wrapped__)
+    async def copying_async(self, stream: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+        chunks = aiter(stream)
         try:
             async for chunk in chunks:
-                self._self_buffer.add(chunk)
+                self.add(chunk)
                 yield chunk
         except Exception as error:
-            self._self_buffer.end(error)
+            self.end(error)
             raise
         finally:
             if isinstance(chunks, AsyncGenerator):
                 await chunks.aclose()
+        self.end()
 
-    def close(self) -> None:
-        self._self_buffer.end()
-        self.__wrapped__.close()
 
-    async def aclose(self) -> None:
-        self._self_buffer.end()
-        await self.__wrapped__.aclose()
+def inflated(body: bytes) -> bytes:
+    """A body decompressed, if it is in gzip or zlib's format."""
+    with suppress(zlib.error):
+        return zlib.decompressobj(_GZIP_OR_ZLIB).decompress(body, _MAX_BYTES)
+    return body
+
+
+def salvaged(pieces: Iterable[bytes]) -> bytes:
+    """What a decompressor gives before it fails. SDKs stop reading at the last event, before its own end."""
+    body = bytearray()
+    with suppress(Exception):
+        for piece in pieces:
+            body += piece
+            if len(body) > _MAX_BYTES:
+                break
+    return bytes(body)

@@ -164,11 +164,10 @@ def test_batches_are_bounded_in_bytes(ask, endpoint, instrument, steps):
 def test_a_stalled_endpoint_neither_holds_the_agent_nor_fills_its_memory(
     monkeypatch, ask, provider, endpoint, instrument, steps, caplog
 ):
-    monkeypatch.setattr(exporter, "CONTENT_BYTES", 2**20)
-    monkeypatch.setattr(exporter, "QUEUE_BYTES", 2**20 + 100_000)
+    monkeypatch.setattr(exporter, "CONTENT_SHARE", 0.9)
     hold = threading.Event()
     endpoint.script = [Answer([hold])]
-    instrumentor = instrument()
+    instrumentor = instrument(QUEUE_BYTES=2**20 + 100_000)
     ask()
     eventually(lambda: endpoint.requests)
     tracemalloc.start()

@@ -1,0 +1,31 @@
+"""DSPy. A call of a program is a run, and where it has several predictors they name its sites."""
+
+from types import ModuleType
+from typing import Any
+
+from ..patches import Patches
+from .invocation import Invocation, invocation_of
+
+
+def install(patches: Patches) -> None:
+    def patch(module: ModuleType) -> None:
+        patches.wrap(module.Module, "__call__", _call)
+        patches.wrap(module.Module, "acall", _call)
+
+    patches.when_imported("dspy.primitives.module", patch)
+
+
+@invocation_of
+def _call(invocation: Invocation, module: Any, /, *_: Any, **__: Any) -> None:
+    def site(derived: str) -> str:
+        predictors = program.named_predictors()
+        names = (name for name, predictor in predictors if predictor is module and len(predictors) > 1)
+        return str(next(names, derived)).removesuffix(".predict")  # ChainOfThought's own.
+
+    program = invocation.subject
+    if hasattr(program, "named_predictors"):
+        invocation.name_sites(site)
+    else:
+        invocation.identify()
+        invocation.name(type(module).__name__, is_default=type(module).__module__.startswith("dspy."))
+        invocation.subject = module
