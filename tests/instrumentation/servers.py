@@ -82,9 +82,17 @@ class Provider(Server):
         if "embeddings" in request.path:
             return Answer(b'{"data": [{"embedding": [0.5], "index": 0}]}')
         body = json.loads(request.body)
-        api = next(api for api in replies.APIS if api.path in request.path)
-        document = api.reply(body)
-        return Answer(api.stream(document) if body.get("stream") else json.dumps(document).encode())
+        api = next((api for api in replies.APIS if api.path in request.path), None)
+        if api is None:
+            return Answer(b"{}", 404)
+        document = self.reply(api, body)
+        if not (body.get("stream", api is replies.Ollama) or "stream" in request.path.rpartition("/")[2]):
+            return Answer(json.dumps(document).encode())
+        kind = getattr(api, "stream_type", "text/event-stream")
+        return Answer(api.stream(document), headers={"content-type": kind})
+
+    def reply(self, api, body):
+        return api.reply(body)
 
 
 class Span(dict):

@@ -3,6 +3,7 @@
 from types import ModuleType
 from typing import Any
 
+from ..._apis.api import after_tools
 from ..patches import Patches
 from .invocation import Invocation, invocation_of
 
@@ -16,11 +17,15 @@ def install(patches: Patches) -> None:
 
 
 @invocation_of
-def _call(invocation: Invocation, module: Any, /, *_: Any, **__: Any) -> None:
+def _call(invocation: Invocation, module: Any, /, *_: Any, **inputs: Any) -> None:
     def site(derived: str) -> str:
-        predictors = program.named_predictors()
-        names = (name for name, predictor in predictors if predictor is module and len(predictors) > 1)
-        return str(next(names, derived)).removesuffix(".predict")  # ChainOfThought's own.
+        if len(predictors := program.named_predictors()) > 1:
+            names = (name for name, predictor in predictors if predictor is module)
+            return str(next(names, derived)).removesuffix(".predict")  # ChainOfThought's own.
+        # ReAct follows a tool's result with words of its own, as if from the user.
+        events = getattr(inputs.get("history"), "messages", None) if "tools" in inputs else None
+        calls = events and getattr(events[-1].get("tool_calls"), "tool_calls", None)
+        return after_tools(call.name for call in calls) if calls else derived
 
     program = invocation.subject
     if hasattr(program, "named_predictors"):

@@ -22,7 +22,7 @@ WAIT_SECONDS = 65.0  # SDKs back off for up to a minute.
 _MAX_BYTES = 64 * 2**20
 _BYTES_BESIDE_REQUEST = 2**13
 _FINAL_ERRORS = ("CancelledError", "KeyboardInterrupt", "GeneratorExit", "SystemExit")
-_RETRYABLE_STATUSES = (408, 409, 424, 425, 429)
+_RETRYABLE_STATUSES = (307, 308, 408, 409, 424, 425, 429)
 
 _recording = suppress_and_log("record a failed model call")
 
@@ -45,7 +45,7 @@ _sweeping = threading.Lock()  # Held by the one thread that ends attempts, and n
 def key(request: Request, scope: Scope) -> Key:
     trace_id = trace.get_current_span().get_span_context().trace_id
     run = scope.tags.get(names.RUN_ID) or scope.tags.get(names.CONVERSATION_ID) or trace_id
-    return run, request.route, request.content
+    return run, request.route.model, request.content
 
 
 def may_follow(error: str) -> bool:

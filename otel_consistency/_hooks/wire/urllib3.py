@@ -81,13 +81,15 @@ def _decoded(response_type: Any, encoding: str, body: bytes) -> bytes:
 
 
 def _read(original: Wrapper, response: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if (buffer := vars(response).get(_BUFFER)) is None:
+    # Taken off meanwhile, since a read that fails closes the response before it raises.
+    if (buffer := vars(response).pop(_BUFFER, None)) is None:
         return original(response, *args, **kwargs)
     try:
         chunk = original(response, *args, **kwargs)
     except BaseException as error:
         buffer.end(error)
         raise
+    setattr(response, _BUFFER, buffer)
     if chunk:
         buffer.add(chunk)
     elif chunk is not None and args != (0,) and response.length_remaining:
