@@ -34,4 +34,4 @@ class ShopModel(Provider):
         elif tool is None and "`submit`" in asked:  # So does DSPy.
             tool, arguments = "submit", {"answer": DONE}
         document = api.reply(body, [(f"call_{number}", tool, arguments)] if tool else [], DONE)
-        return document | {name: f"reply-{number}" for name in document.keys() & {"id", "responseId"}}
+        return document | dict.fromkeys(document.keys() & {"id", "responseId"}, f"reply-{number}")

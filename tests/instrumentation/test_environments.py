@@ -1,11 +1,11 @@
 """Runs tests in the environments that `.ci/sdk-environments` builds: old SDKs, and frameworks."""
 
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.instrumentation import environments
 from tests.support import needs
 
 pytestmark = pytest.mark.slow
@@ -19,11 +19,11 @@ SUITES = {
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("name", SUITES)
-def test_in_another_environment(name):
-    python = Path(os.environ.get("SDK_ENVIRONMENTS", "absent")).absolute() / name / "bin" / "python"
-    if not python.exists():
-        needs.missing("needs SDK_ENVIRONMENTS, a folder that .ci/sdk-environments has filled")
+def test_in_another_environment(name, tmp_path):
+    python = environments.python(name)
     files = [Path(__file__).parent / file for file in SUITES[name]]
     command = [python, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", *files]
-    done = subprocess.run(command, cwd=needs.ROOT, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=needs.ROOT, env=environments.variables(tmp_path), capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout[-8000:]

@@ -71,9 +71,9 @@ async def with_aiohttp(url, content, headers):
 
 @asynccontextmanager
 async def with_urllib3(url, content, headers):
-    with urllib3.PoolManager(retries=False) as pool:
-        with (response := pool.request("POST", url, content, headers=headers, preload_content=False)):
-            yield response, each(iter(response.read1, b""))
+    pool = urllib3.PoolManager(retries=False)
+    with pool, (response := pool.request("POST", url, content, headers=headers, preload_content=False)):
+        yield response, each(iter(response.read1, b""))
 
 
 @asynccontextmanager

@@ -18,6 +18,7 @@ _LONGEST_TEXT = 1000
 
 
 @click.command("doctor")
+@click.argument("agent", nargs=-1, metavar="[-- COMMAND...]")
 @click.option(
     "--listen",
     type=click.FloatRange(0, 86_400, min_open=True),
@@ -45,6 +46,7 @@ _LONGEST_TEXT = 1000
 @with_settings(Settings)
 def command(
     settings: Settings,
+    agent: tuple[str, ...],
     listen: float | None,
     models: tuple[str, ...],
     steps_per_day: float | None,
@@ -56,6 +58,9 @@ def command(
 
     Give it the options and variables of `serve`, which need not be running. It sends each endpoint a few tiny
     prompts of its own. The exit status is 1 if a check fails.
+
+    With a command, as in `doctor -- python agent.py`, it runs that agent, real tools and all, and says what
+    became of each model call.
     """
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     findings = asyncio.run(
@@ -63,6 +68,7 @@ def command(
             settings,
             models=models,
             listen=listen or 0,
+            command=agent,
             steps_per_day=steps_per_day,
             exam=exam,
             announce=lambda text: click.echo(text, err=True),
@@ -73,15 +79,20 @@ def command(
     if as_json:
         click.echo(json.dumps({"ok": passed, "findings": list(map(asdict, findings))}, indent=2))
     else:
-        for finding in findings:
-            click.echo(_lines(finding))
+        for finding, following in zip(findings, [*findings[1:], None], strict=False):
+            shares_fix = (
+                following and finding.check == following.check == "call" and finding.fix == following.fix
+            )
+            click.echo(_lines(finding, has_fix=not shares_fix))
         click.echo(
             f"\n{counted(statuses[Status.FAIL], 'failure')}, {counted(statuses[Status.WARN], 'warning')}."
         )
     raise click.exceptions.Exit(0 if passed else 1)
 
 
-def _lines(finding: Finding) -> str:
+def _lines(finding: Finding, has_fix: bool) -> str:
     status = click.style(f"{finding.status.upper():<5}", fg=_COLOURS[finding.status])
     lines = f"{status}{finding.check:<9}{printable(finding.message, _LONGEST_TEXT)}"
-    return f"{lines}\n{'':<14}Fix: {printable(finding.fix, _LONGEST_TEXT)}" if finding.fix else lines
+    return (
+        f"{lines}\n{'':<14}Fix: {printable(finding.fix, _LONGEST_TEXT)}" if finding.fix and has_fix else lines
+    )

@@ -1,6 +1,7 @@
 """`doctor`: checks a set-up from the agent's spans to the bill.
 
-`server`, `traffic` and `listening` gather facts. `spans`, `endpoints` and `cost` judge them.
+`server`, `traffic`, `listening` and `agent` gather facts. `spans`, `calls`,
+`endpoints` and `cost` judge them.
 """
 
 from .checkup import examine

@@ -14,7 +14,8 @@ from ..settings import ReplaySettings, Settings
 from ..store import Store, open_store
 from ..store.engines.sqlite import FILE_NAME
 from ..store.tables.labels import Labels
-from . import judges, listening, server, spans, traffic
+from . import calls, judges, listening, server, spans, traffic
+from .agent import AgentRun
 from .cost import Forecast
 from .counts import Counts
 from .endpoints import EndpointCheck
@@ -26,17 +27,20 @@ async def examine(
     *,
     models: Sequence[str] = (),
     listen: float = 0,
+    command: Sequence[str] = (),
     steps_per_day: float | None = None,
     exam: bool = False,
     announce: Callable[[str], None] = lambda text: None,
 ) -> list[Finding]:
     """With `listen`, spans are checked as they arrive in that many seconds, and not from the past.
 
+    With `command`, they are those of that agent, which is run for at most so long.
     With `exam`, each judge sits its exam now.
     """
     findings = list(server.start_up(settings))
     page: Counts | None = None
-    if not listen:
+    agent = AgentRun(command, listen or None, announce) if command else None
+    if not (listen or agent):
         page, visited = await asyncio.to_thread(server.visit, settings)
         settings, differences = _as_served(settings, page)
         findings += [*visited, *differences]
@@ -45,11 +49,15 @@ async def examine(
         if store:
             stack.callback(store.close)
         seen = traffic.of_counts(page) if page else None
-        if listen:
+        if agent:
+            seen = await listening.listen_to(settings, agent)
+        elif listen:
             seen = await listening.listen(settings, listen, announce)
         elif store:
             seen = await store.reading(traffic.of_store)
-        findings += spans.findings(seen, settings) if seen else [spans.unknown()]
+        if not agent:
+            findings += spans.findings(seen, settings) if seen else [spans.unknown()]
+        place = len(findings)
 
         try:
             replayer = await stack.enter_async_context(Replayer(settings))
@@ -70,6 +78,8 @@ async def examine(
             else:
                 results = await store.reading(stored_results) if store else []
             findings += judges.findings(settings, results) if replayer.endpoints or exam else []
+        if agent and seen:
+            findings[place:place] = calls.findings(agent, seen, replayer)
         return [*findings, *Forecast(settings, replayer).findings(seen, steps_per_day)]
 
 

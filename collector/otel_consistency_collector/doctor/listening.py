@@ -1,7 +1,7 @@
 """Stands in for `serve` for a while: takes spans as it would, into a store that is thrown away."""
 
 from asyncio import sleep
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +11,12 @@ from ..ingest import Reader, Receiver
 from ..model import Batch, Content, Request, Skip
 from ..pipeline import Intake
 from ..settings import Settings, StoreSettings
+from ..settings.section import HostPort
 from ..store import open_store
 from ..store.tables.counters import CounterBuffer
 from ..store.tables.labels import Labels
 from . import traffic
+from .agent import AgentRun
 from .traffic import Traffic
 
 _MOST_FIELDS = 20
@@ -22,6 +24,27 @@ _MOST_FIELDS = 20
 
 async def listen(settings: Settings, seconds: float, announce: Callable[[str], None]) -> Traffic:
     """Nothing is replayed. Raises InputError where a listener's address is taken."""
+
+    async def wait(receiver: Receiver) -> None:
+        addresses = f"{receiver.http_address} (HTTP) and {receiver.grpc_address} (gRPC)"
+        announce(f"Listening at {addresses} for {seconds:g} s.")
+        await sleep(seconds)
+
+    heard = await _receive(settings, wait)
+    heard.seconds = seconds
+    return heard
+
+
+async def listen_to(settings: Settings, agent: AgentRun) -> Traffic:
+    """Runs an agent against ports of our own, so that `serve` can go on beside it."""
+    ports = dict.fromkeys(("otlp_http", "otlp_grpc"), HostPort("127.0.0.1", 0))
+    private = ports | dict.fromkeys(("tls_cert", "tls_key", "ingest_token", "forward_endpoint"))
+    heard = await _receive(settings.model_copy(update=private), agent.run)
+    heard.seconds = None  # One trial says nothing of a day's traffic.
+    return heard
+
+
+async def _receive(settings: Settings, meanwhile: Callable[[Receiver], Awaitable[None]]) -> Traffic:
     settings = settings.model_copy(update={"sample_rate": 1})
     intake = Intake(settings, Reader(settings), Labels(settings.max_label_values), estimate_cost=lambda *_: 0)
     meter, fields = CounterBuffer(), set[str]()
@@ -41,14 +64,12 @@ async def listen(settings: Settings, seconds: float, announce: Callable[[str], N
         receiver = Receiver(settings, accept, meter)
         await receiver.start()
         try:
-            addresses = f"{receiver.http_address} (HTTP) and {receiver.grpc_address} (gRPC)"
-            announce(f"Listening at {addresses} for {seconds:g} s.")
-            await sleep(seconds)
+            await meanwhile(receiver)
         finally:
             await receiver.stop()
         meter.flush(store)
         heard = await store.reading(traffic.of_store)
-    heard.seconds, heard.unsafe_fields, heard.skip_ages = seconds, fields, {}
+    heard.unsafe_fields, heard.skip_ages = fields, {}
     return heard
 
 

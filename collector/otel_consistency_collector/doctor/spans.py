@@ -100,7 +100,7 @@ def _content(traffic: Traffic, service: str) -> Iterator[Finding]:
         age = traffic.skip_ages.get((service, skip))
         message += "." if age is None else f", the last {duration(age)} ago."
         data: dict[str, object] = {"service": service, "reason": skip.value, "steps": count, "of": read}
-        fix = _fix(skip, traffic)
+        fix = fix_for(skip, traffic)
         if skip is Skip.UNSAFE_FIELD:
             data["fields"] = sorted(traffic.unsafe_fields)
         yield Finding("replay" if skip in _IN_REPLAY else "content", status, message, fix, data)
@@ -111,7 +111,7 @@ def _content(traffic: Traffic, service: str) -> Iterator[Finding]:
             yield Finding("content", Status.WARN, message, fix, data)
 
 
-def _fix(skip: Skip, traffic: Traffic) -> str:
+def fix_for(skip: Skip, traffic: Traffic) -> str:
     if skip is Skip.MALFORMED:  # Its usual advice is to run this command.
         return (
             "The request is not in its API's shape. Check `agent_consistency.api`, or use our instrumentor."

@@ -8,6 +8,7 @@ from ..model import Decision, Request, Skip
 from ..store import Transaction
 from ..store.queries import status
 from ..store.tables import steps
+from ..store.tables.steps import Step
 from .counts import Counts
 
 DAY = 86_400
@@ -34,6 +35,7 @@ class Traffic:
     skip_ages: dict[tuple[str, Skip], float] = field(default_factory=dict)  # Seconds since the last of each.
     fidelities: Counter[tuple[str, str]] = field(default_factory=Counter)  # By service and fidelity.
     samples: list[Sample] = field(default_factory=list)  # Those that could be replayed.
+    calls: list[tuple[Step, Request | None]] = field(default_factory=list)  # All that were looked at.
     expired: int = 0  # Those that could, but whose content is gone.
     unsafe_fields: set[str] = field(default_factory=set)
 
@@ -53,7 +55,9 @@ def of_store(tx: Transaction) -> Traffic:
         if step.skip:
             traffic.skips[step.service, Skip(step.skip)] += 1
             traffic.skip_ages.setdefault((step.service, Skip(step.skip)), max(0, tx.now - step.arrived))
-        if content := steps.content(tx, step):
+        content = steps.content(tx, step)
+        traffic.calls.append((step, content.request if content else None))
+        if content:
             traffic.samples.append(
                 Sample(step.service, content.request, step.output_tokens, content.decision)
             )
