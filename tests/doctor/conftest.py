@@ -37,9 +37,9 @@ def doctor(options):
 
 @pytest.fixture
 def command(options):
-    def run(*arguments, **settings):
+    def run(*arguments, last=(), **settings):
         result = CliRunner().invoke(
-            root, ["doctor", *arguments, *flags(options | settings)], catch_exceptions=False
+            root, ["doctor", *arguments, *flags(options | settings), *last], catch_exceptions=False
         )
         if "--json" in arguments:
             result.findings = Findings(SimpleNamespace(**f) for f in json.loads(result.stdout)["findings"])

@@ -2,6 +2,8 @@
 
 import asyncio
 import copy
+import hashlib
+import itertools
 import json
 import socket
 import threading
@@ -14,7 +16,9 @@ import pytest
 
 import otel_consistency
 from otel_consistency import ConsistencyInstrumentor, _faults
-from otel_consistency._apis import BY_PATH
+from otel_consistency._apis import chat as chat_api
+from otel_consistency._apis import converse, gemini, messages, ollama, ollama_generate, responses
+from otel_consistency._guidelines import thinking
 from otel_consistency._guidelines.cache import _uninstrumented_cache
 from otel_consistency_collector import guidelines, providers
 from otel_consistency_collector.model import Api, Request
@@ -23,6 +27,9 @@ from otel_consistency_collector.store import open_store
 from otel_consistency_collector.store.tables import guidelines as stored
 from otel_consistency_collector.store.tables.guidelines import Guideline, Wording
 from otel_consistency_collector.store.tables.runs import RUNS
+from tests.instrumentation.replies import Messages
+from tests.instrumentation.servers import Answer, Provider
+from tests.instrumentation.test_wire import STREAMS, every_library, post, with_requests
 from tests.support.provider import simulated
 from tests.support.service import serving
 
@@ -138,21 +145,25 @@ def test_steps_outside_a_run_are_joined_by_their_opening(instrument, chat):
 
 
 @pytest.mark.parametrize(
-    ("path", "body"),
+    ("api", "body"),
     [
-        ("/chat/completions", {"messages": [USER]}),
+        (chat_api, {"messages": [USER]}),
         (
-            "/chat/completions",
+            chat_api,
             {"messages": [SYSTEM, {"role": "developer", "content": [CACHED]}, USER, SYSTEM]},
         ),
-        ("/responses", {"input": TASK}),
-        ("/responses", {"input": [{"role": "developer", "content": []}, USER], "instructions": "a"}),
-        ("/v1/messages", {"messages": [USER]}),
-        ("/v1/messages", {"messages": [USER], "system": "Be brief."}),
+        (responses, {"input": TASK}),
+        (responses, {"input": [{"role": "developer", "content": []}, USER], "instructions": "a"}),
+        (messages, {"messages": [USER]}),
+        (messages, {"messages": [USER], "system": "Be brief."}),
+        (gemini, {"contents": []}),
+        (gemini, {"contents": [], "system_instruction": {"role": "user", "parts": {"text": "Be brief."}}}),
+        (converse, {"messages": [USER], "system": [{"text": "Be brief."}, {"cachePoint": {}}]}),
+        (ollama, {"messages": [SYSTEM, USER]}),
+        (ollama_generate, {"prompt": TASK, "system": "Be brief."}),
     ],
 )
-def test_the_text_goes_where_verification_put_it(path, body):
-    api = BY_PATH[path]
+def test_the_text_goes_where_verification_put_it(api, body):
     once = body | api.with_system_text(body, "Advice")
     assert once == providers.with_system_text(Request(Api(api.NAME), body), "Advice").body
     assert once | api.with_system_text(once, "Advice") == once
@@ -248,3 +259,97 @@ def test_both_arms_reach_the_metrics_of_a_real_service(instrument, provider, cha
     assert metrics.sum("guideline_retrievals_total", result="injected") == sum(guided.values())
     assert metrics.sum("guideline_mean_at_k_change_ratio", relation="related") == -1
     assert metrics.sum("guideline_mean_at_k_change_interval_ratio", relation="related", bound="upper") < 0
+
+
+@every_library
+async def test_calls_at_the_wire_get_the_text_once(library, instrument, collector):
+    instrument(inject_guidelines=True)
+    with Provider() as provider, otel_consistency.run("support"):
+        for _, route, body in STREAMS.values():
+            await post(
+                library,
+                provider.url + route,
+                body,
+                {"Content-Length": str(len(json.dumps(body, ensure_ascii=False).encode()))},
+            )
+    assert [request.body.count(b"Advice 1") for request in provider.requests] == [1] * len(STREAMS)
+    assert ConsistencyInstrumentor().flush(30)
+    assert collector.spans.count(b"Advice 1") == collector.spans.count(b"guidelines.arm") == len(STREAMS)
+
+
+@pytest.mark.parametrize(
+    ("framing", "added", "headers"),
+    [
+        ("AWS's", {}, {"X-Amz-Date": "20260101T000000Z"}),
+        ("Gemini's", {"cachedContent": "cachedContents/1"}, {}),
+    ],
+)
+async def test_a_request_that_must_not_change_gets_none_and_is_in_no_arm(
+    framing, added, headers, instrument, collector
+):
+    _, route, body = STREAMS[framing]
+    instrument(inject_guidelines=True)
+    with Provider() as provider:
+        await post(with_requests, provider.url + route, body | added, headers)
+    assert (json.loads(provider.requests[0].body), collector.asked) == (body | added, [])
+
+
+class Claude(Provider):
+    """Signs its thinking, and refuses any that comes back under another system prompt."""
+
+    numbers = itertools.count()
+
+    def answer(self, request):
+        body = json.loads(request.body)
+        seal = hashlib.sha256(json.dumps(body.get("system")).encode()).hexdigest()
+        replies = (message["content"] for message in body["messages"] if message["role"] == "assistant")
+        if any(not block.get("signature", seal).startswith(seal) for reply in replies for block in reply):
+            return Answer(b'{"error": {"message": "The block is bound to a different conversation."}}', 400)
+        reply = Messages.reply({})
+        thought = {"type": "thinking", "thinking": "Hm.", "signature": f"{seal}{next(self.numbers)}"}
+        return Answer(json.dumps(reply | {"content": [thought, *reply["content"]]}).encode())
+
+
+@pytest.fixture(params=["sdk", "async sdk", "wire"])
+def talk(request):
+    async def talk():
+        """One more turn, in a run of its own. Gives the system prompts that were sent."""
+        history.append({"role": "user", "content": TASK})
+        body = {"model": "m", "max_tokens": 9, "system": "Be brief.", "messages": history}
+        claude.requests.clear()
+        with otel_consistency.run("support"):
+            if request.param == "wire":
+                reply = json.loads((await post(with_requests, f"{claude.url}/v1/messages", body))[2])
+            elif request.param == "sdk":
+                reply = client_of(anthropic.Anthropic, claude.url).messages.create(**body).to_dict()
+            else:
+                async with client_of(anthropic.AsyncAnthropic, claude.url) as client:
+                    reply = (await client.messages.create(**body)).to_dict()
+        history.append({"role": "assistant", "content": reply["content"]})
+        return [json.loads(sent.body)["system"] for sent in claude.requests]
+
+    history = []
+    with Claude() as claude:
+        yield talk
+
+
+async def test_a_conversation_with_signed_thinking_keeps_its_text_from_run_to_run(
+    instrument, collector, talk
+):
+    instrument(inject_guidelines=True)
+    assert [await talk() for _ in range(3)] == [["Be brief.\n\nAdvice 1"]] * 3
+    assert ConsistencyInstrumentor().flush(30)
+    assert collector.spans.count(b"guidelines.arm") == 1  # The later runs were not assigned that text.
+
+
+async def test_one_that_began_without_guidelines_gets_none(instrument, talk):
+    await talk()
+    instrument(inject_guidelines=True)
+    assert [await talk() for _ in range(2)] == [["Be brief."]] * 2
+
+
+async def test_one_that_began_with_them_in_another_process_is_refused_once_and_goes_on(instrument, talk):
+    instrument(inject_guidelines=True)
+    await talk()
+    thinking._origins.clear()
+    assert [await talk() for _ in range(2)] == [["Be brief."] * 2, ["Be brief."]]

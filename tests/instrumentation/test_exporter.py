@@ -8,6 +8,7 @@ import threading
 import tracemalloc
 
 import pytest
+import urllib3
 from hypothesis import given
 from hypothesis import strategies as st
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
@@ -200,3 +201,17 @@ def test_closing_gives_up_on_a_stalled_endpoint_and_says_so(monkeypatch, ask, en
     instrumentor.uninstrument()
     hold.set()
     assert "dropped 1 span(s)" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_burst_of_large_calls_loses_nothing(provider, endpoint, instrument, steps, caplog):
+    hold = threading.Event()
+    endpoint.script = [Answer([hold], 503)]  # So that all of the burst is queued at once.
+    instrument()
+    body = {"model": "model", "messages": [{"role": "user", "content": "word " * 42_000}]}
+    with urllib3.PoolManager() as pool:
+        for _ in range(300):
+            pool.request("POST", f"{provider.url}/chat/completions", json=body)
+    hold.set()
+    assert sum("agent_consistency.request" in step for step in steps()) == 300
+    assert "dropped" not in caplog.text

@@ -1,5 +1,7 @@
 """Turning on and off, and living beside the app's other telemetry."""
 
+import importlib
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -99,3 +101,17 @@ def test_our_own_replay_through_a_gateway_is_marked_and_not_captured(mark, ask, 
     context.detach(token)
     [step] = steps()
     assert (step["agent_consistency.replay"], "agent_consistency.request" in step) == (True, False)
+
+
+@pytest.mark.parametrize(("name", "variables"), [("xai_sdk", {}), ("ollama", {"HTTP_HOOKS": "false"})])
+def test_loading_a_model_sdk_that_we_cant_record_is_logged_once(
+    name, variables, monkeypatch, tmp_path, instrument, caplog
+):
+    (tmp_path / f"{name}.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    for _ in range(2):
+        instrumentor = instrument(**variables)
+        importlib.import_module(name)
+        instrumentor.uninstrument()
+    del sys.modules[name]
+    assert caplog.text.count(f"the model calls that {name} makes itself are not recorded") == 1
