@@ -35,6 +35,7 @@ class SetUp(NamedTuple):
     has_provider: bool  # The app has a TracerProvider, with the stock batching OTLP exporter.
     variables: dict[str, str]
     target: float = 0.0  # As a share of what the peer adds.
+    url: str = ""  # Where httpx itself posts the request, in place of the `openai` SDK.
 
 
 OURS = "otel_consistency:ConsistencyInstrumentor"
@@ -49,7 +50,9 @@ SET_UPS = {
     "official, content off": SetUp(OFFICIAL, True, {}),
     "floor: one app span, tags": SetUp("__main__:BareSpan", True, {}),
     "floor: one app span, content": SetUp("__main__:BareSpan", True, {RATE: "1"}),
-    "captured, endpoint": SetUp(OURS, False, ENDPOINT, 1 / 4),
+    "captured, endpoint": SetUp(OURS, False, ENDPOINT, 1 / 10),
+    "captured at the wire, endpoint": SetUp(OURS, False, ENDPOINT, 1 / 10, "/v1/chat/completions"),
+    "other HTTP traffic": SetUp(OURS, False, ENDPOINT, url="/v1/orders"),
     "captured, endpoint, gzip": SetUp(OURS, False, ENDPOINT | GZIP, 1 / 4),
     "captured, endpoint and app spans": SetUp(OURS, True, ENDPOINT, 1 / 4),
     "captured, on app spans": SetUp(OURS, True, {RATE: "1"}, 1 / 4),
@@ -136,7 +139,7 @@ class BareSpan:
         self._owner.request = self._original
 
 
-def agent() -> Callable[[int, Callable[[], float]], list[float]]:
+def agent(url: str = "") -> Callable[[int, Callable[[], float]], list[float]]:
     """A function that makes some calls, and gives the seconds that each took by a clock."""
     import httpx2
     import openai
@@ -150,7 +153,10 @@ def agent() -> Callable[[int, Callable[[], float]], list[float]]:
     def call(count: int, clock: Callable[[], float]) -> list[float]:
         times = [clock()]
         for arguments in itertools.islice(requests, count):
-            client.chat.completions.create(**arguments)
+            if url:
+                http.post(f"http://127.0.0.1{url}", json=arguments).json()
+            else:
+                client.chat.completions.create(**arguments)
             times.append(clock())
         return [ended - started for started, ended in itertools.pairwise(times)]
 
@@ -170,7 +176,7 @@ def measure_cpu(set_up: SetUp, sink: str) -> dict[str, float]:
     provider = TracerProvider() if set_up.has_provider else None
     if provider:
         provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{sink}/v1/traces")))
-    call, instrumentor = agent(), pkgutil.resolve_name(set_up.instrumentor)()
+    call, instrumentor = agent(set_up.url), pkgutil.resolve_name(set_up.instrumentor)()
 
     def per_call(count: int) -> float:
         return statistics.fmean(call(count, time.thread_time))

@@ -52,7 +52,7 @@ def instrument(monkeypatch, endpoint, caplog):
     yield instrument
     if instrumentor.is_instrumented_by_opentelemetry:
         instrumentor.uninstrument()
-    records = [record for record in caplog.get_records("call") if record.name != "asyncio"]
+    records = [r for r in caplog.get_records("call") if not r.name.startswith(("asyncio", "LiteLLM"))]
     assert not [r.message for r in records if "could not" in r.message or r.exc_info]
 
 

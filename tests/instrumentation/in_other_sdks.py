@@ -1,5 +1,6 @@
 """Faults, guidelines and teams in the SDKs that we record at the wire. `test_environments.py` runs this."""
 
+import gc
 import json
 import time
 
@@ -61,6 +62,7 @@ def test_boto3_raises_the_same_for_an_error_in_its_stream(provider, bedrock, ins
     without = observe()
     instrument()
     assert observe() == without
+    gc.collect()  # botocore leaves such a response open.
     assert [step["error.type"] for step in steps()] == ["provider_error"]
 
 
@@ -116,7 +118,7 @@ def test_the_predictors_of_a_dspy_program_name_its_sites(provider, instrument, s
         def forward(self, text):
             return self.draft(text=self.classify(text=text).answer)
 
-    reply = Chat.reply({}, text='{"reasoning": "So.", "answer": "Yes"}')
+    reply = Chat.reply({}, text='{"plan": "So.", "answer": "Yes"}')
     provider.script = [Answer(json.dumps(reply).encode())] * 2
     instrument()
     with dspy.context(lm=lm(provider), adapter=dspy.JSONAdapter()):
