@@ -6,10 +6,10 @@ import pytest
 from aiohttp import web
 
 from otel_consistency_collector import providers
-from otel_consistency_collector.model import Api, Decision, Skip, ToolCall
+from otel_consistency_collector.model import Api, Decision, Request, Skip, ToolCall
 from otel_consistency_collector.replay import Replayed, WaitCause
 from tests.support.provider import always, error, hang, raw
-from tests.support.replay import bodies, step
+from tests.support.replay import BODIES, bodies, step
 
 APIS = [Api.CHAT, Api.RESPONSES, Api.MESSAGES]
 REFUND = Decision(tool_calls=(ToolCall("refund", '{"order":7,"reason":"it arrived in many pieces"}'),))
@@ -113,3 +113,24 @@ async def test_a_stream_that_breaks_off_is_no_candidate(rig, provider, api):
 async def test_an_error_in_a_stream_is_read_like_any_other(rig, provider):
     provider.fail(raw(b'event: error\ndata: {"type": "error", "error": {"type": "rate_limit_error"}}\n\n'))
     assert (await rig().replay(step(Api.MESSAGES, max_tokens=32_000))).cause is WaitCause.RATE_LIMIT
+
+
+@pytest.mark.parametrize(
+    ("kind", "api", "route"),
+    [
+        ("gemini", Api.GEMINI, "/v1beta/models/m:streamGenerateContent?alt=sse"),
+        ("gemini", Api.MESSAGES, "/v1/publishers/anthropic/models/m:streamRawPredict"),
+        ("bedrock", Api.CONVERSE, "/model/m/converse-stream"),
+        ("bedrock", Api.MESSAGES, "/model/m/invoke-with-response-stream"),
+        ("ollama", Api.OLLAMA, "/api/chat"),
+        ("ollama", Api.OLLAMA_GENERATE, "/api/generate"),
+    ],
+)
+async def test_every_kind_of_endpoint_streams_a_long_reply(rig, provider, kind, api, route):
+    provider.decide = always("The refund is on its way, and will take a week.")
+    endpoint = {"name": kind, "kind": kind, "url": provider.origin, "apis": [api], "credentials": "none"}
+    one = rig(endpoints=[endpoint], replay_url=None)
+    result = await one.replay(Request(api, BODIES[api] | {"model": "m"}), k=2, output_tokens=5000)
+    assert (result.candidates, result.usage) == ((provider.decide({}),) * 2, provider.billed)
+    assert {(received.path, received.streams) for received in provider.requests} == {(route, True)}
+    assert ("stream" in provider.requests[0].body) == (kind == "ollama" or "Raw" in route)

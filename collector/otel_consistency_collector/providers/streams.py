@@ -1,29 +1,30 @@
-"""Streamed replies. A replay asks for one only where the model demands it, or the reply may take long."""
+"""Streamed replies. A replay asks for one only where the model demands it, or the reply may take long.
 
-from collections.abc import Callable
-from contextlib import suppress
+It does so with `stream: true` in the body, which a `Host` moves to the URL where the API wants it there.
+"""
+
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from ..model import Json
-from .parsing import loads
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Streaming:
-    """How to ask one API for a stream, and how to read it."""
+    """One API's streams. They are read by the code that records them in the agent."""
 
-    # Returns the reply that would have come whole, or {} for a stream that broke off. It may raise.
-    assemble: Callable[[bytes], Json]
-    fields: Json = field(default_factory=lambda: {"stream": True})  # They join the body.
+    recorder: str  # The API's module in `otel_consistency._apis`.
     usage_fields: Json = field(default_factory=dict)  # They ask for usage too, which some servers refuse.
-    path: str = ""  # In place of the API's usual one, where the URL asks for the stream.
 
+    def assemble(self, content: bytes) -> Json:
+        """The reply that would have come whole, or {} for a stream that broke off or is none."""
+        from otel_consistency._apis import Api, framing  # Slow to load, and seldom needed.
 
-def server_sent_events(content: bytes) -> list[Json]:
-    """The data of each event that holds a JSON object."""
-    events = []
-    for block in content.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n\n"):
-        data = b"\n".join(line[5:] for line in block.split(b"\n") if line.startswith(b"data:"))
-        with suppress(ValueError):  # A comment, the closing [DONE], or an event that was cut short.
-            events.append(loads(data))
-    return [event for event in events if isinstance(event, dict)]
+        api: Api = import_module(f"otel_consistency._apis.{self.recorder}")
+        try:
+            reply = api.assemble(framing.events(content.lstrip(), in_full=True))
+            reasons, *_ = api.summarise(reply)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return {}
+        has_ended = reasons and (all(reasons) or b"[DONE]" in content[-32:])
+        return reply if has_ended or reply.get("error") else {}

@@ -105,12 +105,12 @@ class Outgoing:
         flex = spec.flex_fields if self.flex and ParameterFallback.NO_FLEX not in fallbacks else {}
         stream = self._stream_fields(fallbacks)
         return Sent(
-            body=body | flex | (stream or {}),
+            body=body | flex | stream,
             choices=choices,
             cap=cap,
             is_marked=body != plain,
             is_flex=bool(flex),
-            is_streamed=stream is not None,
+            is_streamed=bool(stream),
         )
 
     def _recorded(self, fallbacks: Set[ParameterFallback]) -> Json:
@@ -145,11 +145,9 @@ class Outgoing:
                     del sampling["temperature"]
         return sampling
 
-    def _stream_fields(self, fallbacks: Set[ParameterFallback]) -> Json | None:
-        """None where the reply is to come whole."""
+    def _stream_fields(self, fallbacks: Set[ParameterFallback]) -> Json:
         streaming, is_wanted = self.spec.streaming, self.takes_long or ParameterFallback.STREAM in fallbacks
         if streaming is None or not is_wanted or ParameterFallback.NO_STREAM in fallbacks:
-            return None
-        return streaming.fields | (
-            {} if ParameterFallback.NO_STREAM_USAGE in fallbacks else streaming.usage_fields
-        )
+            return {}
+        with_usage = {} if ParameterFallback.NO_STREAM_USAGE in fallbacks else streaming.usage_fields
+        return {"stream": True, **with_usage}

@@ -61,10 +61,14 @@ def _named(outgoing: Outgoing, sent: Sent, refusal: Refusal) -> Iterator[Remedy]
         yield Remedy(Fallback.NO_FLEX, Scope.MODEL_IF_ANSWERED)
     if sent.is_marked and "cach" in complaint:
         yield Remedy(Fallback.NO_CACHE_MARKS, Scope.MODEL_IF_ANSWERED)
+    if sent.choices > 1 and refusal.is_invalid and _NAMES_N.search(complaint):
+        yield Remedy(Fallback.NO_N, Scope.MODEL)
+    if sent.is_streamed and "stream_options" in complaint:
+        yield Remedy(Fallback.NO_STREAM_USAGE, Scope.MODEL_IF_ANSWERED)
+    if sent.is_streamed and "stream" in complaint.replace("upstream", ""):  # Bedrock has a permission for it.
+        yield Remedy(Fallback.NO_STREAM, Scope.MODEL_IF_ANSWERED)
     if not refusal.is_invalid:
         return
-    if sent.choices > 1 and _NAMES_N.search(complaint):
-        yield Remedy(Fallback.NO_N, Scope.MODEL)
     if spec.stores == "sometimes" and "store" in sent.body and re.search(r"\bstore\b", complaint):
         yield Remedy(Fallback.NO_STORE_FIELD, Scope.MODEL)
     if outgoing.is_warmed and "temperature" in complaint:
@@ -72,10 +76,8 @@ def _named(outgoing: Outgoing, sent: Sent, refusal: Refusal) -> Iterator[Remedy]
     names_cap = _NAMES_CAP.search(complaint) and not _TOO_LONG.search(complaint)
     if outgoing.capped_by_us and outgoing.cap_fields[1:] and names_cap:
         yield Remedy(Fallback.OTHER_CAP_FIELD, Scope.MODEL_IF_ANSWERED)
-    if sent.is_streamed and "stream_options" in complaint:
-        yield Remedy(Fallback.NO_STREAM_USAGE, Scope.MODEL_IF_ANSWERED)
-    if spec.streaming and _NAMES_STREAM.search(complaint):
-        yield Remedy(Fallback.NO_STREAM if sent.is_streamed else Fallback.STREAM, Scope.MODEL_IF_ANSWERED)
+    if spec.streaming and not sent.is_streamed and _NAMES_STREAM.search(complaint):
+        yield Remedy(Fallback.STREAM, Scope.MODEL_IF_ANSWERED)
     if _NAMES_REASONING.search(complaint) and _NOT_TAKEN.search(complaint):
         yield Remedy(Fallback.NO_SAVED_REASONING, Scope.STEP)
 

@@ -92,8 +92,8 @@ def interpret(api: Api, reply: Reply | NoReply, *, flex: bool = False, streamed:
     if isinstance(reply, NoReply):
         return EndpointFailure(WaitCause.UNREACHABLE, reply.reason, lost=reply.sent)
     body = _parse(reply.content)
-    if not body and reply.status < 300:
-        body = _assemble(api, reply.content)
+    if not body and reply.status < 300 and (streaming := providers.SPECS[api].streaming):
+        body = streaming.assemble(reply.content)
         if streamed and not body:
             return EndpointFailure(WaitCause.UNREACHABLE, "the stream broke off", lost=True)
         reply = replace(reply, content=json_bytes(body.get("error")))
@@ -115,14 +115,6 @@ def _parse(content: bytes) -> Json:
     try:
         return table(loads(content))
     except (ValueError, RecursionError):
-        return {}
-
-
-def _assemble(api: Api, content: bytes) -> Json:
-    streaming = providers.SPECS[api].streaming
-    try:
-        return streaming.assemble(content) if streaming else {}
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}
 
 

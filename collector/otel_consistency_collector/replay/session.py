@@ -10,7 +10,6 @@ from functools import lru_cache, partial
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
-from .. import providers
 from ..metrics import Meter
 from ..metrics.operations import IMPLAUSIBLE_USAGE, REPLAY_REQUESTS
 from ..model import Request, Skip, Usage
@@ -94,9 +93,8 @@ class EndpointSession:
 
     async def post(self, request: Request, sent: Sent) -> Outcome:
         """Send one model call, which the limiter has admitted."""
-        endpoint, streaming = self.endpoint, providers.SPECS[request.api].streaming
-        path = streaming.path if streaming and sent.is_streamed else ""
-        address = endpoint.address(request.with_body(sent.body), path)
+        endpoint = self.endpoint
+        address = endpoint.address(request.with_body(sent.body))
         content = json_bytes(endpoint.conventions.body(request, sent.body))
         read = partial(interpret, request.api, flex=sent.is_flex, streamed=sent.is_streamed)
         timeout = max(endpoint.timeout, FLEX_SECONDS) if sent.is_flex else endpoint.timeout

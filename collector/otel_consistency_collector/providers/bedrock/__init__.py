@@ -6,6 +6,7 @@ Completions, so those steps are of those APIs, and only `host` knows that they g
 
 from ...model import Api
 from ..spec import ApiSpec
+from ..streams import Streaming
 from . import caching, format, invoke, rebuild, safety, simulation
 
 SPEC = ApiSpec(
@@ -23,6 +24,7 @@ SPEC = ApiSpec(
     with_cache_marks=caching.with_cache_marks,
     cache_marks=caching.marks,
     flex_fields={"serviceTier": {"type": "flex"}},
+    streaming=Streaming("converse"),
     sampling_field="inferenceConfig",
     cap_fields=("maxTokens", "max_new_tokens"),
     thinking=format.thinking,

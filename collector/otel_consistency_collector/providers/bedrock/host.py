@@ -5,6 +5,8 @@ from .. import routes
 from ..messages.host import version_headers
 from ..spec import Host, segment
 
+_STREAMED = {"converse": "-stream", "invoke": "-with-response-stream"}
+
 
 class BedrockHost(Host):
     apis = (Api.CONVERSE, Api.INVOKE)
@@ -22,6 +24,7 @@ class BedrockHost(Host):
     def address(self, request: Request, path: str) -> str:
         root = self.url.path.removesuffix("/v1").removesuffix("/openai").removesuffix("/anthropic")
         if method := self._method(request):
+            method += _STREAMED[method] if request.body.get("stream") else ""
             return self.join(f"{root}/model/{segment(request.model)}/{method}")
         family = "/anthropic" if request.api is Api.MESSAGES else "" if self.is_mantle else "/openai"
         return self.join(f"{root}{family}/v1{path}")
@@ -29,7 +32,7 @@ class BedrockHost(Host):
     def body(self, request: Request, body: Json) -> Json:
         if not self.names_model_in_url(request):
             return super().body(request, body)
-        sent = {name: value for name, value in body.items() if name != "model"}
+        sent = {name: value for name, value in body.items() if name not in ("model", "stream")}
         return sent | {"anthropic_version": "bedrock-2023-05-31"} if request.api is Api.MESSAGES else sent
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:

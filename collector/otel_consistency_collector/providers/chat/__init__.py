@@ -4,7 +4,8 @@ from ...model import Api
 from ..messages.caching import marks
 from ..messages.thinking import after_redaction_in_chat
 from ..spec import ApiSpec
-from . import caching, format, logprobs, models, rebuild, safety, simulation, stream
+from ..streams import Streaming
+from . import caching, format, logprobs, models, rebuild, safety, simulation
 
 SPEC = ApiSpec(
     api=Api.CHAT,
@@ -19,7 +20,7 @@ SPEC = ApiSpec(
     with_cache_marks=caching.with_cache_marks,
     cache_marks=marks,
     flex_fields={"service_tier": "flex"},
-    streaming=stream.STREAMING,
+    streaming=Streaming("chat", usage_fields={"stream_options": {"include_usage": True}}),
     cap_fields=("max_completion_tokens", "max_tokens", "n_predict"),
     cap_fields_to_try=models.cap_fields,
     choices_field="n",

@@ -2,6 +2,7 @@
 
 from ...model import Api
 from ..spec import ApiSpec
+from ..streams import Streaming
 from . import format, logprobs, rebuild, safety, simulation
 
 SPEC = ApiSpec(
@@ -17,6 +18,7 @@ SPEC = ApiSpec(
     check=safety.check,
     delivery_fields=safety.DELIVERY,
     flex_fields={"serviceTier": "flex"},
+    streaming=Streaming("gemini"),
     sampling_field="generationConfig",
     cap_fields=("maxOutputTokens", "max_output_tokens"),
     thinking=format.thinking,

@@ -44,10 +44,13 @@ class GoogleHost(Host):
         root = f"{base['root']}/{version}{place}"
         if request.api is Api.CHAT:
             return self.join(root + ("/endpoints/openapi" if on_vertex else "/openai") + path)
+        streams, query = request.body.get("stream"), {}
         if is_claude:
-            path = ":streamRawPredict" if request.body.get("stream") else ":rawPredict"
+            path = ":streamRawPredict" if streams else ":rawPredict"
+        elif streams:
+            path, query = ":streamGenerateContent", {"alt": "sse"}
         publisher = f"publishers/{'anthropic' if is_claude else 'google'}/" if on_vertex else ""
-        return self.join(f"{root}/{_resource(request.model, publisher)}{path}")
+        return self.join(f"{root}/{_resource(request.model, publisher)}{path}", query)
 
     def _place(self, route: routes.Route) -> str:
         project, location = self.settings.project, self.settings.region
@@ -62,13 +65,15 @@ class GoogleHost(Host):
         if not self.names_model_in_url(request):
             return body
         sent = {name: value for name, value in body.items() if name != "model"}
-        return sent | {"anthropic_version": "vertex-2023-10-16"} if request.api is Api.MESSAGES else sent
+        if request.api is Api.MESSAGES:
+            return sent | {"anthropic_version": "vertex-2023-10-16"}
+        sent.pop("stream", None)
+        return sent
 
     def headers(self, address: str, content: bytes) -> dict[str, str]:
         if "/chat/completions" in address:
             return super().headers(address, content)
-        for_claude = beta_header(content)
-        return ({"x-goog-api-key": self.key} if self.key else {}) | for_claude
+        return ({"x-goog-api-key": self.key} if self.key else {}) | beta_header(content)
 
 
 def _resource(model: str, publisher: str) -> str:

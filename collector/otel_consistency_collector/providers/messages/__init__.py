@@ -2,7 +2,8 @@
 
 from ...model import Api
 from ..spec import ApiSpec
-from . import caching, format, rebuild, safety, simulation, stream, thinking
+from ..streams import Streaming
+from . import caching, format, rebuild, safety, simulation, thinking
 
 SPEC = ApiSpec(
     api=Api.MESSAGES,
@@ -18,7 +19,7 @@ SPEC = ApiSpec(
     after_redaction=thinking.after_redaction,
     with_cache_marks=caching.with_cache_marks,
     cache_marks=caching.marks,
-    streaming=stream.STREAMING,
+    streaming=Streaming("messages"),
     cap_fields=("max_tokens",),
     decisions=format.decisions,
     usage=format.usage,

@@ -7,6 +7,7 @@ from ..chat import format as chat_format
 from ..chat.logprobs import LOGPROBS
 from ..logprobs import openai_style
 from ..spec import ApiSpec
+from ..streams import Streaming
 from . import format, rebuild, safety, simulation
 
 SPEC = ApiSpec(
@@ -18,6 +19,7 @@ SPEC = ApiSpec(
     tools=chat_format.tools,
     with_system_text=chat_format.with_system_text,
     check=safety.check,
+    streaming=Streaming("ollama"),
     sampling_field="options",
     cap_fields=("num_predict",),
     thinking=format.thinking,

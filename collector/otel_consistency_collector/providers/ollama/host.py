@@ -16,4 +16,4 @@ class OllamaHost(Host):
         return self.join(root + (path if request.api in APIS else f"/v1{path}"))
 
     def body(self, request: Request, body: Json) -> Json:
-        return {**body, "stream": False} if request.api in APIS else body  # It streams unless told not to.
+        return {"stream": False, **body} if request.api in APIS else body  # It streams unless told not to.

@@ -3,7 +3,8 @@
 from ...model import Api, Skip
 from ..chat.caching import with_implicit_caching
 from ..spec import ApiSpec
-from . import format, logprobs, rebuild, safety, simulation, stream
+from ..streams import Streaming
+from . import format, logprobs, rebuild, safety, simulation
 
 SPEC = ApiSpec(
     api=Api.RESPONSES,
@@ -20,7 +21,7 @@ SPEC = ApiSpec(
     check=safety.check,
     with_cache_marks=with_implicit_caching,
     flex_fields={"service_tier": "flex"},
-    streaming=stream.STREAMING,
+    streaming=Streaming("responses"),
     cap_fields=("max_output_tokens",),
     stores="always",
     decisions=format.decisions,
