@@ -47,18 +47,25 @@ groups:
     rules:
       # Only sure flips count. They have a past of their own, so the best estimate is never their baseline.
       # Models are pooled, so that a site which moves to another model is still held to its past.
+      # A rare site's extra steps have fewer labels, so `or` keeps both kinds.
       - record: site:agent_consistency_sure_steps:increase1h
         labels: {count: scored}
         expr: |
-          sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_steps_compared_total{mode="faithful"}[1h]))
+          sum by (cluster, namespace, job, service_name, agent, site) (
+            increase(agent_consistency_steps_compared_total{mode="faithful"}[1h]) or increase(agent_consistency_extra_steps_scored_total[1h])
+          )
       - record: site:agent_consistency_sure_steps:increase1h
         labels: {count: flipped}
         expr: |
-          sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_sure_flips_total{mode="faithful"}[1h]))
+          sum by (cluster, namespace, job, service_name, agent, site) (
+            increase(agent_consistency_sure_flips_total{mode="faithful"}[1h]) or increase(agent_consistency_extra_sure_flips_total[1h])
+          )
       - record: site:agent_consistency_sure_steps:increase1h
         labels: {count: flagged}
         expr: |
-          sum by (cluster, namespace, job, service_name, agent, site) (increase(agent_consistency_steps_surely_flagged_total{mode="faithful"}[1h]))
+          sum by (cluster, namespace, job, service_name, agent, site) (
+            increase(agent_consistency_steps_surely_flagged_total{mode="faithful"}[1h]) or increase(agent_consistency_extra_steps_surely_flagged_total[1h])
+          )
 
       # The same by the best estimate, for your own queries. No alert reads these.
       - record: site:agent_consistency_steps:increase1h

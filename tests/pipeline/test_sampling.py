@@ -83,13 +83,13 @@ def test_a_burst_past_the_budget_is_thinned_evenly(store, clock):
 @pytest.mark.slow
 def test_a_burst_within_the_budget_is_replayed_whole(store, clock):
     pipeline = Pipeline(store, step_cost=100, tokens_per_hour=2500, run_idle=5, probe_interval=0)
-    for number in range(140):
+    for number in range(130):
         pipeline.send(*chat(str(number), 4, run_id=str(number)))
         clock.now += 0.1
         pipeline.close_runs()
     clock.now += 10
     pipeline.close_runs()
-    assert pipeline.rows("queue") == 560
+    assert pipeline.rows("queue") == 520
 
 
 @pytest.mark.slow

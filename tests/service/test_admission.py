@@ -5,7 +5,7 @@ import pytest
 
 from otel_consistency_collector.model import Unavailable, Usage
 from otel_consistency_collector.pipeline import step_writer
-from otel_consistency_collector.pipeline.run_closer import Load
+from otel_consistency_collector.pipeline.sampling import Load
 from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.service.processor import running
 from otel_consistency_collector.settings import Settings
@@ -82,7 +82,7 @@ async def test_a_refused_batch_counts_its_unsampled_steps_once(components, fault
     """There are more of them than a run's fingerprints remember."""
     admission, pipeline = components.admission, Pipeline(components.store)
     admission.accept(pipeline.reader.traces(spans.export(chat("a", 1, run_id="sampled"))))
-    admission.load = Load(rate=0)
+    admission.load = Load(sample_rate=0)
     unsampled = [step for _ in range(300) for step in chat("b", 1, run_id="unsampled")]
     batch = pipeline.reader.traces(spans.export([*unsampled, *chat("c", 1, "trip", run_id="sampled")]))
     for _ in range(2):

@@ -4,6 +4,7 @@ from collections import Counter
 
 from otel_consistency_collector.ingest import Reader
 from otel_consistency_collector.pipeline import Intake, RunCloser
+from otel_consistency_collector.pipeline.sampling import Sampler
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store.tables import counters
 from otel_consistency_collector.store.tables.labels import Labels
@@ -15,17 +16,19 @@ from tests.support import spans
 class Pipeline:
     def __init__(self, store, step_cost=100, **options):
         self.store = store
-        self.settings = Settings(**{"run_idle": 0, "tokens_per_hour": 1e9, **options})
+        options = {"run_idle": 0, "tokens_per_hour": 1e9, **options}  # None stands for the default.
+        self.settings = Settings(**{name: value for name, value in options.items() if value is not None})
         self.reader, labels = Reader(self.settings), Labels(self.settings.max_label_values)
         self.intake = Intake(self.settings, self.reader, labels, lambda *_: step_cost)
-        self.closer = RunCloser(self.settings, labels, lambda *_: "default")
+        self.sampler = Sampler(self.settings)
+        self.closer = RunCloser(self.settings, labels, lambda *_: "default", self.sampler)
 
     def send(self, *made, **options):
         self.take(self.reader.traces(spans.export(made, **options)))
 
     def take(self, batch):
         with self.store.write() as tx:
-            self.intake.process(tx, batch, self.closer.load(tx).rate)
+            self.intake.process(tx, batch, self.sampler.load(tx).kept_rate)
 
     def close_runs(self):
         while True:

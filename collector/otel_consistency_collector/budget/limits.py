@@ -107,8 +107,8 @@ class TokenLimit:
         return 1
 
     def pace(self, tx: Transaction, free: float) -> Pace:
-        # The bucket settles two fifths full, which carries the busy hours. A tenth is for a quiet service.
-        return Pace(self.capacity / 24 * (0.6 + free), self.capacity / 10)
+        # The bucket settles two fifths full, which carries the busy hours. An eighth is for a quiet service.
+        return Pace(self.capacity / 24 * (0.6 + free), self.capacity / 8)
 
 
 class MoneyLimit:

@@ -55,7 +55,7 @@ async def _receive(settings: Settings, meanwhile: Callable[[Receiver], Awaitable
 
         def accept(batch: Batch) -> None:
             with store.write() as tx:
-                intake.process(tx, batch, rate=1)
+                intake.process(tx, batch, rate=lambda service: 1)
             # A request that is unsafe is never stored, so only now can its fields be named.
             for seen in batch.observations:
                 if seen.call and len(fields) < _MOST_FIELDS and isinstance(read := seen.call.read(), Content):

@@ -26,10 +26,10 @@ def _among_candidates(step: StepRecord, k: int) -> float:
 
 
 def stability(runs: Runs) -> tuple[Floats, Floats]:
-    """Each run's mean stability, and the number of steps behind it."""
+    """Each run's mean stability, and the number of steps that it stands for."""
     by_result = np.array([_among_candidates(step, 2) for step in runs.results])
-    steps = runs.per_run(~np.isnan(by_result))
-    return runs.per_run(np.nan_to_num(by_result)) / np.maximum(steps, 1), steps
+    steps = runs.per_run(~np.isnan(by_result), weighted=True)
+    return runs.per_run(np.nan_to_num(by_result), weighted=True) / np.maximum(steps, 1), steps
 
 
 def flip_rate(runs: Runs) -> Figure | None:
@@ -48,6 +48,7 @@ class Flips:
     run: Ints
     site: Ints
     chance: Floats
+    share: Floats  # Its weight in the average over all steps.
 
     @classmethod
     def of(cls, runs: Runs, weight: Floats, k: int) -> "Flips":
@@ -56,7 +57,9 @@ class Flips:
         flips = np.flatnonzero((chances > 0)[runs.step_result] & (weight > 0)[runs.step_run])
         results = runs.step_result[flips]
         site = runs.result_site[results]
-        return cls(runs, weight * (scored > 0), scored, runs.step_run[flips], site, chances[results])
+        run, steps = runs.step_run[flips], weight @ runs.per_run(~np.isnan(chances), weighted=True)
+        share = weight[run] * runs.step_weight[flips] / (steps or 1)
+        return cls(runs, weight * (scored > 0), scored, run, site, chances[results], share)
 
     @property
     def complete(self) -> Mask:
@@ -73,7 +76,7 @@ class Flips:
         with np.errstate(divide="ignore"):
             scored = np.exp(np.bincount(self.run, np.log1p(-risk), len(self.runs)))
         # An unscored step is taken to be as risky as the average scored one.
-        average = min(float((risk * self.weight[self.run]).sum() / (self.scored * self.weight).sum()), 1.0)
+        average = min(float((risk * self.share).sum()), 1.0)
         survival: Floats = scored * (1 - average) ** (self.runs.steps - self.scored)
         return survival
 
@@ -81,8 +84,7 @@ class Flips:
         """[run, group]: how fast the log of `survival` falls as the harm of a group of sites rises."""
         group, risk = group_of_site[self.site], harm[self.site] * self.chance
         scored = np.bincount(self.run * groups + group, self.chance / (1 - risk), len(self.runs) * groups)
-        share = self.weight[self.run] / (self.scored * self.weight).sum()
-        average = np.bincount(group, self.chance * share, groups) / (1 - (risk * share).sum())
+        average = np.bincount(group, self.chance * self.share, groups) / (1 - (risk * self.share).sum())
         slopes: Floats = scored.reshape(-1, groups) + np.outer(self.runs.steps - self.scored, average)
         return slopes
 

@@ -36,6 +36,7 @@ class Runs:
     result_site: Ints
     step_run: Ints
     step_result: Ints
+    step_weight: Floats  # How many of its run's steps each stands for.
 
     @classmethod
     def of(cls, given: Sequence[RunRecord]) -> "Runs":
@@ -49,6 +50,10 @@ class Runs:
         step_result = np.fromiter(map(results.__getitem__, map(_FIELDS, steps)), np.intp)
         sites: dict[str, int] = defaultdict(count().__next__)
         result_site = np.array([sites[label(site)] for site, *_ in results], np.intp)
+        step_weight, ends = np.ones(len(step_result)), np.cumsum(scored)
+        for index, run in enumerate(records):
+            if run.weights:
+                step_weight[ends[index] - scored[index] : ends[index]] = run.weights
         return cls(
             records=records,
             task=task[order],
@@ -61,6 +66,7 @@ class Runs:
             result_site=result_site,
             step_run=np.repeat(np.arange(len(records)), scored),
             step_result=step_result,
+            step_weight=step_weight,
         )
 
     def only(self, keep: Mask) -> "Runs":
@@ -77,6 +83,7 @@ class Runs:
             result_site=self.result_site,
             step_run=(np.cumsum(keep) - 1)[self.step_run[kept_steps]],
             step_result=self.step_result[kept_steps],
+            step_weight=self.step_weight[kept_steps],
         )
 
     def __len__(self) -> int:
@@ -102,9 +109,10 @@ class Runs:
     def per_task(self, values: Floats | Mask) -> Floats:
         return np.bincount(self.task, values, self.tasks).astype(np.float64, copy=False)
 
-    def per_run(self, by_result: Floats | Mask) -> Floats:
+    def per_run(self, by_result: Floats | Mask, *, weighted: bool = False) -> Floats:
         """Sums, over each run's scored steps, a value given for each of `results`."""
-        sums = np.bincount(self.step_run, by_result[self.step_result], len(self))
+        values = by_result[self.step_result]
+        sums = np.bincount(self.step_run, values * self.step_weight if weighted else values, len(self))
         return sums.astype(np.float64, copy=False)
 
     def tasks_with(self, chosen: Mask) -> int:

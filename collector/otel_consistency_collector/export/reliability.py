@@ -30,6 +30,7 @@ def _report(report: Reliability) -> Iterator[Reading]:
     yield Reading(gauges.REPLAYED_RUNS, (), report.replayed_runs)
     if report.steps_per_run is not None:
         yield Reading(gauges.STEPS_PER_RUN, (), report.steps_per_run)
+    yield from figure_readings(gauges.FLIP, report.flip_rate)
     yield from figure_readings(gauges.MEAN, report.mean_at_k)
     for at in report.by_k:
         yield from _at_k(at)

@@ -58,6 +58,12 @@ SPEND_LIMIT = Metric(
 )
 SPEND_LEFT = Metric("budget_available_spend", "gauge", "The money that can be spent now, if it has a limit.")
 SAMPLING = Metric("sampling_ratio", "gauge", "The chance that a run starting now is replayed.")
+SERVICE_SAMPLING = Metric(
+    "service_sampling_ratio",
+    "gauge",
+    "The same for one service, from its share of the budget.",
+    ("service_name",),
+)
 QUEUE_DEPTH = Metric("queue_depth", "gauge", "Steps that were seen and are not yet scored or skipped.")
 QUEUE_OLDEST = Metric(
     "queue_oldest_timestamp_seconds", "gauge", "When the step that has waited longest arrived."

@@ -18,6 +18,7 @@ COMPLETION_TARGET = Metric("completion_target_ratio", "gauge", "The share of run
 RUNS = _gauge("window_runs", "Runs in the window, by outcome: success, failure or unknown.", "outcome")
 REPLAYED_RUNS = _gauge("window_replayed_runs", "Runs in the window that have a scored step.")
 STEPS_PER_RUN = _gauge("steps_per_run", "Mean steps in a run.")
+FLIP = _figure("flip", "The flip rate of a step by the best estimate, weighted for sampling.")
 
 MEAN = _figure("mean_at_k", "Mean@k: the chance that one run of a task succeeds.")
 PASS_AT = _figure("pass_at_k", "Pass@k: the chance that at least one of k runs of a task succeeds.", "k")

@@ -47,3 +47,17 @@ SURELY_FLAGGED = Metric(
     "Steps that are flagged even if all their unsure pairs agree.",
     _SCORE,
 )
+
+# Extra steps are no fair sample of an agent's steps, so they have series of their own.
+EXTRA_SCORED = Metric(
+    "extra_steps_scored_total",
+    "counter",
+    "Steps of unsampled runs that were scored so that a rare site can alert. They also count as skipped. "
+    "Add these series to the others within one site, never over several.",
+    SITE,
+)
+EXTRA_SURE_FLIPS = Metric("extra_sure_flips_total", "counter", "As sure_flips_total, of extra steps.", SITE)
+EXTRA_SURELY_FLAGGED = Metric(
+    "extra_steps_surely_flagged_total", "counter", "As steps_surely_flagged_total, of extra steps.", SITE
+)
+EXTRA = EXTRA_SCORED, EXTRA_SURE_FLIPS, EXTRA_SURELY_FLAGGED

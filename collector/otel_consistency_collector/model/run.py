@@ -20,6 +20,7 @@ class RunRecord:
     started: float = 0.0  # Orders the runs of a task.
     steps: int = 0  # All of them: `steps - len(scored)` are unscored.
     scored: tuple[StepRecord, ...] = ()
+    weights: tuple[float, ...] = ()  # How many steps each of those stands for, if a random part was chosen.
     rate: float = 1.0  # Its chance of being sampled for replay.
     tier: str = ""
     scenario: str = ""

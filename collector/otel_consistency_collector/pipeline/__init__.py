@@ -1,7 +1,8 @@
 """From observations to runs, and from runs that have ended to the replay queue.
 
-`intake` stores a batch: `grouping` finds each span's run, `sampling` chooses runs, and `step_buffer` passes
-their steps through `parsing` and `deduplication` to `step_writer`. `run_closer` queues those of idle runs.
+`intake` stores a batch: `grouping` finds each span's run, `sampling` chooses runs and steps, and
+`step_buffer` passes them through `parsing` and `deduplication` to `step_writer`.
+`run_closer` queues those of idle runs.
 """
 
 from .intake import Intake

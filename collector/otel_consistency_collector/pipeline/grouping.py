@@ -104,15 +104,16 @@ class Grouping:
         """Place the first step of a trace that has no ids, which may continue an earlier trace."""
         run.prefix_hash = history.prefix_hash
         if earlier := self._predecessor(run, history):
-            # A run that is not sampled is not read, so its hash may be that of any earlier reply.
+            # A run that is not kept is not read, so its hash may be that of any earlier reply.
             follows = earlier.conversation_hash == history.prefix_hash
-            if earlier.anonymous and (follows or not earlier.sampled):
+            if earlier.anonymous and (follows or not earlier.kept):
                 run = self._append(earlier, run)
                 if not follows:
                     return run
             else:
                 # An id that is still to come, or a step that is, may yet make them one run.
                 run.draw, run.rate, run.rate_is_final = earlier.draw, earlier.rate, earlier.rate_is_final
+                run.kept_rate = earlier.kept_rate
         self.advance(run, history)
         return run
 
@@ -256,5 +257,7 @@ def _merge_fields(run: Run, merged: Run) -> None:
     run.tool_error |= merged.tool_error
     run.steps += merged.steps
     run.cost += merged.cost
+    run.allowed += merged.allowed
+    run.queued += merged.queued
     run.fingerprints += merged.fingerprints
     run.uncounted += merged.uncounted

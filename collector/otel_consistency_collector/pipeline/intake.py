@@ -1,6 +1,7 @@
 """Takes in a batch, in one transaction: every step is grouped, sampled, counted and, if sampled, stored."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -21,6 +22,9 @@ from .pending_counts import PendingCounts
 from .step_buffer import StepBuffer
 from .step_writer import StepWriter
 
+# For a service, the chance that a run which starts now has its content kept.
+KeptRate = Callable[[str], float]
+
 _NO_TAGS = Tags()
 _hash_source = lru_cache(256)(hash64)
 
@@ -35,8 +39,8 @@ class Intake:
     estimate_cost: CostEstimator
     replica: str = ""
 
-    def process(self, tx: Transaction, batch: Batch, rate: float) -> None:
-        """Store a batch. `rate` is the chance that a run which starts in it is sampled."""
+    def process(self, tx: Transaction, batch: Batch, rate: KeptRate) -> None:
+        """Store a batch."""
         tx.lock(runs.LOCK)
         BatchProcessor(self, tx, batch, rate).process()
 
@@ -44,7 +48,7 @@ class Intake:
 class BatchProcessor:
     """Groups, samples, counts and stores one batch, within its transaction."""
 
-    def __init__(self, intake: Intake, tx: Transaction, batch: Batch, rate: float) -> None:
+    def __init__(self, intake: Intake, tx: Transaction, batch: Batch, rate: KeptRate) -> None:
         self._intake = intake
         self._tx = tx
         self._now = tx.now
@@ -100,7 +104,7 @@ class BatchProcessor:
         self._pending.count(self._span_traces, self._ended)
         self._create_series()
         unsampled = (
-            t for t in self._event_traces if (r := self._runs.of_trace(t)) and r.steps and not r.sampled
+            t for t in self._event_traces if (r := self._runs.of_trace(t)) and r.steps and not r.kept
         )
         fragments.drop(self._tx, list(unsampled))
         self._runs.save()
@@ -144,8 +148,8 @@ class BatchProcessor:
                 first = read()
                 run, read = self._continued(run, first), lambda: first
             if run.draw is None:
-                sampling.sample(run, self._rate)
-        if not run.sampled:
+                sampling.sample(run, self._rate(run.service))
+        if not run.kept:
             if deduplication.add_fingerprint(run, step):
                 self._pending.add(run, step, sampling.unsampled_reason(run, self._intake.settings))
                 if step.span in self._rebuilt:

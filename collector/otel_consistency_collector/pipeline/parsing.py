@@ -10,7 +10,7 @@ from ..store.tables import messages
 from ..store.tables.steps import Step
 from .history import History, hash64
 
-# Expected tokens to replay a request, from its service, its size in bytes and its reply's length in tokens.
+# The expected cost to replay a request, from its service, its size in bytes and its reply's length in tokens.
 CostEstimator = Callable[[str, Request, int, int], int]
 
 

@@ -50,7 +50,7 @@ class RunGrouper:
             self.close = stack.pop_all().close
 
     def add(self, batch: Batch) -> None:
-        self._intake.process(self._tx, batch, rate=1)
+        self._intake.process(self._tx, batch, rate=lambda service: 1)
 
     def runs(self, on_progress: Callable[[int, int], None]) -> Iterator[RecordedRun]:
         found = runs.with_steps_or_outcome(self._tx)

@@ -1,22 +1,21 @@
 """Closes idle runs: their steps are queued, or skipped with a reason."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
-from ..budget import Terms
 from ..model import Mode, Request, Skip
 from ..settings import Settings
 from ..store import Transaction
 from ..store.step_counters import StepCounters
 from ..store.tables import fragments, messages, queue, runs, steps
-from ..store.tables.buckets import Spend
-from ..store.tables.demand import Demand, cost_correction
 from ..store.tables.labels import Labels
+from ..store.tables.queue import NewJob
 from ..store.tables.runs import RUNS, Run
 from ..store.tables.steps import State, Step
 from . import deduplication
-from .sampling import affordable_rate, unsampled_reason
+from .sampling import Sampler, Selection, unsampled_reason
 
 # The name of the endpoint for a service's request, if it has one.
 Route = Callable[[str, Request], str | None]
@@ -25,34 +24,13 @@ RUNS_PER_ROUND = 500
 _LONGEST_OPEN = 600  # Seconds. A run that is never idle is still replayed, in instalments.
 
 
-@dataclass(frozen=True, slots=True)
-class Load:
-    """The sampling rate and the work that waits, as of one round."""
-
-    rate: float
-    open_runs: int = 0
-    waiting_steps: int = 0
-
-
 @dataclass
 class RunCloser:
     settings: Settings
     labels: Labels
     route: Route
+    sampler: Sampler
     replica: str = ""
-    reserved: Callable[[], Spend] = Spend  # What is held by the steps that this process is replaying.
-
-    def load(self, tx: Transaction) -> Load:
-        open_runs = runs.count_open(tx)
-        demand, correction = Demand.read(tx), cost_correction(tx)
-        known = demand.plus(0, open_runs.new_sampled, open_runs.cost)
-        run_cost = correction * known.cost / known.priced_runs if known.priced_runs else 0
-        # A step in flight is still in the backlog, and most of its reservation will come back.
-        backlog = correction * queue.backlog(tx)
-        supply = Terms(self.settings).supply(tx, reserved=self.reserved(), promised=backlog)
-        free = supply.level - backlog
-        rate = min(self.settings.sample_rate, affordable_rate(demand, open_runs.new, run_cost, free, supply))
-        return Load(rate, open_runs.total, steps.waiting(tx)[0])
 
     def idle_runs(self, tx: Transaction, most: int = RUNS_PER_ROUND) -> list[Run]:
         idle = self.settings.run_idle
@@ -60,52 +38,68 @@ class RunCloser:
         return runs.idle(tx, touched_by=tx.now - idle, opened_by=tx.now - longest, limit=most)
 
     def close_idle_runs(self, tx: Transaction) -> int:
-        """Close some idle runs, and return how many. Those sampled above the present rate are thinned."""
+        """Close some idle runs, and return how many."""
         tx.lock(runs.LOCK)
-        rate = self.load(tx).rate
-        idle = sorted(self.idle_runs(tx), key=lambda run: run.draw or 0)
-        open_steps: dict[int, list[Step]] = defaultdict(list)
-        for step in steps.open_in_runs(tx, [run.id for run in idle]):
-            open_steps[step.run].append(step)
-        fresh = [run for run in idle if run.steps and not run.rate_is_final]
-        if fresh or open_steps:
-            Demand.read(tx).plus(len(fresh), sum(r.sampled for r in fresh), sum(r.cost for r in idle)).save(
-                tx
-            )
+        idle = {run.id: run for run in sorted(self.idle_runs(tx), key=lambda run: run.draw or 0)}
+        closed: dict[Run, list[Step]] = defaultdict(list)
+        for step in steps.open_in_runs(tx, idle):
+            step.agent = step.agent or idle[step.run].agent
+            closed[idle[step.run]].append(step)
+        endpoints = {step: name for own in closed.values() for step in own if (name := self._endpoint(step))}
+        replayable = {
+            run: [step for step in closed[run] if step in endpoints] for run in idle.values() if run.steps
+        }
         counters = StepCounters(tx, self.labels, self.replica)
-        for run in fresh:
-            run.rate, run.rate_is_final = min(run.rate, rate), True
-        for run in idle:
+        chosen = Selection(tx, self.sampler, replayable, counters.agent_and_site).choose()
+        for run in idle.values():
             counters.count_deferred(run)
-            for step in open_steps[run.id]:
-                step.agent = step.agent or run.agent
-            (self._queue if run.sampled else self._drop)(tx, counters, run, open_steps[run.id])
+            self._queue(tx, counters, run, chosen.get(run, []), endpoints)
+            if run.sampled:
+                self._skip(tx, counters, closed[run], endpoints)
+            else:
+                self._drop(tx, counters, run, closed[run])
             run.opened, run.cost = None, 0
-        RUNS.update(tx, idle)
+        RUNS.update(tx, idle.values())
         # A call that is still under way in the same trace may have sent its first events already.
-        fragments.drop_spans(tx, {(step.trace, step.span) for each in open_steps.values() for step in each})
+        fragments.drop_spans(tx, {(step.trace, step.span) for own in closed.values() for step in own})
         counters.save()
         return len(idle)
 
-    def _queue(self, tx: Transaction, counters: StepCounters, run: Run, closed: list[Step]) -> None:
-        jobs = []
-        for step in closed:
-            endpoint = None if step.skip else self.route(step.service, steps.outline(step))
-            if endpoint:
-                step.state = State.QUEUED.value
-                jobs.append((step.id, endpoint, step.cost))
-                counters.create_series(step, Mode.FAITHFUL)
-            else:
-                step.state, step.skip = State.SKIPPED.value, step.skip or Skip.NO_ENDPOINT.value
-                counters.skipped(step, Skip(step.skip))
-        steps.save_states(tx, closed)
+    def _endpoint(self, step: Step) -> str | None:
+        return None if step.skip else self.route(step.service, steps.outline(step))
+
+    def _queue(
+        self, tx: Transaction, counters: StepCounters, run: Run, chosen: list[Step], to: Mapping[Step, str]
+    ) -> None:
+        for step in chosen:
+            step.state = State.QUEUED.value
+            counters.create_series(step, Mode.FAITHFUL)
+        totals = accumulate(step.cost for step in chosen)
+        jobs = [
+            NewJob(step.id, to[step], run.service, step.cost, run_cost)
+            for step, run_cost in zip(chosen, totals, strict=True)
+        ]
         queue.add(tx, Mode.FAITHFUL, jobs)
 
-    def _drop(self, tx: Transaction, counters: StepCounters, run: Run, closed: list[Step]) -> None:
-        if not closed:
-            return
+    def _skip(
+        self, tx: Transaction, counters: StepCounters, closed: list[Step], to: Mapping[Step, str]
+    ) -> None:
+        """Skip what was not queued of a sampled run."""
         for step in closed:
-            deduplication.add_fingerprint(run, step)
+            if step.state == State.OPEN:
+                reason = Skip(step.skip or (Skip.BUDGET if step in to else Skip.NO_ENDPOINT))
+                step.state, step.skip = State.SKIPPED.value, reason.value
+                counters.skipped(step, reason)
+        steps.save_states(tx, closed)
+
+    def _drop(self, tx: Transaction, counters: StepCounters, run: Run, closed: list[Step]) -> None:
+        """Count all steps of an unsampled run as skipped, and delete all but the extra ones."""
+        dropped = [step for step in closed if step.state == State.OPEN]
+        for step in closed:
             counters.skipped(step, unsampled_reason(run, self.settings))
-        steps.delete(tx, [step.id for step in closed])
-        messages.delete_unused(tx, [run.id])
+        for step in dropped:
+            deduplication.add_fingerprint(run, step)
+        steps.save_states(tx, [step for step in closed if step.state != State.OPEN])
+        if dropped:
+            steps.delete(tx, [step.id for step in dropped])
+            messages.delete_unused(tx, [run.id])

@@ -65,10 +65,11 @@ class Replayer:
         independent: bool = False,
         output_tokens: int = 0,
         request_bytes: int = 0,
+        trust_n: bool = False,
     ) -> Usage:
         """Return what a replay will likely use. It is safe in any thread, and cheap given `request_bytes`."""
-        avoids_n = independent or any(self.avoids_n(endpoint, request.model) for endpoint in self.endpoints)
-        one_request = may_use_n(request, mode) and not avoids_n
+        avoids_n = not trust_n and any(self.avoids_n(endpoint, request.model) for endpoint in self.endpoints)
+        one_request = may_use_n(request, mode) and not (avoids_n or independent)
         cap = providers.output_cap(request) or LONGEST_REPLY
         output = output_tokens if 0 < output_tokens <= cap else min(_TYPICAL_OUTPUT_TOKENS, cap)
         caches = (session.capabilities(request.model).prompt_cache for session in self._sessions.values())

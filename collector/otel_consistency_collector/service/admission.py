@@ -2,11 +2,12 @@
 
 import logging
 
-from ..budget import Budget, Terms
+from ..budget import Budget
 from ..ingest import Reader
 from ..model import Batch, Mode, Request, Unavailable
 from ..pipeline import Intake, RunCloser
-from ..pipeline.run_closer import RUNS_PER_ROUND, Load
+from ..pipeline.run_closer import RUNS_PER_ROUND
+from ..pipeline.sampling import Load, Sampler
 from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store
@@ -32,12 +33,13 @@ class Admission:
     ) -> None:
         self._store, self._settings, self._replayer = store, settings, replayer
         self.budget = budget  # For the steps that it admits.
-        self._terms = Terms(settings)
+        self._sampler = Sampler(settings, lambda: self.budget.reserved)
+        self._terms = self._sampler.terms
         self._stored_before: set[tuple[bytes, bytes]] = set()  # Trace and span ids.
         self._intake = Intake(settings, Reader(settings), labels, self._estimate_cost, replica)
-        self._closer = RunCloser(settings, labels, self._route, replica, lambda: self.budget.reserved)
+        self._closer = RunCloser(settings, labels, self._route, self._sampler, replica)
         with store.read() as tx:
-            self.load: Load = self._closer.load(tx)
+            self.load: Load = self._sampler.load(tx)
 
     def accept(self, batch: Batch) -> None:
         """Store a batch durably, or raise `Unavailable`, on which its sender tries again."""
@@ -99,7 +101,7 @@ class Admission:
 
     def _write(self, batch: Batch) -> None:
         with self._store.write() as tx:
-            self._intake.process(tx, batch, self.load.rate)
+            self._intake.process(tx, batch, self.load.kept_rate)
 
     async def close_idle_runs(self) -> None:
         while await self._store.in_writer_thread(self._close_some) == RUNS_PER_ROUND:
@@ -107,11 +109,14 @@ class Admission:
 
     def _close_some(self) -> int:
         with self._store.read() as tx:
-            self.load = self._closer.load(tx)
-            if not self._closer.idle_runs(tx, most=1):
-                return 0
-        with self._store.write() as tx:
-            return self._closer.close_idle_runs(tx)
+            any_idle = self._closer.idle_runs(tx, most=1)
+        closed = 0
+        if any_idle:
+            with self._store.write() as tx:
+                closed = self._closer.close_idle_runs(tx)
+        with self._store.read() as tx:
+            self.load = self._sampler.load(tx)
+        return closed
 
     def _route(self, service: str, request: Request) -> str | None:
         endpoint = self._replayer.route(service, request)
@@ -121,8 +126,14 @@ class Admission:
         settings, replayer = self._settings, self._replayer
         if not replayer.route(service, request):
             return 0
+        # What an endpoint does with `n` is left to the service's correction, which outlasts this process.
         usage = replayer.expected_usage(
-            request, k=settings.k, mode=Mode.FAITHFUL, request_bytes=size, output_tokens=output_tokens
+            request,
+            k=settings.k,
+            mode=Mode.FAITHFUL,
+            request_bytes=size,
+            output_tokens=output_tokens,
+            trust_n=True,
         )
         cost = self._terms.cost(request.model, usage)
         # One that the bucket can never pay for will be skipped, so it must not lower the others' rate.

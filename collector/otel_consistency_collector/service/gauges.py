@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Collection, Iterator
+from heapq import nlargest
 
 from .. import drift, guidelines
 from ..budget import balance
@@ -62,12 +63,18 @@ class Gauges:
         fresh = time.monotonic() - self._estimated_at <= OLDEST_ESTIMATE
         gauges = [
             *self._operations(tx),
+            *self._sampling(),
             *reliability_gauges.setting_readings(self._settings),
             *(self._estimates if fresh else ()),
             *drift.readings(tx, probe_interval=self._settings.probe_interval, endpoints=self._endpoints),
             *guidelines.readings(tx),
         ]
         return snapshot(counters.read(tx, self._replica), gauges)
+
+    def _sampling(self) -> Iterator[Reading]:
+        shares = self._admission.load.shares
+        for service in nlargest(self._settings.max_label_values, shares, key=lambda name: shares[name].runs):
+            yield Reading(operations.SERVICE_SAMPLING, (label_text(service),), shares[service].rate)
 
     def _operations(self, tx: Transaction) -> Iterator[Reading]:
         settings, load = self._settings, self._admission.load

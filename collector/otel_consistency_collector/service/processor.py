@@ -26,6 +26,7 @@ from ..store import Store
 from ..store.tables import leases
 from . import monitoring, outcomes
 from .components import Components, open_components
+from .dispatch import Dispatcher
 from .gauges import Gauges
 from .replay_workers import ReplayWorker, replay_workers
 from .scoring import Scorer
@@ -135,7 +136,8 @@ def _workers(components: Components, exemplars: Exemplars, results: Results) -> 
         exemplars=exemplars,
         results=results,
     )
-    return replay_workers(store, scorer, replayer.endpoints, settings.replay_concurrency)
+    dispatcher = Dispatcher(settings, lambda: components.admission.load)
+    return replay_workers(store, scorer, dispatcher, replayer.endpoints, settings.replay_concurrency)
 
 
 @asynccontextmanager

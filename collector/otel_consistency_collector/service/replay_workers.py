@@ -13,6 +13,7 @@ from ..replay.retry import FAULTY_STEP
 from ..store import Store
 from ..store.tables import queue
 from ..store.tables.queue import Job
+from .dispatch import Dispatcher
 from .scoring import Scorer
 
 _log = logging.getLogger(__name__)
@@ -23,9 +24,12 @@ _GRACE_SECONDS = 8  # For replays in flight at a shutdown: they are paid for.
 class ReplayWorker:
     """Leases one endpoint's queued steps and scores them, `width` at a time."""
 
-    def __init__(self, store: Store, scorer: Scorer, *, endpoint: str, width: int) -> None:
+    def __init__(
+        self, store: Store, scorer: Scorer, dispatcher: Dispatcher, *, endpoint: str, width: int
+    ) -> None:
         self._store = store
         self._scorer = scorer
+        self._dispatcher = dispatcher
         self._endpoint = endpoint
         self._width = width
         self._working: dict[Job, asyncio.Task[None]] = {}
@@ -49,7 +53,7 @@ class ReplayWorker:
             if room < self._width / 4:  # Several at a time take one transaction.
                 await self._room.wait()
                 continue
-            jobs = await self._store.writing(queue.claim, self._endpoint, room)
+            jobs = await self._store.writing(self._dispatcher.claim, self._endpoint, room)
             self._working |= {job: asyncio.create_task(self._work(job)) for job in jobs}
             if len(jobs) < room:
                 return
@@ -113,11 +117,13 @@ class ReplayWorker:
 
 
 def replay_workers(
-    store: Store, scorer: Scorer, endpoints: Iterable[Endpoint], default_width: int
+    store: Store, scorer: Scorer, dispatcher: Dispatcher, endpoints: Iterable[Endpoint], default_width: int
 ) -> list[ReplayWorker]:
     # Twice the endpoint's limit, so that the next step is ready when a request ends.
     widths = {endpoint.name: 2 * endpoint.concurrency for endpoint in endpoints}
     with store.read() as tx:
         # Steps queued for an endpoint that has since been renamed or removed are routed afresh.
         widths = dict.fromkeys(queue.endpoints(tx), default_width) | widths
-    return [ReplayWorker(store, scorer, endpoint=name, width=width) for name, width in widths.items()]
+    return [
+        ReplayWorker(store, scorer, dispatcher, endpoint=name, width=width) for name, width in widths.items()
+    ]

@@ -16,14 +16,14 @@ from ..replay import Replayed, Replayer, Wait, is_cool
 from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.step_counters import StepCounters
-from ..store.tables import queue, scores, steps
-from ..store.tables.demand import calibrate
+from ..store.tables import demand, queue, scores, steps
 from ..store.tables.labels import Labels
-from ..store.tables.queue import Job
+from ..store.tables.queue import Job, NewJob
 from ..store.tables.scores import Score
 from ..store.tables.steps import STEPS, State, Step
 
 _TRIES_TO_RECORD = 30
+_MOST_CORRECTION = 3  # Times k. One wild bill must not lower a service's sampling rate for long.
 # On a busy agent the bucket is always empty. A judge that did not wait for its refill would never be asked.
 _JUDGE_WAIT_SECONDS = 900
 
@@ -74,7 +74,8 @@ class Scorer:
             await self._store.writing(self._skip, job, result)
         elif recorded := await self._write_with_retries(partial(self._record, job=job, result=result)):
             score, labels = recorded
-            self._exemplars.add(labels, score.stability, result.step.trace, result.step.span)
+            if not result.step.is_extra:
+                self._exemplars.add(labels, score.stability, result.step.trace, result.step.span)
             self._results.scored(result.step, score, result.comparison)
         return None
 
@@ -82,6 +83,8 @@ class Scorer:
         await self._store.writing(self._skip, job, Skip.REPLAY_FAILED)
 
     async def _replay(self, job: Job) -> _Result | Skip | Wait:
+        if await self._passes_run_limit(job):
+            return Skip.BUDGET
         step, content = await self._store.reading(self._load, job)
         if step is None or content is None:
             return Skip.EXPIRED
@@ -103,9 +106,18 @@ class Scorer:
         comparison = await self._judge.compare_step(
             content.request, endpoint, replayed.candidates, live=content.decision, budget=budget
         )
-        spent = (content.request.model, replayed.usage), *budget.spent_by_model.items()
-        cost = sum(self._terms.cost(*each) for each in spent)
+        cost = self._terms.cost(content.request.model, replayed.usage)
+        # The judge's exam is paid once, with whichever step comes first.
+        cost += min(sum(self._terms.cost(*each) for each in budget.spent_by_model.items()), cost)
         return _Result(step, content, endpoint.name, replayed, comparison, cost)
+
+    async def _passes_run_limit(self, job: Job) -> bool:
+        """Whether its run has turned out to cost more than a run may. Its steps come in random order."""
+        limit = self._terms.largest_share
+        if job.run_cost <= job.cost or job.run_cost * _MOST_CORRECTION * self._settings.k <= limit:
+            return False
+        corrections = await self._store.reading(demand.corrections)
+        return job.run_cost * corrections.get(job.service, 1) > limit
 
     def _load(self, tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
         # Kept only within a second: a database that fails over or is restored may use an id again.
@@ -132,6 +144,10 @@ class Scorer:
         # A step whose stress replay is skipped has been scored already.
         if queue.finish(tx, job) and job.mode is Mode.FAITHFUL and (step := STEPS.get(tx, job.step)):
             steps.set_state(tx, step.id, State.SKIPPED, reason)
+            if step.is_extra:
+                return
+            if reason is Skip.BUDGET:
+                steps.pass_on_weight(tx, step)
             counters = self._counters(tx)
             counters.skipped(step, reason)
             counters.save()
@@ -144,13 +160,19 @@ class Scorer:
         scores.add(tx, score, result.replayed.candidates, result.comparison)
         if job.mode is Mode.FAITHFUL:
             steps.set_state(tx, step.id, State.SCORED)
-            if settings.stress and is_cool(result.content.request):
-                queue.add(tx, Mode.STRESS, [(step.id, result.endpoint, 0)])
+            if settings.stress and is_cool(result.content.request) and not step.is_extra:
+                queue.add(tx, Mode.STRESS, [NewJob(step.id, result.endpoint, job.service)])
                 counters.create_series(step, Mode.STRESS)
         # Stress replays and judging were not expected, so they show as a higher cost of each step.
-        calibrate(tx, job.cost, result.cost)
+        demand.calibrate(
+            tx, job.service, job.cost, min(result.cost, _MOST_CORRECTION * settings.k * step.cost)
+        )
         labels = counters.score_labels(step, job.mode)
-        counters.scored(score, labels, surely_flagged=result.comparison.surely_flagged(settings.flag_below))
+        surely_flagged = result.comparison.surely_flagged(settings.flag_below)
+        if step.is_extra:
+            counters.scored_extra(step, score, surely_flagged=surely_flagged)
+        else:
+            counters.scored(score, labels, surely_flagged=surely_flagged)
         counters.save()
         return score, labels
 

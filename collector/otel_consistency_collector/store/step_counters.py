@@ -60,13 +60,23 @@ class StepCounters:
             if amount:
                 self.buffer.count(metric, *labels, amount=float(amount))
 
+    def scored_extra(self, step: Step, score: Score, *, surely_flagged: bool) -> None:
+        for metric, amount in zip(metrics.EXTRA, (1, score.sure_flips or 0, surely_flagged), strict=True):
+            self.buffer.count(metric, *self.labels_of(step), amount=float(amount))
+
     def create_series(self, step: Step, mode: Mode) -> None:
         """Create the step's series at 0. Prometheus sees no increase in a counter that it first sees at 1."""
+        for metric in metrics.EXTRA if step.is_extra else ():
+            self.buffer.count(metric, *self.labels_of(step), amount=0)
         self.buffer.count(metrics.SCORED, *self.score_labels(step, mode), amount=0)
         self.buffer.count(REPLAY_TOKENS, self._labels.value(self._tx, "model", step.model), "steps", amount=0)
 
     def labels_of(self, step: Step) -> tuple[str, ...]:
         return self._site(step.service, step.agent, step.model, step.site)
+
+    def agent_and_site(self, step: Step) -> tuple[str, str]:
+        _, agent, _, site = self.labels_of(step)
+        return agent, site
 
     def _site(self, *names: str) -> tuple[str, ...]:
         if names not in self._sites:

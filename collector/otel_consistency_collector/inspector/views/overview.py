@@ -137,6 +137,7 @@ def _overview(
     chosen = {place for place in places if _is_chosen(place, query)}
     rows = [row for row in sums.scores if row.mode == query.mode and row[:3] in chosen]
     sites, paging = page_of(sites_of(rows), query.page, SITES_PER_PAGE)
+    rows = [row for row in rows if not row.is_extra]
     coverage = _coverage(tx, query)
     return Overview(
         as_of=sums.as_of,

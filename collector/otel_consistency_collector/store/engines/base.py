@@ -15,6 +15,9 @@ T = TypeVar("T")
 _VALUES_PER_QUERY = 500
 _WRITER_THREADS = 6  # Fewer than PostgreSQL's connections, so that some are left for readers.
 
+# Seconds. A stored time further ahead than this was written under a clock that has since been corrected.
+CLOCK_SLACK = 3600
+
 
 class Transaction(ABC):
     """One transaction. Its statements mark their parameters with `?`."""

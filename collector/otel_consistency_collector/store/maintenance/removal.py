@@ -21,7 +21,8 @@ def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step
     )
     for step in steps:
         if unqueued.get(step.id) == "faithful":
-            counters.skipped(step, reason)
+            if not step.is_extra:
+                counters.skipped(step, reason)
             set_state(tx, step.id, State.SKIPPED, reason)
     tx.among("UPDATE steps SET skip = 'expired' WHERE id IN ({}) AND state = 'open' AND skip = ''", ids)
     tx.among("UPDATE steps SET parts = NULL, decision = NULL WHERE id IN ({})", ids)

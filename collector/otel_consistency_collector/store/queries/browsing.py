@@ -37,6 +37,7 @@ class ScoreSums(NamedTuple):
     compared: int  # Those whose doubt is known.
     sure_flips: float
     unsure: float
+    is_extra: bool = False  # They count for their site alone.
 
 
 class OutcomeSums(NamedTuple):
@@ -76,12 +77,13 @@ def earliest(tx: Transaction, since: float) -> float | None:
 
 
 def score_sums(tx: Transaction, since: float, period: int) -> list[ScoreSums]:
-    """Sum the scores by site, mode and period. Each fidelity has a row of its own."""
+    """Sum the scores by site, mode and period. Each fidelity has a row of its own, as have extra steps."""
     rows = tx.all(
         f"SELECT service, agent, model, site, mode, {_PERIOD.format('at')}, count(*), "
         "count(*) FILTER (WHERE flagged), count(*) FILTER (WHERE diverged), count(live_matches), "
-        "sum(stability), count(unsure), coalesce(sum(sure_flips), 0), coalesce(sum(unsure), 0), fidelity "
-        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5, 15",
+        "sum(stability), count(unsure), coalesce(sum(sure_flips), 0), coalesce(sum(unsure), 0), "
+        "weight = 0, fidelity "
+        "FROM scores JOIN steps ON steps.id = scores.step WHERE at >= ? GROUP BY 6, 4, 3, 2, 1, 5, 15, 16",
         period * 1000,
         since,
     )

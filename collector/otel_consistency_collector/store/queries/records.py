@@ -19,7 +19,7 @@ AND (outcome IS NOT NULL OR (draw < rate AND settled AND steps > 0))
 ORDER BY touched DESC LIMIT ?
 """
 _SCORES = """
-SELECT run, site, classes, live_matches FROM steps JOIN scores ON scores.step = steps.id
+SELECT run, weight, site, classes, live_matches FROM steps JOIN scores ON scores.step = steps.id
 WHERE run IN ({}) AND mode = 'faithful'
 """
 
@@ -33,12 +33,14 @@ def agents(tx: Transaction, since: float) -> list[tuple[str, str]]:
 def of_agent(tx: Transaction, service: str, agent: str, since: float) -> list[RunRecord]:
     rows = tx.all(_RUNS, service, agent, since, MOST_RUNS)
     scored: dict[int, list[StepRecord]] = defaultdict(list)
-    for run, *score in tx.among(_SCORES, [id for id, sampled, *_ in rows if sampled]):
+    weights: dict[int, list[float]] = defaultdict(list)
+    for run, weight, *score in tx.among(_SCORES, [id for id, sampled, *_ in rows if sampled]):
         scored[run].append(_step(*score))
-    return [_run(row, scored.get(row[0], ())) for row in reversed(rows)]
+        weights[run].append(weight)
+    return [_run(row, scored.get(row[0], ()), weights.get(row[0], ())) for row in reversed(rows)]
 
 
-def _run(row: Row, scored: Sequence[StepRecord]) -> RunRecord:
+def _run(row: Row, scored: Sequence[StepRecord], weights: Sequence[float]) -> RunRecord:
     _, sampled, task, outcome, started, steps, rate, tier, scenario, arm, relation, *errors = row
     failed, tool_error, repeated = errors
     # Most tool errors show only in content, which is read only where a run is sampled.
@@ -49,6 +51,7 @@ def _run(row: Row, scored: Sequence[StepRecord]) -> RunRecord:
         started=started,
         steps=steps,
         scored=tuple(scored),
+        weights=tuple(weights) if max(weights, default=1) > 1 else (),
         rate=rate or 1,
         tier=tier,
         scenario=scenario,

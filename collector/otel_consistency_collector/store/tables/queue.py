@@ -1,43 +1,77 @@
 """Steps that wait for replay. A worker leases them, and the leases of a dead worker run out."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import NamedTuple
 from uuid import uuid4
 
 from ...model import Mode
-from ..engines.base import Transaction
+from ..engines.base import CLOCK_SLACK, Transaction
 
 LEASE_SECONDS = 15
+
+
+class NewJob(NamedTuple):
+    step: int
+    endpoint: str
+    service: str
+    cost: int = 0  # As expected on arrival.
+    run_cost: float = 0  # That of the steps which were queued with it from its run, up to and with this one.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
     id: int
     step: int
+    service: str
     mode: Mode
     cost: int
+    run_cost: float
     failures: int
     lease: str
 
 
-def add(tx: Transaction, mode: Mode, jobs: Iterable[tuple[int, str, int]]) -> None:
-    """Queue jobs. Each is a step, the name of its endpoint and its expected cost."""
+@dataclass(slots=True)
+class Backlog:
+    """One service's jobs."""
+
+    cost: float = 0
+    leased: float = 0  # The cost of those that are being replayed.
+    endpoints: set[str] = field(default_factory=set)
+
+
+def add(tx: Transaction, mode: Mode, jobs: Iterable[NewJob]) -> None:
     tx.many(
-        "INSERT INTO queue (step, endpoint, cost, mode, due) VALUES (?, ?, ?, ?, 0)",
+        "INSERT INTO queue (step, endpoint, service, cost, run_cost, mode, due) VALUES (?, ?, ?, ?, ?, ?, 0)",
         [(*job, mode.value) for job in jobs],
     )
 
 
-def claim(tx: Transaction, endpoint: str, most: int) -> list[Job]:
+def claim(
+    tx: Transaction, endpoint: str, service: str, most: int, *, can_pay: Callable[[int], bool]
+) -> list[Job]:
+    """Lease a service's oldest jobs, up to the first whose cost it can't pay."""
     lease = uuid4().hex
-    query = (
-        "SELECT id, step, mode, cost, failures FROM queue WHERE endpoint = ? AND due <= ? ORDER BY id LIMIT ?"
+    rows = tx.all(
+        "SELECT id, step, mode, cost, run_cost, failures FROM queue WHERE endpoint = ? AND service = ? "
+        f"AND (due <= ? OR due > ?) ORDER BY id LIMIT ? {tx.skip_locked}",
+        *(endpoint, service, tx.now, tx.now + CLOCK_SLACK, most),
     )
-    rows = tx.all(f"{query} {tx.skip_locked}", endpoint, tx.now, most)
-    jobs = [
-        Job(id=id, step=step, mode=Mode(mode), cost=cost, failures=failures, lease=lease)
-        for id, step, mode, cost, failures in rows
-    ]
+    oldest = (
+        Job(
+            id=id,
+            step=step,
+            service=service,
+            mode=Mode(mode),
+            cost=cost,
+            run_cost=run,
+            failures=n,
+            lease=lease,
+        )
+        for id, step, mode, cost, run, n in rows
+    )
+    jobs = list(takewhile(lambda job: can_pay(job.cost), oldest))
     tx.many(
         "UPDATE queue SET lease = ?, due = ? WHERE id = ?",
         [(lease, tx.now + LEASE_SECONDS, j.id) for j in jobs],
@@ -68,6 +102,15 @@ def endpoints(tx: Transaction) -> set[str]:
     return {name for (name,) in tx.all("SELECT DISTINCT endpoint FROM queue")}
 
 
-def backlog(tx: Transaction) -> float:
-    """Return the expected tokens to replay all that is queued."""
-    return float(tx.value("SELECT coalesce(sum(cost), 0) FROM queue"))
+def backlogs(tx: Transaction) -> dict[str, Backlog]:
+    found: dict[str, Backlog] = {}
+    for service, endpoint, cost, leased in tx.all(
+        "SELECT service, endpoint, sum(cost), coalesce(sum(cost) FILTER (WHERE lease <> '' AND due > ?), 0) "
+        "FROM queue GROUP BY service, endpoint",
+        tx.now,
+    ):
+        backlog = found.setdefault(service, Backlog())
+        backlog.cost += float(cost)
+        backlog.leased += float(leased)
+        backlog.endpoints.add(endpoint)
+    return found

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.ids import normalize_id
-from ..engines.base import Transaction
+from ..engines.base import CLOCK_SLACK, Transaction
 from . import messages
+from .demand import RunCosts
 from .table import Table
 
 LOCK = "runs"  # Held by whoever changes runs, open steps or messages.
@@ -37,7 +38,12 @@ class Run:
     draw: float | None = None  # Uniform in [0, 1), from its first step on.
     rate: float = 0  # The chance that it had of being replayed.
     rate_is_final: bool = False
-    cost: int = 0  # Expected tokens to replay its open steps.
+    kept_rate: float = (
+        0  # The chance that it had of its content being kept until it ends. No less than `rate`.
+    )
+    cost: int = 0  # Expected to replay its open steps.
+    allowed: float = 0  # What its earlier instalments were allowed to cost, on average over the draws.
+    queued: float = 0  # What those of their steps that were chosen cost.
     prefix_hash: int | None = None  # Of the history that its first step continues.
     conversation_hash: int | None = None  # Of its longest history, answer included.
     depth: int = 0  # Turns in that history.
@@ -49,15 +55,17 @@ class Run:
         return self.draw is not None and self.draw < self.rate
 
     @property
+    def kept(self) -> bool:
+        return self.draw is not None and self.draw < self.kept_rate
+
+    @property
     def anonymous(self) -> bool:
         return not (self.name or self.conversation)
 
 
 class OpenRuns(NamedTuple):
     total: int
-    new: int  # Those with steps, whose rate is not yet final.
-    new_sampled: int
-    cost: int
+    new: dict[str, RunCosts]  # By service, those with steps whose rate is not yet final.
 
 
 RUNS = Table(
@@ -99,18 +107,24 @@ def continuing(tx: Transaction, hashes: Collection[int | None]) -> list[Run]:
 
 
 def idle(tx: Transaction, *, touched_by: float, opened_by: float, limit: int) -> list[Run]:
-    """Find the open runs that have had no span since `touched_by`, or have been open since `opened_by`."""
+    """Find the open runs that have had no span since `touched_by`, or have been open since `opened_by`.
+
+    Failing those, find the ones that were opened under a clock that ran ahead.
+    """
     condition = "opened IS NOT NULL AND opened <= ? AND (touched <= ? OR opened <= ?) ORDER BY opened LIMIT ?"
-    return RUNS.where(tx, condition, touched_by, touched_by, opened_by, limit)
+    found = RUNS.where(tx, condition, touched_by, touched_by, opened_by, limit)
+    return found or RUNS.where(tx, "opened IS NOT NULL AND opened > ? LIMIT ?", tx.now + CLOCK_SLACK, limit)
 
 
-def count_open(tx: Transaction) -> OpenRuns:
-    new = "steps > 0 AND NOT settled"
-    (row,) = tx.all(
-        f"SELECT count(*), count(*) FILTER (WHERE {new}), count(*) FILTER (WHERE {new} AND draw < rate), "
-        "coalesce(sum(cost), 0) FROM runs WHERE opened IS NOT NULL"
+def count_open(tx: Transaction, *, costly_from: float) -> OpenRuns:
+    rows = tx.all(
+        "SELECT service, steps > 0 AND NOT settled, count(*), count(*) FILTER (WHERE draw < kept_rate), "
+        "coalesce(sum(cost) FILTER (WHERE cost <= ?), 0), coalesce(sum(cost) FILTER (WHERE cost > ?), 0), "
+        "count(*) FILTER (WHERE cost > ?) FROM runs WHERE opened IS NOT NULL GROUP BY 1, 2",
+        *[costly_from] * 3,
     )
-    return OpenRuns._make(row)
+    new = {service: RunCosts(*map(float, sums)) for service, is_new, *sums in rows if is_new}
+    return OpenRuns(sum(row[2] for row in rows), new)
 
 
 def with_steps_or_outcome(tx: Transaction) -> list[Run]:

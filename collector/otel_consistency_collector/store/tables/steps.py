@@ -45,7 +45,13 @@ class Step:
     decision: bytes | None = None
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: int = 0  # Expected tokens to replay it.
+    cost: int = 0  # Expected to replay it, in the unit of `Terms.cost`.
+    weight: float = 1  # How many of its run's steps it stands for, if it is scored.
+
+    @property
+    def is_extra(self) -> bool:
+        """Whether it was taken from an unsampled run, for its site's sake. It was counted as skipped then."""
+        return not self.weight
 
 
 STEPS = Table("steps", Step, {"conversation_hash": "tip"})
@@ -108,7 +114,9 @@ def from_other_sources(tx: Transaction, step: Step, *, since: float, limit: int)
 
 def waiting(tx: Transaction) -> tuple[int, float | None]:
     """Return how many steps are neither scored nor skipped, and when the oldest of them arrived."""
-    count, oldest = tx.all("SELECT count(*), min(arrived) FROM steps WHERE state IN ('open', 'queued')")[0]
+    count, oldest = tx.all(
+        "SELECT count(*), min(arrived) FROM steps WHERE state IN ('open', 'queued') AND weight > 0"
+    )[0]
     return count, oldest
 
 
@@ -117,11 +125,20 @@ def set_state(tx: Transaction, id: int, state: State, skip: str = "") -> None:
 
 
 def save_states(tx: Transaction, steps: Iterable[Step]) -> None:
-    """Write the fields that change without the content: state, skip reason and agent."""
+    """Write the fields that change without the content: state, skip reason, agent and weight."""
     tx.many(
-        "UPDATE steps SET state = ?, skip = ?, agent = ? WHERE id = ?",
-        [(step.state, step.skip, step.agent, step.id) for step in steps],
+        "UPDATE steps SET state = ?, skip = ?, agent = ?, weight = ? WHERE id = ?",
+        [(step.state, step.skip, step.agent, step.weight, step.id) for step in steps],
     )
+
+
+def pass_on_weight(tx: Transaction, step: Step) -> None:
+    """Let a run's other chosen steps stand for one that was left out after all."""
+    others = "run = ? AND id <> ? AND state IN ('queued', 'scored')"
+    if count := tx.value(f"SELECT count(*) FROM steps WHERE {others}", step.run, step.id):
+        tx.execute(
+            f"UPDATE steps SET weight = weight + ? WHERE {others}", step.weight / count, step.run, step.id
+        )
 
 
 def delete(tx: Transaction, ids: Collection[int]) -> None:
