@@ -119,16 +119,16 @@ def _budget() -> list[Panel]:
         ),
         chart(
             "Budget left",
-            "The share of a day's tokens that can be spent now. As it falls, fewer runs are sampled.",
+            "The share of a day's budget that can be spent now. As it falls, fewer runs are sampled.",
             Line(share(gauge(metrics.BUDGET_LEVEL), f"24 * {gauge(metrics.BUDGET_RATE)}"), "Budget left"),
-            Line(gauge(metrics.SAMPLING), "Sampling rate"),
+            Line(gauge(metrics.SERVICE_SAMPLING), "Sampling rate of {{service_name}}"),
             empty=advice.SERVE,
             width=7,
         ),
         listing(
             "Spend by purpose",
-            "In the dashboard's range, for the chosen models. Money needs --prices, and is in their "
-            "currency. Prometheus misses what a new model or purpose spent before its first scrape.",
+            "In the dashboard's range, for the chosen models. Money is in US dollars, or the currency of "
+            "--prices. Prometheus misses what a new model or purpose spent before its first scrape.",
             "model, purpose",
             Column("Tokens", f"round({increase(metrics.REPLAY_TOKENS, 'model, purpose', RANGE)})", COUNT),
             Column("Money", f"round({increase(metrics.REPLAY_COST, 'model, purpose', RANGE)}, 0.01)", "none"),

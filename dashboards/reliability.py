@@ -165,10 +165,13 @@ def _decisions() -> list[Panel]:
         chart(
             "Flip rate and flagged steps",
             "Flip rate is the chance that two reruns of a step surely disagree. A step is flagged when that "
-            "puts its stability under --flag-below. Unsure pairs count in neither: a judge settles them.",
+            "puts its stability under --flag-below. Unsure pairs count in neither: a judge settles them. "
+            "The weighted figure is the best estimate over the reliability window, and allows for costly "
+            "runs that were scored in part.",
             Line(flip_rate(AGENT), "Flip rate " + WHO),
             Line(flagged(AGENT), "Flagged " + WHO),
             Line(unsure(AGENT), "Unsure " + WHO, dashed=True),
+            Line(gauge(gauges.FLIP), "Weighted " + WHO, dashed=True),
             empty=advice.REPLAY,
             width=8,
         ).data_links([links.of_series("See the steps", "/steps", AGENT)]),

@@ -178,3 +178,26 @@ tests:
         values: 0+10x32
     alert_rule_test:
       - {eval_time: 7h30m, alertname: AgentConsistencyFlipRateRegressed}
+
+  # Four steps an hour come from sampled runs, too few for any window. Forty more are extra.
+  - name: a rare site alerts on its extra steps
+    interval: 15m
+    input_series:
+      - series: agent_consistency_steps_compared_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="rare", mode="faithful"}
+        values: 0+1x32
+      - series: agent_consistency_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="rare", mode="faithful"}
+        values: 0+0x24 0.6+0.6x7
+      - series: agent_consistency_extra_steps_scored_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="rare"}
+        values: 0+10x32
+      - series: agent_consistency_extra_sure_flips_total{job="c", instance="a", service_name="shop", agent="support", model="m", site="rare"}
+        values: 0+0x24 6+6x7
+    alert_rule_test:
+      - {eval_time: 6h, alertname: AgentConsistencyFlipRateRegressed}
+      - eval_time: 7h30m
+        alertname: AgentConsistencyFlipRateRegressed
+        exp_alerts:
+          - exp_labels: {severity: warning, job: c, service_name: shop, agent: support, site: rare}
+            exp_annotations:
+              summary: A site flips more than it did in the week before.
+              description: The live flip rate of shop/support at rare has risen to 60%.
+              runbook: docs/runbook.md#agentconsistencyfliprateregressed
