@@ -206,7 +206,7 @@ def file_commands():
             "analyze": ("analyze", "runs", replay),
             "analyze below the gate": ("analyze", "runs", replay | {"fail_under": 1}),
             "analyze of a bad record": ("analyze", "runs-damaged", replay),
-            "analyze at the token limit": ("analyze", "runs", replay | {"token_limit": 9000}),
+            "analyze at the token limit": ("analyze", "runs", replay | {"token_limit": 5000}),
             "analyze of no file": ("analyze", "absent", replay),
             "analyze with a bad option": ("analyze", "runs", replay | {"k": 0}),
         }

@@ -77,7 +77,10 @@ class Aftermath:
     allowed: float
 
 
-def kill_at_random(store_options, kills, replicas=1, tokens_per_hour=1e9, drain=True, longest_wait=3):
+def kill_at_random(
+    store_options, kills, replicas=1, tokens_per_hour=1e9, drain=True, longest_wait=3, in_money=False
+):
+    """`in_money` gives the same day's worth as `spend_per_day`, at a millionth for a token."""
     chance, began = random.Random(0), time.monotonic()
     with (
         simulated(coin("yes", "no"), delay=0.2, record=False) as provider,
@@ -89,6 +92,9 @@ def kill_at_random(store_options, kills, replicas=1, tokens_per_hour=1e9, drain=
             "tokens_per_hour": tokens_per_hour,
             "output_cap": 16,
         }
+        if in_money:
+            money = {"spend_per_day": 24 * tokens_per_hour / 1e6, "prices": {"m": {"input": 1, "output": 1}}}
+            options |= money | {"tokens_per_hour": 1e9}
         addresses = [new_addresses() for _ in range(replicas)]
         lives = [everything.enter_context(ExitStack()) for _ in addresses]
         served = [
@@ -109,5 +115,5 @@ def kill_at_random(store_options, kills, replicas=1, tokens_per_hour=1e9, drain=
             eventually(lambda: not books(store).waiting, seconds=120)
         with store.read() as tx:
             runs = tx.value("SELECT count(*) FROM runs")
-        allowed = tokens_per_hour * (24 + (time.monotonic() - began) / 3600)
+        allowed = tokens_per_hour * (24 + (0 if in_money else time.monotonic() - began) / 3600)
         return Aftermath(sender.acknowledged, runs, books(store), provider.billed.total, allowed)
