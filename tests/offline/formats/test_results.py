@@ -205,3 +205,12 @@ def test_an_unknown_file_is_told_what_it_looks_like_and_what_is_read(
 ):
     result = invoke(command, table(tmp_path, content))
     assert result.exit_code == 2 and result.stderr.count(looks) == 1 and reads in result.stderr
+
+
+def test_a_damaged_sample_of_an_archive_costs_only_itself(tmp_path):
+    members = {"samples/first.json": "DAMAGED"} | loaded("inspect-eval-members.json")
+    path = archived(tmp_path, members, zipfile.ZIP_STORED)
+    path.write_bytes(path.read_bytes().replace(b"DAMAGED", b"damaged"))
+    assert figures(passk(path, status=3)) == (2, 0.5, 0.5)
+    result = invoke("analyze", path, "--dry-run")
+    assert "first.json is damaged" in result.stderr and result.stdout.startswith("4 runs, 8 steps")

@@ -242,6 +242,11 @@ def test_a_saved_request_keeps_its_api(record, api):
 
 
 def test_a_record_that_may_be_a_run_or_a_request_hides_neither():
-    assert list(map(roles, bodies(read(CHAT | {"customer": 7})))) == ["user", "user assistant user"]
-    named = read(CHAT | {"id": "r"})
+    for record in (
+        CHAT | {"customer": 7},
+        CHAT | {"id": "r"},
+        {"messages": CHAT["messages"], "temperature": 1},
+    ):
+        assert list(map(roles, bodies(read(record)))) == ["user", "user assistant user"]
+    named = read(CHAT | {"run_id": "r"})
     assert len(bodies(named)) == 1 and "put its body under `request`" in named.notices[0]

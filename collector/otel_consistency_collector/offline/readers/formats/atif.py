@@ -43,7 +43,10 @@ def _runs(record: Json, parent: str = "") -> Iterator[SavedRun]:
 
 
 def _messages(step: Json) -> list[Any]:
-    message = {"role": _ROLES.get(string(step.get("source"))), "content": _content(step.get("message"))}
+    role = _ROLES.get(string(step.get("source")).strip().lower())
+    if step.get("message") is None and not (step.get("tool_calls") or step.get("observation")):
+        return [None]  # It is reported as a message that can't be read.
+    message = {"role": role, "content": _content(step.get("message"))}
     if message["role"] != "assistant":
         return [message, *_results(step, [])]
     calls = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....files import Archive
-from ....model import Json
+from ....model import InputError, Json
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,7 +30,7 @@ class SavedRequest:
 @dataclass(frozen=True, slots=True)
 class SavedRun:
     fields: Json  # Any of `id`, `task_id`, `trial`, `outcome`, `error`, `agent`, `tier` and `scenario`.
-    parts: Sequence[History | SavedRequest]
+    parts: Iterable[History | SavedRequest]  # If it raises InputError, that costs only this run.
     notes: Sequence[str] = ()  # What had to be assumed. Each is shown once for a file.
     may_be_empty: bool = False  # A run that failed before any reply is no bad record.
 
@@ -57,7 +57,7 @@ class Stated:
 class Results:
     """The runs of an evaluation, and how its tool counts them."""
 
-    runs: Iterable[Result]
+    runs: Iterable[Result | InputError]
     task: str  # The names of columns.
     outcome: str
     rule: str  # For errored and null runs.

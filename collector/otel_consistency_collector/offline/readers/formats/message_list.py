@@ -3,22 +3,19 @@
 from typing import Any
 
 from ....model import InputError, Json
+from ..messages import role_of
 from .format import Format, History, SavedRun
-from .shapes import at
 
 _NAMES = ("messages", "traj", "trajectory", "conversation")
 _OF_A_RUN = {
-    "run_id",
-    "id",
-    "trace_id",
-    "session_id",
-    "name",
-    "task_id",
-    "trial",
-    "success",
-    "outcome",
-    "reward",
+    *("run_id", "trace_id", "session_id", "name", "task_id", "trial", "success", "outcome", "reward"),
+    *("agent", "agent_name", "tier", "scenario", "context_messages"),
 }
+_OF_A_REQUEST = {"model", "modelId", "tools", "temperature", "max_tokens", "max_completion_tokens"}
+_ASKING_ROLES = ("user", "tool", "function", "system", "developer")
+_BOTH = (
+    "A record that ends with no reply may be a run or a request, so its replies and its whole are all steps."
+)
 _NOT_REPLAYED = (
     "A run ends in a message that got no reply, which is not replayed. "
     "If it is a saved request, put its body under `request`."
@@ -31,19 +28,21 @@ def messages_of(record: Json) -> list[Any] | None:
 
 def ends_unanswered(record: Json) -> bool:
     messages = record.get("messages")
-    return isinstance(messages, list) and bool(messages) and at(messages[-1], "role") in ("user", "tool")
+    return isinstance(messages, list) and bool(messages) and role_of(messages[-1]) in _ASKING_ROLES
 
 
-def awaits_reply(record: Json) -> bool:
-    """Whether it is a request, and not a run that happens to end with a user's word or a tool's result."""
-    if not ends_unanswered(record):
+def replies_of(record: Json) -> list[Json]:
+    return [message for message in messages_of(record) or () if role_of(message) == "assistant"]
+
+
+def may_be_request(record: Json) -> bool:
+    """Whether it awaits a reply, and is not a run that just ends with a user's word or a tool's result."""
+    if not (ends_unanswered(record) and record.keys() & _OF_A_REQUEST):
         return False
-    replies = [message for message in record["messages"] if at(message, "role") == "assistant"]
-    if not replies:
-        return all(at(message, "role") for message in record["messages"]) and len(record) > 1
+    replies = replies_of(record)
     # A request that holds calls also declares its tools.
     is_whole = bool(record.keys() & {"tools", "functions"}) or not any(r.get("tool_calls") for r in replies)
-    return bool(record.keys() & {"model", "modelId"}) and is_whole and not record.keys() & _OF_A_RUN
+    return not replies or (is_whole and not record.keys() & _OF_A_RUN)
 
 
 def runs(record: Json) -> list[SavedRun]:
@@ -51,17 +50,12 @@ def runs(record: Json) -> list[SavedRun]:
     if not isinstance(context, list):
         raise InputError("its `context_messages` are not a list.")
     system = [{"role": "system", "content": record["system"]}] if record.get("system") else []
-    # It may be a run or a request, so a gate must see both.
-    unanswered = "model" in record and awaits_reply(record)
+    both = may_be_request(record)  # It may be a run or a request, so a gate must see both.
     history = History(
-        parameters=record, context=system + context, messages=messages_of(record) or [], unanswered=unanswered
+        parameters=record, context=system + context, messages=messages_of(record) or [], unanswered=both
     )
-    may_be_request = "model" in record and not record.keys() & {"task_id", "success", "outcome", "reward"}
-    return [
-        SavedRun(
-            record, [history], [_NOT_REPLAYED] * (may_be_request and ends_unanswered(record) > unanswered)
-        )
-    ]
+    is_doubtful = ends_unanswered(record) and "model" in record and not record.keys() & {"task_id", "reward"}
+    return [SavedRun(record, [history], [_BOTH] if both else [_NOT_REPLAYED] * is_doubtful)]
 
 
 FORMAT = Format(name="message lists", recognises=lambda record: messages_of(record) is not None, runs=runs)

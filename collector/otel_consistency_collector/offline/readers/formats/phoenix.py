@@ -44,6 +44,8 @@ def _span(span: Json) -> Json:
     given = table(parse_or_none(span.get("attributes")) or span.get("attributes"))
     columns = {name.removeprefix(_COLUMN): value for name, value in span.items() if name.startswith(_COLUMN)}
     found = dict(_flattened(given | columns))
+    if metadata := {key.partition(".")[2]: found[key] for key in found if key.startswith("metadata.")}:
+        found.setdefault("metadata", json.dumps(metadata))  # It may name the conversation.
     kind = string(span.get("span_kind") or span.get("spanKind")).upper()
     if kind != "UNKNOWN":
         found.setdefault("openinference.span.kind", kind)

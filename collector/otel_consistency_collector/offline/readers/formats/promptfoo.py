@@ -19,6 +19,7 @@ _ALIKE = (
 _ERROR = 2  # Of `failureReason`.
 _SET_FOR_EACH_RUN = ("__", "_conversation", "sessionId")  # Variables.
 _COLUMN = re.compile(r"\[([^\]]+)\] (.*)", re.DOTALL)  # The provider and the prompt.
+_ABOUT_AN_OUTPUT = re.compile(r"(?i)(?:status|score|named.scores|grader.reason|comment|latency.*)$|metric:")
 _STATUS = re.compile(r"(PASS|FAIL|ERROR)$|\[(PASS|FAIL|ERROR)\]")
 
 
@@ -77,13 +78,23 @@ def _from_csv(lines: list[list[str]]) -> Callable[[list[str]], Iterator[Json]] |
     """A row is a run of a test, with a group of columns for each prompt and provider."""
     headings, *rows = lines
     outputs = {at: match for at, heading in enumerate(headings) if (match := _COLUMN.fullmatch(heading))}
-    # Older releases start the output with its status. Newer ones give that the next column.
-    statuses = {at: at + (headings[at + 1 : at + 2] == ["Status"]) for at in outputs}
+    if not outputs:
+        return None
+    # Older releases start the output with its status. Newer ones give that a column.
+    own = [at for at, heading in enumerate(headings) if _ABOUT_AN_OUTPUT.match(heading)]
+    named = [at for at in own if headings[at].lower() == "status"][-len(outputs) :]
+    # Before the first output, such a heading is a test's variable.
+    own = [at for at in own if at > min(outputs) or min(named, default=at + 1) < min(outputs)]
+    statuses = dict(zip(outputs, named if len(named) == len(outputs) else outputs, strict=True))
     if not any(_STATUS.match(cell) for row in rows for at in statuses.values() for cell in row[at : at + 1]):
         return None
 
     def records(line: list[str]) -> Iterator[Json]:
-        variables = dict(zip(headings[: min(outputs)], line, strict=False))
+        variables = {
+            headings[at]: cell
+            for at, cell in enumerate(line[: len(headings)])
+            if not (at in own or at in outputs)
+        }
         for index, (column, match) in enumerate(outputs.items()):
             if cell := "".join(line[statuses[column] : statuses[column] + 1]):
                 status = found[1] or found[2] if (found := _STATUS.match(cell)) else ""

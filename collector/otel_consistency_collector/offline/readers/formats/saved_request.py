@@ -46,8 +46,10 @@ def _body(record: Json) -> Json | None:
     if message_list.messages_of(record) is None:
         return body
     # A run is saved under `messages` too. A request awaits its reply, and has only its API's fields.
-    is_answered = bool(_unwrapped(record, _ANSWERS[:3]))
-    if not (message_list.awaits_reply(record) or (is_answered and message_list.ends_unanswered(record))):
+    is_answered = message_list.ends_unanswered(record) and _unwrapped(record, _ANSWERS[:4])
+    is_plain = record.keys() & {"model", "modelId"} and not record.keys() & {"id", *_ANSWERS[4:]}
+    is_clear = is_plain or not message_list.replies_of(record)
+    if not (is_answered or (is_clear and message_list.may_be_request(record))):
         return None
     request = request_of(body)
     return body if request and providers.check(request) not in (Skip.UNSAFE_FIELD, Skip.MALFORMED) else None
@@ -72,7 +74,7 @@ def _runs(record: Json) -> list[SavedRun]:
             "model": record.get("model") or record.get("modelId") or (in_url and unquote(in_url[1]))
         } | body
     fields = {"id": record.get("custom_id") or record.get("request_id")} | record
-    has_replies = any(at(message, "role") == "assistant" for message in message_list.messages_of(body) or ())
+    has_replies = bool(message_list.replies_of(body))
     return [SavedRun(fields, [SavedRequest(body, _unwrapped(record, _ANSWERS))], [_WHOLE_ONLY] * has_replies)]
 
 

@@ -1,5 +1,6 @@
 """Writes the spans of a trace viewer's download as OTLP/JSON."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -39,7 +40,7 @@ def _value(value: Any) -> Json:
         case int() if abs(value) < 2**63:
             return {"intValue": value}
         case float():
-            return {"doubleValue": value}
+            return {"doubleValue": value} if math.isfinite(value) else {}
         case list():
             return {"arrayValue": {"values": list(map(_value, value))}}
         case dict():

@@ -1,13 +1,12 @@
 """SWE-agent's `.traj`, and mini-swe-agent's `.traj.json`."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 from ....model import Json
 from ....providers.parsing import parse_or_none
 from ....providers.shapes import string, table
-from ..messages import Reply
+from ..messages import Reply, role_of
 from .format import Format, History, SavedRun
 from .shapes import at, holds, items, objects
 
@@ -28,7 +27,7 @@ def _runs(record: Json) -> Iterator[SavedRun]:
     if _is_mini(record):
         model = table(at(record, "info", "config", "model"))
         parameters = table(model.get("model_kwargs")) | {"model": string(model.get("model_name"))}
-        messages = [each for each in items(record.get("messages")) if at(each, "role") != "exit"]
+        messages = [each for each in items(record.get("messages")) if role_of(each) != "exit"]
         yield SavedRun(
             {"task_id": record.get("instance_id")},
             [History(prefixed=True, parameters=parameters, messages=messages)],
@@ -45,11 +44,11 @@ def _run(record: Json) -> SavedRun:
         "temperature": model.get("temperature"),
         "top_p": model.get("top_p"),
     }
-    history = sorted(items(record.get("history")), key=_agent)
-    parts = [
-        History(prefixed=True, parameters=parameters, messages=_messages(own))
-        for _, own in groupby(history, _agent)
-    ]
+    history = items(record.get("history"))
+    agents = list(dict.fromkeys(_agent(message) for message in history if role_of(message) == "system"))
+    # Agents that take turns have a system prompt and a history each.
+    histories = [[m for m in history if _agent(m) == agent] for agent in agents] if agents[1:] else [history]
+    parts = [History(prefixed=True, parameters=parameters, messages=_messages(own)) for own in histories]
     replies = [each for part in parts for each in part.messages if isinstance(each, Reply) and each.is_step]
     # Newer releases save what was sent at each step, which is the history after its processors.
     queries = [items(step.get("query")) for step in objects(record.get("trajectory"))]
@@ -77,7 +76,7 @@ def _agent(message: Any) -> str:
 def _messages(history: Any) -> list[Any]:
     found: list[Any] = []
     for message in history:
-        if at(message, "role") == "assistant":
+        if role_of(message) == "assistant":
             # Where it gives up, SWE-agent writes the last reply itself.
             is_own = message.get("is_demo") or string(message.get("content")).startswith("Exit due to")
             found.append(Reply(message, is_step=not is_own))

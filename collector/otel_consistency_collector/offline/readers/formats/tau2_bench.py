@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ....model import Json
+from ....model import InputError, Json
 from ....providers.shapes import count, string, table
-from ..messages import Reply
+from ..messages import Reply, role_of
 from .format import Format, History, Result, Results, SavedRun
 from .shapes import at, holds, items, objects
 
@@ -60,8 +60,8 @@ def _seen_by_agent(simulation: Json) -> list[Any]:
     seen: list[Any] = []
     for saved in items(simulation.get("messages")):
         for message in items(at(saved, "tool_messages")) or [saved]:
-            if at(message, "role") != "tool":
-                seen += [] if at(message, "role") == "user" and message.get("tool_calls") else [message]
+            if role_of(message) != "tool":
+                seen += [] if role_of(message) == "user" and message.get("tool_calls") else [message]
             elif message.get("requestor") != "user":
                 failed = message.get("error") is True
                 seen.append(message | {"tool_call_id": message.get("id"), "is_error": failed})
@@ -69,6 +69,10 @@ def _seen_by_agent(simulation: Json) -> list[Any]:
 
 
 def _runs(record: Json) -> Iterator[SavedRun]:
+    if not items(record.get("simulations")) and "simulation_index" in record:
+        raise InputError(
+            "it only lists its simulations. Give the files in the folder `simulations` beside it."
+        )
     agent, environment = (table(at(record, "info", name)) for name in ("agent_info", "environment_info"))
     parameters = table(agent.get("llm_args")) | {"model": string(agent.get("llm"))}
     if tools := table(environment.get("tool_defs")):
@@ -79,13 +83,17 @@ def _runs(record: Json) -> Iterator[SavedRun]:
         for task in objects(record.get("tasks"))
     }
     for simulation in map(table, _simulations(record)):
+        if simulation.get("ticks") and not simulation.get("messages"):
+            raise InputError(
+                "its simulations are of voice, in `ticks`, which can't be replayed. Use `passk`."
+            )
         ticket, scripted = tasks.get(str(simulation.get("task_id")), (None, 0))
         policy = simulation.get("policy") or environment.get("policy")
         given = {"policy": policy, "ticket": ticket if is_solo else None}
         prompt = "\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in given.items() if text)
         history = _seen_by_agent({"messages": items(simulation.get("messages"))[:scripted]})
         messages = _seen_by_agent(simulation)[len(history) :]
-        if messages and not history and not is_solo and at(messages[0], "role") == "assistant":
+        if messages and not history and not is_solo and role_of(messages[0]) == "assistant":
             messages[0] = Reply(messages[0], is_step=False)  # The greeting is fixed text.
         context = [{"role": "system", "content": prompt}] * bool(prompt) + history
         fields = {name: simulation.get(name) for name in ("id", "task_id")} | {

@@ -4,7 +4,7 @@
 be overlooked, and `chat` converts the rest.
 """
 
-from .chat import chat_messages, chat_tools, is_message, was_cut_off, with_calls_listed
+from .chat import chat_messages, chat_tools, is_message, role_of, was_cut_off, with_calls_listed
 from .replies import Reply, numbered_replies
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "chat_tools",
     "is_message",
     "numbered_replies",
+    "role_of",
     "was_cut_off",
     "with_calls_listed",
 ]

@@ -5,7 +5,7 @@ from typing import Any, TypeGuard
 
 from ....model import InputError, Json
 from ....providers.rebuilding.parts import SENT_BACK, sent_back
-from ....providers.shapes import string, tables
+from ....providers.shapes import string, table, tables
 from . import langchain
 from .unread import unread_part
 
@@ -44,6 +44,11 @@ def is_message(value: Any) -> bool:
     return "role" in value or value.get("type") in _ITEMS or langchain.is_langchain(value)
 
 
+def role_of(message: Any) -> str:
+    role = string(table(message).get("role")).strip().lower()
+    return _OTHER_ROLE_NAMES.get(role, role)
+
+
 def was_cut_off(saved: Json) -> bool:
     return saved.get("finish_reason") == "length" or saved.get("stop_reason") == "max_tokens"
 
@@ -78,9 +83,7 @@ def _converted(saved: Any) -> list[Json]:
         raise InputError("it is not an object with a `role`")
     if "role" not in saved:
         return [_result(saved)]
-    role = str(saved["role"]).strip().lower()
-    role = _OTHER_ROLE_NAMES.get(role, role)
-    if role not in _FIELDS:
+    if (role := role_of(saved)) not in _FIELDS:
         raise InputError(f"its `role` is none of {', '.join(_FIELDS)}")
     saved = with_calls_listed(saved | {"role": role})
     message = {"role": role} | {name: saved[name] for name in _FIELDS[role] if saved.get(name) is not None}

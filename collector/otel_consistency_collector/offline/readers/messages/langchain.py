@@ -56,7 +56,7 @@ def _role(saved: Json) -> str:
         return ""
     path = saved.get("id")
     kind = path[-1] if "lc" in saved and isinstance(path, list) and path else saved.get("type")
-    name = string(kind).lower().removesuffix("chunk").removesuffix("message")
+    name = string(kind).strip().lower().removesuffix("chunk").removesuffix("message")
     if role := string(fields.get("role")) or _ROLES.get(name, ""):
         return role
     return "assistant" if not name and "additional_kwargs" in fields else ""

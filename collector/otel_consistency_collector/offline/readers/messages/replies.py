@@ -7,6 +7,7 @@ from typing import Any
 from ....model import Json
 from ....providers.shapes import count, table
 from . import langchain
+from .chat import role_of
 
 THINKING = "[Thinking] "  # How ALTK-Evolve writes reasoning.
 _INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -69,4 +70,4 @@ def _continues(pieces: list[Reply], piece: Reply) -> bool:
 
 
 def _is_assistant(message: Json) -> bool:
-    return isinstance(message, dict) and message.get("role") in ("assistant", "ai")
+    return isinstance(message, dict) and role_of(message) == "assistant"

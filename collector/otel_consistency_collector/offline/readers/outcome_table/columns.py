@@ -49,7 +49,8 @@ def find_columns(table: Table, task: str | None, outcomes: Sequence[str], succes
     trial = named(table, _TRIALS)
     task = heading_called(table, task) if task else None
     if own := table.results:
-        return Columns(task or own.task, chosen or [own.outcome], trial)
+        # A test's variable may be called `seed` or `attempt`, and says nothing of repeats.
+        return Columns(task or own.task, chosen or [own.outcome], None if "." in (trial or "") else trial)
     task = task or named(table, cells.TASK)
     if not chosen and task and (counts := _counts(table, task)):
         return counts

@@ -143,6 +143,9 @@ class _TableReader:
             runs = iter(results.runs)
             first = list(islice(runs, 2))
             for at, run in enumerate(chain(first, runs), 1):
+                if isinstance(run, InputError):
+                    self._problem(str(run))
+                    continue
                 own = place if len(first) == 1 else f"run {at:,}" + f" of {place}" * (len(known) > 1)
                 yield format.name, row_of(own, run.fields, run.messages, run.note)
         except InputError as error:

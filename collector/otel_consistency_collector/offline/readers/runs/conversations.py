@@ -21,8 +21,9 @@ from .transcript import Transcript
 
 UNREADABLE = object()  # Stands for a message whose problem is already reported.
 
+_FRACTIONS = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
 _PARAMETERS = (
-    *("temperature", "top_p", "top_k", "seed", "stop", "frequency_penalty", "presence_penalty", "logit_bias"),
+    *(*_FRACTIONS, "top_k", "seed", "stop", "logit_bias"),
     *("max_tokens", "max_completion_tokens", "reasoning_effort", "verbosity", "response_format"),
     *("tool_choice", "parallel_tool_calls", "functions", "function_call"),
     *("web_search_options", "mcp_servers", "plugins"),  # Kept so that the allow-list skips their steps.
@@ -119,10 +120,11 @@ class Conversations:
 
     def _parameters(self, saved: Json) -> Json:
         parameters = {name: saved[name] for name in _PARAMETERS if saved.get(name) is not None}
-        if "temperature" in parameters and type(saved["temperature"]) is not int:
-            parameters["temperature"] = number_field(saved, "temperature")
-            if parameters["temperature"] is None:
-                raise InputError("its `temperature` is not a number.")
+        for name in _FRACTIONS:
+            if name in parameters and type(saved[name]) is not int:
+                parameters[name] = number_field(saved, name)
+                if parameters[name] is None:
+                    raise InputError(f"its `{name}` is not a number.")
         if (model := text_field(saved, "model")) not in ("", "unknown"):
             parameters["model"] = model
         if saved.get("tools") is not None:

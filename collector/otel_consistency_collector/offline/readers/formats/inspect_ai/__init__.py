@@ -1,7 +1,9 @@
 """Inspect AI's logs: `.json`, or the zip archive `.eval`. A sample's `id` is its task."""
 
+from typing import Any
+
 from .....files import Archive, LongList
-from .....model import Json
+from .....model import InputError, Json
 from ..format import Format
 from ..shapes import at
 from . import samples, scores
@@ -19,7 +21,14 @@ def _from_archive(archive: Archive) -> Json | None:
         return None
     names = [name for name in archive.names if name.startswith("samples/") and name.endswith(".json")]
     log = archive.json(header)
-    return log | {"samples": LongList(names, archive.json)} if isinstance(log, dict) else None
+
+    def sample(name: str) -> Any:
+        try:
+            return archive.json(name)
+        except InputError as error:  # It costs only itself.
+            return error
+
+    return log | {"samples": LongList(names, sample)} if isinstance(log, dict) else None
 
 
 FORMAT = Format(

@@ -8,7 +8,7 @@ from .....providers.shapes import count, string, table
 from ...messages import Reply
 from ..format import History, SavedRequest, SavedRun
 from ..shapes import at, items, objects
-from .scores import WORDS, chat_like, samples_of, score_names, scores_of
+from .scores import WORDS, chat_like, damage, samples_of, score_names, scores_of
 
 _ATTACHMENT = "attachment://"
 _REMOVED = "<base64-data-removed>"
@@ -17,13 +17,8 @@ _SCORING = ("scorer", "scorers")
 
 def runs(log: Json) -> Iterator[SavedRun]:
     outcome = next(iter(score_names(log)), "")
-    config = table(at(log, "eval", "model_generate_config")) | table(at(log, "plan", "config"))
-    for sample in map(table, samples_of(log)):
-        parts = [_call(event, sample) for event in _model_events(sample)]
-        if not parts:
-            model = at(log, "eval", "model") or at(sample, "output", "model")
-            messages = _messages(_resolved(sample.get("messages"), sample))
-            parts = [History(prefixed=True, parameters=_parameters(model, config), messages=messages)]
+    for saved in samples_of(log):
+        sample = table(saved)
         score = scores_of(sample).get(outcome)
         fields = {
             "task_id": sample.get("id"),
@@ -32,7 +27,20 @@ def runs(log: Json) -> Iterator[SavedRun]:
             "error": sample.get("error"),
             "agent": at(log, "eval", "task"),
         }
-        yield SavedRun(fields, parts, may_be_empty=True)
+        yield SavedRun(fields, _parts(saved, log), may_be_empty=True)
+
+
+def _parts(sample: Any, log: Json) -> Iterator[History | SavedRequest]:
+    if not isinstance(sample, dict):
+        raise damage(sample)
+    if events := list(_model_events(sample)):
+        yield from (_call(event, sample) for event in events)
+        return
+    config = table(at(log, "eval", "model_generate_config")) | table(at(log, "plan", "config"))
+    parameters = _parameters(at(log, "eval", "model") or at(sample, "output", "model"), config)
+    yield History(
+        prefixed=True, parameters=parameters, messages=_messages(_resolved(sample.get("messages"), sample))
+    )
 
 
 def _model_events(sample: Json) -> Iterator[Json]:

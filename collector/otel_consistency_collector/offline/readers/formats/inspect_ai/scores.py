@@ -25,6 +25,10 @@ def samples_of(log: Json) -> Sequence[Any]:
     return samples
 
 
+def damage(sample: Any) -> InputError:
+    return sample if isinstance(sample, InputError) else InputError("one of its samples is not an object.")
+
+
 def scores_of(sample: Json) -> Json:
     """Each score by its scorer's name. A scorer that gives several has a `scorer.name` for each."""
     scores = table(sample.get("scores")) or ({"score": sample["score"]} if sample.get("score") else {})
@@ -57,7 +61,10 @@ def results(log: Json) -> Results:
         notes.append(f"The evaluation did not finish: its status is {string(log['status'])[:20]!r}.")
     about = {"model": at(log, "eval", "model"), "dataset": at(log, "eval", "task")}
     return Results(
-        runs=(_result(table(sample), first, about) for sample in samples_of(log)),
+        runs=(
+            _result(sample, first, about) if isinstance(sample, dict) else damage(sample)
+            for sample in samples_of(log)
+        ),
         task="id",
         outcome=first,
         rule=_RULE,
