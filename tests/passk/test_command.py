@@ -41,6 +41,7 @@ def figures(result, status=0):
 
 FORMS = {
     "plain": PLAIN,
+    "padded with NUL": PLAIN.replace("1\n", "1\0\n") + "\0" * 9,
     "gzip": gzip.compress(PLAIN.encode()),
     "Excel's Unicode text": PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "words": "Task ID,Result\n" + rows("{task}, {won} ", ("Fail", "PASS")),

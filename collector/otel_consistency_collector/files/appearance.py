@@ -15,7 +15,7 @@ _SIGNATURES = {
     b"\x80\x04\x95": "a Python pickle",
     b"\x80\x05\x95": "a Python pickle",
 }
-_HOLDS_JSON = re.compile(r'^[\s\ufeff]*(?:\{\s*["}\']|\[\s*(?:[\[\]{]|\Z))', re.MULTILINE)
+_HOLDS_JSON = re.compile(r'^[\s\ufeff]*(?:\{\s*["}\']|\[\s*(?:[\[\]{"\d]|null|\Z))', re.MULTILINE)
 _TEXTS = {
     r"\s*<(?i:!doctype html|html)": "a web page",
     r"\s*<[?\w]": "XML",
@@ -38,6 +38,6 @@ def other_than_json(file: UserFile) -> str:
     start = file.text().read(2**20)
     if not start.strip() or _HOLDS_JSON.search(start):
         return ""
-    if "\0" in start:
+    if start[:1000].rstrip("\0").count("\0") > 2:  # A crash or an export may leave a few in text.
         return "binary data"
     return next((kind for pattern, kind in _TEXTS.items() if re.match(pattern, start[:2000])), "plain text")

@@ -126,6 +126,7 @@ TRIALS = loaded("terminal-bench")["results"]
         ([TRIALS[0], *RUNS], 3, (2, 0.75, 0.5)),
         ([RUNS[0], *TRIALS], 3, (4, 0.5, 0.25)),
         ([["a", 1], *RUNS], 3, (2, 0.75, 0.5)),
+        ([None, *TRIALS], 3, (4, 0.5, 0.25)),
     ],
 )
 def test_an_odd_first_record_costs_only_itself(tmp_path, document, status, expected):

@@ -17,10 +17,10 @@ from .headings import TITLE_ROWS, Line, under_headings
 from .json_tables import LONG_LISTS, unwrapped
 from .rows import MAX_COLUMNS, MAX_ROWS, Row, Table, row_of, text
 
-_JSON_START = re.compile(r'\s*(?:\{\s*["}\']|\[\s*(?:[\[\]{]|\Z))')
+_JSON_START = re.compile(r'\s*(?:\{\s*["}\']|\[\s*(?:[\[\]{]|null|\Z))')
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?:#|//|```).*", re.MULTILINE)
 _TRANSCRIPTS = ("traj", "trajectory", "messages")
-_NO_TABLES = ("XML", "a web page", "binary data")
+_NO_TABLES = ("XML", "a web page")
 
 Item = tuple[str, Any]  # A JSON value, after its place.
 
