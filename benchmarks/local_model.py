@@ -1,18 +1,19 @@
 """The whole flow on a real model: the example agent, llama.cpp, `serve`, Prometheus and Alertmanager.
 
     python -m benchmarks.local_model flips MODEL_FOLDER  # Flip rates by site, at temperature 0.7.
-    python -m benchmarks.local_model swap MODEL_FOLDER   # A restart, then Q4 for Q8, at temperature 0.
+    python -m benchmarks.local_model swap MODEL_FOLDER   # Q4_0, Q5_1 or a restart after Q8_0, when greedy.
 
 MODEL_FOLDER is that of examples/local_model/model.sh, which builds the model there if need be.
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ EXAMPLE = ROOT / "examples/local_model"
 PORT = free_port()
 URL = f"http://127.0.0.1:{PORT}/v1"
 PATIENCE = 3600
-PROBES, PASSES_AFTER_RESTART = 12, 10
+PROBES, PASSES = 12, 3  # The passes after each restart.
 # A slot for each probe keeps its prompt cached, which makes a pass several times quicker.
 SLOTS = ("--parallel", "16", "--ctx-size", "8192", "--slot-prompt-similarity", "0.98")
 
@@ -75,32 +76,40 @@ def flips(folder: Path, work: Path) -> None:
 
 
 def swap(folder: Path, work: Path) -> None:
-    data_dir = work / "store"
-    store = open_store(StoreSettings(data_dir=data_dir))
-
-    def passes() -> int:
-        with store.read() as tx:
-            return sum(state.watch.passes for state in probes.states(tx))
-
-    options = {"replay_url": URL, "replay_concurrency": 12, "k": 2, "probes": PROBES, "probe_interval": 1}
-    with serving(data_dir=data_dir, **options) as served, paging(work, served.url) as (monitor, pages):
-        with model(folder, "Q8_0", *SLOTS):
+    """Each restart begins from the same store, as it was after the first pass."""
+    options = {"replay_url": URL, "probes": PROBES, "tokens_per_hour": 100_000, "judge": False}
+    with model(folder, "Q8_0", *SLOTS):
+        with serving(data_dir=work / "first", **options) as served:
             run_agent(served, 0)
-            eventually(lambda: monitor.query("agent_consistency_probes") == {None: PROBES}, PATIENCE)
-        before = passes()
-        print(f"{PROBES} probes have a baseline after {before} passes. Pages: {pages}", flush=True)
-        with model(folder, "Q8_0", *SLOTS):
-            eventually(lambda: passes() >= before + PASSES_AFTER_RESTART, PATIENCE)
-        time.sleep(20)  # For the rule's next evaluation.
-        print(f"{passes() - before} passes after a restart with the same weights. Pages: {pages}", flush=True)
-        before = passes()
-        with model(folder, "Q4_0", *SLOTS):
-            eventually(lambda: served.metrics().sum("provider_changed") or passes() > before + 30, PATIENCE)
-            detected = passes() - before
-        eventually(lambda: PROVIDER_CHANGED in pages)
-        print(f"Detected {detected} passes after the swap to Q4_0. Pages: {pages}")
-    print(cli("changes", "show", data_dir=data_dir).stdout)
-    store.close()
+        with serving(data_dir=work / "first", probe_interval=3600, **options) as served:
+            now = served.until(lambda now: now.sum("probe_last_pass_timestamp_seconds"), PATIENCE)
+    figures = {name: now.sum(name) for name in ("steps_scored_total", "watch_armed", "canaries")}
+    print(f"After the first pass: {figures}", flush=True)
+    for weights in ("Q4_0", "Q5_1", "Q8_0"):
+        data_dir = shutil.copytree(work / "first", work / weights / "store")
+        with (
+            model(folder, weights, *SLOTS),
+            serving(data_dir=data_dir, probe_interval=1, **options) as served,
+            paging(work / weights, served.url) as (_, alerts),
+        ):
+            served.until(
+                lambda now, at=data_dir: now.sum("provider_changed") or passes(at) > PASSES, PATIENCE
+            )
+            count, now = passes(data_dir) - 1, served.metrics()
+            if now.sum("provider_changed"):
+                eventually(lambda alerts=alerts: PROVIDER_CHANGED in alerts)
+            else:
+                time.sleep(20)  # For the rules' next evaluation.
+        print(f"{weights}, {count} whole passes later. At the webhook: {sorted(set(alerts))}")
+        print(
+            cli("changes", "show" if now.sum("provider_changed") else "list", data_dir=data_dir).stdout,
+            flush=True,
+        )
+
+
+def passes(data_dir: Path) -> int:
+    with closing(open_store(StoreSettings(data_dir=data_dir))) as store, store.read() as tx:
+        return sum(state.watch.passes for state in probes.states(tx))
 
 
 def main() -> None:

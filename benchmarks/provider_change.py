@@ -1,26 +1,33 @@
-"""How soon the provider watch alarms, and how often it alarms falsely, on simulated probes.
+"""How soon probes alarm, and how often the whole watch pages falsely, on simulated answers.
 
     python benchmarks/provider_change.py [--trials 60] [--years 5] [--only TEXT]
 
-The history, the test and the rule for extra passes are those that `serve` runs. The answers are drawn here.
+The histories, the tests and the rules for extra passes and confirmations are those that `serve` runs.
+There is no store and no budget here, so that years can be simulated. benchmarks/watch.py has both.
 """
 
 import argparse
 import time
+from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
 
-from otel_consistency_collector.estimate import change
+from otel_consistency_collector.drift.canaries import Canaries
+from otel_consistency_collector.estimate import change, change_confirmation, change_rise
 from otel_consistency_collector.estimate.change import PASSES_A_DAY, Assessment
+from otel_consistency_collector.estimate.change_confirmation import RESTED, Tally
 from otel_consistency_collector.estimate.uncertainty import Floats, Ints
+from otel_consistency_collector.store.tables.canaries import CanaryHistory, Reply
 
 PROBES = 40
+K = 5
 YEAR = 365 * PASSES_A_DAY
-LIFE = 10 * PASSES_A_DAY  # In this many passes every probe is renewed once, as by default.
+LIFE = 15 * PASSES_A_DAY  # After this many passes a probe is renewed, as by default.
 FULL = change.BASELINE + change.RECENT
 PATIENCE = 3 * PASSES_A_DAY
 
@@ -63,33 +70,111 @@ def flip_rates(mean: float, near_ties: int = PROBES // 2) -> Floats:
     return np.concatenate([ties, np.zeros(PROBES - near_ties)])
 
 
+@dataclass(frozen=True)
+class Size:
+    """What the default budget buys at a size of step, with `n` honoured."""
+
+    name: str
+    probes: int
+    asked: int  # Probes in a pass.
+    choices: int  # Of each.
+    requests: int  # Of a confirmation.
+
+
+SMALL = Size("500 tokens", PROBES, PROBES, 2, 70)
+SUPPORT = Size("5,500 tokens", 10, 5, 5, 70)
+CODING = Size("60,000 tokens", 0, 0, 5, 10)
+
+
 class World:
     """Probes with two answers each, 0 and 1, and the watch's memory of them."""
 
-    def __init__(self, chance: Generator, flips: Floats) -> None:
-        self.chance = chance
+    def __init__(self, chance: Generator, flips: Floats, size: Size = SMALL) -> None:
+        self.chance, self.size = chance, size
         self.dissent = dissent_for(flips)
         self.usual = np.zeros(len(flips), dtype=np.intp)
-        self.histories = [bytearray() for _ in flips]
-        self.extra_passes = 0
+        self.passes = self.extra_passes = 0
         self.found = Assessment()
+        # Of each pass that a probe was asked in: its first answer, how many were 1, and the pass's number.
+        self.histories = [(array("l"), array("l"), array("l")) for _ in flips]
 
-    def draw(self, load: float, passes: int) -> Ints:
+    def forget(self, probe: int) -> None:
+        for history in self.histories[probe]:
+            del history[:]
+
+    def draw(self, load: float, answers: int) -> Ints:
         dissent = np.minimum(self.dissent * load, 0.5)[:, None]
-        return self.usual[:, None] ^ (self.chance.random((len(self.usual), passes)) < dissent)
+        return self.usual[:, None] ^ (self.chance.random((len(self.usual), answers)) < dissent)
 
     def learn(self, load: float) -> None:
-        for history, (answer,) in zip(self.histories, self.draw(load, 1).tolist(), strict=True):
-            change.keep(history, answer)
+        drawn, asked = self.draw(load, self.size.choices).tolist(), min(self.size.asked, len(self.usual))
+        for turn in range(self.passes * asked, (self.passes + 1) * asked):
+            probe = turn % len(drawn)
+            values = drawn[probe][0], sum(drawn[probe]), self.passes
+            for history, value in zip(self.histories[probe], values, strict=True):
+                change.keep(history, value)
+        self.passes += 1
 
     def run_pass(self, load: float) -> Assessment:
         self.learn(load)
-        answers = change.aligned(self.histories)
-        was_suspicious, self.found = self.found.suspicious, change.assess(answers)
-        if self.found.calls_for_extras(was_suspicious):
+        answers, ones, numbers = map(change.aligned, zip(*self.histories, strict=True))
+        found = change.assess(answers)
+        if found.calls_for_extras(self.found.suspicious):
             self.extra_passes += change.EXTRA
-            self.found = change.assess(answers, self.draw(load, change.EXTRA))
+            found = change.assess(answers, self.draw(load, change.EXTRA))
+        drawn, ones = (answers != change.NONE) * self.size.choices, np.maximum(ones, 0)
+        unusual = np.where(
+            2 * ones.sum(axis=1, keepdims=True) > drawn.sum(axis=1, keepdims=True), drawn - ones, ones
+        )
+        rise = change_rise.assess(drawn, unusual, self.passes - 1 - numbers)
+        self.found = Assessment(found.changed or rise.changed, found.suspicious or rise.suspicious)
         return self.found
+
+
+@cache
+def canary_moves(year: int) -> frozenset[int]:
+    """The hours in which canaries that wander harmlessly raise suspicion.
+
+    Their log probabilities drift, and jump about once a week. So does the answer of some of them.
+    """
+    chance, history, moves = np.random.default_rng(year), CanaryHistory(count=12), set()
+    means, answers = np.zeros((12, 3)), np.zeros(12, dtype=np.intp)
+    for hour in range(YEAR):
+        means += chance.normal(0, 0.01, means.shape)
+        if chance.random() < 1 / (7 * PASSES_A_DAY):
+            means += chance.normal(0, 0.3, means.shape)
+            answers += chance.random(12) < 0.3
+        canaries = Canaries(history, hour)
+        while wanted := canaries.wanted():
+            for canary in wanted:
+                logprobs = dict(zip("abc", chance.normal(means[canary], 0.05).tolist(), strict=True))
+                canaries.add(canary, Reply(str(answers[canary] + (chance.random() < 0.05)), logprobs))
+        if canaries.conclude():
+            moves.add(hour)
+    return frozenset(moves)
+
+
+def confirms(chance: Generator, dissent: Floats, loads: Floats, size: Size, passes_since_last: int) -> bool:
+    """A confirmation in the last hour of `loads`, on steps that were scored in the day before it."""
+    tallies, requests = list[Tally](), size.requests
+    while requests and not change_confirmation.has_seen_enough(tallies):
+        step = chance.choice(dissent)
+        then, now = (
+            min(step * load, 0.5) for load in (chance.choice(loads[-PASSES_A_DAY - 1 : -1]), loads[-1])
+        )
+        before, after = (chance.random(K) < then).tolist(), list[int]()
+        while True:
+            after += (chance.random(K) < now).tolist()
+            tally, requests = Tally.of(before, after), requests - 1
+            if tally.switched or not (requests and tally.may_have_switched):
+                break
+        tallies.append(tally)
+        is_enough = change_confirmation.log_evidence(tallies) >= change_confirmation.threshold(
+            passes_since_last
+        )
+        if is_enough and any(tally.switched for tally in tallies):
+            return True
+    return False
 
 
 def switch(world: World, probes: int) -> None:
@@ -108,12 +193,14 @@ class Change:
     target: int | None = None  # The most passes for the median alarm.
     baseline: int = FULL
     load: Load = calm
+    size: Size = SMALL
+    patience: int = PATIENCE
 
     def delays(self, chance: Generator, trials: int) -> Floats:
         return np.array([self._delay(chance) for _ in range(trials)])
 
     def _delay(self, chance: Generator) -> float:
-        world, loads = World(chance, self.before), self.load(chance, self.baseline + PATIENCE)
+        world, loads = World(chance, self.before, self.size), self.load(chance, self.baseline + self.patience)
         for load in loads[: self.baseline]:
             world.learn(load)
         self.happen(world)
@@ -128,19 +215,51 @@ class Quiet:
     hardening: float = 0  # How much more the probes that replace others flip, by the end of a year.
     has_target: bool = True
 
-    def year(self, chance: Generator) -> tuple[int, int]:
-        """False alarms and extra passes, from an empty store. An alarm is accepted at once."""
-        world, alarms, renewals, waited = World(chance, USUAL), 0, 0, -LIFE
-        for hour, load in enumerate(self.load(chance, YEAR)):
-            found, waited = world.run_pass(load), waited + 1
+    def year(self, number: int, size: Size) -> tuple[int, int, int]:
+        """False pages by probes and by confirmations, and confirmations. A page is accepted at once."""
+        chance = np.random.default_rng([number, size.probes])
+        flips = chance.permutation(USUAL[2::4] if size.probes < PROBES else USUAL)
+        world, loads = World(chance, flips, size), self.load(chance, YEAR)
+        by_probes = by_steps = 0
+        chosen, renewed, confirmations = np.zeros(len(flips)), 0, [-RESTED]
+        for hour, load in enumerate(loads):
+            harder = self.hardening * hour / YEAR
+            # Load that disturbs the agent's answers may well disturb the canaries too.
+            if hour and (hour in canary_moves(number) or load >= 5):
+                dissent = dissent_for(USUAL + harder)
+                by_steps += confirms(chance, dissent, loads[: hour + 1], size, hour - confirmations[-1])
+                confirmations.append(hour)
+            if not size.probes:
+                continue
+            found, oldest = world.run_pass(load), int(chosen.argmin())
             if found.changed:
-                alarms += 1
-                world.histories = [bytearray() for _ in USUAL]
-            elif not found.suspicious and waited >= LIFE / PROBES:
-                probe = renewals % PROBES
-                world.dissent[probe] = dissent_for(USUAL + self.hardening * hour / YEAR)[probe]
-                world.histories[probe], renewals, waited = bytearray(), renewals + 1, 0
-        return alarms, world.extra_passes
+                by_probes += 1
+                for probe in range(len(flips)):
+                    world.forget(probe)
+            elif (
+                not found.suspicious
+                and hour - chosen[oldest] >= LIFE
+                and hour - renewed >= LIFE / 2 / len(flips)
+            ):
+                world.forget(oldest)
+                world.dissent[oldest], chosen[oldest], renewed = (
+                    dissent_for(flips + harder)[oldest],
+                    hour,
+                    hour,
+                )
+        return by_probes, by_steps, len(confirmations) - 1
+
+
+def creep(world: World, passes: int) -> None:
+    """The flip rate doubles little by little, over that many passes."""
+    began, learn = world.passes, world.learn
+    flips = 2 * world.dissent * (1 - world.dissent)
+
+    def learn_more(load: float) -> None:
+        world.dissent = dissent_for(flips * min(1 + (world.passes - began) / passes, 2))
+        learn(load)
+
+    world.learn = learn_more  # type: ignore[method-assign]
 
 
 def rise(name: str, before: Floats, after: Floats, target: int | None = None, baseline: int = FULL) -> Change:
@@ -156,17 +275,29 @@ CHANGES = (
     rise("flip rate 0.10 to 0.20, in every probe alike", EVEN, 2 * EVEN, 24),
     Change("4 probes switch, under all loads", USUAL, partial(switch, probes=4), load=all_loads),
     Change("0.10 to 0.20, under all loads", USUAL, partial(flip_at, flips=2 * USUAL), load=all_loads),
+    Change(
+        "0.10 to 0.20 over 150 passes, from pass 48",
+        USUAL,
+        partial(creep, passes=150),
+        baseline=48,
+        patience=216,
+    ),
     Change("1 probe switches answer", USUAL, partial(switch, probes=1)),
     rise("flip rate 0 to 0.10", 0 * EVEN, EVEN),
     rise("flip rate 0.10 to 0.15", USUAL, 1.5 * USUAL),
     rise("flip rate 0.05 to 0.10", USUAL / 2, USUAL),
     rise("flip rate 0.02 to 0.04", USUAL / 5, USUAL / 2.5),
-    rise("flip rate 0.10 to 0.02", USUAL, USUAL / 5),
     Change("baseline of 24: 4 probes switch", USUAL, partial(switch, probes=4), baseline=24),
     rise("baseline of 24: 0.10 to 0.20", USUAL, 2 * USUAL, baseline=24),
     rise("baseline of 24: 0.10 to 0.40", EVEN, 4 * EVEN, baseline=24),
-    Change("10 probes in all: 1 switches", USUAL[2::4], partial(switch, probes=1)),
-    rise("10 probes in all: 0.10 to 0.20", USUAL[2::4], 2 * USUAL[2::4]),
+    Change("5,500 tokens: 1 probe switches", USUAL[2::4], partial(switch, probes=1), size=SUPPORT),
+    Change(
+        "5,500 tokens: 0.10 to 0.20, alike",
+        EVEN[:10],
+        partial(flip_at, flips=2 * EVEN[:10]),
+        48,
+        size=SUPPORT,
+    ),
     Change(
         "1 probe in all, baseline of 24: it switches", np.zeros(1), partial(switch, probes=1), baseline=24
     ),
@@ -183,23 +314,21 @@ QUIET = (
 
 
 def change_rows(only: str, trials: int) -> Iterator[tuple[str, bool]]:
-    yield f"{'change':50} median passes   seen in {PATIENCE}   target", True
+    yield f"{'change':50} median passes   seen at all   target", True
     for case in (case for case in CHANGES if only in case.name):
         delays = case.delays(np.random.default_rng(0), trials)
         median, seen = np.median(delays), np.isfinite(delays).mean()
         met = case.target is None or bool(median <= case.target)
-        yield f"{case.name:50} {median:13g} {seen:12.0%} {case.target or '':>8}", met
+        yield f"{case.name:50} {median:13g} {seen:13.0%} {case.target or '':>8}", met
 
 
 def quiet_rows(only: str, years: int) -> Iterator[tuple[str, bool]]:
-    yield f"{'no change':50} false alarms in {years} years   extra passes", True
-    for case in (case for case in QUIET if only in case.name):
-        chance = np.random.default_rng(0)
-        alarms, extra = np.sum([case.year(chance) for _ in range(years)], axis=0)
-        yield (
-            f"{case.name:50} {alarms:23} {extra / years / YEAR:14.1%}",
-            alarms < years or not case.has_target,
-        )
+    yield f"{f'no change, in {years} years':66} false pages: by probes   by steps   confirmations", True
+    for case, size in product(QUIET, (CODING, SUPPORT, SMALL)):
+        if only in (name := f"{case.name}, {size.name}"):
+            by_probes, by_steps, confirmations = np.sum([case.year(n, size) for n in range(years)], axis=0)
+            met = by_probes + by_steps < years or not case.has_target
+            yield f"{name:66} {by_probes:22} {by_steps:10} {confirmations:15}", met
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ def build() -> Dashboard:
         "Coverage": _coverage(),
         "Budget: shared by all services and models": _budget(),
         "Queue and replay: all services": _replay(),
-        "Probes": _probes(),
+        "Provider watch": _watch(),
         "Ingest and store: all services": _ingest(),
     }
     return board("Operations", str(__doc__), rows)
@@ -177,12 +177,26 @@ def _replay() -> list[Panel]:
     ]
 
 
-def _probes() -> list[Panel]:
+def _watch() -> list[Panel]:
     return [
+        listing(
+            "What each watch can see",
+            "Armed is 1 while new weights could page, if they change the least share of decisions. A "
+            "doubling of flips is seen in that many passes, or not at all. Funded is the budget, as a share "
+            "of what the watch needs.",
+            WATCH,
+            Column("Armed", gauge(watch.WATCH_ARMED), COUNT),
+            Column("Canaries", gauge(watch.CANARIES), COUNT),
+            Column("Least change", gauge(watch.WATCH_CHANGED_SHARE)),
+            Column("Passes for a doubling", gauge(watch.WATCH_DOUBLING_PASSES), COUNT),
+            Column("Funded", gauge(watch.WATCH_FUNDED)),
+            empty=advice.PROBES,
+            width=24,
+        ),
         chart(
             "Probe age",
             "The time since the last pass ended. It should fall to 0 once in each interval, or less often "
-            "where the budget is short.",
+            "where the budget can't pay for the canaries.",
             Line(f"clamp_min(time() - {gauge(watch.PROBE_LAST_PASS)}, 0)", PROBED),
             Line(gauge(watch.PROBE_INTERVAL), "Interval", dashed=True),
             empty=advice.PROBES,
@@ -191,8 +205,8 @@ def _probes() -> list[Panel]:
         ),
         listing(
             "Probes",
-            "Only usable probes can show a change. Left out are places that the budget can't pay for, and "
-            "the affordable interval is the shortest that it can keep up.",
+            "Only usable probes can show a rise in flips. Left out are places that the budget can't pay "
+            "for, and the affordable interval is how often it can pay for each probe.",
             WATCH,
             Column("Usable", gauge(watch.PROBES), COUNT),
             Column("Learning", gauge(watch.PROBES_LEARNING), COUNT),

@@ -25,7 +25,13 @@ from .promql import (
 
 _WHERE = "{{site}} ({{agent}})"
 _SITES = f"{AGENT}, site"
-_STATES = (("Learning", "blue"), ("Steady", "green"), ("Changed", "red"), ("Changed, flips more", "dark-red"))
+_STATES = (
+    ("Blind", "orange"),
+    ("Steady", "green"),
+    ("Changed", "red"),
+    ("Changed, flips more", "dark-red"),
+    ("Canaries moved", "yellow"),
+)
 
 
 def build() -> Dashboard:
@@ -40,13 +46,15 @@ def build() -> Dashboard:
 def _cause() -> list[Panel]:
     changes = links.inspector("See the changes", "/changes")
     changed = gauge(watch.PROVIDER_CHANGED)
-    state = f"({changed} > 0) + 1 + {gauge(watch.CHANGE_RAISED_FLIPS)} or ({gauge(watch.PROBES)} > bool 0)"
+    armed, moved = gauge(watch.WATCH_ARMED), gauge(watch.CANARIES_MOVED)
+    state = f"({changed} > 0) + 1 + {gauge(watch.CHANGE_RAISED_FLIPS)} or ({armed} == 0) or 1 + 3 * {moved}"
     states = {str(index): ValueMappingResult(text, colour) for index, (text, colour) in enumerate(_STATES)}
     return [
         tile(
             "Provider",
-            "Whether the probes still answer as they did. Learning: no probe has a baseline yet, so a "
-            "change would go unseen. A change stays until you accept it.",
+            "Whether the model still decides as it did. Blind: the watch is not armed, so a change would go "
+            "unseen. Canaries moved: the model has, but no change of your decisions is confirmed. A change "
+            "stays until you accept it.",
             state,
             PROBED,
             empty=advice.PROBES,

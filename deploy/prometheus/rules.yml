@@ -22,7 +22,7 @@ groups:
         annotations:
           summary: The provider answers the same requests differently.
           description: >-
-            The probes of {{ $labels.model }} at endpoint {{ $labels.endpoint }} no longer match their own past.
+            {{ $labels.model }} at endpoint {{ $labels.endpoint }} no longer decides as it did.
             Run `otel-consistency changes show`.
           runbook: docs/runbook.md#agentconsistencyproviderchanged
 
@@ -41,6 +41,20 @@ groups:
             Since {{ $labels.model }} changed at endpoint {{ $labels.endpoint }}, its probes flip more often
             than chance explains.
           runbook: docs/runbook.md#agentconsistencyproviderraisedfliprate
+
+      # A notice, and no page: canaries move for changes that leave an agent's decisions alone.
+      - alert: AgentConsistencyCanariesMoved
+        expr: |
+          max by (cluster, namespace, job, endpoint, model) (max_over_time(agent_consistency_canaries_moved[10m])) == 1
+          unless
+          max by (cluster, namespace, job, endpoint, model) (max_over_time(agent_consistency_provider_changed[10m])) == 1
+        labels:
+          severity: info
+        annotations:
+          summary: A model has moved, and no change of your decisions is confirmed.
+          description: >-
+            The canaries of {{ $labels.model }} at endpoint {{ $labels.endpoint }} get other answers than before.
+          runbook: docs/runbook.md#agentconsistencycanariesmoved
 
   - name: agent-consistency-sites
     interval: 1m
@@ -426,3 +440,31 @@ groups:
             The probes of {{ $labels.model }} at endpoint {{ $labels.endpoint }} have missed three passes,
             or have never had one. A provider change would go unseen.
           runbook: docs/runbook.md#agentconsistencyprobesstale
+
+      # A confirmation may leave the budget too low for another, which is no news while its page is open.
+      - alert: AgentConsistencyWatchBlind
+        expr: |
+          max by (cluster, namespace, job, endpoint, model) (agent_consistency_watch_armed) == 0
+          unless
+          max by (cluster, namespace, job, endpoint, model) (agent_consistency_provider_changed) == 1
+        for: 90m
+        labels:
+          severity: warning
+        annotations:
+          summary: The provider watch is not armed.
+          description: >-
+            New weights for {{ $labels.model }} at endpoint {{ $labels.endpoint }} would not page.
+            `otel-consistency changes list` says why.
+          runbook: docs/runbook.md#agentconsistencywatchblind
+
+      - alert: AgentConsistencyWatchUnderfunded
+        expr: max by (cluster, namespace, job, endpoint, model) (agent_consistency_watch_funded_ratio) < 1
+        for: 90m
+        labels:
+          severity: warning
+        annotations:
+          summary: The provider watch can't see all that it should on this budget.
+          description: >-
+            The watch of {{ $labels.model }} at endpoint {{ $labels.endpoint }} has {{ $value | humanizePercentage }}
+            of the budget that it needs. `otel-consistency changes list` says what it misses.
+          runbook: docs/runbook.md#agentconsistencywatchunderfunded

@@ -1,10 +1,10 @@
 #!/bin/sh
 # Serve SmolLM2-360M-Instruct with llama.cpp on loopback, as "agent-model". The first call downloads and builds it.
-#   model.sh FOLDER [Q8_0|Q4_0] [PORT] [more options for llama-server]
+#   model.sh FOLDER [Q8_0|Q5_1|Q4_0] [PORT] [more options for llama-server]
 # Needs python3 with venv, and either llama.cpp on the PATH or micromamba to install it.
 set -eu
 
-folder=${1:?usage: model.sh FOLDER [Q8_0|Q4_0] [PORT]}
+folder=${1:?usage: model.sh FOLDER [Q8_0|Q5_1|Q4_0] [PORT]}
 quantisation=${2:-Q8_0}
 port=${3:-8080}
 shift $(($# < 3 ? $# : 3))

@@ -67,8 +67,8 @@ async def test_near_ties_that_come_late_replace_few_usable_probes_at_a_time(rig)
 async def test_renewal_takes_one_probe_at_a_time_and_waits_out_suspicion(rig):
     rig.score(map(question, range(60)), STEADY)
     rig.tend()
-    run(rig, "UPDATE probes SET usable = TRUE, captured = captured - ?", 11 * DAY)
-    run(rig, "UPDATE watches SET renewed = renewed - ?, suspicious = TRUE", 11 * DAY)
+    run(rig, "UPDATE probes SET usable = TRUE, captured = captured - ?", 16 * DAY)
+    run(rig, "UPDATE watches SET renewed = renewed - ?, suspicious = TRUE", 16 * DAY)
     rig.tend()
     assert rig.gauge("probes") == 40
     run(rig, "UPDATE watches SET suspicious = FALSE")
@@ -98,14 +98,18 @@ async def test_a_probe_outlives_its_step(rig):
     assert rig.probes[0].draws == 1
 
 
-@pytest.mark.parametrize(("tokens", "held", "slowed"), [(1000, 25, False), (5000, 10, True)])
-async def test_a_small_budget_means_fewer_probes_then_fewer_passes(
+@pytest.mark.parametrize(
+    ("tokens", "held", "slowed"), [(1000, 28, False), (5000, 10, True), (40_000, 0, False)]
+)
+async def test_a_small_budget_means_fewer_probes_that_then_take_turns(
     provider, tmp_path, caplog, tokens, held, slowed
 ):
     async with rigged(provider, data_dir=tmp_path, tokens_per_hour=100_000, probe_interval=3600) as rig:
-        rig.score([question(number, padding="word" * tokens) for number in range(45)], STEADY)
+        rig.score(
+            [question(number, padding="word" * tokens) | {"temperature": 0} for number in range(45)], STEADY
+        )
         rig.tend()
         rig.tend()
         assert (len(rig.probes), rig.gauge("probes_unaffordable")) == (held, 40 - held)
         assert (rig.gauge("probe_affordable_interval_seconds") > 3600) == slowed
-        assert caplog.text.count("can't pay for 40 probes") == 1
+        assert caplog.text.count("is underfunded") == (rig.gauge("watch_funded_ratio") < 1) == (tokens > 1000)

@@ -103,7 +103,7 @@ def test_rules_and_their_messages():
     for rule in RULES:
         labels = labels_of(promql.parse(rule["expr"]))
         _having(labels, re.findall(r"\$labels\.(\w+)", str(rule.get("annotations"))))
-    assert all(alert["labels"]["severity"] in ("critical", "warning") for alert in ALERTS.values())
+    assert all(alert["labels"]["severity"] in ("critical", "warning", "info") for alert in ALERTS.values())
 
 
 def test_marks_and_variables():

@@ -9,7 +9,7 @@ from otel_consistency_collector.drift.offers import Offers
 from otel_consistency_collector.model import Comparison, Kind
 from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
-from otel_consistency_collector.store.tables import changes, probes, scores
+from otel_consistency_collector.store.tables import changes, probes, scores, steps
 from otel_consistency_collector.store.tables.scores import Score
 from otel_consistency_collector.store.tables.steps import STEPS
 from tests.support import spans
@@ -24,32 +24,42 @@ def number_of(body):
     return int(body["messages"][-1]["content"].split()[-1])
 
 
+def _new_id():
+    return os.urandom(6).hex()
+
+
 class Rig:
     def __init__(self, components):
         self.components, self.store = components, components.store
         self.pipeline = Pipeline(self.store)
-        self._probers = {}
+        self._probers, self._bucket = {}, components.bucket("probes")
         self._endpoints = [endpoint.name for endpoint in components.replayer.endpoints]
 
-    def score(self, bodies, candidates):
-        """Store a run for each body, scored as if `candidates` had come back."""
+    def score(self, bodies, candidates, answer=None):
+        """Store a run for each body, scored as if `candidates` had come back. They may depend on the body."""
+        bodies, answer = list(bodies), answer or spans.reply("ok")
         self.pipeline.send(
-            *(spans.step(body, spans.reply("ok"), run_id=os.urandom(6).hex()) for body in bodies)
+            *(spans.step(body, answer | {"id": _new_id()}, run_id=_new_id()) for body in bodies)
         )
+        self.score_waiting(candidates)
+
+    def score_waiting(self, candidates):
         self.pipeline.close_runs()
-        distinct = list(dict.fromkeys(candidates))
-        comparison = Comparison(tuple(map(distinct.index, candidates)), Kind.TOOL_CALL)
-        figures = {
-            "stability": comparison.stability,
-            "flagged": comparison.flagged(0.85),
-            "diverged": False,
-            "classes": " ".join(map(str, comparison.groups)),
-            "live_matches": None,
-        }
         with self.store.write() as tx:
             for step in STEPS.where(tx, "id NOT IN (SELECT step FROM scores) ORDER BY id"):
+                drawn = (
+                    candidates(steps.content(tx, step).request.body) if callable(candidates) else candidates
+                )
+                comparison = Comparison(tuple(map(list(dict.fromkeys(drawn)).index, drawn)), Kind.TOOL_CALL)
+                figures = {
+                    "stability": comparison.stability,
+                    "flagged": comparison.flagged(0.85),
+                    "diverged": False,
+                    "classes": " ".join(map(str, comparison.groups)),
+                    "live_matches": None,
+                }
                 score = Score(step=step.id, mode="faithful", at=tx.now, endpoint="default", **figures)
-                scores.add(tx, score, candidates, comparison)
+                scores.add(tx, score, drawn, comparison)
 
     def tend(self):
         with self.store.write() as tx:
@@ -57,7 +67,8 @@ class Rig:
                 tx,
                 Offers().find(tx, 0),
                 settings=self.components.settings,
-                endpoints=self._endpoints,
+                replayer=self.components.replayer,
+                bucket=self._bucket,
                 labels=self.components.labels,
             ):
                 self._probers.setdefault(id, self.components.watch.prober(id))
@@ -105,7 +116,13 @@ class Rig:
 @asynccontextmanager
 async def rigged(provider, **options):
     settings = Settings(
-        **{"replay_url": provider.url, "tokens_per_hour": 1e9, "probe_interval": 0.01, **options}
+        **{
+            "replay_url": provider.url,
+            "tokens_per_hour": 1e9,
+            "probe_interval": 0.01,
+            "canaries": False,
+            **options,
+        }
     )
     async with open_components(settings, create=True) as components:
         yield Rig(components)

@@ -46,7 +46,7 @@ def list_(settings: Settings, as_json: bool) -> None:
 @json_option
 @with_settings(StoreSettings)
 def show(settings: Settings, change_id: int | None, as_json: bool) -> None:
-    """Show which probes moved, from what to what. Without ID, for the latest change."""
+    """Show which decisions moved, from what to what. Without ID, for the latest change."""
     with closing(open_store(settings, create=False)) as store, store.read() as tx:
         change = _latest(tx) if change_id is None else changes.require(tx, change_id)
         compared = changes.probes_of(tx, change.id)
@@ -73,7 +73,7 @@ def accept(settings: Settings, change_id: int | None, every: bool, as_json: bool
     if as_json:
         print_json([{"accepted": accepted}])
     elif accepted:
-        print_text(f"Accepted change {', '.join(map(str, accepted))}. A new baseline takes 24 passes.")
+        print_text(f"Accepted change {', '.join(map(str, accepted))}. The next pass draws a new baseline.")
     else:
         print_text("No change is open." if change_id is None else f"Change {change_id} was accepted already.")
 
@@ -85,12 +85,25 @@ def _latest(tx: Transaction) -> Change:
 
 
 def _watch_json(state: WatchState) -> Json:
-    shown = ("endpoint", "model", "passes", "last_pass", "flip_baseline", "flip_recent", "unaffordable")
+    shown: tuple[str, ...] = (
+        "endpoint",
+        "model",
+        "passes",
+        "last_pass",
+        "flip_baseline",
+        "flip_recent",
+        "unaffordable",
+    )
+    shown += ("funded", "changed_share", "doubling_passes")
     return {name: getattr(state.watch, name) for name in shown} | {
         "status": state.status,
         "probes": state.usable,
         "learning": state.learning,
         "open_change": state.open_change,
+        "armed": not state.blindness,
+        "blind": state.blindness,
+        "canaries": state.check.canaries if state.check else 0,
+        "canaries_moved": state.canaries_moved,
     }
 
 
@@ -100,31 +113,42 @@ def _change_json(change: Change) -> Json:
 
 def _probe_json(probe: ChangedProbe) -> Json:
     answers = changes.answers_of(probe)
-    shown = {name: getattr(probe, name) for name in ("probe", "step", "service", "agent", "site", "moved")}
-    return shown | {"answers": None if answers is None else answers_json(answers)}
+    shown = {name: getattr(probe, name) for name in ("step", "service", "agent", "site", "moved")}
+    return {"probe": probe.probe_id} | shown | {"answers": None if answers is None else answers_json(answers)}
 
 
 def _watch_lines(states: list[WatchState]) -> list[str]:
     if not states:
-        return ["There are no probes yet. `serve` chooses them from the steps that it has scored."]
+        return ["There is no watch yet. `serve` starts one for each model whose steps it has scored."]
     rows = [
-        ("Endpoint", "Model", "Status", "Probes", "Learning", "Flip rate: baseline", "recent", "Last pass")
+        (
+            "Endpoint",
+            "Model",
+            "Status",
+            "Armed",
+            "Probes",
+            "Learning",
+            "Flip rate: baseline",
+            "recent",
+            "Last pass",
+        )
     ]
-    notes = []
+    notes: list[str] = []
     for state in states:
         watch, model = state.watch, printable(state.watch.model, 60)
         rates = ratio(watch.flip_baseline), ratio(watch.flip_recent)
-        counts = str(state.usable), str(state.learning)
+        counts = "no" if state.blindness else "yes", str(state.usable), str(state.learning)
         rows.append((watch.endpoint, model, state.status, *counts, *rates, _time(watch.last_pass)))
+        notes += (f"{model}: {note}" for note in state.notes)
         if watch.unaffordable:
-            notes.append(f"{model}: the token budget leaves out {counted(watch.unaffordable, 'probe')}.")
+            notes.append(f"{model}: The budget leaves out {counted(watch.unaffordable, 'probe')}.")
     return aligned(rows) + notes
 
 
 def _change_lines(found: list[Change]) -> list[str]:
     if not found:
         return ["No provider change has been recorded."]
-    rows = [("Change", "Endpoint", "Model", "Began", "Probes moved", "Flip rate", "Accepted")]
+    rows = [("Change", "Endpoint", "Model", "Began", "Decisions moved", "Flip rate", "Accepted")]
     for change in found:
         names = str(change.id), change.endpoint, printable(change.model, 60)
         accepted = "not yet" if change.accepted is None else _time(change.accepted)
@@ -146,12 +170,14 @@ def _release_lines(own: list[Release]) -> list[str]:
 def _detail_lines(change: Change, compared: list[ChangedProbe]) -> Iterator[str]:
     yield f"Change {change.id}: {printable(change.model)} at endpoint {change.endpoint}"
     yield f"It began about {_time(change.began)}, and was detected at {_time(change.detected)}."
-    yield f"Flip rate: {_flips(change)}{', a rise beyond chance' if change.raised_flips else ''}."
+    if change.flip_after is not None:
+        yield f"Flip rate: {_flips(change)}{', a rise beyond chance' if change.raised_flips else ''}."
     if change.note:
         yield printable(change.note, 600)
-    yield f"{change.moved} of {counted(change.probes, 'probe')} moved, each taken alone."
+    yield f"{change.moved} of {counted(change.probes, 'decision')} moved, each taken alone."
     for probe in (probe for probe in compared if probe.moved):
-        yield f"\nProbe {probe.probe}: {place(probe.service, probe.agent, probe.site)}"
+        name = f"Probe {probe.probe_id}" if probe.probe_id else f"Step {probe.step}"
+        yield f"\n{name}: {place(probe.service, probe.agent, probe.site)}"
         answers = changes.answers_of(probe)
         yield from ["  Its text has expired or was deleted."] if answers is None else answer_lines(answers)
     if change.accepted is None:

@@ -44,7 +44,7 @@ class SimulatedModel:
         asked = next((turn.text for turn in turns if turn.role == "user"), "")
         ticket = next((ticket for ticket in TICKETS if ticket.text == asked), None)
         if ticket is None:
-            return Decision("This reply is simulated.")
+            return Decision("Simulated, with new weights." if self.changed else "This reply is simulated.")
         dice = self._dice(str(body["messages"][-1].get("tool_call_id")))
         chances = self._chances(ticket, turns)
         if not chances:

@@ -89,7 +89,7 @@ class Story:
 
     async def change_the_provider(self, model: SimulatedModel) -> None:
         self._scene(
-            "The simulated provider changes, with no word of it. Probes are compared with their own past."
+            "The simulated provider changes, with no word of it. Canaries notice, and stored steps confirm."
         )
         store = self._components.store
         await self._components.watch.refresh_probes()
@@ -98,9 +98,9 @@ class Story:
         model.changed, before = True, await store.reading(_watch)
         after = await self._probe_until(lambda state: bool(state.open_change), lambda **_: None)
         change = await store.reading(changes.require, after.open_change or 0)
-        passes = after.watch.passes - before.watch.passes
+        passes = max(after.watch.passes - before.watch.passes, 1)  # A pass counts when it ends.
         self._say(f"Detected at pass {passes} after the change. agent_consistency_provider_changed is now 1.")
-        self._say(f"{change.moved} of {change.probes} probes moved.")
+        self._say(f"{change.moved} of {change.probes} decisions that were replayed again moved.")
         await store.reading(tables.print_moved, change, self._console)
 
     async def _probe_until(

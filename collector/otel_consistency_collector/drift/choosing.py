@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from ..estimate.watch_outlook import FEWEST_PROBES
+from ..store.queries.drift import ScoredStep
 from ..store.tables.probes import Probe
 
-FEWEST = 10  # A small budget takes probes away down to this number, and then slows the passes.
 _LEARNING_SHARE = 0.1  # No usable probe gives way while this share of the places is learning.
 
 
@@ -16,7 +17,13 @@ class Offer:
     """A scored step, as the probe that it would be."""
 
     probe: Probe
-    scattered: bool  # No two candidates agreed, so it has no usual answer to lose.
+    step: ScoredStep
+    may_use_n: bool
+
+    @property
+    def scattered(self) -> bool:
+        """No two candidates agreed, so it has no usual answer to lose."""
+        return self.step.stability == 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +74,7 @@ class _Chooser:
     def shed(self) -> None:
         """After a setting was lowered. The margin keeps a cost that wavers from turning probes over."""
         while len(self.held) > self._places or (
-            len(self.held) > FEWEST and self._cost > 1.5 * self._allowance
+            len(self.held) > FEWEST_PROBES and self._cost > 1.5 * self._allowance
         ):
             self.held.remove(max(self.held, key=lambda probe: (not probe.usable, probe.cost)))
 
@@ -120,7 +127,8 @@ class _Chooser:
         taken = {probe.digest for probe in beside}
         sites = Counter((probe.service, probe.agent, probe.site) for probe in beside)
         runs = Counter(probe.run for probe in beside)
-        room = float("inf") if len(beside) < FEWEST else self._allowance - sum(p.cost for p in beside)
+        # The fewest take turns, so each of them need only fit into a pass by itself.
+        room = self._allowance - (sum(p.cost for p in beside) if len(beside) >= FEWEST_PROBES else 0)
 
         def rank(offer: Offer) -> tuple[float, ...]:
             probe = offer.probe

@@ -98,7 +98,7 @@ def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, end
         ):
             request = _with_model(content.request, model, replayer, step.service)
             target = _target(replayer, endpoint, step.service, request)
-            cases.setdefault(identity(request)[0], Case(step, request, target, split[0]))
+            cases.setdefault(identity(request), Case(step, request, target, split[0]))
         if len(cases) == chosen.steps:
             break
     if not cases:

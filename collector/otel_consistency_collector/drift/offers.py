@@ -3,11 +3,12 @@
 from collections import defaultdict
 from hashlib import sha256
 
-from ..model import Request
+from ..model import Mode, Request
 from ..providers.shapes import json_bytes
-from ..replay.prompt_size import BYTES_PER_TOKEN
+from ..replay.outgoing import may_use_n
+from ..replay.prompt_size import expected_input
 from ..store import Transaction
-from ..store.queries.drift import scored_steps
+from ..store.queries.drift import ScoredStep, scored_steps
 from ..store.tables import steps
 from ..store.tables.probes import Probe
 from ..store.tables.steps import STEPS
@@ -22,10 +23,10 @@ _IDLE_FIELDS = ("stream", "stream_options", "store", "metadata", "service_tier",
 
 
 class Offers:
-    """Remembers each request's digest and size, so that it is read once."""
+    """Remembers each request's digest, size and use of `n`, so that it is read once."""
 
     def __init__(self) -> None:
-        self._read: dict[int, tuple[bytes, int]] = {}
+        self._read: dict[int, tuple[bytes, int, bool]] = {}
 
     def find(self, tx: Transaction, since: float) -> dict[Key, list[Offer]]:
         """Newest first, each request once. Their probes belong to no watch yet."""
@@ -38,29 +39,33 @@ class Offers:
                 continue
             reads += step not in known
             if step not in known and (request := request_of(tx, step)):
-                known[step] = identity(request)
+                known[step] = identity(request), expected_input(request), may_use_n(request, Mode.FAITHFUL)
             if step not in known:
                 continue
-            digest, size = self._read[step] = known[step]
+            digest, prompt_tokens, uses_n = self._read[step] = known[step]
             earlier = found[key].get(digest)
             # Five equal candidates don't show that a request is steady, but one dissent shows that it is not.
             if earlier is None or (near_tie and not earlier.probe.near_tie):
-                probe = Probe(
-                    digest=digest,
-                    step=step,
-                    run=scored.run,
-                    run_name=scored.run_name,
-                    service=scored.service,
-                    agent=scored.agent,
-                    site=scored.site,
-                    captured=scored.arrived,
-                    near_tie=near_tie,
-                    output_tokens=scored.output_tokens,
-                    cost=size // BYTES_PER_TOKEN + scored.output_tokens + 1,
-                )
-                found[key][digest] = Offer(probe, scattered=scored.stability == 0)
+                probe = as_probe(scored, digest, prompt_tokens)
+                found[key][digest] = Offer(probe, scored, uses_n)
                 kinds[key, near_tie] += 1
         return {key: list(offers.values()) for key, offers in found.items()}
+
+
+def as_probe(step: ScoredStep, digest: bytes, prompt_tokens: int) -> Probe:
+    return Probe(
+        digest=digest,
+        step=step.id,
+        run=step.run,
+        run_name=step.run_name,
+        service=step.service,
+        agent=step.agent,
+        site=step.site,
+        captured=step.arrived,
+        near_tie=step.stability < 1,
+        output_tokens=step.output_tokens,
+        cost=prompt_tokens + step.output_tokens,
+    )
 
 
 def request_of(tx: Transaction, step: int) -> Request | None:
@@ -69,8 +74,8 @@ def request_of(tx: Transaction, step: int) -> Request | None:
     return content.request if content else None
 
 
-def identity(request: Request) -> tuple[bytes, int]:
-    """A digest of what bears on the answer, and its size in bytes."""
+def identity(request: Request) -> bytes:
+    """A digest of what bears on the answer."""
     fields = sorted((name, value) for name, value in request.body.items() if name not in _IDLE_FIELDS)
     encoded = json_bytes([request.api.value, fields])
-    return sha256(encoded).digest()[:16], len(encoded)
+    return sha256(encoded).digest()[:16]

@@ -4,22 +4,23 @@ import asyncio
 from functools import partial
 
 from ..budget import StoredBucket
-from ..estimate.change import EXTRA
+from ..estimate.change_confirmation import MOST_STEPS
 from ..periodic import run_periodically
 from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.tables import leases, probes
 from ..store.tables.labels import Labels
-from ..store.tables.probes import Watch
 from . import probe_maintenance, release_detection
+from .funding import funding_of
 from .offers import Offers
 from .passes import Prober
 
 _LEASE = "watch"
 _LEASE_SECONDS = 15
 _SLOWEST_LOOK = 2.0  # Seconds between looks for new probes and due passes.
-_RESERVE = 2 * (1 + EXTRA)  # Passes' worth of tokens. Below that, passes slow to what the budget keeps up.
+# The first pass waits while scores are pouring in, since only those before it are sure to be a baseline.
+_LULL, _LONGEST_WAIT = 2.0, 30.0
 
 
 class Schedule:
@@ -36,9 +37,8 @@ class Schedule:
         process: str,
     ) -> None:
         self._store, self._settings, self._labels, self._process = store, settings, labels, process
-        self._endpoints = [endpoint.name for endpoint in replayer.endpoints]
         self.prober = partial(Prober, store=store, settings=settings, replayer=replayer, bucket=bucket)
-        self._bucket = bucket
+        self._replayer, self._bucket = replayer, bucket
         self._leading = asyncio.Event()
         self._offers = Offers()
         self._watching: dict[int, asyncio.Task[None]] = {}
@@ -86,14 +86,15 @@ class Schedule:
 
     async def refresh_probes(self) -> list[int]:
         """Choose probes from the steps scored lately, and return the watches to run."""
-        # An older step would be due for renewal as soon as it was chosen.
+        # An older step would be due for renewal soon after it was chosen.
         youth = probe_maintenance.max_age(self._settings) / 3
         offers = await self._store.reading(lambda tx: self._offers.find(tx, tx.now - youth))
         return await self._store.writing(
             probe_maintenance.refresh_probes,
             offers,
             settings=self._settings,
-            endpoints=self._endpoints,
+            replayer=self._replayer,
+            bucket=self._bucket,
             labels=self._labels,
         )
 
@@ -119,17 +120,16 @@ class Schedule:
             raise
 
     def _wait(self, tx: Transaction, id: int) -> float:
-        watch = probes.WATCHES.get(tx, id)
-        cost = probes.pass_cost(tx, id)
-        if watch is None or cost is None:
+        states = probes.states(tx)
+        state = next((state for state in states if state.watch.id == id), None)
+        if state is None:
             return _SLOWEST_LOOK
-        # A pass that began in the future shows that the clock was set back.
-        if watch.pass_began is None or watch.pass_began > tx.now:
+        watch = state.watch
+        if watch.pass_began is None:
+            is_early = not watch.passes and watch.steps < MOST_STEPS
+            latest = watch.renewed + min(_LONGEST_WAIT, _LULL + self._settings.probe_interval)
+            return min(watch.scored + _LULL, latest) - tx.now if is_early else 0
+        if watch.pass_began > tx.now:  # The clock was set back.
             return 0
-        return watch.pass_began + self._interval(tx, watch, cost) - tx.now
-
-    def _interval(self, tx: Transaction, watch: Watch, cost: float) -> float:
-        settings = self._settings
-        if self._bucket.level(tx) >= _RESERVE * cost:
-            return settings.probe_interval
-        return max(settings.probe_interval, watch.affordable_interval)
+        funding = funding_of(watch, state.check, self._settings, self._bucket, len(states))
+        return watch.pass_began + funding.interval_at(self._bucket.level(tx)) - tx.now

@@ -2,7 +2,8 @@
 
 Reliability: `figures` lays the runs out as columns (`runs`) and fills in a `report`, from `measured`,
 `replayed` (with `flips` and `harm`), `groups` and `diagnosis`. Every interval comes from `uncertainty`.
-The `change` modules test probes and compare two models. The `guideline` modules judge guidelines.
+The `change` modules test canaries, stored steps and probes, and compare two models. `watch_outlook` says what
+they can see on a budget. The `guideline` modules judge guidelines.
 """
 
 from .figures import reliability, summary

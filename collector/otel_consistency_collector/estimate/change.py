@@ -1,4 +1,4 @@
-"""The sequential test for a provider change: each probe's latest answers against its own baseline.
+"""The sequential test for a change in some probes: each probe's latest answers against its own baseline.
 
 Load moves all probes together, and more over an hour than over a day. So a rise in the odds of an unusual
 answer counts only beyond a tolerance. Within that, the evidence is an e-value, and by Markov's inequality
@@ -7,7 +7,7 @@ one check alarms falsely with a chance of at most 1 / THRESHOLD. A pass has two 
 
 from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass
-from math import inf, log
+from math import log
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -24,35 +24,25 @@ RECENT = 48  # The latest answers that are kept beside a complete baseline.
 EXTRA = 4  # Passes that are run at once on suspicion.
 NONE = -1  # In place of an answer.
 
-THRESHOLD = 20_000
+THRESHOLD = 40_000
 SUSPICION = 20
 
 
 class Window(NamedTuple):
     passes: int
     tolerance: float  # The factor by which load may multiply the odds of an unusual answer.
-    least_rise: float = inf  # The factor by which unusual answers must grow, where all probes share the rise.
-    weight: float = 0  # Of that case, among the windows.
 
 
 # A switch is an answer that has all but vanished. Any other shift needs longer, and gains nothing from
-# extra passes, which share their hour's load. The rises are those that simulated load seldom reached.
+# extra passes, which share their hour's load.
 SWITCH_WINDOWS = (Window(1, 8), Window(2, 4), Window(4, 2.5))
-SHIFT_WINDOWS = (
-    Window(3, 3, 6, 0.05),
-    Window(6, 2, 4, 0.05),
-    Window(12, 1.6, 3, 0.1),
-    Window(20, 1.2, 2.2, 0.25),
-    Window(PASSES_A_DAY, 1.2, 2, 0.45),
-    Window(RECENT, 1.2, 1.85, 0.1),
-)
-_PASSES, _TOLERANCE, _LEAST_RISE, _WEIGHT = map(np.array, zip(*SWITCH_WINDOWS, *SHIFT_WINDOWS, strict=True))
+SHIFT_WINDOWS = (Window(3, 3), Window(6, 2), Window(12, 1.6), Window(PASSES_A_DAY, 1.2), Window(RECENT, 1.2))
+_PASSES, _TOLERANCE = map(np.array, zip(*SWITCH_WINDOWS, *SHIFT_WINDOWS, strict=True))
 _IS_SWITCH = np.arange(len(_PASSES)) < len(SWITCH_WINDOWS)
 _VANISHED = 0.85  # The share of a window's answers that are not the usual one.
 _RIVAL = 0.25  # With this share of a probe's answers, the second commonest is a usual one too.
 
 _BEYOND = np.array([0.62, 1.3, 2.5, 5.0])  # The log odds ratios that are tried, past the tolerance.
-_BEYOND_WEIGHTS = np.array([0.74, 0.16, 0.04, 0.06])  # Where all probes share a rise.
 _SHARES = np.array([0.03, 0.2, 0.7])  # Of the probes, where only some moved.
 
 
@@ -74,9 +64,9 @@ def keep(history: MutableSequence[T], answer: T) -> None:
         del history[BASELINE]
 
 
-def aligned(histories: Sequence[Sequence[int]], width: int = BASELINE + RECENT) -> Ints:
+def aligned(histories: Sequence[Sequence[int]], width: int = BASELINE + RECENT, fill: int = NONE) -> Ints:
     """A row for each probe, with its latest answer in the last column."""
-    matrix = np.full((len(histories), width), NONE, dtype=np.intp)
+    matrix = np.full((len(histories), width), fill, dtype=np.intp)
     for row, history in zip(matrix, histories, strict=True):
         row[width - len(history) :] = history
     return matrix
@@ -114,8 +104,7 @@ def log_evidence(answers: Ints, extras: Ints, *, drop_worst_pass: bool = False) 
     # Lowering an e-value leaves it one, whatever the rule.
     e[cases & _IS_SWITCH & (counts.later_misses < _VANISHED * counts.later)] = 0
     confirmed = np.where(_IS_SWITCH & (counts.later <= EXTRA), np.minimum(e, 1), e)
-    evidence = _log_mean([_in_some(confirmed, counts.rivals), _in_all(log_e, counts, len(answers))])
-    return evidence, _in_some(e[:, _IS_SWITCH], counts.rivals)
+    return _in_some(confirmed, counts.rivals), _in_some(e[:, _IS_SWITCH], counts.rivals)
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,15 +160,5 @@ def _in_some(e: Floats, rivals: Ints) -> float:
     return _log_mean(np.log(1 - _SHARES + _SHARES * own[..., None]).sum(axis=0))
 
 
-def _in_all(log_e: Floats, counts: _Counts, probes: int) -> float:
-    """The log evidence that every probe flips somewhat more."""
-    tested = counts.earlier[:probes] >= USABLE
-    expected = counts.later * counts.earlier_misses / np.maximum(counts.earlier, 1)
-    seen, usual = ((each[:probes] * tested).sum(axis=0) for each in (counts.later_misses, expected))
-    risen = seen / _LEAST_RISE > usual
-    weighted = log_e[:probes, risen].sum(axis=0) + np.log(_WEIGHT[risen, None] * _BEYOND_WEIGHTS)
-    return float(np.logaddexp.reduce(weighted.ravel()))
-
-
-def _log_mean(logs: Floats | list[float]) -> float:
+def _log_mean(logs: Floats) -> float:
     return float(np.logaddexp.reduce(np.ravel(logs)) - np.log(np.size(logs)))

@@ -22,7 +22,7 @@ FIRST_LOOK = 20  # Steps after which a confirmation ends, unless one has switche
 MOST_STEPS = 60
 MOST_CHOICES = 5  # In one request.
 ENOUGH = 8  # New answers that settle a step.
-RESTED = 500  # Passes after a confirmation from which the next one has its lowest threshold.
+RESTED = 1000  # Passes after a confirmation from which the next one has its lowest threshold.
 
 _SHARES = np.array([0.1, 0.25, 0.5, 0.9])  # Of the steps, that a change switches.
 _SHARE_WEIGHTS = np.array([0.2, 0.35, 0.35, 0.1])
@@ -76,6 +76,12 @@ def rules_out_a_change(tallies: Sequence[Tally]) -> bool:
     return bool(_by_share(tallies)[1] <= -log(4))
 
 
+def has_seen_enough(tallies: Sequence[Tally]) -> bool:
+    """Whether a confirmation that has shown no change should end."""
+    return len(tallies) >= (MOST_STEPS if any(tally.switched for tally in tallies) else FIRST_LOOK)
+
+
+@cache
 def fewest_steps(k: int, passes_since_last: int = RESTED) -> int:
     """The steps that it takes to page, where each has k candidates that agree and all of them switch."""
     switch, needed = Tally(k, k, ENOUGH, 0), threshold(passes_since_last)

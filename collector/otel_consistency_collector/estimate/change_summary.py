@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from .change import BASELINE, NONE, PASSES_A_DAY, RECENT, USABLE, class_sizes
+from .change import BASELINE, NONE, PASSES_A_DAY, RECENT, USABLE, T, class_sizes
 from .change_evidence import log_e_values
 from .uncertainty import Floats, Ints
 
@@ -30,7 +30,7 @@ def mean_flip_rate(probes: Sequence[Sequence[int]]) -> float | None:
     return fmean(rates) if rates else None
 
 
-def standing_periods(answers: Sequence[int]) -> Periods:
+def standing_periods(answers: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
     """The baseline and the last day, which overlap until there are answers enough for both."""
     return answers[: min(max(len(answers) - PASSES_A_DAY, USABLE), BASELINE)], answers[-PASSES_A_DAY:]
 

@@ -25,6 +25,8 @@ _POWER = 0.8
 _CLEAR = 0.8  # The share of changed decisions that are steady enough to show it.
 _ANSWERS_FOR_DOUBLING = 1000
 _DOUBLING_PASSES = (24, 96)  # At best, and the longest window.
+_OUTPUT_CAP = 1024  # A replay's, by default.
+_RUNWAY_PASSES = 200
 _HOUR = 3600
 
 
@@ -41,6 +43,7 @@ class Funding:
     probe_interval: float
     probes: int = 40
     canary_tokens: float = CANARY_TOKENS
+    is_daily: bool = False  # The limit is on any 24 hours, as one in money is. Its reserve is never spent.
 
     @property
     def choices(self) -> int:
@@ -51,20 +54,47 @@ class Funding:
     def request_tokens(self) -> float:
         return max(self.prompt_tokens + self.choices * self.output_tokens, 1)
 
-    @property
-    def least_to_confirm(self) -> float:
+    def least_to_confirm(self, passes_since_last: int = RESTED) -> float:
         """The tokens with which a change of every decision would page."""
-        return confirmation.fewest_steps(self.k) * ceil(ENOUGH / self.choices) * self.request_tokens
+        requests = confirmation.fewest_steps(self.k, passes_since_last) * ceil(ENOUGH / self.choices)
+        return requests * self.request_tokens + self.headroom
+
+    @property
+    def headroom(self) -> float:
+        """By how much the reservation of a request passes its cost."""
+        return self.prompt_tokens + self.choices * _OUTPUT_CAP
 
     @property
     def reserve(self) -> float:
-        """The tokens that probes leave for a confirmation."""
-        return min(_RESERVED_REQUESTS * self.request_tokens, _MOST_RESERVED * self.capacity)
+        """The tokens that are kept for a confirmation."""
+        return min(_RESERVED_REQUESTS * self.request_tokens + self.headroom, _MOST_RESERVED * self.capacity)
+
+    @property
+    def probe_floor(self) -> float:
+        """The tokens that probes leave: the reserve, and more where the canaries outrun the refill."""
+        runway = min(_RUNWAY_PASSES * max(self.canary_tokens - self.refill, 0), self.capacity / 7)
+        return min(self.reserve + runway, _MOST_RESERVED * self.capacity)
+
+    @property
+    def refill(self) -> float:
+        """The tokens that a pass can spend for ever."""
+        held_back = self.reserve / max(self.capacity, 1) if self.is_daily else 0
+        return self.tokens_per_hour * (1 - held_back) * self.probe_interval / _HOUR
+
+    @property
+    def allowance(self) -> float:
+        """The tokens for one pass. A short interval is paid from what the bucket holds."""
+        return self.refill * max(_HOUR / self.probe_interval, 1) if self.probe_interval else 0
 
     @property
     def probe_allowance(self) -> float:
-        """Tokens for the probes of one pass. A short interval is paid from what the bucket holds."""
-        return max(self.tokens_per_hour * max(self.probe_interval / _HOUR, 1) - self.canary_tokens, 0)
+        return max(self.allowance - self.canary_tokens, 0)
+
+    def interval_at(self, level: float) -> float:
+        """Seconds between passes. Canaries that outrun the refill slow down to spare the reserve."""
+        if level >= max(self.reserve / 2, self.least_to_confirm()) + self.canary_tokens:
+            return self.probe_interval
+        return max(self.probe_interval, 2 * self.canary_tokens / max(self.tokens_per_hour, 1) * _HOUR)
 
     @property
     def runs_probes(self) -> bool:
@@ -124,13 +154,13 @@ def _for_confirmation(funding: Funding) -> float:
 
 
 def _can_be_armed(funding: Funding) -> bool:
-    return _for_confirmation(funding) >= funding.least_to_confirm
+    return _for_confirmation(funding) >= funding.least_to_confirm()
 
 
 def _changed_share(funding: Funding) -> float | None:
     if not _can_be_armed(funding):
         return None
-    requests = floor(_for_confirmation(funding) / funding.request_tokens + 1e-9)
+    requests = floor((_for_confirmation(funding) - funding.headroom) / funding.request_tokens + 1e-9)
     return next((s for s in _SHARES if _power(s, requests, funding.choices, funding.k) >= _POWER), 1.0)
 
 
@@ -161,7 +191,7 @@ def _doubling_passes(funding: Funding) -> int | None:
     one = max(funding.prompt_tokens + funding.output_tokens, 1)
     held = min(funding.probes, max(FEWEST_PROBES, floor(funding.probe_allowance / one)))
     choices = probe_choices(funding.choices, held)
-    refill = funding.tokens_per_hour * funding.probe_interval / _HOUR - funding.canary_tokens
+    refill = funding.refill - funding.canary_tokens
     answers = choices * min(held, refill / (one + (choices - 1) * funding.output_tokens))
     soonest, longest = _DOUBLING_PASSES
     return (

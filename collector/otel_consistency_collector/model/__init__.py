@@ -1,5 +1,6 @@
 """The frozen types that the stages hand to each other. Dialects and provider APIs translate into these."""
 
+from .blindness import Blindness
 from .comparison import Comparison, DecidedBy, Kind
 from .decision import Decision, ToolCall, repeats_failed_call
 from .divergence import can_diverge, diverged
@@ -14,6 +15,7 @@ __all__ = [
     "UNKNOWN_UPSTREAM",
     "Api",
     "Batch",
+    "Blindness",
     "Call",
     "Comparison",
     "Content",

@@ -238,6 +238,8 @@ class Draw:
                 self._capabilities.fallbacks.add(found.fallback)
             return None
         skip = refusals.reason(self._outgoing.request, refusal)
+        if self._outgoing.is_trial:
+            return skip
         advice = "Check that the URL is the API's base URL, and that the endpoint serves this model and API."
         self._session.warn(
             self._model, skip, refusal.summary, advice if skip is Skip.REFUSED else skip.advice

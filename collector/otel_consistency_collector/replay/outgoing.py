@@ -71,6 +71,7 @@ class Outgoing:
     stores_by_default: bool  # The endpoint may keep a chat completion that does not mention `store`.
     flex: bool = False
     takes_long: bool = False  # A reply may take minutes, so it is streamed.
+    is_trial: bool = False  # The caller has another form to try, so a refusal is no news.
 
     @property
     def spec(self) -> ApiSpec:

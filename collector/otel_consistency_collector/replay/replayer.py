@@ -87,6 +87,7 @@ class Replayer:
         independent: bool = False,
         output_tokens: int = 0,
         is_scoring: bool = False,
+        is_trial: bool = False,
         retry: RetryPolicy = NO_RETRY,
     ) -> Replayed | Skip | Wait:
         """Draw k candidates. `independent` gives each a request; `output_tokens` is the live reply's.
@@ -106,6 +107,7 @@ class Replayer:
             stores_by_default=endpoint.conventions.stores_by_default,
             flex=is_scoring and flex,
             takes_long=takes_long(request, output_tokens),
+            is_trial=is_trial,
         )
         cap = cap_for(request, self._settings.output_cap, output_tokens)
         failures = 0

@@ -22,7 +22,7 @@ tests:
             exp_annotations:
               summary: The provider answers the same requests differently.
               description: >-
-                The probes of m at endpoint default no longer match their own past.
+                m at endpoint default no longer decides as it did.
                 Run `otel-consistency changes show`.
               runbook: docs/runbook.md#agentconsistencyproviderchanged
       - {<<: *changed, eval_time: 12m}
@@ -52,3 +52,23 @@ tests:
               description: Since m changed at endpoint default, its probes flip more often than chance explains.
               runbook: docs/runbook.md#agentconsistencyproviderraisedfliprate
       - {eval_time: 10m, alertname: AgentConsistencyProviderRaisedFlipRate}
+
+  - name: canaries that move give a notice, which gives way to the page
+    interval: 1m
+    input_series:
+      - series: agent_consistency_canaries_moved{job="c", instance="a", endpoint="default", model="m"}
+        values: 0x4 1x15
+      - series: agent_consistency_provider_changed{job="c", instance="a", endpoint="default", model="m"}
+        values: 0x14 1x5
+    alert_rule_test:
+      - {eval_time: 4m, alertname: AgentConsistencyCanariesMoved}
+      - eval_time: 5m
+        alertname: AgentConsistencyCanariesMoved
+        exp_alerts:
+          - exp_labels: {severity: info, job: c, endpoint: default, model: m}
+            exp_annotations:
+              summary: A model has moved, and no change of your decisions is confirmed.
+              description: The canaries of m at endpoint default get other answers than before.
+              runbook: docs/runbook.md#agentconsistencycanariesmoved
+      - {eval_time: 14m, alertname: AgentConsistencyProviderChanged}
+      - {eval_time: 15m, alertname: AgentConsistencyCanariesMoved}

@@ -1,4 +1,4 @@
-"""The provider watch: its probes, the changes that they showed, and the agent's own releases."""
+"""The provider watch: what it can see, the changes that it saw, and the agent's own releases."""
 
 from dataclasses import dataclass, replace
 
@@ -28,6 +28,10 @@ class WatchRow:
     flip_recent: float | None
     last_pass: float | None
     open_change: int | None
+    armed: bool  # New weights could page.
+    canaries: int  # Those that could show a change.
+    needs_attention: bool  # It is not armed or is underfunded, or its canaries have moved.
+    notes: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +52,7 @@ class ProbeAnswer:
 
 @dataclass(frozen=True, slots=True)
 class ProbeRow:
-    probe: int
+    probe: int | None  # None for a step that confirmed the change and is no probe.
     step: int | None  # Where it came from, while that step is kept.
     service: str
     agent: str
@@ -78,6 +82,10 @@ def watch_rows(tx: Transaction) -> list[WatchRow]:
             flip_recent=state.watch.flip_recent,
             last_pass=state.watch.last_pass,
             open_change=state.open_change,
+            armed=not state.blindness,
+            canaries=state.check.canaries if state.check else 0,
+            needs_attention=bool(state.blindness) or state.canaries_moved or state.watch.funded < 1,
+            notes=state.notes,
         )
         for state in probes.states(tx)
     ]
@@ -125,4 +133,4 @@ def _probe(probe: ChangedProbe, step_is_kept: bool) -> ProbeRow:
         shown = iter(answers([each.example for each in counted if each.example]))
         found = [ProbeAnswer(next(shown) if a.example else None, a.before, a.after) for a in counted]
     step = probe.step if step_is_kept else None
-    return ProbeRow(probe.probe, step, probe.service, probe.agent, probe.site, bool(probe.moved), found)
+    return ProbeRow(probe.probe_id, step, probe.service, probe.agent, probe.site, bool(probe.moved), found)

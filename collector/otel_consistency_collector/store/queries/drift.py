@@ -8,6 +8,12 @@ _WITH_CANDIDATES = """
 FROM scores JOIN steps ON steps.id = scores.step JOIN candidates ON candidates.score = scores.id
 WHERE mode = 'faithful' AND parts IS NOT NULL AND ? IN ('', model) AND ? IN ('', service) AND ? IN ('', agent)
 """
+_SCORED_STEPS = """
+SELECT endpoint, model, steps.id, run, name, steps.service, steps.agent, site, arrived, stability,
+    steps.cost, output_tokens, api, upstream, parts, scores.id, at
+FROM {} JOIN steps ON steps.id = scores.step JOIN runs ON runs.id = steps.run
+WHERE mode = 'faithful' AND parts IS NOT NULL
+"""
 
 
 class ScoredStep(NamedTuple):
@@ -21,7 +27,13 @@ class ScoredStep(NamedTuple):
     site: str
     arrived: float
     stability: float
+    cost: int  # Of its scoring.
     output_tokens: int
+    api: str
+    upstream: str
+    parts: str  # Equal for equal requests.
+    score: int
+    scored: float
 
 
 class RunSummary(NamedTuple):
@@ -37,15 +49,20 @@ class RunSummary(NamedTuple):
 
 def scored_steps(tx: Transaction, *, since: float, limit: int) -> list[ScoredStep]:
     """Of the last `limit` scores, list the faithful ones whose request is still stored, newest first."""
-    rows = tx.all(
-        "SELECT endpoint, model, steps.id, run, name, steps.service, steps.agent, site, arrived, stability, "
-        "output_tokens FROM (SELECT * FROM scores ORDER BY id DESC LIMIT ?) AS latest "
-        "JOIN steps ON steps.id = latest.step JOIN runs ON runs.id = steps.run "
-        "WHERE mode = 'faithful' AND parts IS NOT NULL AND arrived >= ? ORDER BY latest.id DESC",
-        limit,
-        since,
-    )
+    latest = "(SELECT * FROM scores ORDER BY id DESC LIMIT ?) AS scores"
+    rows = tx.all(f"{_SCORED_STEPS.format(latest)} AND arrived >= ? ORDER BY scores.id DESC", limit, since)
     return list(map(ScoredStep._make, rows))
+
+
+def scored_between(
+    tx: Transaction, endpoint: str, model: str, start: float, end: float, *, newest: bool, limit: int
+) -> list[ScoredStep]:
+    """List the newest or the oldest of one watch's steps that were scored faithfully in that time."""
+    query = (
+        f"{_SCORED_STEPS.format('scores')} AND endpoint = ? AND model = ? AND at > ? AND at <= ? "
+        f"ORDER BY scores.id {'DESC' if newest else 'ASC'} LIMIT ?"
+    )
+    return list(map(ScoredStep._make, tx.all(query, endpoint, model, start, end, limit)))
 
 
 def runs_after(tx: Transaction, id: int, limit: int) -> list[RunSummary]:

@@ -1,4 +1,4 @@
-"""Provider changes, and what each probe answered before and after."""
+"""Provider changes, and what each probe or step answered before and after."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Answer:
 class ChangedProbe:
     id: int = 0
     change: int = 0
-    probe: int
+    probe: int  # Its id. For a step that confirmed the change and is no probe, the negative of its own.
     step: int  # As for `Probe`.
     run: int
     run_name: str
@@ -49,6 +49,10 @@ class ChangedProbe:
     captured: float
     moved: bool
     answers: bytes | None  # Read them with `answers_of`.
+
+    @property
+    def probe_id(self) -> int | None:
+        return self.probe if self.probe > 0 else None
 
 
 CHANGES = Table("changes", Change)

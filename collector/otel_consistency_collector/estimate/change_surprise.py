@@ -1,0 +1,104 @@
+"""Whether the latest answers to some prompts are unlike their earlier ones, from a few of each.
+
+This only raises suspicion, so it aims at sensitivity, and a confirmation decides. Answers are tested by the
+Bayes factor of two Dirichlet processes against one, which learns how often each prompt's answer varies.
+Log probabilities are tested against their own noise.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
+from math import exp, log
+from statistics import median
+
+import numpy as np
+
+Passes = Sequence[Sequence[Hashable]]  # One prompt's answers in each pass, oldest first.
+Logprobs = Mapping[str, float]  # Of one reply, by the text up to and with a token.
+
+LONGEST_WINDOW = 5  # Passes.
+
+_CONCENTRATIONS = np.array(
+    [0.03, 0.3, 2, 10, 1000]
+)  # From an answer that never varies to one that always does.
+_CONCENTRATION_WEIGHTS = np.array([0.4, 0.25, 0.15, 0.1, 0.1])
+_BASE_CHANCE = 0.1  # Of any one answer, before any is seen.
+_SHARES = np.array([0.1, 0.3, 0.7, 0.95])  # Of the prompts, that a change moves.
+_MOST = 2000.0  # For one prompt, which alone shows little.
+_REPEATING = 0.25  # The share of equal pairs from which a prompt's answers can show a change.
+_LEAST_NOISE = 0.02  # Of a log probability. Batches and the prompt cache move it a little on any server.
+_MOST_NOISE = 0.5
+
+
+def log_evidence(factors: Sequence[float]) -> float:
+    """That a share of the prompts moved, from each one's Bayes factor."""
+    logs = np.log(1 - _SHARES + _SHARES * np.minimum(factors, _MOST)[:, None]).sum(axis=0)
+    return float(np.logaddexp.reduce(logs) - log(len(_SHARES)))
+
+
+def moved_since(factors_in: Callable[[int], Sequence[float]], longest: int, threshold: float) -> int:
+    """The number of latest passes in which the prompts have most plainly moved, or 0 if in none."""
+    evidence = {
+        window: log_evidence(factors_in(window)) for window in range(1, min(longest, LONGEST_WINDOW) + 1)
+    }
+    best = max(evidence, key=evidence.__getitem__, default=0)
+    return best if best and evidence[best] >= log(threshold) else 0
+
+
+def answers_factor(passes: Passes, window: int) -> float:
+    """For one prompt's answers in the latest `window` passes, against those before."""
+    before, after = (
+        Counter(a for each in part for a in each) for part in (passes[:-window], passes[-window:])
+    )
+    if not before or not after:
+        return 1
+    log_factor = _log_chance(before) + _log_chance(after) - _log_chance(before + after)
+    # A provider may go back and forth. An answer that prevailed in an earlier pass is no news.
+    commonest = after.most_common(1)[0][0]
+    known = any(len(each) > 2 and 2 * each.count(commonest) > len(each) for each in passes[:-window])
+    return exp(min(log_factor, 0 if known else log(_MOST)))
+
+
+def repeats(answers: Sequence[Hashable]) -> bool:
+    """Whether a prompt's answers agree often enough to show a change."""
+    equal = sum(count * (count - 1) for count in Counter(answers).values())
+    return equal > 0 and equal >= _REPEATING * len(answers) * (len(answers) - 1)
+
+
+def noise(replies: Sequence[Logprobs]) -> float | None:
+    """The standard deviation of one prompt's log probabilities. None where they can show no change."""
+    tokens = _shared(replies)
+    if len(replies) < 2 or not tokens:
+        return None
+    values = np.array([[reply[token] for token in tokens] for reply in replies])
+    deviation = float(np.sqrt(values.var(axis=0, ddof=1).mean()))
+    return max(deviation, _LEAST_NOISE) if deviation <= _MOST_NOISE else None
+
+
+def logprobs_factor(before: Sequence[Logprobs], after: Sequence[Logprobs], deviation: float) -> float:
+    """A score on the scale of a Bayes factor, which is 1 at a distance of two deviations."""
+    tokens = _shared(before)
+    means = {token: sum(reply[token] for reply in before) / len(before) for token in tokens}
+    distances = []
+    for reply in after:
+        squares = [(reply[token] - means[token]) ** 2 for token in tokens if token in reply]
+        distances.append((sum(squares) / len(squares)) ** 0.5 if squares else 100 * deviation)
+    # One reply may come from a stray server, so it takes several to count in full.
+    return min(max((median(distances) / deviation / 2) ** 6, 0.05), _MOST, 10.0 ** len(after))
+
+
+def _shared(replies: Sequence[Logprobs]) -> list[str]:
+    return [token for token in replies[0] if all(token in reply for reply in replies)] if replies else []
+
+
+def _log_chance(answers: Counter[Hashable]) -> float:
+    return _log_chance_of(tuple(sorted(answers.values())))
+
+
+@lru_cache(4096)
+def _log_chance_of(counts: tuple[int, ...]) -> float:
+    seen = np.concatenate([np.arange(count) for count in counts])
+    chances = (seen + _BASE_CHANCE * _CONCENTRATIONS[:, None]) / (
+        np.arange(len(seen)) + _CONCENTRATIONS[:, None]
+    )
+    return float(np.logaddexp.reduce(np.log(chances).sum(axis=1) + np.log(_CONCENTRATION_WEIGHTS)))
