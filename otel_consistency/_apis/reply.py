@@ -8,6 +8,8 @@ from .._attributes import Attributes
 from . import framing
 from .api import Api, Json
 
+REJECTIONS = ("tool_use_failed", "json_validate_failed", "output_parse_failed")  # Groq's.
+
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _parse = json.JSONDecoder().raw_decode
 
@@ -26,6 +28,11 @@ class Reply:
         return self.body or json.dumps(self.document, separators=(",", ":")).encode()
 
 
+def rejection(body: bytes) -> str:
+    """The error's code, where it says that the model's output was malformed. That output is a decision."""
+    return next((code for code in REJECTIONS if f'"{code}"'.encode() in body), "")
+
+
 def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
     body = body.removeprefix(_BYTE_ORDER_MARK).lstrip()
     try:
@@ -34,7 +41,7 @@ def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:
             document = api.assemble(framing.events(body, in_full))
         assert document is not None
         if document.get("error"):
-            return Reply(attributes={names.ERROR_TYPE: "provider_error"})
+            return Reply(attributes={names.ERROR_TYPE: rejection(body) or "provider_error"})
         reasons, input_tokens, output_tokens = api.summarise(document)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Reply(attributes={names.PARTIAL: True})  # Cut short, or no reply of this API: no decision.

@@ -14,6 +14,7 @@ from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 from .. import _attributes as names
 from .. import _scope
 from .._apis import BY_PATH, Api, routes
+from .._apis.reply import rejection
 from .._attributes import Attributes
 from .._content import Capture
 from .._faults import suppress_and_log
@@ -142,7 +143,8 @@ def _end_step(step: Step, response: Any, error: BaseException | None) -> None:
             route = routes.find(request.url.raw_path.decode())
             step.sent(request._content, route, REPLAY_HEADER in request.headers)
     if response is None or not 200 <= response.status_code < 300:
-        step.end(None, streams.name_of(error))
+        said = getattr(getattr(error, "response", None), "_content", b"")
+        step.end(None, rejection(said) or streams.name_of(error))
     elif error is not None:
         step.end(getattr(response, "_content", b""), streams.name_of(error))
     else:

@@ -112,6 +112,7 @@ def test_a_live_call_that_failed_for_its_malformed_tool_call_is_a_step():
     assert read(failed, scope="openai") is Skip.CALL_FAILED
     failed.status.message = "BadRequestError: Error code: 400 - {'error': {'code': 'tool_use_failed'}}"
     assert read(failed, scope="openai").decision == Decision.malformed()
+    assert read(step(BODY, attributes={"error.type": "tool_use_failed"})).decision == Decision.malformed()
 
 
 def test_every_dialect_carries_the_live_calls_input_tokens():

@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 import httpx2
+import openai
 import pytest
 import requests
 import urllib3
@@ -388,3 +389,16 @@ def test_a_variable_turns_the_hooks_off(provider, ask, instrument, steps):
     requests.post(f"{provider.url}/api/chat", json=CHAT)
     ask()
     assert [step["agent_consistency.api"] for step in steps()] == ["openai.chat"]
+
+
+def test_a_call_that_failed_for_a_malformed_tool_call_has_that_code(provider, instrument, steps):
+    instrument()
+    rejected = b'{"error": {"code": "tool_use_failed", "failed_generation": "<function=ref"}}'
+    provider.script = [Answer(rejected, 400)] * 2
+    httpx2.post(f"{provider.url}/chat/completions", json=CHAT)
+    with (
+        pytest.raises(openai.BadRequestError),
+        openai.OpenAI(base_url=provider.url, api_key="none") as client,
+    ):
+        client.chat.completions.create(**CHAT)
+    assert [(step["error.type"], step.request) for step in steps()] == [("tool_use_failed", CHAT)] * 2

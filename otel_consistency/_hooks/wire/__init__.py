@@ -8,6 +8,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from ..._apis.reply import rejection
 from ..._content import Capture
 from ..._faults import suppress_and_log
 from .. import nesting
@@ -74,5 +75,5 @@ def _followed(transport: Transport, call: Call, response: Any) -> Any:
         if 200 <= (status := transport.status(response)) < 300:
             transport.follow(response, call.end)
         else:
-            call.end(None, str(status))
+            call.end(None, rejection(getattr(response, "_content", b"")) or str(status))  # httpx has read it.
     return response
