@@ -3,8 +3,10 @@
 from urllib.parse import unquote
 
 import pytest
+from aiohttp import web
 
 from otel_consistency_collector import providers
+from otel_consistency_collector.demo.provider import SimulatedProvider
 from otel_consistency_collector.model import Api, Decision, Mode, Skip
 from otel_consistency_collector.replay import WaitCause
 from tests.support.provider import call, cycle, raw
@@ -73,6 +75,30 @@ async def test_a_step_goes_as_it_went_but_unstreamed(at, provider, kind, api, ro
     whole = route.replace("streamG", "g").replace("-with-response-stream", "").replace("-stream", "")
     assert [(sent.path, sent.body) for sent in provider.requests] == [(whole, BODIES[api] | fields)] * 2
     assert "authorization" not in provider.requests[0].headers
+
+
+LONG = [
+    ("gemini", Api.GEMINI, "/v1/models/g:streamGenerateContent?alt=sse"),
+    ("gemini", Api.MESSAGES, f"/v1{VERTEX}/publishers/anthropic/models/c:streamRawPredict"),
+    ("bedrock", Api.CONVERSE, "/model/m/converse-stream"),
+    ("bedrock", Api.CONVERSE, "/model/m/invoke-with-response-stream"),
+    ("bedrock", Api.MESSAGES, "/model/m/invoke-with-response-stream"),
+    ("ollama", Api.OLLAMA, "/api/chat"),
+]
+
+
+@pytest.mark.parametrize(("kind", "api", "route"), LONG)
+async def test_half_of_a_stream_is_no_answer_in_any_framing(at, provider, kind, api, route):
+    provider.decide = cycle("One moment, while I look that up. " * 9)
+    step = captured(api, AGENTS + route, model="m")
+
+    async def halved(provider, received):
+        body = (await SimulatedProvider.answer(provider, received)).body
+        return web.Response(body=body[: len(body) // 2])
+
+    provider.fail(halved)
+    assert (await at(kind).replay(step, k=1, output_tokens=30_000)).cause is WaitCause.UNREACHABLE
+    assert {sent.path for sent in provider.requests} == {route}
 
 
 @pytest.mark.parametrize(
@@ -150,6 +176,14 @@ async def test_each_providers_errors_are_understood(at, provider, kind, status, 
         assert {each.essence() for each in result.candidates} == {Decision.malformed()}
     else:
         assert getattr(result, "cause", result) is outcome
+
+
+async def test_a_role_that_may_not_stream_on_bedrock_still_gets_its_reply(at, provider):
+    denied = b'{"message": "User is not authorized to perform: bedrock:InvokeModelWithResponseStream"}'
+    provider.fail(raw(denied, 403), when=lambda received: received.streams)
+    result = await at("bedrock").replay(captured(Api.CONVERSE, AGENTS + CONVERSE), k=2, output_tokens=30_000)
+    assert len(result.candidates) == 2
+    assert [sent.streams for sent in provider.requests] == [True, False, False]
 
 
 async def test_geminis_retry_delay_pauses_the_endpoint(at, provider):
