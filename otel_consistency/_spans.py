@@ -25,6 +25,8 @@ class Destinations:
 DEFAULT_DESTINATIONS = Destinations(trace.ProxyTracer(names.SCOPE))
 destinations = DEFAULT_DESTINATIONS
 
+_NO_PARENT = trace.INVALID_SPAN_CONTEXT
+
 
 def makes_spans(tracer: object) -> bool:
     if isinstance(tracer, trace.ProxyTracer):
@@ -51,7 +53,7 @@ class Span:
         self, name: str, kind: trace.SpanKind, attributes: Attributes, scope: Scope, started: int = 0
     ) -> None:
         started, parent_context = started or time.time_ns(), context.get_current()
-        parent = trace.get_current_span(parent_context).get_span_context()
+        parent = trace.get_current_span(parent_context).get_span_context() if parent_context else _NO_PARENT
         if scope.parent is not trace.INVALID_SPAN and not parent.is_valid:
             parent, parent_context = scope.parent.get_span_context(), trace.set_span_in_context(scope.parent)
         self._in_app = destinations.tracer.start_span(

@@ -1,6 +1,7 @@
 """One model call, from the request to the last byte of the reply."""
 
-from opentelemetry import baggage, trace
+from opentelemetry import baggage, context, trace
+from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 
 from . import _attributes as names
 from ._apis import Api, Json, Reply, read_reply
@@ -36,15 +37,22 @@ _REPLAY_TRACE_PREFIX = 0x0C0E5157E9C1
 
 
 def is_in_replay(trace_id: int) -> bool:
-    return trace_id >> 80 == _REPLAY_TRACE_PREFIX or bool(baggage.get_baggage(names.REPLAY))
+    current = context.get_current()  # Mostly empty, and then not worth asking.
+    return trace_id >> 80 == _REPLAY_TRACE_PREFIX or bool(
+        current and baggage.get_baggage(names.REPLAY, current)
+    )
+
+
+def is_suppressed() -> bool:
+    return bool(context.get_current()) and not is_instrumentation_enabled()
 
 
 class Step:
     """The span of a call in progress, and what its content needs."""
 
     __slots__ = (
-        *("_api", "_capture", "_is_replay", "_on_reply", "_plan", "_reports_usage", "_request", "_route"),
-        *("_turn", "span"),
+        *("_api", "_capture", "_is_replay", "_on_reply", "_reports_usage", "_request", "_route"),
+        *("_turn", "plan", "span"),
     )
 
     def __init__(
@@ -82,20 +90,19 @@ class Step:
         run_key = (
             attributes.get(names.RUN_ID) or attributes.get(names.CONVERSATION_ID) or self.span.joined_trace_id
         )
-        self._plan = capture.plan(api, body, run_key)
+        self.plan = capture.plan(api, body, run_key)
         self._request = b""
         self._route: Route | None = None
 
     def sent(self, request: bytes, route: Route | None, is_replay: bool) -> None:
         """Keeps the very bytes that were sent, and the route that they went to."""
-        if self._plan:
-            self._request, self._route = request, route
+        self._request, self._route = request if self.plan else b"", route
         self._is_replay = self._is_replay or is_replay
 
     def end(self, response: bytes | None, error: str = "", ended: int = 0) -> None:
         """Ends the span. `response` is as much of the body as arrived, or None if no 2xx reply began."""
         request, self._request = self._request, b""
-        plan = self._plan if request and not self._is_replay else None
+        plan = self.plan if request and not self._is_replay else None
         turn, self._turn = self._turn, None
         in_full = bool(plan or turn or self._on_reply)
         reply = Reply() if response is None else read_reply(self._api, response, in_full)

@@ -4,19 +4,27 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import chat
-from .api import Json, Summary
+from .api import Json, Summary, field
 
 NAME = "ollama.chat"
 HISTORY = "messages"
 SETTINGS = "options"
 INLINE_TOOLS: tuple[bytes, ...] = ()
 
-history, site, conversation = chat.history, chat.site, chat.conversation
-first_call_id, with_system_text = chat.first_call_id, chat.with_system_text
+history, site, conversation, first_call_id = chat.history, chat.site, chat.conversation, chat.first_call_id
 
 
 def as_history(response: Json) -> Sequence[Any]:
     return [response.get("message")]
+
+
+def with_system_text(body: Json, text: str) -> Json:
+    """Only where there is a system prompt: one of ours would displace the Modelfile's."""
+    return (
+        chat.with_system_text(body, text)
+        if field(next(iter(history(body)), None), "role") == "system"
+        else {}
+    )
 
 
 def summarise(response: Json) -> Summary:

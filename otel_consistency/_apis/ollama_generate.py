@@ -14,4 +14,4 @@ summarise, assemble = ollama.summarise, ollama.assemble
 
 
 def with_system_text(body: Json, text: str) -> Json:
-    return {} if body.get("raw") else {"system": extended(body.get("system"), text)}
+    return {"system": extended(body["system"], text)} if body.get("system") and not body.get("raw") else {}

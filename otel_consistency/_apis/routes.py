@@ -98,7 +98,7 @@ def api_of(route: Route, body: Json) -> Api | None:
             return gemini
         case "converse":
             return converse
-        case "vertex" | "invoke" if has_messages:
+        case "vertex" | "invoke" if has_messages and route.model != "count-tokens":
             if "anthropic_version" in body:
                 return messages
             return converse if _is_in_converse_shape(body, first) else chat

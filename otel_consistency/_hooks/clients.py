@@ -9,8 +9,6 @@ from types import ModuleType, TracebackType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from opentelemetry.instrumentation.utils import is_instrumentation_enabled
-
 from .. import _attributes as names
 from .. import _scope
 from .._apis import BY_PATH, Api, routes
@@ -18,7 +16,7 @@ from .._apis.reply import rejection
 from .._attributes import Attributes
 from .._content import Capture
 from .._faults import suppress_and_log
-from .._step import REPLAY_HEADER, Step
+from .._step import REPLAY_HEADER, Step, is_suppressed
 from . import nesting, other_instrumentors, streams
 from .patches import Patches, Wrapper
 from .wire import httpx
@@ -82,7 +80,7 @@ class _Call(nesting.Mark):
             api = BY_PATH.get(options.url.partition("?")[0])
             outer = nesting.current.get()
             is_seen = type(outer) is _Call and outer._options is options
-            if api and not is_seen and options.method.lower() == "post" and is_instrumentation_enabled():
+            if api and not is_seen and options.method.lower() == "post" and not is_suppressed():
                 self._step = _begin(api, client, options, capture)
 
     def __enter__(self) -> None:
@@ -140,7 +138,7 @@ def _end_step(step: Step, response: Any, error: BaseException | None) -> None:
         else:
             request = getattr(error, "request", None)
         if request is not None and hasattr(request, "_content"):
-            route = routes.find(request.url.raw_path.decode())
+            route = routes.find(request.url.raw_path.decode()) if step.plan else None
             step.sent(request._content, route, REPLAY_HEADER in request.headers)
     if response is None or not 200 <= response.status_code < 300:
         said = getattr(getattr(error, "response", None), "_content", b"")

@@ -12,13 +12,12 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from opentelemetry import trace
-from opentelemetry.instrumentation.utils import is_instrumentation_enabled
 
 from .. import _scope
 from .._apis import BY_PATH, Api, Json, routes
 from .._faults import suppress_and_log, warn_once
 from .._guidelines.injection import Injection, Injector
-from .._step import REPLAY_HEADER, is_in_replay
+from .._step import REPLAY_HEADER, is_in_replay, is_suppressed
 from . import clients, nesting, wire
 from .patches import Patches, Wrapper
 from .wire.call import body_of
@@ -114,7 +113,7 @@ def _plan(injector: Injector, read: Read, arguments: Arguments) -> tuple[_Outgoi
         return None
     with _injecting:
         outgoing = read(*arguments[0], **arguments[1])
-        if outgoing and is_instrumentation_enabled() and not _is_replay(outgoing.headers):
+        if outgoing and not is_suppressed() and not _is_replay(outgoing.headers):
             injection = injector.plan(outgoing.api, outgoing.body)
             return (outgoing, injection) if injection else None
     return None

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from opentelemetry import trace
+from opentelemetry import context, trace
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
 from .. import _attributes as names
@@ -23,7 +23,7 @@ def is_usage_ours_to_report(client: Any = None) -> bool:
 
 
 def _inside_model_span() -> bool:
-    attributes = getattr(trace.get_current_span(), "attributes", None)
+    attributes = getattr(trace.get_current_span(), "attributes", None) if context.get_current() else None
     return attributes is not None and (
         attributes.get(names.OPERATION) in ("chat", "text_completion", "generate_content")
         or attributes.get("openinference.span.kind") == "LLM"

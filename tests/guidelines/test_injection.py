@@ -281,6 +281,7 @@ async def test_calls_at_the_wire_get_the_text_once(library, instrument, collecto
     ("framing", "added", "headers"),
     [
         ("AWS's", {}, {"X-Amz-Date": "20260101T000000Z"}),
+        ("JSON lines", {"messages": [USER]}, {}),
         ("Gemini's", {"cachedContent": "cachedContents/1"}, {}),
     ],
 )

@@ -317,3 +317,14 @@ def test_other_calls_are_not_steps(client, instrument, steps):
     instrument()
     client.embeddings.create(model="model", input="text")
     assert steps() == []
+
+
+def test_azures_deployment_and_version_are_taken_from_the_address(provider, instrument, steps):
+    instrument()
+    address = {"azure_endpoint": provider.url, "azure_deployment": "blue", "api_version": "2025-01-01"}
+    with openai.AzureOpenAI(api_key="sk-secret", **address) as client:
+        client.chat.completions.create(model="model", messages=ASKED)
+    [step] = steps()
+    assert (
+        step["agent_consistency.route"] == "/openai/deployments/blue/chat/completions?api-version=2025-01-01"
+    )

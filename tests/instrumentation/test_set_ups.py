@@ -14,33 +14,32 @@ from otel_consistency_collector.store import open_store
 from otel_consistency_collector.store.tables.steps import STEPS
 from tests.instrumentation import environments
 from tests.instrumentation.shop_model import FLIP_RATE, ShopModel
+from tests.support import needs
 from tests.support.service import serving
-
-pytestmark = pytest.mark.slow
 
 LOOP = {"start": 0, "after:lookup": FLIP_RATE, "after:refund": 0}
 
 
 class SetUp(NamedTuple):
-    title: str  # Its row in the manual's table.
+    package: str  # Its row in the manual's table.
     flip_rates: dict  # By agent and site.
     environment: str = "frameworks"
 
 
 SET_UPS = {
-    "anthropic_clouds": SetUp("`anthropic` on Bedrock and Vertex", {"unknown": LOOP}),
+    "anthropic_clouds": SetUp("anthropic", {"unknown": LOOP}),
     "boto3": SetUp("boto3", {"unknown": LOOP}),
-    "google_genai": SetUp("`google-genai`", {"unknown": LOOP}),
-    "litellm": SetUp("LiteLLM", {"unknown": LOOP}),
-    "ollama": SetUp("`ollama`", {"unknown": LOOP}),
-    "crewai": SetUp("CrewAI", {"support": LOOP, "writer": {"draft": 0, "task-3": 0}}, "openai-2"),
-    "dspy": SetUp("DSPy", {"ReAct": LOOP}),
-    "google_adk": SetUp("Google ADK", {"support": LOOP}),
-    "langgraph": SetUp("LangGraph", {"support": {"find": 0, "choose": FLIP_RATE, "reply": 0}}),
-    "llama_index": SetUp("LlamaIndex", {"support": LOOP}),
-    "openai_agents": SetUp("OpenAI Agents SDK", {"support": LOOP}),
+    "google_genai": SetUp("google-genai", {"unknown": LOOP}),
+    "litellm": SetUp("litellm", {"unknown": LOOP}),
+    "ollama": SetUp("ollama", {"unknown": LOOP}),
+    "crewai": SetUp("crewai", {"support": LOOP, "writer": {"draft": 0, "task-3": 0}}, "openai-2"),
+    "dspy": SetUp("dspy", {"ReAct": LOOP}),
+    "google_adk": SetUp("google-adk", {"support": LOOP}),
+    "langgraph": SetUp("langgraph", {"support": {"find": 0, "choose": FLIP_RATE, "reply": 0}}),
+    "llama_index": SetUp("llama-index-core", {"support": LOOP}),
+    "openai_agents": SetUp("openai-agents", {"support": LOOP}),
     "smolagents": SetUp("smolagents", {"support": LOOP}),
-    "strands": SetUp("Strands", {"support": LOOP}),
+    "strands": SetUp("strands-agents", {"support": LOOP}),
 }
 
 
@@ -62,6 +61,7 @@ def shop(tmp_path_factory):
             yield model, served, folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SET_UPS)
 def test_a_set_up_gives_the_right_runs_sites_and_flip_rates(name, shop, tmp_path):
     set_up, (model, served, folder) = SET_UPS[name], shop
@@ -94,3 +94,11 @@ def test_a_set_up_gives_the_right_runs_sites_and_flip_rates(name, shop, tmp_path
     with closing(open_store(Settings(data_dir=folder))) as store, store.read() as tx:
         runs = Counter(step.run for step in STEPS.where(tx, "service = ?", name))
     assert list(runs.values()) == [len(expected)] * orders
+
+
+def test_the_manuals_table_names_the_versions_that_are_tested():
+    pins = dict(re.findall(r"([\w-]+)==(\d+\.\d+)", (needs.ROOT / ".ci/sdk-environments").read_text()))
+    manual = (needs.ROOT / "docs/instrumentation.md").read_text(encoding="utf-8")
+    for set_up in SET_UPS.values():
+        [row] = [line for line in manual.splitlines() if line.startswith(f"| `{set_up.package}` |")]
+        assert pins[set_up.package] in row.split("|")[2]

@@ -32,7 +32,11 @@ STREAMS = {
     "Gemini's": (Gemini, "/v1beta/models/model:streamGenerateContent", CONTENTS),
     "AWS's": (Converse, "/model/model/converse-stream", BLOCKS),
     "AWS's, wrapping Claude's": (MessagesOnBedrock, "/model/model/invoke-with-response-stream", CLAUDE),
-    "JSON lines": (Ollama, "/api/chat", CHAT),
+    "JSON lines": (
+        Ollama,
+        "/api/chat",
+        CHAT | {"messages": [{"role": "system", "content": "Be brief."}, *ASKED]},
+    ),
 }
 PARTIAL, ROUTE = "agent_consistency.response.partial", "agent_consistency.route"
 
@@ -299,6 +303,7 @@ async def test_other_traffic_is_never_recorded(library, provider, instrument, en
         ("/api/generate", {"model": "painter", "prompt": "A cat"}),
         ("/model/amazon.titan-embed-text-v2:0/invoke", {"inputText": "Hello"}),
         ("/model/stability.sd3-5-large-v1:0/invoke", {"prompt": "A cat"}),
+        ("/v1/projects/p/locations/l/publishers/anthropic/models/count-tokens:rawPredict", CLAUDE),
         ("/v1beta/models/model:embedContent", CONTENTS),
         ("/chat/completions", b"\xff<xml>"),
         ("/chat/completions", b"[" * 100_000),

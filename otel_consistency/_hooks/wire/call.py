@@ -7,18 +7,18 @@ from contextlib import suppress
 from dataclasses import replace
 from types import TracebackType
 
-from opentelemetry.instrumentation.utils import is_instrumentation_enabled
-
 from ... import _attributes as names
 from ... import _scope
 from ..._apis import Api, Json, ollama, ollama_generate, routes
 from ..._attributes import Attributes
 from ..._content import Capture
 from ..._faults import suppress_and_log
-from ..._step import REPLAY_HEADER, Step
+from ..._step import REPLAY_HEADER, Step, is_suppressed
 from .. import gaps, nesting, other_instrumentors, streams
 from . import retries
 from .transport import Request
+
+_COMPRESSED = (b"\x1f\x8b", b"\x78")  # How gzip and zlib begin, and no JSON does.
 
 _UNSUPPORTED = "that API can't be replayed. Use one that docs/instrumentation.md lists."
 _UNREADABLE = "their body is sent from a file or a generator. Pass it as bytes."
@@ -28,13 +28,13 @@ _recording = suppress_and_log("record a model call")
 
 def begin(request: Request | None, capture: Capture) -> "Call | None":
     """The call that a request makes, if it asks a model for a decision."""
-    if request is None or not is_instrumentation_enabled():
+    if request is None or is_suppressed():
         return None
     if request.content is None:
         if request.route.kind in ("chat", "gemini", "converse"):  # Routes that no other service has.
             gaps.report_call(request.host, request.route.path, _UNREADABLE)
         return None
-    if "content-encoding" in request.headers:
+    if request.content.startswith(_COMPRESSED):
         request = request._replace(content=streams.inflated(request.content))
     body = body_of(request.content)
     if body and (api := routes.api_of(request.route, body)):
@@ -57,9 +57,9 @@ class Call:
 
     def __init__(self, request: Request, api: Api, body: Json, capture: Capture) -> None:
         self.request, self._api, self._body, self._capture = request, api, body, capture
-        scope = _scope.current()
-        # As things stand now: by the end of a stream, the framework may have moved on.
-        self._scope = replace(scope, tags=dict(scope.tags), site=scope.site_of(api, body))
+        self._scope = scope = _scope.current()
+        if scope.invocation:  # As things stand now: by the end of a stream, the framework may have moved on.
+            self._scope = replace(scope, tags=dict(scope.tags), site=scope.site_of(api, body))
         self._context = contextvars.copy_context()
         self._key = retries.key(request, scope)
         self._started = retries.resume(self._key) or time.time_ns()
