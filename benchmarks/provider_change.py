@@ -27,6 +27,7 @@ from otel_consistency_collector.store.tables.canaries import CanaryHistory, Repl
 PROBES = 40
 K = 5
 YEAR = 365 * PASSES_A_DAY
+QUARTER = YEAR // 4
 LIFE = 15 * PASSES_A_DAY  # After this many passes a probe is renewed, as by default.
 FULL = change.BASELINE + change.RECENT
 PATIENCE = 3 * PASSES_A_DAY
@@ -132,14 +133,14 @@ class World:
 
 
 @cache
-def canary_moves(year: int) -> frozenset[int]:
-    """The hours in which canaries that wander harmlessly raise suspicion.
+def canary_moves() -> frozenset[int]:
+    """The hours of a quarter in which canaries that wander harmlessly raise suspicion.
 
     Their log probabilities drift, and jump about once a week. So does the answer of some of them.
     """
-    chance, history, moves = np.random.default_rng(year), CanaryHistory(count=12), set()
+    chance, history, moves = np.random.default_rng(0), CanaryHistory(count=12), set()
     means, answers = np.zeros((12, 3)), np.zeros(12, dtype=np.intp)
-    for hour in range(YEAR):
+    for hour in range(QUARTER):
         means += chance.normal(0, 0.01, means.shape)
         if chance.random() < 1 / (7 * PASSES_A_DAY):
             means += chance.normal(0, 0.3, means.shape)
@@ -225,7 +226,7 @@ class Quiet:
         for hour, load in enumerate(loads):
             harder = self.hardening * hour / YEAR
             # Load that disturbs the agent's answers may well disturb the canaries too.
-            if hour and (hour in canary_moves(number) or load >= 5):
+            if hour and (hour % QUARTER in canary_moves() or load >= 5):
                 dissent = dissent_for(USUAL + harder)
                 by_steps += confirms(chance, dissent, loads[: hour + 1], size, hour - confirmations[-1])
                 confirmations.append(hour)

@@ -33,7 +33,7 @@ from .watch_world import Model, Size, Watched, watched
 SMALL, SUPPORT, CODING = Size(450, 50), Size(5_350, 150), Size(59_700, 300)
 STEPS = 80  # Or as many as scoring's share of a full bucket pays for.
 TRIALS_OF_A_BASELINE = 5
-PATIENCE = 72
+PATIENCE = 60
 
 
 def flip_rates(mean: float, spread: str, chance: random.Random) -> list[float]:
@@ -51,6 +51,7 @@ class Case:
     spread: str = "near-ties"
     share: float = 0  # Of the decisions, that new weights change.
     target: int | None = None  # Passes, in four trials of five.
+    baseline: int = BASELINE  # Passes before flips double.
     tokens_per_hour: int = 100_000
 
     def __str__(self) -> str:
@@ -87,12 +88,12 @@ WEIGHTS = (
     Case(CODING, False, share=0.5, tokens_per_hour=200_000),
 )
 DOUBLING = (
-    Case(SMALL, True, 0.1, "alike", target=24),
-    Case(SMALL, True, 0.2, "alike", target=24),
+    Case(SMALL, True, 0.1, "alike", target=24, baseline=48),
+    Case(SMALL, True, 0.2, "alike", target=24, baseline=48),
     Case(SUPPORT, True, 0.1, "alike", target=48),
     Case(SUPPORT, True, 0.1, target=48),
     Case(SUPPORT, True, 0.2, "alike", target=48),
-    Case(SMALL, False, 0.1, "alike"),
+    Case(SMALL, False, 0.1, "alike", baseline=72),
     Case(SUPPORT, False, 0.1, "alike"),
     Case(SUPPORT, False, 0.1, "alike", tokens_per_hour=400_000),
 )
@@ -126,12 +127,12 @@ async def weights(case: Case, trials: int) -> bool:
     )
 
 
-async def doubling(case: Case, trials: int, baseline: int) -> bool:
+async def doubling(case: Case, trials: int) -> bool:
     """A baseline takes long to draw, so each serves several trials."""
     delays: list[float] = []
     while len(delays) < trials:
         async with case.after_first_pass(len(delays)) as first:
-            await first.passes(baseline - 1)
+            await first.passes(case.baseline - 1)
             said = outlook(first)
             for _ in range(min(TRIALS_OF_A_BASELINE, trials - len(delays))):
                 model = case.model(1000 + len(delays))
@@ -142,7 +143,7 @@ async def doubling(case: Case, trials: int, baseline: int) -> bool:
                         model, Path(folder), first.now, tokens_per_hour=case.tokens_per_hour
                     ) as watch:
                         delays.append(await watch.passes_to_page(PATIENCE))
-    return report(case, delays, 48, said)
+    return report(case, delays, 48, f"After {case.baseline} passes. {said}")
 
 
 class Recorded(Model):
@@ -197,7 +198,7 @@ async def run(options: argparse.Namespace) -> bool:
     if options.experiment == "weights":
         return all([await weights(c, options.trials or 30) for c in WEIGHTS if options.only in str(c)])
     cases = [case for case in DOUBLING if options.only in str(case)]
-    return all([await doubling(case, options.trials or 10, options.baseline) for case in cases])
+    return all([await doubling(case, options.trials or 10) for case in cases])
 
 
 def main() -> None:
@@ -205,7 +206,6 @@ def main() -> None:
     parser.add_argument("experiment", choices=["weights", "doubling", "real"])
     parser.add_argument("file", type=Path, nargs="?")
     parser.add_argument("--trials", type=int)
-    parser.add_argument("--baseline", type=int, default=BASELINE, help="passes before flips double")
     parser.add_argument("--only", default="", help="the rows that hold this text")
     options = parser.parse_args()
     if options.experiment == "real" and not options.file:
