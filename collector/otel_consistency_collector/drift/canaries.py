@@ -9,9 +9,10 @@ from ..estimate import change_surprise
 from ..estimate.change import PASSES_A_DAY
 from ..store.tables.canaries import CanaryHistory, CanaryPass, Reply
 
-BASELINE_REPLIES = 4  # Of each canary, all drawn in the first pass. Twice as many where they vary.
-_MOST_REPLIES = 5  # Of one canary in one pass.
-_MOVED = 1000
+BASELINE_REPLIES = 4  # Of each canary, all drawn in the first pass.
+_VARIED_REPLIES = 10  # The same, where they vary and have no log probabilities.
+_UNUSUAL_REPLIES = 5  # Of one canary in one pass, while it looks unusual.
+_DOUBTFUL, _MOVED = 3, 1000  # Evidence.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,20 +50,24 @@ class Canaries:
             self._replies[canary].append(reply)
 
     def wanted(self) -> list[int]:
-        """Each once; again while it looks unusual; and enough for a new baseline where they have moved."""
-        least = BASELINE_REPLIES if self._window() else 1
+        """Each once, and again while it looks unusual or all leave doubt. A move needs a baseline too."""
+        evidence, _ = self._evidence()
+        least = BASELINE_REPLIES if evidence >= _MOVED else 1
+        if _DOUBTFUL <= evidence < _MOVED:
+            least = _VARIED_REPLIES
         return [
             canary
             for canary, (baseline, replies) in enumerate(zip(self._baselines, self._replies, strict=True))
             if canary not in self._given_up
             and (
                 len(replies) < max(least, baseline.lacks(replies))
-                or (len(replies) < _MOST_REPLIES and baseline.is_unusual(replies, self._usual_noise))
+                or (len(replies) < _UNUSUAL_REPLIES and baseline.is_unusual(replies, self._usual_noise))
             )
         ]
 
     def conclude(self) -> Move | None:
-        history, window = self._history, self._window()
+        history, (evidence, window) = self._history, self._evidence()
+        window *= evidence >= _MOVED
         if not self.answered:
             return None
         history.passes.append(self._pass)
@@ -80,18 +85,15 @@ class Canaries:
             history.settled = max(history.settled - dropped, 0)
         return move
 
-    def _window(self) -> int:
-        """The number of latest passes, this one included, in which the canaries have moved."""
-        if not self.answered:
-            return 0
+    def _evidence(self) -> tuple[float, int]:
+        """That the canaries have moved, and in how many of the latest passes, this one included."""
         fresh = len(self._history.passes) - self._history.settled + 1
         both = list(zip(self._baselines, self._replies, strict=True))
-        return change_surprise.moved_since(
+        return change_surprise.strongest(
             lambda window: [
                 baseline.factor(replies, window, self._usual_noise) for baseline, replies in both
             ],
             fresh,
-            _MOVED,
         )
 
 
@@ -116,7 +118,7 @@ class _Baseline:
         """How many replies this pass needs to complete the baseline."""
         varies = len({*self.texts, *(reply.text for reply in replies)}) > 1
         has_logprobs = self._logprobs or any(reply.logprobs for reply in replies)
-        return BASELINE_REPLIES * (2 if varies and not has_logprobs else 1) - len(self.texts)
+        return (_VARIED_REPLIES if varies and not has_logprobs else BASELINE_REPLIES) - len(self.texts)
 
     def factor(self, replies: Sequence[Reply], window: int, usual_noise: float) -> float:
         factors = []

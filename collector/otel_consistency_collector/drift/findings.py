@@ -89,12 +89,11 @@ class Findings:
     def surprise(self) -> Move | None:
         """A move of the probes that are too new to show a change themselves. They stand in for canaries."""
         new = [each for each in self._every if 1 < each.scheduled <= USABLE + LONGEST_WINDOW]
-        window = change_surprise.moved_since(
+        evidence, window = change_surprise.strongest(
             lambda window: [change_surprise.answers_factor(e.classes[: e.scheduled], window) for e in new],
             max((each.scheduled - 1 for each in new), default=0),
-            _SURPRISING,
         )
-        if not window:
+        if evidence < _SURPRISING:
             return None
         histories = [each.track.history for each in new if each.scheduled > window]
         return Move(

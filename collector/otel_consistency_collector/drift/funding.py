@@ -7,6 +7,7 @@ from statistics import median_low
 
 from ..budget import StoredBucket
 from ..estimate import change_confirmation
+from ..estimate.change import PASSES_A_DAY
 from ..estimate.change_confirmation import RESTED
 from ..estimate.watch_outlook import CANARY_TOKENS, Funding, outlook, probe_choices
 from ..settings import Settings
@@ -58,6 +59,12 @@ def passes_since_confirmation(watch: Watch, check: Check | None) -> int:
     )
 
 
+def tokens_to_confirm(funding: Funding, passes_since_last: int) -> float:
+    """Restless canaries must not fritter the reserve away on confirmations too small to show anything."""
+    least = funding.reserve / 2 if passes_since_last < PASSES_A_DAY else 0
+    return max(least, funding.least_to_confirm(passes_since_last))
+
+
 def note_traffic(watch: Watch, offers: Sequence[Offer], *, avoids_n: bool) -> None:
     """Bring the watch's typical step up to date."""
     watch.steps = len(offers)
@@ -85,9 +92,9 @@ def note_outlook(
         probe.digest for probe in held if probe.draws >= funding.k or (probe.draws and funding.choices > 1)
     }
     watch.can_confirm = len(steady) >= max(change_confirmation.fewest_steps(funding.k, rested), 2)
-    watch.least_tokens, watch.reserve = funding.least_to_confirm(rested), funding.probe_floor
+    watch.least_tokens, watch.reserve = tokens_to_confirm(funding, rested), funding.probe_floor
     needed, was_funded = outlook(funding).tokens_per_hour_needed, watch.funded >= 1
-    found = outlook(replace(funding, probes=min(funding.probes, max(watch.steps, len(held)))))
+    found = outlook(replace(funding, steps=max(watch.steps, len(held))))
     watch.funded = float(f"{funding.tokens_per_hour / needed:.2g}") if needed else 1
     watch.changed_share, watch.doubling_passes = found.changed_share, found.doubling_passes
     if was_funded and needed:

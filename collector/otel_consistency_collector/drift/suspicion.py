@@ -17,7 +17,7 @@ from .baseline_steps import baseline_steps
 from .canaries import Move, count_steady
 from .canary_requests import CanaryRequests
 from .confirmation import Confirmation
-from .funding import passes_since_confirmation
+from .funding import passes_since_confirmation, tokens_to_confirm
 from .watch_replayer import WatchReplayer
 
 _log = logging.getLogger(__name__)
@@ -84,17 +84,13 @@ class Suspicion:
         if await self._store.reading(changes.open_of, watch.endpoint, watch.model):
             check.suspected = None
         tokens = await self._replayer.available()
-        if check.suspected and not self._has_confirmed and tokens >= self._tokens_to_confirm():
+        least = 0.9 * self._funding.reserve if check.attempts else 0
+        least = max(least, tokens_to_confirm(self._funding, passes_since_confirmation(watch, check)))
+        if check.suspected and not self._has_confirmed and tokens >= least:
             change, compared = await self._confirm(check.suspected, tokens)
         check.tokens_left = await self._replayer.available()
         if await self._store.writing(self._save, change, compared) and change:
             log_change(change)
-
-    def _tokens_to_confirm(self) -> float:
-        """Restless canaries must not fritter the reserve away on confirmations too small to show anything."""
-        rested = passes_since_confirmation(self._watch, self.check)
-        share = 0.9 if self.check.attempts else 0.5 if rested < PASSES_A_DAY else 0
-        return max(share * self._funding.reserve, self._funding.least_to_confirm(rested))
 
     async def _confirm(self, began: float, tokens: float) -> tuple[Change | None, list[ChangedProbe]]:
         watch, check, self._has_confirmed = self._watch, self.check, True
@@ -125,9 +121,10 @@ class Suspicion:
         tx.lock(probes.LOCK)
         check, watch = self.check, WATCHES.get(tx, self._watch.id)
         stored = canaries.check_of(tx, self._watch.id) or Check(watch=self._watch.id)
-        if not watch or (watch.baseline_since, stored.revision) != (
-            self._watch.baseline_since,
-            check.revision,
+        if (
+            not watch
+            or watch.baseline_since != self._watch.baseline_since
+            or stored.revision != check.revision
         ):
             return False
         check.revision += 1

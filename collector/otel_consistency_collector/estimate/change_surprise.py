@@ -13,19 +13,21 @@ from statistics import median
 
 import numpy as np
 
+from .uncertainty import Floats, Ints
+
 Passes = Sequence[Sequence[Hashable]]  # One prompt's answers in each pass, oldest first.
 Logprobs = Mapping[str, float]  # Of one reply, by the text up to and with a token.
 
 LONGEST_WINDOW = 5  # Passes.
 
 _CONCENTRATIONS = np.array(
-    [0.03, 0.3, 2, 10, 1000]
+    [0.03, 0.3, 1.5, 6, 100]
 )  # From an answer that never varies to one that always does.
 _CONCENTRATION_WEIGHTS = np.array([0.4, 0.25, 0.15, 0.1, 0.1])
-_BASE_CHANCE = 0.1  # Of any one answer, before any is seen.
+_BASE_CHANCE = 0.001  # Of any one answer, before any is seen.
 _SHARES = np.array([0.1, 0.3, 0.7, 0.95])  # Of the prompts, that a change moves.
 _MOST = 2000.0  # For one prompt, which alone shows little.
-_REPEATING = 0.25  # The share of equal pairs from which a prompt's answers can show a change.
+_REPEATING = 0.1  # The share of equal pairs from which a prompt's answers can show a change.
 _LEAST_NOISE = 0.02  # Of a log probability. Batches and the prompt cache move it a little on any server.
 _MOST_NOISE = 0.5
 
@@ -36,13 +38,12 @@ def log_evidence(factors: Sequence[float]) -> float:
     return float(np.logaddexp.reduce(logs) - log(len(_SHARES)))
 
 
-def moved_since(factors_in: Callable[[int], Sequence[float]], longest: int, threshold: float) -> int:
-    """The number of latest passes in which the prompts have most plainly moved, or 0 if in none."""
-    evidence = {
-        window: log_evidence(factors_in(window)) for window in range(1, min(longest, LONGEST_WINDOW) + 1)
-    }
-    best = max(evidence, key=evidence.__getitem__, default=0)
-    return best if best and evidence[best] >= log(threshold) else 0
+def strongest(factors_in: Callable[[int], Sequence[float]], longest: int) -> tuple[float, int]:
+    """The most evidence of a move in any number of latest passes, and that number."""
+    windows = range(1, min(longest, LONGEST_WINDOW) + 1)
+    found = ((log_evidence(factors_in(window)), -window) for window in windows)
+    evidence, window = max(found, default=(0, 0))
+    return exp(min(evidence, 700)), -window
 
 
 def answers_factor(passes: Passes, window: int) -> float:
@@ -52,11 +53,11 @@ def answers_factor(passes: Passes, window: int) -> float:
     )
     if not before or not after:
         return 1
-    log_factor = _log_chance(before) + _log_chance(after) - _log_chance(before + after)
+    counts = tuple(sorted((before[answer], after[answer]) for answer in before.keys() | after.keys()))
     # A provider may go back and forth. An answer that prevailed in an earlier pass is no news.
     commonest = after.most_common(1)[0][0]
     known = any(len(each) > 2 and 2 * each.count(commonest) > len(each) for each in passes[:-window])
-    return exp(min(log_factor, 0 if known else log(_MOST)))
+    return min(_bayes_factor(counts), 1 if known else _MOST)
 
 
 def repeats(answers: Sequence[Hashable]) -> bool:
@@ -91,14 +92,21 @@ def _shared(replies: Sequence[Logprobs]) -> list[str]:
     return [token for token in replies[0] if all(token in reply for reply in replies)] if replies else []
 
 
-def _log_chance(answers: Counter[Hashable]) -> float:
-    return _log_chance_of(tuple(sorted(answers.values())))
-
-
 @lru_cache(4096)
-def _log_chance_of(counts: tuple[int, ...]) -> float:
-    seen = np.concatenate([np.arange(count) for count in counts])
-    chances = (seen + _BASE_CHANCE * _CONCENTRATIONS[:, None]) / (
-        np.arange(len(seen)) + _CONCENTRATIONS[:, None]
-    )
-    return float(np.logaddexp.reduce(np.log(chances).sum(axis=1) + np.log(_CONCENTRATION_WEIGHTS)))
+def _bayes_factor(counts: tuple[tuple[int, int], ...]) -> float:
+    """From each answer's count before and after. A move brings new answers, or new odds for the old ones."""
+    before, after = np.array(counts).T
+    earlier = _log_chances(before, _BASE_CHANCE)
+    learned = np.exp(earlier - earlier.max()) * _CONCENTRATION_WEIGHTS
+    learned /= learned.sum()
+    unmoved = learned @ np.exp(_log_chances(before + after, _BASE_CHANCE) - earlier)
+    reshuffled = np.where(before, 0.9 / np.count_nonzero(before), 0.1 * _BASE_CHANCE)
+    moved = np.exp([_log_chances(after, base) for base in (_BASE_CHANCE, reshuffled)]).mean(axis=0)
+    return float(moved @ (0.8 * learned + 0.2 * _CONCENTRATION_WEIGHTS) / unmoved)
+
+
+def _log_chances(counts: Ints, base: Floats | float) -> Floats:
+    """Of a sequence with these counts, at each concentration. `base` is each answer's chance at first."""
+    seen = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    fresh = np.repeat(np.broadcast_to(base, counts.shape), counts) * _CONCENTRATIONS[:, None]
+    return np.asarray(np.log((seen + fresh) / (np.arange(len(seen)) + _CONCENTRATIONS[:, None])).sum(axis=1))

@@ -42,6 +42,7 @@ class Funding:
     capacity: float
     probe_interval: float
     probes: int = 40
+    steps: int = 500  # Distinct requests that have been scored.
     canary_tokens: float = CANARY_TOKENS
     is_daily: bool = False  # The limit is on any 24 hours, as one in money is. Its reserve is never spent.
 
@@ -125,6 +126,7 @@ class Outlook:
         return max(filter(None, gaps), default=None)
 
 
+@lru_cache(256)
 def outlook(funding: Funding) -> Outlook:
     """What the watch can see. With an interval of 0 it is off, which no tokens mend."""
     if not funding.probe_interval:
@@ -161,16 +163,17 @@ def _changed_share(funding: Funding) -> float | None:
     if not _can_be_armed(funding):
         return None
     requests = floor((_for_confirmation(funding) - funding.headroom) / funding.request_tokens + 1e-9)
-    return next((s for s in _SHARES if _power(s, requests, funding.choices, funding.k) >= _POWER), 1.0)
+    steps = min(funding.steps, MOST_STEPS)
+    return next((s for s in _SHARES if _power(s, requests, funding.choices, funding.k, steps) >= _POWER), 1.0)
 
 
 @lru_cache(4096)
-def _power(share: float, requests: int, choices: int, k: int) -> float:
+def _power(share: float, requests: int, choices: int, k: int, most_steps: int) -> float:
     """The chance that a confirmation pages before it has sent that many requests."""
     for_a_switch = ceil(ENOUGH / choices)
     switch, stay = Tally(k, k, for_a_switch * choices, 0), Tally(k, k, choices, choices)
     needed, paged, undecided = confirmation.threshold(RESTED), 0.0, {0: 1.0}  # By number of switches.
-    for steps in range(MOST_STEPS):
+    for steps in range(most_steps):
         following: dict[int, float] = defaultdict(float)
         for switches, chance in undecided.items():
             left = requests - steps - switches * (for_a_switch - 1)
@@ -189,7 +192,7 @@ def _doubling_passes(funding: Funding) -> int | None:
     if not funding.runs_probes:
         return None
     one = max(funding.prompt_tokens + funding.output_tokens, 1)
-    held = min(funding.probes, max(FEWEST_PROBES, floor(funding.probe_allowance / one)))
+    held = min(funding.probes, funding.steps, max(FEWEST_PROBES, floor(funding.probe_allowance / one)))
     choices = probe_choices(funding.choices, held)
     refill = funding.refill - funding.canary_tokens
     answers = choices * min(held, refill / (one + (choices - 1) * funding.output_tokens))

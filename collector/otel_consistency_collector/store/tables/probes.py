@@ -144,9 +144,9 @@ class WatchState:
     def canaries_moved(self) -> bool:
         """Whether the notice of that still stands."""
         check = self.check
-        return bool(
-            check and check.canaries_moved and (check.suspected or self.watch.passes < check.notice_until)
-        )
+        if not (check and check.canaries_moved):
+            return False
+        return self.watch.passes < check.notice_until or 0 < (check.suspected or 0) <= check.canaries_moved
 
     @property
     def notes(self) -> list[str]:
