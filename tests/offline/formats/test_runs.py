@@ -50,6 +50,7 @@ def test_langchains_reasoning_and_signatures_go_back():
         {"role": "assistant", "message": None, "value": "Yes"}
         | {"message": {"role": "assistant", "value": "Yes"}},
         {"role": "assistant", "content": "On it.", "tool_uses": [{"name": "refund"}]},
+        {"role": "assistant", "content": [{"type": "text", "value": "Yes"}]},
         {"role": "assistant", "tool_calls": [{"toolName": "refund"}]},
         {"role": "assistant", "tool_calls": [{"name": "refund", "kwargs": {"amount": 1}}]},
         {"role": "assistant", "content": [{"type": "function-request", "name": "refund"}]},
@@ -60,6 +61,14 @@ def test_what_is_not_understood_is_never_an_empty_answer(message):
         score([message] * 2)
     recording = read_runs([], [[USER, message, USER, DONE]], SETTINGS)
     assert (len(recording.problems), [step.skip for step in recording.runs[0].steps]) == (1, [Skip.MALFORMED])
+
+
+def test_blocks_with_no_type_are_text_or_are_refused():
+    said, result = (
+        USER | {"content": [block]} for block in ({"text": "Hi"}, {"toolResult": {"content": []}})
+    )
+    assert bodies(read([said, DONE]))[0]["messages"][0]["content"] == [{"type": "text", "text": "Hi"}]
+    assert "`toolResult`" in read_runs([], [[result, DONE]], SETTINGS).problems[0].cause
 
 
 def test_a_reply_that_is_only_thought_is_no_candidate():
@@ -94,6 +103,18 @@ def test_inspects_calls_are_exact_where_logged_and_rebuilt_alike_where_not(tmp_p
         {k: v for k, v in body.items() if k != "tool_choice"} for body in bodies(exact)
     ]
     assert bodies(exact)[0]["messages"][0]["content"].startswith("You convert units.")
+
+
+@pytest.mark.parametrize(
+    "thought",
+    [{"reasoning": "c2ln", "summary": "Hm.", "redacted": True}, {"reasoning": "Hm.", "signature": "c2ln"}],
+)
+def test_inspects_log_of_claudes_thinking_goes_back_signed(thought):
+    log = loaded("inspect-ai")
+    reply = DONE | {"model": "claude-sonnet-4-5", "content": [thought | {"type": "reasoning"}, "Yes."]}
+    log["samples"][0]["messages"] = [USER, reply, USER, DONE]
+    blocks = bodies(read(log))[1]["messages"][1]["thinking_blocks"]
+    assert blocks == [{"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}]
 
 
 def test_an_inspect_scorers_calls_are_not_the_agents():

@@ -90,6 +90,8 @@ def _converted(saved: Any) -> list[Json]:
     message |= sent_back(saved) if role == "assistant" else {}
     content, calls = message.get("content"), saved.get("tool_calls")
     results: list[Json] = []
+    if role != "tool" and isinstance(content, list):  # Bedrock's blocks of text have no type.
+        content = [{"type": "text"} | part if table(part).keys() == {"text"} else part for part in content]
     if _is_parts(content):
         content = list(map(_block, content))
         results = [_result(part) for part in content if part["type"] in _RESULTS]

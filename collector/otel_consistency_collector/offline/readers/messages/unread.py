@@ -32,9 +32,19 @@ def unread_part(message: Json) -> str:
     is_reply = message.get("role", "assistant") == "assistant"
     if not said and (is_reply or content is None):
         names += [name for name in others if not _ABOUT.search(name)]
+    blocks = tables([content] if type(content) is dict else content)
+    if message.get("role") not in ("tool", "function"):  # A tool may return any JSON.
+        names += filter(None, map(_unread_text, blocks))
     if is_reply:
-        names += filter(None, map(_unread_block, tables([content] if type(content) is dict else content)))
+        names += filter(None, map(_unread_block, blocks))
     return f"it holds `{names[0][:40]}`. {_FIX}" if names else ""
+
+
+def _unread_text(block: Json) -> str:
+    """The name under which a block has its text, or a tool's result, in a style that we don't know."""
+    if block.get("type") == "text" and "text" not in block:
+        return next((name for name in block if name != "type" and block[name]), "")
+    return next((name for name in ("toolResult", "functionResponse") if name in block), "")
 
 
 def _unread_block(block: Json) -> str:

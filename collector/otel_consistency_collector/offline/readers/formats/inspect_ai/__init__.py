@@ -34,7 +34,7 @@ def _from_archive(archive: Archive) -> Json | None:
 FORMAT = Format(
     name="Inspect AI logs",
     recognises=_recognises,
-    long_lists=("samples", "reductions.samples"),
+    long_lists=("samples",),
     from_archive=_from_archive,
     results=scores.results,
     runs=samples.runs,

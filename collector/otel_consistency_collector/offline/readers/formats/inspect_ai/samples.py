@@ -63,7 +63,8 @@ def _call(event: Json, sample: Json) -> History | SavedRequest:
     if call.get("call_refs"):
         request = request | {string(call.get("call_key")): _pooled(call["call_refs"], sample, "calls")}
     if request.keys() & {"messages", "input"} and "model" in request:
-        request = _resolved(request, sample)
+        # What the SDK was not given is logged as null.
+        request = {name: _resolved(value, sample) for name, value in request.items() if value is not None}
         if _REMOVED not in str(request) and string(event.get("model")).partition("/")[0] != "mockllm":
             return SavedRequest(request, _resolved(call.get("response"), sample))
     given = event.get("input") or _pooled(event.get("input_refs"), sample, "messages")
@@ -143,16 +144,22 @@ def _message(saved: Json) -> Json:
         return message
     thoughts = [part for part in objects(message["content"]) if part.get("type") == "reasoning"]
     unsigned = "".join(string(part.get("reasoning")) for part in thoughts if _is_plain(part))
-    return message | {"content": list(map(_part, message["content"])), "reasoning_content": unsigned or None}
+    parts = [_part(part, "claude" in string(message.get("model"))) for part in message["content"]]
+    return message | {"content": parts, "reasoning_content": unsigned or None}
 
 
-def _part(part: Any) -> Any:
+def _part(part: Any, is_claude: bool) -> Any:
+    """Claude's thinking goes back signed. Newer logs hold the signature as redacted reasoning."""
     match part:
         case {"type": "image", "image": url}:
             return {"type": "image_url", "image_url": {"url": url, "detail": part.get("detail", "auto")}}
-        case {"type": "reasoning", "redacted": True, "reasoning": data} if "signature" not in part:
-            return {"type": "redacted_thinking", "data": data}
-        case {"type": "reasoning", "reasoning": text, "signature": signature} if not part.get("redacted"):
+        case {"type": "reasoning", "redacted": True, "reasoning": signature, "summary": str(text)} if (
+            is_claude
+        ):
+            return {"type": "thinking", "thinking": text, "signature": signature}
+        case {"type": "reasoning", "redacted": True, "reasoning": data} if is_claude:
+            return {"type": "redacted_thinking", "data": data or part.get("signature")}
+        case {"type": "reasoning", "reasoning": text, "signature": signature} if is_claude:
             return {"type": "thinking", "thinking": text, "signature": signature}
     return part
 
