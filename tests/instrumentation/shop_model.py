@@ -34,4 +34,12 @@ class ShopModel(Provider):
         elif tool is None and "`submit`" in asked:  # So does DSPy.
             tool, arguments = "submit", {"answer": DONE}
         document = api.reply(body, [(f"call_{number}", tool, arguments)] if tool else [], DONE)
+        if body.get("model") == "gpt-5-shop":
+            thought = {
+                "type": "reasoning",
+                "id": f"rs_{number}",
+                "summary": [],
+                "encrypted_content": "c2VhbGVk",
+            }
+            document["output"].insert(0, thought)
         return document | dict.fromkeys(document.keys() & {"id", "responseId"}, f"reply-{number}")

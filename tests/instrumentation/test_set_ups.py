@@ -57,7 +57,9 @@ def shop(tmp_path_factory):
             {"name": "vertex-claude", "kind": "anthropic", **vertex},
         ]
         endpoints = [each | {"url": model.url, "credentials": "none"} for each in endpoints]
-        with serving(environments.OFFLINE, data_dir=folder, endpoints=endpoints, sample_rate=1) as served:
+        # Only OpenAI's and Azure's own hosts are trusted with that field unasked.
+        options = {"sample_rate": 1, "allowed_fields": "previous_response_id"}
+        with serving(environments.OFFLINE, data_dir=folder, endpoints=endpoints, **options) as served:
             yield model, served, folder
 
 

@@ -24,4 +24,8 @@ async def streamed(task):
     await drained(agents.Runner.run_streamed(agent(), task).stream_events())
 
 
-main(plain, awaited, streamed)
+async def chained(task):
+    await agents.Runner.run(agent(), task, auto_previous_response_id=True)
+
+
+main(plain, awaited, streamed, chained)

@@ -18,7 +18,7 @@ def lookup(order: str) -> str:
     Args:
         order: Its number.
     """
-    return "FOUND"
+    return f"FOUND order {order}"
 
 
 def refund(order: str) -> str:
