@@ -1,6 +1,7 @@
 """Records one operation as two spans with the same ids: one for the app's pipeline, one for our endpoint."""
 
 import os
+import random
 import time
 from contextvars import Token
 from dataclasses import dataclass
@@ -26,6 +27,10 @@ DEFAULT_DESTINATIONS = Destinations(trace.ProxyTracer(names.SCOPE))
 destinations = DEFAULT_DESTINATIONS
 
 _NO_PARENT = trace.INVALID_SPAN_CONTEXT
+_ids = random.Random()  # Our own, since agents seed the shared one.
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_ids.seed)
 
 
 def makes_spans(tracer: object) -> bool:
@@ -40,8 +45,8 @@ def new_trace() -> trace.Span:
 
 
 def _new_ids() -> tuple[int, int]:
-    """A new trace id and span id. `random` won't do: agents seed it."""
-    return divmod(int.from_bytes(os.urandom(24)), 2**64)
+    """A new trace id and span id."""
+    return _ids.getrandbits(128), _ids.getrandbits(64)
 
 
 class Span:

@@ -7,7 +7,6 @@ and through it the bytes that were sent. What the agent gets back is never wrapp
 from collections.abc import Iterator
 from types import ModuleType, TracebackType
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from .. import _attributes as names
 from .. import _scope
@@ -25,7 +24,9 @@ MODULES = ("openai._base_client", "anthropic._base_client")
 
 _PROVIDERS = {"Azure": "azure.ai.openai", "Bedrock": "aws.bedrock", "Vertex": "gcp.vertex_ai"}
 
-_servers: WeakKeyDictionary[Any, tuple[object, Attributes]] = WeakKeyDictionary()
+# By the identity of a client's base URL, which is its own object. Hashing that would cost more than it saves.
+_servers: dict[int, tuple[object, Attributes]] = {}
+_MAX_SERVERS = 256
 _recording = suppress_and_log("record a model call")
 
 
@@ -118,8 +119,10 @@ def _begin(api: Api, client: Any, options: Any, capture: Capture) -> Step:
 
 def _server(client: Any) -> Attributes:
     """The provider, host and port. The rest of an address may hold a key."""
-    url, known = client.base_url, _servers.get(client)
-    if known is None or known[0] is not url:
+    url = client.base_url
+    if (known := _servers.get(id(url))) is None:
+        if len(_servers) >= _MAX_SERVERS:
+            _servers.clear()
         lineage = " ".join(ancestor.__name__ for ancestor in type(client).__mro__)
         sdk = "anthropic" if "Anthropic" in lineage else "openai"
         server: Attributes = {
@@ -127,7 +130,7 @@ def _server(client: Any) -> Attributes:
             names.SERVER_ADDRESS: url.host,
             names.SERVER_PORT: url.port or (443 if url.scheme == "https" else 80),
         }
-        known = _servers[client] = (url, server)
+        known = _servers[id(url)] = (url, server)
     return known[1]
 
 
