@@ -119,8 +119,9 @@ def _begin(api: Api, client: Any, options: Any, capture: Capture) -> Step:
 
 def _server(client: Any) -> Attributes:
     """The provider, host and port. The rest of an address may hold a key."""
-    url = client.base_url
-    if (known := _servers.get(id(url))) is None:
+    given = getattr(client, "_configured_base_url", None) or client.base_url  # openai 3's property is slow.
+    if (known := _servers.get(id(given))) is None:
+        url = client.base_url
         if len(_servers) >= _MAX_SERVERS:
             _servers.clear()
         lineage = " ".join(ancestor.__name__ for ancestor in type(client).__mro__)
@@ -130,7 +131,7 @@ def _server(client: Any) -> Attributes:
             names.SERVER_ADDRESS: url.host,
             names.SERVER_PORT: url.port or (443 if url.scheme == "https" else 80),
         }
-        known = _servers[id(url)] = (url, server)
+        known = _servers[id(given)] = (given, server)
     return known[1]
 
 

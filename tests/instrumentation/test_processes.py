@@ -65,6 +65,7 @@ def test_with_the_endpoint_down_the_agent_ends_well_and_the_loss_is_told(start):
 def test_a_forked_child_sends_its_own_steps_and_not_its_parents(start, endpoint):
     start(sys.executable, "forking_agent.py")
     assert asked(endpoint) == ["child", "parent"]
+    assert len({step.raw.trace_id for step in endpoint.steps}) == 2
 
 
 def test_we_import_no_sdk_and_nothing_of_the_collector(start):
