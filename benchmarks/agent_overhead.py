@@ -61,7 +61,8 @@ SET_UPS = {
 }
 
 CALLS_PER_TURN, CALLS_EXPORTED, EXPORT_ROUNDS = 4, 400, 3
-# The queue is full after some 5,300 calls, so memory should be the same at both counts.
+SMALL_QUEUE = {"OTEL_CONSISTENCY_QUEUE_BYTES": str(32 * 2**20)}
+# That queue is full after some 5,300 calls, so memory should be the same at both counts.
 CALLS_PER_OUTAGE_TURN, CALLS_TO_FILL, CALLS_IN_OUTAGE = 50, 6_000, 9_000
 
 REPLY = {
@@ -288,7 +289,9 @@ def compare_outage(python: str, sink: str) -> None:
         down.bind(("127.0.0.1", 0))
         variables = {"not recorded": {}, "processor up": ENDPOINT}
         for name, held in ("processor down", down), ("processor stalled", stalled):
-            variables[name] = dict.fromkeys(ENDPOINT, f"http://127.0.0.1:{held.getsockname()[1]}")
+            variables[name] = SMALL_QUEUE | dict.fromkeys(
+                ENDPOINT, f"http://127.0.0.1:{held.getsockname()[1]}"
+            )
         words = ["call"] * (CALLS_IN_OUTAGE // CALLS_PER_OUTAGE_TURN)
         results = take_turns(python, "outage", sink, variables, words)
     print(f"Wall time of {CALLS_IN_OUTAGE:,} captured calls, and the rise in peak memory after so many:")
