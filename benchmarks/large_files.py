@@ -44,11 +44,6 @@ def message_list(run: int) -> Json:
     return {"task_id": run // 4, "reward": run % 3 // 2, **body(history(12, 130))}
 
 
-def simulation(run: int) -> Json:
-    outcome = {"termination_reason": "user_stop", "reward_info": {"reward": run % 3 // 2}}
-    return {"id": f"run-{run}", "task_id": run // 4, **outcome, "messages": history(12, 130)[1:]}
-
-
 def sample(run: int) -> Json:
     messages = history(12, 800)
     for call in (call for message in messages for call in message.get("tool_calls", ())):
@@ -129,16 +124,10 @@ def write(path: Path, found: Iterator[bytes], around: Json | None) -> None:
         file.write(end)
 
 
-INFO = {
-    "agent_info": {"llm": "gpt-4o", "llm_args": {"temperature": 0}},
-    "environment_info": {"policy": text(800)},
-}
 FILES: dict[str, tuple[Callable[[int], Json], Json | None, list[str]]] = {
     "message-lists.jsonl": (message_list, None, ["analyze", "passk"]),
-    "requests.jsonl": (lambda run: body(history(12, 400)), None, ["analyze"]),
     "otlp.jsonl": (otlp_request, None, ["analyze"]),
     "jaeger.json": (jaeger_trace, {"data": ["ITEMS"]}, ["analyze"]),
-    "tau2-bench.json": (simulation, {"info": INFO, "simulations": ["ITEMS"]}, ["analyze", "passk"]),
     "promptfoo.json": (promptfoo_result, {"results": {"results": ["ITEMS"]}}, ["passk"]),
     "inspect.eval": (sample, {"eval": {"task": "t", "model": "gpt-4o"}, "plan": {}}, ["analyze", "passk"]),
 }
