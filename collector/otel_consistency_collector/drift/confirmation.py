@@ -17,6 +17,7 @@ from .findings import changed_probe, note_on
 from .watch_replayer import WatchReplayer, each_of
 
 _AT_A_TIME = 8  # A batch takes this part of the tokens left, so that costly steps are weighed one by one.
+_FEWEST_FOR_RATES = 5  # Steps. The flip rate of fewer says nothing of the agent.
 
 
 @dataclass(slots=True)
@@ -73,6 +74,7 @@ class Confirmation:
             for each in self._replayed
             for before, after in [each.sides(each.answers.decisions)]
         ]
+        periods = periods if len(periods) >= _FEWEST_FOR_RATES else []
         change.flip_before = change_summary.mean_flip_rate([before for before, _ in periods])
         change.flip_after = change_summary.mean_flip_rate([after for _, after in periods])
         change.raised_flips = change_summary.raised_flips(periods)

@@ -71,7 +71,8 @@ class Watch:
             else "It can't see a doubling of flips.",
         ]
         if 0 < self.funded < 1:
-            said.append(f"A budget {1 / self.funded:,.1f} times as large would fund it fully.")
+            times = f"{1 / self.funded:,.{int(self.funded > 0.1)}f}"
+            said.append(f"At this `--probe-interval`, it needs about {times} times the budget.")
         return " ".join(said)
 
 
