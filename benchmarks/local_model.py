@@ -29,15 +29,13 @@ EXAMPLE = ROOT / "examples/local_model"
 PORT = free_port()
 URL = f"http://127.0.0.1:{PORT}/v1"
 PATIENCE = 3600
-PROBES, PASSES = 12, 3  # The passes after each restart.
-# A slot for each probe keeps its prompt cached, which makes a pass several times quicker.
-SLOTS = ("--parallel", "16", "--ctx-size", "8192", "--slot-prompt-similarity", "0.98")
+PASSES = 2  # After each restart.
 
 
 @contextmanager
-def model(folder: Path, weights: str, *options: str) -> Iterator[None]:
+def model(folder: Path, weights: str) -> Iterator[None]:
     with running(
-        [EXAMPLE / "model.sh", folder, weights, PORT, *options],
+        [EXAMPLE / "model.sh", folder, weights, PORT],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     ):
@@ -76,9 +74,15 @@ def flips(folder: Path, work: Path) -> None:
 
 
 def swap(folder: Path, work: Path) -> None:
-    """Each restart begins from the same store, as it was after the first pass."""
-    options = {"replay_url": URL, "probes": PROBES, "tokens_per_hour": 100_000, "judge": False}
-    with model(folder, "Q8_0", *SLOTS):
+    """Each restart begins from the same store, as it was after the first pass. Probes play no part."""
+    options = {
+        "replay_url": URL,
+        "probes": 1,
+        "replay_concurrency": 1,
+        "tokens_per_hour": 100_000,
+        "judge": False,
+    }
+    with model(folder, "Q8_0"):
         with serving(data_dir=work / "first", **options) as served:
             run_agent(served, 0)
         with serving(data_dir=work / "first", probe_interval=3600, **options) as served:
@@ -88,7 +92,7 @@ def swap(folder: Path, work: Path) -> None:
     for weights in ("Q4_0", "Q5_1", "Q8_0"):
         data_dir = shutil.copytree(work / "first", work / weights / "store")
         with (
-            model(folder, weights, *SLOTS),
+            model(folder, weights),
             serving(data_dir=data_dir, probe_interval=1, **options) as served,
             paging(work / weights, served.url) as (_, alerts),
         ):
