@@ -76,7 +76,7 @@ def read_settings(redact: Redact | None) -> Settings:
         )
     except _BadSetting as problem:
         log.error("otel-consistency: %s. No request is captured until that is put right.", problem)
-        return Settings(endpoint=endpoint)
+        return Settings(endpoint=endpoint, http_hooks=not _variable(HTTP_HOOKS))
 
 
 def _variable(name: str) -> str:

@@ -27,6 +27,8 @@ def redacted(value: Any, hook: Redact, name: str = "", *, is_data: bool = False)
         for key in "logprobs", "logprobsResult":
             if isinstance(cleaned.get(key), dict | list) and cleaned != value:
                 cleaned[key] = None  # They spell the text out again, in pieces that no hook would know.
+        if "done" in cleaned and isinstance(cleaned.get("context"), list):
+            cleaned["context"] = None  # Ollama's tokens of the prompt and the reply.
         return cleaned
     return value
 

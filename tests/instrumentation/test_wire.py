@@ -17,7 +17,7 @@ import requests
 import urllib3
 
 from otel_consistency import run
-from otel_consistency._hooks.wire import retries
+from otel_consistency._hooks.wire import call, retries
 from tests.instrumentation.replies import Chat, Converse, Gemini, MessagesOnBedrock, Ollama, frame
 from tests.instrumentation.servers import Answer
 from tests.support.processes import eventually, free_port
@@ -116,10 +116,15 @@ async def test_a_stream_is_unchanged_and_recorded_as_a_whole_reply(
     sent = gzip.compress(sent) if encoding else sent
     pieces = [sent[start : start + 97] for start in range(0, len(sent), 97)]
     provider.script = [Answer(pieces, headers={"content-encoding": encoding} if encoding else {})] * 2
-    call = library, f"{provider.url}/sk-secret{route}?key=sk-secret", body, {"authorization": "sk-secret"}
-    without = await post(*call)
+    arguments = (
+        library,
+        f"{provider.url}/sk-secret{route}?key=sk-secret",
+        body,
+        {"authorization": "sk-secret"},
+    )
+    without = await post(*arguments)
     instrument()
-    assert await post(*call) == without
+    assert await post(*arguments) == without
 
     before, after = provider.requests
     [step] = steps()
@@ -221,7 +226,7 @@ async def test_chunks_are_not_held_back_and_a_stream_left_early_ends(library, pr
 
 def test_a_response_that_is_forgotten_ends_its_step(provider, instrument, steps):
     instrument()
-    requests.post(f"{provider.url}/api/chat", json=CHAT, stream=True)
+    requests.post(f"{provider.url}/chat/completions", json=CHAT, stream=True)
     gc.collect()
     assert [step[PARTIAL] for step in steps()] == [True]
 
@@ -308,7 +313,9 @@ async def test_other_traffic_is_never_recorded(library, provider, instrument, en
         ("/chat/completions", b"\xff<xml>"),
         ("/chat/completions", b"[" * 100_000),
     ]
-    provider.script = [Answer(b'{"reply": "ok"}')] * len(others)
+    provider.script = [Answer(b'{"reply": "ok"}')] * len(others) + [Answer(b"{}", 500)]
+    others.append(("/api/chat", CHAT))
+    call._ollama_servers.clear()  # An earlier test's may have had this port.
     instrument()
     for path, body in others:
         await post(library, provider.url + path, body)
@@ -407,3 +414,20 @@ def test_a_call_that_failed_for_a_malformed_tool_call_has_that_code(provider, in
     ):
         client.chat.completions.create(**CHAT)
     assert [(step["error.type"], step.request) for step in steps()] == [("tool_use_failed", CHAT)] * 2
+
+
+def test_a_step_has_the_parent_of_its_request_wherever_its_reply_is_read(provider, app, instrument, steps):
+    instrument(tracer_provider=app.provider)
+    with app.tracer.start_as_current_span("asking") as parent:
+        response = requests.post(f"{provider.url}/api/chat", json=CHAT, stream=True)
+    with app.tracer.start_as_current_span("reading"):
+        assert response.content
+    assert int.from_bytes(steps()[0].raw.parent_span_id) == parent.context.span_id
+
+
+def test_ollamas_tokens_of_the_prompt_do_not_get_past_a_redaction_hook(provider, instrument, steps):
+    provider.script = [Answer(b'{"response": "Yes", "done": true, "context": [1, 2]}')]
+    instrument(redact=lambda text: text.replace("Ann", "[name]"))
+    requests.post(f"{provider.url}/api/generate", json={"model": "model", "prompt": "I am Ann"})
+    [step] = steps()
+    assert (step.request["prompt"], step.response["context"]) == ("I am [name]", None)

@@ -1,11 +1,12 @@
 """A model call that was seen at the wire."""
 
-import contextvars
 import json
 import time
 from contextlib import suppress
 from dataclasses import replace
 from types import TracebackType
+
+from opentelemetry import context
 
 from ... import _attributes as names
 from ... import _scope
@@ -23,6 +24,9 @@ _COMPRESSED = (b"\x1f\x8b", b"\x78")  # How gzip and zlib begin, and no JSON doe
 _UNSUPPORTED = "that API can't be replayed. Use one that docs/instrumentation.md lists."
 _UNREADABLE = "their body is sent from a file or a generator. Pass it as bytes."
 
+_OLLAMA_PORT = 11434
+
+_ollama_servers: set[tuple[str, int]] = set()  # Those that have answered as Ollama does.
 _recording = suppress_and_log("record a model call")
 
 
@@ -60,7 +64,7 @@ class Call:
         self._scope = scope = _scope.current()
         if scope.invocation:  # As things stand now: by the end of a stream, the framework may have moved on.
             self._scope = replace(scope, tags=dict(scope.tags), site=scope.site_of(api, body))
-        self._context = contextvars.copy_context()
+        self._context = context.get_current()
         self._key = retries.key(request, scope)
         self._started = retries.resume(self._key) or time.time_ns()
 
@@ -80,12 +84,16 @@ class Call:
 
     def end(self, response: bytes | None, error: str = "") -> None:
         """`error` is an exception's type, or the status of a reply that is no success."""
-        if response and self._api in (ollama, ollama_generate) and not _is_ollamas(response):
+        if self._api in (ollama, ollama_generate) and not _is_ollama(self.request, response):
             return
         ended = time.time_ns()
 
         def record() -> None:
-            self._context.run(self._record, response, error, ended)
+            token = context.attach(self._context)  # The call's parent span, wherever the call has ended.
+            try:
+                self._record(response, error, ended)
+            finally:
+                context.detach(token)
 
         if retries.may_follow(error):
             retries.hold(self._key, self._started, len(self.request.content or b""), record)
@@ -113,6 +121,10 @@ class Call:
         step.end(response, error, ended)
 
 
-def _is_ollamas(response: bytes) -> bool:
+def _is_ollama(request: Request, response: bytes | None) -> bool:
     """Many an app has a route of its own called /api/chat, and sends it a model and messages."""
-    return b'"done"' in response or response.startswith(b'{"error"')
+    server = request.host, request.port
+    if response and b'"done"' in response:
+        _ollama_servers.add(server)
+        return True
+    return request.port == _OLLAMA_PORT or server in _ollama_servers
