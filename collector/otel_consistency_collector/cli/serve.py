@@ -6,6 +6,7 @@ import logging
 
 import click
 
+from ..reports.terminal import printable
 from ..service.processor import Processor, running
 from ..settings import Settings
 from .options import with_settings
@@ -28,6 +29,7 @@ async def _serve(settings: Settings) -> None:
     stop = stop_signal()
     async with running(settings) as processor:
         click.echo(_banner(processor))
+        click.echo(await _budget(processor))
         # Parsing makes many short-lived objects, and each collection would walk the modules too.
         gc.freeze()
         gc.set_threshold(20_000)
@@ -35,14 +37,15 @@ async def _serve(settings: Settings) -> None:
         click.echo("Stopping.")
 
 
+async def _budget(processor: Processor) -> str:
+    said = await processor.components.outlook.get()
+    lines = (printable(f"{each.text} {each.fix}".strip(), 1000) for each in said)
+    return "\n".join(f"{'' if index else 'Budget':<10} {line}" for index, line in enumerate(lines))
+
+
 def _banner(processor: Processor) -> str:
     settings, endpoints = processor.components.settings, processor.components.replayer.endpoints
     scheme = "https" if settings.tls_cert else "http"
-    hourly, daily = settings.tokens_per_hour, 24 * settings.tokens_per_hour
-    budget = f"{hourly:,.0f} tokens an hour, from a bucket of {daily:,.0f}, full at first"
-    if settings.prices:
-        dearest = max(max(price.input, price.output) for price in settings.prices.values())
-        budget += f" (at the dearest price, {daily * dearest / 1e6:,.2f} a day)"
     hosts = ", ".join(dict.fromkeys(endpoint.host for endpoint in endpoints))
     replay = (
         f"k={settings.k}, for up to {settings.sample_rate * 100:g}% of runs, at {hosts}"
@@ -57,6 +60,5 @@ def _banner(processor: Processor) -> str:
         f"prompts are kept for {settings.content_days:g} days, "
         f"those of probes for {settings.probe_max_age_days:g}",
         "Replay": replay,
-        "Budget": budget,
     }
     return "\n".join(f"{name:<10} {text}" for name, text in lines.items())

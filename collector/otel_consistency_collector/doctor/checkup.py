@@ -5,18 +5,18 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 
-from ..budget import Budget, MemoryBucket, StoredBucket
+from ..budget import Budget, MemoryBucket, StoredBucket, as_served
 from ..judge.status import stored_results
 from ..metrics import operations
 from ..model import InputError, Unavailable
+from ..outlook import Stored
 from ..replay import Replayer, routing
 from ..settings import ReplaySettings, Settings
 from ..store import Store, open_store
 from ..store.engines.sqlite import FILE_NAME
 from ..store.tables.labels import Labels
-from . import calls, judges, listening, server, spans, traffic
+from . import calls, cost, judges, listening, server, spans, traffic
 from .agent import AgentRun
-from .cost import Forecast
 from .counts import Counts
 from .endpoints import EndpointCheck
 from .finding import Finding, Status
@@ -48,6 +48,7 @@ async def examine(
         store = _open(settings, findings)
         if store:
             stack.callback(store.close)
+            settings = await store.reading(as_served, settings)
         seen = traffic.of_counts(page) if page else None
         if agent:
             seen = await listening.listen_to(settings, agent)
@@ -80,19 +81,31 @@ async def examine(
             findings += judges.findings(settings, results) if replayer.endpoints or exam else []
         if agent and seen:
             findings[place:place] = calls.findings(agent, seen, replayer)
-        return [*findings, *Forecast(settings, replayer).findings(seen, steps_per_day)]
+        stored = await store.reading(Stored.read, settings.k) if store and not (listen or agent) else None
+        findings += cost.findings(
+            settings, replayer, traffic=seen, stored=stored, steps_per_day=steps_per_day
+        )
+        return findings
 
 
 def _as_served(settings: Settings, page: Counts | None) -> tuple[Settings, list[Finding]]:
     """The running server's budget wins. Reserving under a smaller one would drain its bucket."""
     rate = page.gauge(operations.BUDGET_RATE) if page else None
-    if rate is None or math.isclose(rate, settings.tokens_per_hour):
+    if page is None or rate is None:
         return settings, []
-    message = f"The server's budget of {rate:,.0f} tokens an hour differs from these options, and is used."
+    if (money := page.gauge(operations.SPEND_LIMIT)) is not None:
+        # The rate in tokens may then stand for the money, so it says nothing of the option.
+        served, text = {"spend_per_day": money}, f"{money:g} a day"
+        is_same = money == settings.spend_per_day
+    else:
+        served, text = {"tokens_per_hour": rate}, f"{rate:,.0f} tokens an hour"
+        is_same = math.isclose(rate, settings.tokens_per_hour) and settings.spend_per_day is None
+    if is_same:
+        return settings, []
+    message = f"The server's budget of {text} differs from these options, and is used."
     fix = "Give `doctor` the options, variables or --config that `serve` has."
-    return settings.model_copy(update={"tokens_per_hour": rate}), [
-        Finding("options", Status.WARN, message, fix)
-    ]
+    served_settings = settings.model_copy(update={"spend_per_day": None, **served})
+    return served_settings, [Finding("options", Status.WARN, message, fix)]
 
 
 def _open(settings: Settings, findings: list[Finding]) -> Store | None:

@@ -43,5 +43,9 @@ class Counts:
     def total(self, metric: Metric, **wanted: str) -> int:
         return self.by(metric, **wanted).total()
 
+    def amount(self, metric: Metric) -> float:
+        """The total of a counter that is no count."""
+        return sum(value for (name, _), value in self.series.items() if name == metric.name)
+
     def gauge(self, metric: Metric) -> float | None:
         return self.series.get((metric.name, ()))

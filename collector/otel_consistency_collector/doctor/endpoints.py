@@ -12,11 +12,12 @@ from .. import providers
 from ..budget import Budget
 from ..metrics import steps as metrics
 from ..model import UNKNOWN_UPSTREAM, Api, Request, Skip, Upstream
+from ..outlook import Sample
 from ..providers import directory
 from ..replay import Endpoint, Replayed, Replayer, Wait, WaitCause, routing
 from ..reports.terminal import counted
 from .finding import Finding, Status
-from .traffic import Sample, Traffic
+from .traffic import Traffic
 
 MODELS_PER_ENDPOINT = 3
 PATIENCE_SECONDS = 60

@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..metrics import steps as metrics
-from ..model import Decision, Request, Skip
+from ..model import Request, Skip
+from ..outlook import STEPS_READ, Sample
 from ..store import Transaction
 from ..store.queries import status
 from ..store.tables import steps
@@ -12,16 +13,7 @@ from ..store.tables.steps import Step
 from .counts import Counts
 
 DAY = 86_400
-STEPS_READ = 500
 SAMPLING = (Skip.NOT_SAMPLED, Skip.BUDGET, Skip.OWN_REPLAY)  # These say nothing of the step itself.
-
-
-@dataclass(frozen=True, slots=True)
-class Sample:
-    service: str
-    request: Request
-    output_tokens: int
-    live: Decision | None
 
 
 @dataclass(slots=True)

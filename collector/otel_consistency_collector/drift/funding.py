@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median_low
 
-from ..budget import StoredBucket
 from ..estimate import change_confirmation
 from ..estimate.change import PASSES_A_DAY
 from ..estimate.change_confirmation import RESTED
@@ -22,7 +21,7 @@ _STEADY = 0.6  # The stability of a step that has an answer to lose.
 
 
 def funding_of(
-    watch: Watch, check: Check | None, settings: Settings, bucket: StoredBucket, watches: int
+    watch: Watch, check: Check | None, settings: Settings, capacity: float, watches: int
 ) -> Funding:
     """Watches share the refill. A change seldom comes to two at once, so each counts on the whole reserve."""
     usual = CANARY_TOKENS if settings.canaries else 0
@@ -31,8 +30,8 @@ def funding_of(
         output_tokens=watch.output_tokens,
         k=settings.k,
         honours_n=bool(watch.honours_n),
-        tokens_per_hour=bucket.per_hour / max(watches, 1),
-        capacity=bucket.capacity,
+        tokens_per_hour=capacity / 24 / max(watches, 1),
+        capacity=capacity,
         probe_interval=settings.probe_interval,
         probes=settings.probes,
         canary_tokens=check.canary_tokens if check and settings.canaries else usual,
@@ -93,9 +92,15 @@ def note_outlook(
     }
     watch.can_confirm = len(steady) >= max(change_confirmation.fewest_steps(funding.k, rested), 2)
     watch.least_tokens, watch.reserve = tokens_to_confirm(funding, rested), funding.probe_floor
-    needed, was_funded = outlook(funding).tokens_per_hour_needed, watch.funded >= 1
-    found = outlook(replace(funding, steps=max(watch.steps, len(held))))
+    was_funded = watch.funded >= 1
+    note_sight(watch, funding, steps=max(watch.steps, len(held)))
+    if was_funded and watch.funded < 1:
+        _log.warning("The watch of %r is underfunded. %s", watch.model[:80], watch.outlook)
+
+
+def note_sight(watch: Watch, funding: Funding, *, steps: int) -> None:
+    """Bring up to date what the watch can see, where it has that many steps to take probes from."""
+    needed = outlook(funding).tokens_per_hour_needed
+    found = outlook(replace(funding, steps=steps))
     watch.funded = float(f"{funding.tokens_per_hour / needed:.2g}") if needed else 1
     watch.changed_share, watch.doubling_passes = found.changed_share, found.doubling_passes
-    if was_funded and needed:
-        _log.warning("The watch of %r is underfunded. %s", watch.model[:80], watch.outlook)

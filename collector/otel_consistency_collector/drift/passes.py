@@ -87,7 +87,7 @@ class Prober:
         states = probes.states(tx)
         if (state := next((each for each in states if each.watch.id == self._watch), None)) is None:
             return None
-        funding = funding_of(state.watch, state.check, self._settings, self._bucket, len(states))
+        funding = funding_of(state.watch, state.check, self._settings, self._bucket.capacity, len(states))
         return state.watch, state.check or Check(watch=self._watch), funding, tx.now
 
     def _load(self, tx: Transaction, began: float, funding: Funding) -> _Pass:

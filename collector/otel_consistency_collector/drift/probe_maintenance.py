@@ -51,7 +51,7 @@ def refresh_probes(
         before, endpoint, own = replace(watch), replayer.endpoint(watch.endpoint), offers.get(key, ())
         note_traffic(watch, own, avoids_n=not endpoint or replayer.avoids_n(endpoint, watch.model))
         check = canaries.check_of(tx, watch.id)
-        funding = funding_of(watch, check, settings, bucket, len(watches))
+        funding = funding_of(watch, check, settings, bucket.capacity, len(watches))
         _refresh(tx, settings, watch, own, funding)
         note_outlook(watch, check, funding, own, probes.of_watch(tx, watch.id))
         if watch != before:

@@ -131,5 +131,5 @@ class Schedule:
             return min(watch.scored + _LULL, latest) - tx.now if is_early else 0
         if watch.pass_began > tx.now:  # The clock was set back.
             return 0
-        funding = funding_of(watch, state.check, self._settings, self._bucket, len(states))
+        funding = funding_of(watch, state.check, self._settings, self._bucket.capacity, len(states))
         return watch.pass_began + funding.interval_at(self._bucket.level(tx)) - tx.now

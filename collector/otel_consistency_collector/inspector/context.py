@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..guidelines import Generator, Verifier
+from ..outlook import StoredOutlook
 from ..settings import Settings
 from ..store import Store
 from .figures import Figures
@@ -14,6 +15,7 @@ class ViewContext:
     store: Store
     settings: Settings
     has_endpoints: bool
+    outlook: StoredOutlook
     generator: Generator
     verifier: Verifier
     figures: Figures

@@ -15,6 +15,7 @@ from aiohttp.typedefs import Handler
 from ..access import token_matches
 from ..guidelines import Generator, Verifier
 from ..model import InputError, Unavailable
+from ..outlook import StoredOutlook
 from ..periodic import run_periodically
 from ..settings import Settings
 from ..store import Store
@@ -40,6 +41,7 @@ def install(
     store: Store,
     settings: Settings,
     has_endpoints: bool,
+    outlook: StoredOutlook,
     generator: Generator,
     verifier: Verifier,
 ) -> None:
@@ -48,6 +50,7 @@ def install(
         store=store,
         settings=settings,
         has_endpoints=has_endpoints,
+        outlook=outlook,
         generator=generator,
         verifier=verifier,
         figures=Figures(store, settings),

@@ -15,6 +15,7 @@ from ..drift import Schedule
 from ..guidelines import Generator, Matcher, Verifier, matcher_for
 from ..judge import Judge, StoredExamResults
 from ..model import Unavailable
+from ..outlook import StoredOutlook
 from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store, open_store
@@ -50,6 +51,10 @@ class Components:
             replayer=self.replayer,
             budget=budget,
         )
+
+    @cached_property
+    def outlook(self) -> StoredOutlook:
+        return StoredOutlook(self.store, self.settings, self.replayer)
 
     @cached_property
     def retention(self) -> Retention:

@@ -116,6 +116,7 @@ def _http_app(components: Components, gauges: Gauges, exemplars: Exemplars) -> w
         store=components.store,
         settings=components.settings,
         has_endpoints=bool(components.replayer.endpoints),
+        outlook=components.outlook,
         generator=components.generator,
         verifier=components.verifier,
     )

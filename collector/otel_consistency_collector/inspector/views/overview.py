@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...judge.status import JudgeStatus, stored_results, who_judges
@@ -85,6 +85,13 @@ class Coverage:
 
 
 @dataclass(frozen=True, slots=True)
+class BudgetNote:
+    text: str
+    fix: str
+    is_gap: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Overview:
     as_of: float | None  # Of `totals`, `sites` and `trend`, which on a large store are kept for a while.
     totals: Totals
@@ -98,6 +105,7 @@ class Overview:
     judges: list[JudgeStatus]
     advice: list[str]  # What to turn on.
     choices: dict[str, list[str]]  # The services, agents and models that have scores.
+    budget: Sequence[BudgetNote] = ()  # What it buys, whatever the filters.
 
 
 def totals_of(rows: Sequence[ScoreSums]) -> Totals:
@@ -127,7 +135,9 @@ async def overview(context: ViewContext, query: OverviewQuery) -> Overview:
     sums = await context.figures.sums[query.window].get()
     owner = OfAgent(service=query.service, agent=query.agent)
     reports = await reliability(context, owner) if query.mode is Mode.FAITHFUL else None
-    return await context.store.reading(_overview, context, query, sums, reports)
+    view = await context.store.reading(_overview, context, query, sums, reports)
+    said = await context.outlook.get()
+    return replace(view, budget=[BudgetNote(each.text, each.fix, each.is_gap) for each in said])
 
 
 def _overview(

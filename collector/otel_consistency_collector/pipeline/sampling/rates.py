@@ -25,6 +25,10 @@ _SPARE_RUNS = 200
 _NEWCOMER_WEIGHT = 0.25  # With which what is held back resists a service that has had little.
 
 
+def with_spare_runs(rate: float, runs_per_hour: float) -> float:
+    return rate + _SPARE_RUNS / max(runs_per_hour, 1)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Share:
     """What one service may do."""
@@ -157,7 +161,7 @@ class Sampler:
         shares = {}
         for (service, each), stock, flow in zip(traffic.items(), stocks, flows, strict=True):
             rate, so_far = rates[service], each.demand.ended.runs + each.open_runs
-            kept_rate = min(most, rate + _SPARE_RUNS / max(each.runs_per_hour or so_far, 1))
+            kept_rate = min(most, with_spare_runs(rate, each.runs_per_hour or so_far))
             funded = rare_sites.fund(sites[service], days=each.demand.days, rate=rate, kept_rate=kept_rate)
             shares[service] = Share(
                 rate=rate * (1 - funded.share),

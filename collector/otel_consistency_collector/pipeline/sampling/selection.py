@@ -34,6 +34,7 @@ class Selection:
         self._load: Load = sampler.load(tx)  # With these runs still open, and their sites known.
         known = demand.of_services(tx)
         self._demands = {name: known.get(name) or Demand(name, tx.now, tx.now) for name in services}
+        # For extra steps. The rate has left room for them, so a lucky draw of runs does not come off it.
         self._free = defaultdict(float, {name: share.free for name, share in self._load.shares.items()})
 
     def choose(self) -> dict[Run, list[Step]]:
@@ -99,6 +100,7 @@ class Selection:
             fits = cost <= min(self._free[run.service], self._limit - run.queued)
             if fits and self._key(run, step) in short:
                 chosen += self._take(run, [step], weight=0)
+                self._free[run.service] -= cost
         return chosen
 
     def _take(self, run: Run, steps: list[Step], *, weight: float) -> list[Step]:
@@ -106,6 +108,5 @@ class Selection:
             step.weight = weight
             self._sites[self._key(run, step)].queued += 1
             self._demands[run.service].queued += step.cost
-            run.queued += (cost := self._correction(run) * step.cost)
-            self._free[run.service] -= cost
+            run.queued += self._correction(run) * step.cost
         return steps

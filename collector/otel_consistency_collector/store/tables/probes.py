@@ -59,7 +59,7 @@ class Watch:
     doubling_passes: int | None = None  # In how many a doubling of flips is seen.
 
     @property
-    def outlook(self) -> str:
+    def sight(self) -> str:
         """What it can see, in words."""
         share, passes = self.changed_share, self.doubling_passes
         said = [
@@ -70,10 +70,15 @@ class Watch:
             if passes
             else "It can't see a doubling of flips.",
         ]
+        return " ".join(said)
+
+    @property
+    def outlook(self) -> str:
+        """The same, with what would mend it."""
         if 0 < self.funded < 1:
             times = f"{1 / self.funded:,.{int(self.funded > 0.1)}f}"
-            said.append(f"At this `--probe-interval`, it needs about {times} times the budget.")
-        return " ".join(said)
+            return f"{self.sight} At this `--probe-interval`, it needs about {times} times the budget."
+        return self.sight
 
 
 @dataclass(slots=True, kw_only=True)
