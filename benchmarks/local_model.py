@@ -30,12 +30,13 @@ PORT = free_port()
 URL = f"http://127.0.0.1:{PORT}/v1"
 PATIENCE = 3600
 PASSES = 2  # After each restart.
+ONE_SLOT = ("--parallel", "1")  # Every further slot would read the long prompts again.
 
 
 @contextmanager
-def model(folder: Path, weights: str) -> Iterator[None]:
+def model(folder: Path, weights: str, *options: str) -> Iterator[None]:
     with running(
-        [EXAMPLE / "model.sh", folder, weights, PORT],
+        [EXAMPLE / "model.sh", folder, weights, PORT, *options],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     ):
@@ -82,7 +83,7 @@ def swap(folder: Path, work: Path) -> None:
         "tokens_per_hour": 100_000,
         "judge": False,
     }
-    with model(folder, "Q8_0"):
+    with model(folder, "Q8_0", *ONE_SLOT):
         with serving(data_dir=work / "first", **options) as served:
             run_agent(served, 0)
         with serving(data_dir=work / "first", probe_interval=3600, **options) as served:
@@ -92,7 +93,7 @@ def swap(folder: Path, work: Path) -> None:
     for weights in ("Q4_0", "Q5_1", "Q8_0"):
         data_dir = shutil.copytree(work / "first", work / weights / "store")
         with (
-            model(folder, weights),
+            model(folder, weights, *ONE_SLOT),
             serving(data_dir=data_dir, probe_interval=1, **options) as served,
             paging(work / weights, served.url) as (_, alerts),
         ):
