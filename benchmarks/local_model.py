@@ -44,7 +44,7 @@ def model(folder: Path, weights: str, *options: str) -> Iterator[None]:
         yield
 
 
-def run_agent(served: Any, temperature: float) -> None:
+def run_agent(served: Any, temperature: float, *options: str) -> None:
     variables = clean_environment(
         OTEL_CONSISTENCY_ENDPOINT=served.otlp,
         OTEL_SERVICE_NAME="bike-shop",
@@ -52,7 +52,9 @@ def run_agent(served: Any, temperature: float) -> None:
     )
     launcher = Path(sys.executable).with_name("opentelemetry-instrument")
     command = [str(launcher), sys.executable, "agent.py", f"--url={URL}", f"--temperature={temperature}"]
-    said = subprocess.run(command, cwd=EXAMPLE, env=variables, check=True, capture_output=True, text=True)
+    said = subprocess.run(
+        [*command, *options], cwd=EXAMPLE, env=variables, check=True, capture_output=True, text=True
+    )
     print(said.stdout.splitlines()[-1], flush=True)
     served.until(lambda now: not now.sum("queue_depth"), PATIENCE)
 
@@ -85,7 +87,7 @@ def swap(folder: Path, work: Path) -> None:
     }
     with model(folder, "Q8_0", *ONE_SLOT):
         with serving(data_dir=work / "first", **options) as served:
-            run_agent(served, 0)
+            run_agent(served, 0, "--tickets=5")
         with serving(data_dir=work / "first", probe_interval=3600, **options) as served:
             now = served.until(lambda now: now.sum("probe_last_pass_timestamp_seconds"), PATIENCE)
     figures = {name: now.sum(name) for name in ("steps_scored_total", "watch_armed", "canaries")}

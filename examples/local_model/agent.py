@@ -31,9 +31,11 @@ def main() -> None:
     parser.add_argument("--url", default="http://127.0.0.1:8080/v1", help="llama.cpp's base URL")
     parser.add_argument("--temperature", type=float, default=0.7)
     parser.add_argument("--repeats", type=int, default=1, help="runs of each ticket")
+    parser.add_argument("--tickets", type=int, help="how many to handle; all by default")
     options = parser.parse_args()
     client = OpenAI(base_url=options.url, api_key="none")
-    results = [solve(client, ticket, temperature=options.temperature) for ticket in TICKETS * options.repeats]
+    tickets = TICKETS[: options.tickets] * options.repeats
+    results = [solve(client, ticket, temperature=options.temperature) for ticket in tickets]
     print(f"{sum(results)} of {len(results)} runs passed")
 
 
