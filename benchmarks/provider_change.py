@@ -1,6 +1,6 @@
 """How soon probes alarm, and how often the whole watch pages falsely, on simulated answers.
 
-    python benchmarks/provider_change.py [--trials 60] [--years 5] [--only TEXT]
+    python benchmarks/provider_change.py [--trials 30] [--years 5] [--only TEXT]
 
 The histories, the tests and the rules for extra passes and confirmations are those that `serve` runs.
 There is no store and no budget here, so that years can be simulated. benchmarks/watch.py has both.
@@ -334,7 +334,7 @@ def quiet_rows(only: str, years: int) -> Iterator[tuple[str, bool]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--trials", type=int, default=60, help="for each change; 0 leaves them out")
+    parser.add_argument("--trials", type=int, default=30, help="for each change; 0 leaves them out")
     parser.add_argument("--years", type=int, default=5, help="for each quiet world; 0 leaves them out")
     parser.add_argument("--only", default="", help="the cases whose name holds this text")
     options = parser.parse_args()
