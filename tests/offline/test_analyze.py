@@ -205,3 +205,14 @@ def test_what_may_mislead_is_told_before_any_replay(second, options, notice):
 def test_the_api_checks_what_the_flags_check(provider, runs, options):
     with pytest.raises(InputError, match=next(iter(options))):
         analyze(runs, replay_url=provider.url, **options)
+
+
+@pytest.mark.parametrize("fields", [{}, {"run_id": "r"}, {"task_id": "t"}])
+def test_a_gate_sees_the_last_request_of_what_may_be_a_saved_request(provider, tmp_path, fields):
+    path = write_lines(tmp_path / "requests", conversation(1, **fields))
+    result = invoke("analyze", path, "--replay-url", provider.url, "--fail-under", 0.5, "--json")
+    (run,) = json.loads(result.stdout)["runs"]
+    assert (result.exit_code, run["score"], run["last_request"]["stability"]) == (1, 1, 0.4)
+    gated, ungated = (analyze(path, replay_url=provider.url, gated=each) for each in (True, False))
+    assert not gated.passes(1) and "last request at 0.40" in str(gated)
+    assert ungated.spent.replays == 1 and "only for a gate" in ungated.recording.notices[0]

@@ -94,7 +94,7 @@ def command(
         if not recording.has_steps:
             raise InputError(f"There is no model call to replay in {', '.join(files)}.")
         with Progress(sys.stderr) as progress:
-            plan = Plan(recording, settings, mode, progress.update)
+            plan = Plan(recording, settings, mode, progress.update, gated=fail_under is not None)
         if dry_run:
             sys.exit(_dry_run(plan, as_json, gated=fail_under is not None))
         with Progress(sys.stderr) as progress:

@@ -11,7 +11,7 @@ from ..estimate import Method, Reliability, reliability
 from ..files import distinct
 from ..model import InputError, Json, RunRecord
 from ..offline.progress import Progress
-from ..offline.readers.outcome_table import Layout, Outcomes, read_outcomes
+from ..offline.readers.outcome_table import Layout, Outcomes, distinct_runs, read_outcomes
 from ..offline.readers.unknown import listed
 from ..reports.pass_k_chart import pass_k_chart
 from ..reports.terminal import counted, printable
@@ -84,12 +84,15 @@ def command(
     layout = Layout(task_column, outcome_column, success, where)
     with Progress(sys.stderr) as progress:
         tables = [read_outcomes(file, layout, encoding, progress.update) for file in distinct(files)]
-    runs = [run for table in tables for run in table.runs]
+    runs_of_files = distinct_runs(tables)
+    runs = [run for own in runs_of_files for run in own]
     notes = [
         note if count == 1 else f"{note} ({count:,} files)"
         for note, count in Counter(note for table in tables for note in table.notes).items()
     ]
-    files_of_task = Counter(task for table in tables for task in {run.task_id for run in table.runs})
+    if copies := sum(len(table.runs) for table in tables) - len(runs):
+        notes.append(f"Left out {counted(copies, 'run')} that an earlier file has too, with the same id.")
+    files_of_task = Counter(task for own in runs_of_files for task in {run.task_id for run in own})
     if pooled := sum(count > 1 for count in files_of_task.values()):
         notes.append(f"Pooled the runs of {counted(pooled, 'task')} that several files name.")
     problems = [problem for table in tables for problem in table.problems]

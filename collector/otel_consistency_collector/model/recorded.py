@@ -28,6 +28,7 @@ class Run:
     facts: RunRecord  # Its task, outcome and errors. What replay finds is added later.
     service: str = ""
     agent: str = ""
+    last_request: Step | None = None  # All its messages, where the record may be a saved request instead.
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,7 +92,11 @@ def _card(
         return tuple(_result(at + 1, step, result, of_mode, settings) for at, step, result in found if result)
 
     stressed = steps(Mode.STRESS) if mode is Mode.FAITHFUL else ()
-    return ScoreCard(run, mode, steps(mode), ScoreCard(run, Mode.STRESS, stressed) if stressed else None)
+    stress = ScoreCard(run, Mode.STRESS, stressed) if stressed else None
+    last_request = None
+    if run.last_request and (result := results.get((index, len(run.steps), mode))):
+        last_request = _result(len(run.steps) + 1, run.last_request, result, mode, settings)
+    return ScoreCard(run, mode, steps(mode), stress, last_request)
 
 
 def _result(number: int, step: Step, result: Scored | Skip, mode: Mode, settings: Settings) -> StepResult:

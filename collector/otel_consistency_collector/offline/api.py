@@ -61,13 +61,15 @@ def analyze(
     encoding: str | None = None,
     token_limit: int | None = None,
     fresh: bool = False,
+    gated: bool = False,
     progress: bool = False,
     **options: Any,
 ) -> Analysis:
     """As `otel-consistency analyze`, on a path, a run as a file would hold it, or a list of either.
 
-    `options` are settings, such as `replay_url` and `k`. `progress` reports on stderr. Raises InputError
-    where there is nothing to analyze, and Unavailable where the endpoint fails; the same call then resumes.
+    `options` are settings, such as `replay_url` and `k`. `progress` reports on stderr. `gated` also replays
+    the last request of a run that may be a saved request, for `passes` to see. Raises InputError where there
+    is nothing to analyze, and Unavailable where the endpoint fails; the same call then resumes.
     """
     settings = _settings(options)
     _check_limit(token_limit)
@@ -76,6 +78,7 @@ def analyze(
             runs,
             settings,
             mode,
+            gated=gated,
             model=model,
             temperature=temperature,
             encoding=encoding,
@@ -101,7 +104,13 @@ def forecast(
 
 
 def _plan(
-    runs: Runs, settings: Settings, mode: str | None, *, temperature: float | None, **reading: Any
+    runs: Runs,
+    settings: Settings,
+    mode: str | None,
+    *,
+    temperature: float | None,
+    gated: bool = False,
+    **reading: Any,
 ) -> Plan:
     if mode not in (None, *Mode):
         raise InputError(f"`mode` must be {' or '.join(Mode)}.")
@@ -114,7 +123,7 @@ def _plan(
     if not recording.has_steps:
         causes = [*map(str, recording.problems[:5]), *recording.notices]
         raise InputError("\n".join([*causes, "There is no model call to replay."]))
-    return Plan(recording, settings, Mode(mode) if mode else None)
+    return Plan(recording, settings, Mode(mode) if mode else None, gated=gated)
 
 
 def _check_limit(token_limit: object) -> None:

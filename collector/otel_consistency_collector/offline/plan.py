@@ -75,7 +75,10 @@ class Forecast:
 
 
 class Plan:
-    """With no `mode`, every step is replayed faithfully, and those recorded cool are also stressed."""
+    """With no `mode`, every step is replayed faithfully, and those recorded cool are also stressed.
+
+    A `gated` plan also replays each run's `last_request`, in the place after its last step.
+    """
 
     def __init__(
         self,
@@ -83,6 +86,8 @@ class Plan:
         settings: Settings,
         mode: Mode | None,
         on_progress: OnProgress | None = None,
+        *,
+        gated: bool = False,
     ) -> None:
         self.recording = recording
         self.mode = mode or Mode.FAITHFUL
@@ -96,7 +101,9 @@ class Plan:
             if on_progress:
                 on_progress("Checking and pricing the steps", run_index, len(recording.runs))
             for step_index, step in enumerate(run.steps):
-                self._add(run_index, step_index, run.service, step)
+                self._add(run_index, step_index, run.service, step, self.modes(step))
+            if gated and run.last_request:
+                self._add(run_index, len(run.steps), run.service, run.last_request, [self.mode])
 
     def modes(self, step: Step) -> Iterator[Mode]:
         yield self.mode
@@ -132,19 +139,17 @@ class Plan:
         models = (job.request.model for job in jobs)
         return Cost.of(_summed(zip(models, usages, strict=True)), self._settings, replays=len(jobs))
 
-    def _add(self, run_index: int, step_index: int, service: str, step: Step) -> None:
+    def _add(self, run_index: int, step_index: int, service: str, step: Step, modes: Iterable[Mode]) -> None:
         request, k = step.request, self._settings.k
         skip = step.skip or (request and providers.check(request, self._settings.allowed_fields))
         if skip or request is None:
-            self.skips |= {
-                (run_index, step_index, mode): skip or Skip.NO_CONTENT for mode in self.modes(step)
-            }
+            self.skips |= {(run_index, step_index, mode): skip or Skip.NO_CONTENT for mode in modes}
             return
         body, reply = json_bytes(request.body), _reply_tokens(step)
         self._requests.update(body)
         measured = replace(request, input_tokens=expected_input(request, len(body)))  # Once for all modes.
         call = expected_call(self._settings, measured, step.live, reply)
-        for mode in self.modes(step):
+        for mode in modes:
             place = run_index, step_index, mode
             self._requests.update(repr((place, service, request.api)).encode())
             together, without_n = (

@@ -215,3 +215,25 @@ def test_a_damaged_sample_of_an_archive_costs_only_itself(tmp_path):
     assert figures(passk(path, status=3)) == (2, 0.5, 0.5)
     result = invoke("analyze", path, "--dry-run")
     assert "first.json is damaged" in result.stderr and result.stdout.startswith("4 runs, 8 steps")
+
+
+def test_a_run_that_two_files_hold_counts_once(tmp_path):
+    whole = loaded("terminal-bench")
+    trials = [saved(tmp_path, trial, name=str(at)) for at, trial in enumerate(whole["results"])]
+    report = passk(case("terminal-bench"), *trials)
+    assert (report["runs"], figures(report)) == (8, (4, 0.5, 0.25))
+    again = [trial | {"id": trial["id"] + "2"} for trial in whole["results"]]
+    assert passk(case("terminal-bench"), saved(tmp_path, again))["runs"] == 16
+
+
+def test_terminal_benchs_summary_marks_trials_that_have_few_fields(tmp_path):
+    whole = loaded("terminal-bench")
+    whole["results"] = [
+        {name: each[name] for name in ("task_id", "is_resolved")} for each in whole["results"]
+    ]
+    assert figures(passk(saved(tmp_path, whole))) == (4, 0.5, 0.25)
+
+
+def test_two_agents_on_one_model_are_not_pooled_in_silence(tmp_path):
+    rows = [{"task": "t", "passed": True, "model": "m", "agent": agent} for agent in "ab"]
+    assert "Pooled 2 values of agent" in passk(saved(tmp_path, *rows))["notes"][0]

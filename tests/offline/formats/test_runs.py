@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from otel_consistency_collector import InputError, score
+from otel_consistency_collector import InputError, providers, score
 from otel_consistency_collector.model import Api, Decision, Fidelity, Skip
 from otel_consistency_collector.offline.readers.runs import read_runs
 from tests.support.formats import SETTINGS, archived, bodies, loaded, read
@@ -164,6 +164,18 @@ def test_swe_agent_replays_its_queries_and_no_demonstration():
     ]
 
 
+def test_an_attempt_that_swe_agent_rejected_does_not_shift_the_queries():
+    saved = loaded("swe-agent")
+    history, steps = saved["history"], saved["trajectory"]
+    steps.insert(0, {"action": "", "thought": "", "response": "No command."})
+    for step, query in zip(steps, (history[:2], [*history[:2], DONE, USER], history[:4]), strict=True):
+        step["query"] = query
+    assert list(map(roles, bodies(read(saved)))) == [
+        "system user assistant user",
+        "system user assistant tool",
+    ]
+
+
 def test_mini_swe_agent():
     info = {"config": {"model": {"model_name": "openai/gpt-4o", "model_kwargs": {"temperature": 0}}}}
     messages = [USER, DONE | {"extra": {"cost": 1}}, {"role": "exit", "content": ""}]
@@ -211,6 +223,29 @@ def test_atif():
     assert run.steps[0].request.input_tokens == 7
 
 
+def atif(*steps):
+    said = [{"source": "agent", "message": "Done."} | step for step in steps]
+    return {"schema_version": "ATIF-v1.7", "steps": [{"source": "user", "message": "Hi"}, *said]}
+
+
+def test_atif_steps_that_each_count_a_call_are_not_joined():
+    assert len(bodies(read(atif({"llm_call_count": 1}, {"llm_call_count": 1})))) == 2
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"observation": "x"},
+        {"observation": {"results": ["x"]}},
+        {"observation": {"results": [{"output": "x"}]}},
+        {"tool_calls": {"function_name": "ls"}},
+    ],
+)
+def test_what_an_atif_step_holds_in_another_shape_is_not_taken_for_empty(odd):
+    recording = read_runs([], [atif(odd, {"source": "user"}, {})], SETTINGS)
+    assert (len(recording.problems), recording.runs[0].steps[-1].skip) == (1, Skip.MALFORMED)
+
+
 CHAT = {"model": "m", "messages": [USER, DONE, USER], "logit_bias": {"1": 2}}
 REPLY = {"choices": [{"message": DONE, "finish_reason": "stop"}], "usage": {"prompt_tokens": 9}}
 
@@ -229,6 +264,9 @@ REPLY = {"choices": [{"message": DONE, "finish_reason": "stop"}], "usage": {"pro
             "Done.",
         ),
         ({"request": CHAT, "response": {"error": {"message": "overloaded"}}}, None),
+        ({"request": CHAT, "status": 502, "response": "Bad Gateway"}, None),
+        ({"request": CHAT, "response": 'data: {"choices": []}\n\ndata: [DONE]'}, None),
+        (CHAT | {"run_id": "r", "response": REPLY}, "Done."),
     ],
 )
 def test_a_saved_request_is_one_exact_step(record, live):
@@ -271,3 +309,46 @@ def test_a_record_that_may_be_a_run_or_a_request_hides_neither():
         assert list(map(roles, bodies(read(record)))) == ["user", "user assistant user"]
     named = read(CHAT | {"run_id": "r"})
     assert len(bodies(named)) == 1 and "put its body under `request`" in named.notices[0]
+    assert roles(named.runs[0].last_request.request.body) == "user assistant user"
+    assert read(CHAT | {"task_id": "t", "reward": 0}).runs[0].last_request is None
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [{"type": "function", "function": {"name": "f"}}, {"name": "f", "input_schema": {"type": "object"}}],
+)
+def test_a_field_of_the_log_does_not_turn_a_function_into_a_hosted_tool(tool):
+    (run,) = read({"model": "m", "max_tokens": 9, "messages": [USER], "tools": [tool], "customer": 7}).runs
+    assert [providers.check(step.request) for step in run.steps] == [None]
+
+
+def test_a_batch_lists_requests_and_a_bad_one_costs_only_itself():
+    batch = {"requests": [7, {"custom_id": "a", "params": CHAT}, CHAT]}
+    recording = read_runs([], [batch, {"recordId": "b", "modelInput": CHAT}], SETTINGS)
+    assert [run.id for run in recording.runs] == ["a", "request 3", "b"]
+    assert (bodies(recording), len(recording.problems)) == ([CHAT] * 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ({"type": "any"}, "required"),
+        ({"type": "tool", "name": "f"}, {"type": "function", "function": {"name": "f"}}),
+        ("none", "none"),
+    ],
+)
+def test_a_rebuilt_request_has_its_tool_choice_in_its_own_api(given, sent):
+    assert bodies(read({"messages": [USER, DONE], "tool_choice": given}))[0]["tool_choice"] == sent
+
+
+@pytest.mark.parametrize(
+    "held",
+    [
+        {"content": "Sure.", "tool_call_chunks": [{"name": "refund", "args": "{}"}]},
+        {"content": "Sure.", "parts": [{"type": "tool-invocation", "toolName": "refund"}]},
+        {"content": "", "metadata": {"tool_calls": [{"name": "refund"}]}},
+    ],
+)
+def test_a_call_beside_the_content_is_not_overlooked(held):
+    with pytest.raises(InputError, match="it holds"):
+        score([{"role": "assistant"} | held] * 2)

@@ -168,3 +168,11 @@ def test_a_langfuse_input_that_is_not_the_request_is_skipped(given, skip):
     document = loaded("langfuse-sdk")
     document["resourceSpans"][0]["scopeSpans"][0]["spans"][0]["attributes"][0]["value"]["stringValue"] = given
     assert read(document).runs[0].steps[0].skip is skip
+
+
+@pytest.mark.parametrize(
+    ("name", "mark"), [("phoenix", {"next_cursor": "U3Bhbjoy"}), ("jaeger", {"errors": [{"code": 404}]})]
+)
+def test_a_download_that_is_partial_is_announced(name, mark):
+    assert read(loaded(name)).notices == ()
+    assert "part of the spans" in read(loaded(name) | mark).notices[0]

@@ -5,6 +5,8 @@ from contextlib import suppress
 from ... import providers
 from ...model import Api, IncompleteRequestError, Json, Request, Skip
 
+_DISTANCES = {None: 0, Skip.UNSAFE_FIELD: 2, Skip.MALFORMED: 3}
+
 
 def request_of(body: Json) -> Request | None:
     """The request in the first API that knows all its fields, else in the one that comes nearest."""
@@ -15,5 +17,11 @@ def request_of(body: Json) -> Request | None:
     for spec in specs:
         with suppress(IncompleteRequestError):
             requests += [providers.wire_request(spec.api, body)] if body.get(spec.history_field) else []
-    distances = {None: 0, Skip.MALFORMED: 3, Skip.UNSAFE_FIELD: 2}
-    return min(requests, key=lambda request: distances.get(providers.check(request), 1), default=None)
+    return min(requests, key=_distance, default=None)
+
+
+def _distance(request: Request) -> list[int]:
+    """The history and the tools count first: one API takes another's function for a hosted tool."""
+    names = ("model", "tools", providers.history_field(request.api))
+    core = request.with_body({name: value for name, value in request.body.items() if name in names})
+    return [_DISTANCES.get(providers.check(each), 1) for each in (core, request)]

@@ -42,6 +42,7 @@ def _run(card: ScoreCard) -> Json:
         "task_id": run.facts.task_id or None,
         "outcome": {True: "success", False: "failure", None: None}[run.facts.outcome],
         **_card(card),
+        "last_request": card.last_request and _step(card.last_request),
         "stress": card.stress and _card(card.stress),
     }
 

@@ -38,6 +38,8 @@ def verdict(card: ScoreCard) -> str:
     text = f"score {ratio(card.score)}"
     if unscored := card.decisions - len(card.scored):
         text += f" with {counted(unscored, 'unscored step')} as 0 (at most {ratio(card.score_at_most)})"
+    if last := card.last_request:
+        text += f"; last request {f'skipped as {last.skip}' if last.skip else f'at {ratio(last.stability)}'}"
     if weakest.stability == 1:
         return f"{text}; no scored step split"
     site = printable(weakest.site, 60)
@@ -45,12 +47,16 @@ def verdict(card: ScoreCard) -> str:
 
 
 def _table(card: ScoreCard) -> Iterator[str]:
-    header, *rows = aligned([("Step", "Site", "Kind", "Stability", ""), *map(_row, card.steps)])
+    steps, cells = list(card.steps), list(map(_row, card.steps))
+    if card.last_request:
+        steps.append(card.last_request)
+        cells.append(("last", *_row(card.last_request)[1:]))
+    header, *rows = aligned([("Step", "Site", "Kind", "Stability", ""), *cells])
     yield header
-    for step, row in zip(card.steps, rows, strict=True):
+    for step, row in zip(steps, rows, strict=True):
         yield row
         yield from (f"      {printable(difference)}" for difference in step.differences)
-    for reason, advice in {step.skip: step.advice for step in card.steps if step.skip}.items():
+    for reason, advice in {step.skip: step.advice for step in steps if step.skip}.items():
         yield f"{reason}: {advice}"
 
 

@@ -82,6 +82,7 @@ class ScoreCard:
     mode: Mode
     steps: tuple[StepResult, ...]
     stress: "ScoreCard | None" = None  # Beside a faithful card: its steps recorded below temperature 0.5.
+    last_request: StepResult | None = None  # Replayed for a gate, and no part of the score.
 
     @property
     def id(self) -> str:
@@ -111,6 +112,8 @@ class ScoreCard:
         return min(self.scored, key=lambda step: step.stability or 0, default=None)
 
     def passes(self, fail_under: float) -> bool:
+        if self.last_request and (self.last_request.stability or 0) < fail_under:
+            return False
         return not self.decisions or (self.score is not None and self.score >= fail_under)
 
     def _mean(self, unscored: float) -> float | None:
@@ -151,7 +154,8 @@ class Findings:
     def complete(self) -> bool:
         """False where the token limit or a failing endpoint left steps that could have been scored."""
         cards = (card for main in self.runs for card in (main, main.stress) if card)
-        return not any(step.skip in LEFT_UNDONE for card in cards for step in card.steps)
+        steps = (step for card in cards for step in (*card.steps, card.last_request) if step)
+        return not any(step.skip in LEFT_UNDONE for step in steps)
 
     def passes(self, fail_under: float) -> bool:
         """Whether every run scores at least this. Never true where nothing was scored."""

@@ -10,6 +10,7 @@ from .format import Format, History, SavedRun
 from .shapes import at, holds, items, objects
 
 _ROLES = {"system": "system", "user": "user", "agent": "assistant"}
+_OF_A_RESULT = ("source_call_id", "subagent_trajectory_ref", "extra", "is_error")
 _NO_PROMPT = "The trajectory has no system step, so replays go without the agent's own instructions."
 
 
@@ -57,8 +58,13 @@ def _messages(step: Json) -> list[Any]:
         }
         for call in items(step.get("tool_calls"))
     ]
+    message |= {
+        "tool_calls": calls or step.get("tool_calls"),  # What is no list is reported.
+        "reasoning_content": step.get("reasoning_content") or None,
+        "finish_reason": "stop" if step.get("llm_call_count") else None,  # The next step is another call.
+    }
     reply = Reply(
-        message | {"tool_calls": calls, "reasoning_content": step.get("reasoning_content") or None},
+        message,
         is_step=not step.get("is_copied_context") and step.get("llm_call_count") != 0,
         model=string(step.get("model_name")),
         input_tokens=count(at(step, "metrics", "prompt_tokens")),
@@ -69,6 +75,10 @@ def _messages(step: Json) -> list[Any]:
 
 def _results(step: Json, called: list[Any]) -> list[Json]:
     """A tool message for each call. What answers no call was shown to the model as a user's message."""
+    if _is_unread(step.get("observation")):
+        return [
+            {"role": "tool", "observation": str(step["observation"])}
+        ]  # It is reported as a message that can't be read.
     answers, loose = [], []
     for result in objects(at(step, "observation", "results")):
         content = _content(result.get("content") or "")
@@ -83,6 +93,16 @@ def _results(step: Json, called: list[Any]) -> list[Json]:
         answers += [{"role": "tool", "tool_call_id": c, "content": contents.pop(0)} for c in waiting]
         loose = contents
     return answers + [{"role": "user", "content": content} for content in loose]
+
+
+def _is_unread(observation: Any) -> bool:
+    """Whether an observation holds something in place of the `content` of its `results`."""
+    results = at(observation, "results")
+    if not isinstance(results, list) or not all(isinstance(result, dict) for result in results):
+        is_empty = not any(observation.values()) if isinstance(observation, dict) else not observation
+        return not is_empty
+    empty = (result for result in results if not result.get("content"))
+    return any(value and name not in _OF_A_RESULT for each in empty for name, value in each.items())
 
 
 def _content(content: Any) -> Any:

@@ -33,6 +33,7 @@ class SavedRun:
     parts: Iterable[History | SavedRequest]  # If it raises InputError, that costs only this run.
     notes: Sequence[str] = ()  # What had to be assumed. Each is shown once for a file.
     may_be_empty: bool = False  # A run that failed before any reply is no bad record.
+    may_be_request: bool = False  # Its unanswered end is no step, but a gate must see it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ class Results:
     apart: Sequence[str] = ()  # Columns whose every value has tasks of its own.
     suite: str = ""  # Its tasks are not those of another suite that have the same ids.
     if_uneven: str = ""  # A note for when some tasks have more runs than others.
+    has_run_ids: bool = False  # No two runs have the same `id`, so an equal row is a copy.
     stated: Stated | None = None
     notes: Sequence[str] = ()
 
@@ -82,3 +84,4 @@ class Format:
     results: Callable[[Json], Results] | None = None
     runs: Callable[[Json], Iterable[SavedRun]] | None = None
     otlp: Callable[[Json], Iterable[Json]] | None = None  # As OTLP/JSON export requests.
+    is_partial: Callable[[Json], Any] = lambda _: False  # Whether a download says that spans are missing.

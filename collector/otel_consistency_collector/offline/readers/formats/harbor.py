@@ -18,12 +18,15 @@ def _is_trial(record: Json) -> bool:
 
 def _results(record: Json) -> Results:
     trials = [record] if _is_trial(record) else items(record["trial_results"])
-    return Results(runs=map(_result, trials), task="task_name", outcome="reward", rule=_RULE)
+    return Results(
+        runs=map(_result, trials), task="task_name", outcome="reward", rule=_RULE, has_run_ids=True
+    )
 
 
 def _result(trial: Any) -> Result:
     rewards = table(at(trial, "verifier_result", "rewards"))
     columns = {
+        "id": at(trial, "id"),
         "task_name": at(trial, "task_name"),
         "trial_name": at(trial, "trial_name"),
         "dataset": at(trial, "source"),

@@ -77,5 +77,9 @@ def _nanoseconds(microseconds: Any) -> int:
 
 
 FORMAT = Format(
-    name="Jaeger traces", recognises=_recognises, long_lists=("data", "data.spans", "spans"), otlp=_requests
+    name="Jaeger traces",
+    recognises=_recognises,
+    long_lists=("data", "data.spans", "spans"),
+    otlp=_requests,
+    is_partial=lambda record: record.get("errors"),
 )

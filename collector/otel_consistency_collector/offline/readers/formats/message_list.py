@@ -7,19 +7,26 @@ from ..messages import role_of
 from .format import Format, History, SavedRun
 
 _NAMES = ("messages", "traj", "trajectory", "conversation")
-_OF_A_RUN = {
-    *("run_id", "trace_id", "session_id", "name", "task_id", "trial", "success", "outcome", "reward"),
-    *("agent", "agent_name", "tier", "scenario", "context_messages"),
+_OUTCOMES = ("success", "outcome", "reward")
+ABOUT_A_RUN = {
+    *("run_id", "trace_id", "session_id", "name", "task_id", "trial", *_OUTCOMES),
+    *("agent", "agent_name", "tier", "scenario"),
 }
-_OF_A_REQUEST = {"model", "modelId", "tools", "temperature", "max_tokens", "max_completion_tokens"}
+_OF_A_RUN = {*ABOUT_A_RUN, "context_messages"}
+_OF_A_REQUEST = {
+    *("model", "modelId", "tools", "functions", "tool_choice", "response_format", "stream"),
+    *("temperature", "top_p", "max_tokens", "max_completion_tokens"),
+}
 _ASKING_ROLES = ("user", "tool", "function", "system", "developer")
 _BOTH = (
     "A record that ends with no reply may be a run or a request, so its replies and its whole are all steps."
 )
-_NOT_REPLAYED = (
-    "A run ends in a message that got no reply, which is not replayed. "
-    "If it is a saved request, put its body under `request`."
+_FIX = "If it is a saved request, put its body under `request`."
+_FOR_A_GATE = (
+    "A run ends in a message that got no reply. That last request is no step: it is replayed only for a "
+    f"gate, which it must pass too. {_FIX}"
 )
+_NOT_REPLAYED = f"A run ends in a message that got no reply, which is not replayed. {_FIX}"
 
 
 def messages_of(record: Json) -> list[Any] | None:
@@ -51,11 +58,16 @@ def runs(record: Json) -> list[SavedRun]:
         raise InputError("its `context_messages` are not a list.")
     system = [{"role": "system", "content": record["system"]}] if record.get("system") else []
     both = may_be_request(record)  # It may be a run or a request, so a gate must see both.
+    is_open = not both and ends_unanswered(record) and all(record.get(name) is None for name in _OUTCOMES)
+    for_a_gate = is_open and bool(record.keys() & _OF_A_REQUEST)
     history = History(
-        parameters=record, context=system + context, messages=messages_of(record) or [], unanswered=both
+        parameters=record,
+        context=system + context,
+        messages=messages_of(record) or [],
+        unanswered=both or for_a_gate,
     )
-    is_doubtful = ends_unanswered(record) and "model" in record and not record.keys() & {"task_id", "reward"}
-    return [SavedRun(record, [history], [_BOTH] if both else [_NOT_REPLAYED] * is_doubtful)]
+    notes = [_BOTH] if both else [_FOR_A_GATE] if for_a_gate else [_NOT_REPLAYED] * is_open
+    return [SavedRun(record, [history], notes, may_be_request=for_a_gate)]
 
 
 FORMAT = Format(name="message lists", recognises=lambda record: messages_of(record) is not None, runs=runs)

@@ -95,4 +95,5 @@ FORMAT = Format(
     recognises=lambda record: holds(_spans(record), lambda span: _is_span(span) or _is_otlp_span(span)),
     long_lists=("data", "spans"),
     otlp=_requests,
+    is_partial=lambda record: record.get("next_cursor"),
 )

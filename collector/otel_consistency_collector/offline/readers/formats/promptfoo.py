@@ -45,6 +45,7 @@ def _results(record: Json) -> Results:
         task="test, prompt and provider",
         outcome="success",
         rule=_RULE,
+        has_run_ids=True,
         if_uneven="" if "testCase" in record or "stats" in summary else _ALIKE,
         apart=("provider", "prompt"),
         stated=Stated("pass rate", passed / total) if total else None,

@@ -51,11 +51,10 @@ def _run(record: Json) -> SavedRun:
     parts = [History(prefixed=True, parameters=parameters, messages=_messages(own)) for own in histories]
     replies = [each for part in parts for each in part.messages if isinstance(each, Reply) and each.is_step]
     # Newer releases save what was sent at each step, which is the history after its processors.
-    queries = [items(step.get("query")) for step in objects(record.get("trajectory"))]
-    queries = [query for query in queries if holds(query, lambda message: "role" in message)]
+    queries = _queries(record, replies)
     notes = []
-    if replies and len(queries) >= len(replies):
-        pairs = zip(queries, replies, strict=False)
+    if replies and all(queries):
+        pairs = zip(queries, replies, strict=True)
         parts = [
             History(prefixed=True, parameters=parameters, context=_messages(q), messages=[reply])
             for q, reply in pairs
@@ -67,6 +66,21 @@ def _run(record: Json) -> SavedRun:
         "error": "exit_" in string(at(record, "info", "exit_status")),
     }
     return SavedRun(fields, parts, notes, may_be_empty=True)
+
+
+def _queries(record: Json, replies: list[Reply]) -> list[Any]:
+    """What was sent for each reply, or None. The trajectory also has the attempts that the agent rejected."""
+    steps = (
+        step
+        for step in objects(record.get("trajectory"))
+        if holds(step.get("query"), lambda message: "role" in message)
+    )
+    return [next((step["query"] for step in steps if _gave(step, each.message)), None) for each in replies]
+
+
+def _gave(step: Json, reply: Json) -> bool:
+    shared = step.keys() & reply.keys() & {"action", "thought"}
+    return all(string(step[name]).strip() == string(reply[name]).strip() for name in shared)
 
 
 def _agent(message: Any) -> str:

@@ -52,7 +52,9 @@ def _results(record: Json) -> Results:
 
     runs = map(result, map(table, _simulations(record)))
     domain = string(at(record, "info", "environment_info", "domain_name"))
-    return Results(runs=runs, task="task_id", outcome="reward_info.reward", rule=_RULE, suite=domain)
+    return Results(
+        runs=runs, task="task_id", outcome="reward_info.reward", rule=_RULE, suite=domain, has_run_ids=True
+    )
 
 
 def _seen_by_agent(simulation: Json) -> list[Any]:

@@ -45,4 +45,5 @@ FORMAT = Format(
         *(f"trace.{path}" for path in long_lists("resourceSpans", "scopeSpans", "spans")),
     ),
     otlp=_requests,
+    is_partial=lambda record: record.get("status") == "PARTIAL",
 )

@@ -15,6 +15,14 @@ def _is_trial(record: Json) -> bool:
     return "task_id" in record and len(marks) > 1
 
 
+def _is_run(record: Json) -> bool:
+    if record.keys() & {"accuracy", "n_resolved", "resolved_ids"}:  # Its summary is a mark too.
+        return holds(
+            record.get("results"), lambda each: _is_trial(each) or {"task_id", "is_resolved"} <= each.keys()
+        )
+    return holds(record.get("results"), _is_trial)
+
+
 def _results(record: Json) -> Results:
     accuracy = number(record.get("accuracy"))
     return Results(
@@ -22,6 +30,7 @@ def _results(record: Json) -> Results:
         task="task_id",
         outcome="is_resolved",
         rule=_RULE,
+        has_run_ids=True,
         stated=None if accuracy is None else Stated("accuracy", accuracy),
     )
 
@@ -36,7 +45,7 @@ def _result(trial: Any) -> Result:
 
 FORMAT = Format(
     name="terminal-bench results",
-    recognises=lambda record: _is_trial(record) or holds(record.get("results"), _is_trial),
+    recognises=lambda record: _is_trial(record) or _is_run(record),
     long_lists=("results",),
     results=_results,
 )

@@ -130,6 +130,13 @@ def chat_tools(saved: Any) -> list[Json]:
     return [_tool(tool) for tool in saved]
 
 
+def chat_tool_choice(saved: Any) -> Any:
+    kind = string(table(saved).get("type"))
+    if kind in ("tool", "function") and "name" in saved:
+        return {"type": "function", "function": {"name": saved["name"]}}
+    return {"auto": "auto", "any": "required", "none": "none"}.get(kind, saved)
+
+
 def _tool(tool: Json) -> Json:
     if "function" in tool or "name" not in tool or tool.get("type", "function") != "function":
         return {"type": "function"} | tool

@@ -3,7 +3,7 @@
 import re
 
 from ....model import Json
-from ....providers.shapes import string, tables
+from ....providers.shapes import string, table, tables
 
 _READ = {"role", "content", "tool_calls", "function_call", "refusal", "audio", "tool_call_id"}
 # Fields that are about a message, and are no part of what it says.
@@ -13,7 +13,7 @@ _ABOUT = re.compile(
     |fingerprint|control|specific|requestor|channel|phase)(?:_|$)""",
     re.VERBOSE,
 )
-_CALL_FIELD = re.compile(r"(?i)(?:tool|function)s?_?(?:call|use|invocation|request)s?|calls")
+_CALL_FIELD = re.compile(r"(?i)(?:tool|function)s?_?(?:call|use|invocation|request)(?:s|_?chunks)?|calls")
 _CALL_PART = re.compile(r"(?i)call|tool|function")
 _FIX = "Write it in OpenAI's, Anthropic's or LangChain's style"
 
@@ -31,13 +31,18 @@ def unread_part(message: Json) -> str:
     said = content or has_calls or message.get("refusal") or message.get("audio")
     is_reply = message.get("role", "assistant") == "assistant"
     if not said and (is_reply or content is None):
-        names += [name for name in others if not _ABOUT.search(name)]
+        names += [name for name in others if not _ABOUT.search(name) or _has_calls(message[name])]
     blocks = tables([content] if type(content) is dict else content)
     if message.get("role") not in ("tool", "function"):  # A tool may return any JSON.
         names += filter(None, map(_unread_text, blocks))
     if is_reply:
-        names += filter(None, map(_unread_block, blocks))
+        beside = [] if has_calls else tables(message.get("parts"))  # Some write only the text in `content`.
+        names += filter(None, map(_unread_block, [*blocks, *beside]))
     return f"it holds `{names[0][:40]}`. {_FIX}" if names else ""
+
+
+def _has_calls(field: object) -> bool:
+    return any(_CALL_FIELD.fullmatch(name) and tables(value) for name, value in table(field).items())
 
 
 def _unread_text(block: Json) -> str:

@@ -5,6 +5,6 @@ finds the task and the outcome among them, and `runs` makes the runs. All ask `c
 means, and `pass_mark` checks `--success`.
 """
 
-from .runs import Layout, Outcomes, read_outcomes
+from .runs import Layout, Outcomes, distinct_runs, read_outcomes
 
-__all__ = ["Layout", "Outcomes", "read_outcomes"]
+__all__ = ["Layout", "Outcomes", "distinct_runs", "read_outcomes"]

@@ -1,7 +1,7 @@
 """Runs from a table of tasks and outcomes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
@@ -17,7 +17,7 @@ from .tables import table_of
 
 _STEPS = ["steps", "numsteps", "nsteps", "stepcount"]
 _ERROR = ["error", "haderror", "exception"]
-_SYSTEM = ["model", "modelname", "agent", "agentname", "variant"]
+_SYSTEMS = (["model", "modelname"], ["agent", "agentname"], ["variant"])
 _SUITE = ["domain", "env", "environment", "dataset", "suite", "benchmark", "split"]
 _ROUNDING = 1e-3  # Of a stated figure.
 
@@ -41,6 +41,7 @@ class Outcomes:
     columns: Columns
     notes: list[str]  # Each choice that changed the figures.
     problems: list[Problem]
+    identities: list[int | None]  # For each run, where its tool gave it an id: equal for a copy of it.
 
 
 def read_outcomes(
@@ -53,6 +54,16 @@ def read_outcomes(
         except InputError as error:
             raise InputError(f"{printable(file.name)}: {error}") from None
     return replace(outcomes, notes=file.notices + outcomes.notes)
+
+
+def distinct_runs(tables: Sequence[Outcomes]) -> list[list[RunRecord]]:
+    """Each file's runs that no earlier file has. A tool may save a run both alone and among all."""
+    seen: set[int | None] = set()
+    found = []
+    for table in tables:
+        found.append([run for run, own in zip(table.runs, table.identities, strict=True) if own not in seen])
+        seen |= set(table.identities) - {None}
+    return found
 
 
 def _filtered(table: Table, where: Mapping[str, str]) -> Table:
@@ -95,9 +106,11 @@ class _Reader:
             given = {self._cell(row, heading) for row in rows for heading in self._columns.outcomes}
             self._notes += checked_mark(self._success, {cell for cell in given if not cells.is_blank(cell)})
         runs: list[RunRecord] = []
+        identities: list[int | None] = []
         for row in self._in_trial_order(rows):
             for won in self._outcomes(row):
                 runs.append(self._run(row, won, len(runs)))
+                identities.append(self._identity(row))
             if len(runs) > MAX_ROWS:
                 raise InputError(f"it has over {MAX_ROWS:,} runs. Keep fewer of them.")
         if not runs and not self._table.results:
@@ -119,7 +132,9 @@ class _Reader:
             )
         self._note_tools_rule(rows, runs)
         name, rule = self._file.name, self._table.results.rule if self._table.results else ""
-        return Outcomes(name, self._table.format, rule, runs, self._columns, self._notes, self._problems)
+        return Outcomes(
+            name, self._table.format, rule, runs, self._columns, self._notes, self._problems, identities
+        )
 
     def _note_tools_rule(self, rows: list[Row], runs: list[RunRecord]) -> None:
         if not self._own:
@@ -143,6 +158,11 @@ class _Reader:
             damaged, sound = (repr(printable(name, 60)) for name in found)
             fix = "Correct it" + ", or give `--encoding cp1252`" * self._file.encoding_is_guessed
             raise InputError(f"{place}: the task {damaged} looks like {sound} with a bad byte. {fix}.")
+
+    def _identity(self, row: Row) -> int | None:
+        if not (self._own and self._own.has_run_ids and row.cells.get("id")):
+            return None
+        return hash((frozenset(row.cells.items()), row.digest))
 
     def _cell(self, row: Row, heading: str) -> str:
         cell = row.cells.get(heading, "")
@@ -194,7 +214,9 @@ class _Reader:
         ):
             suite = None  # Each task is in one suite, so no two were taken for one.
         apart = self._table.results.apart if self._table.results else ()
-        for heading in filter(None, apart or (named(self._table, _SYSTEM), suite)):
+        systems = [*(named(self._table, names) for names in _SYSTEMS), suite]
+        headings: Sequence[str | None] = apart or systems
+        for heading in filter(None, headings):
             if len(values := sorted({row.cells.get(heading, "") for row in rows} - {""})) < 2:
                 continue
             example = printable(f"{heading}={values[0]}", 80)

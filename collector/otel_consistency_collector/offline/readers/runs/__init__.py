@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _IN_MEMORY = "input"
+_PARTIAL = "{} says that it is one page or part of the spans. Unless the rest is given too, runs lack steps."
 _SMALL_BYTES = 2**24  # The requests of less input than this need not stay packed.
 _PACKING_RATIO = 20  # Of an archive, at most.
 _FIRST_BYTES_OF_A_MESSAGE = (b"\n", b"{", b"\x28\xb5\x2f\xfd")  # Protobuf, JSON and zstd.
@@ -104,6 +105,8 @@ class _RunReader:
             elif (found := format_of(record.value)) and (found.otlp or found.runs):
                 self._formats[name, found.name] = None
                 self._translate(record, found, conversations)
+                if found.is_partial(record.value):
+                    self._notices.append(_PARTIAL.format(name))
             else:
                 self._problems.append(
                     record.problem(f"it is not a run: {looks_like(record.value, 'analyze')}.")

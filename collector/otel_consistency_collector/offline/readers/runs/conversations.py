@@ -11,7 +11,7 @@ from ....model import Content, InputError, Json, RunRecord, Skip
 from ....model.recorded import Run, Step
 from ....reports.terminal import counted, printable
 from ..formats import History, SavedRequest, SavedRun
-from ..messages import chat_messages, chat_tools, numbered_replies, was_cut_off
+from ..messages import chat_messages, chat_tool_choice, chat_tools, numbered_replies, was_cut_off
 from ..tool_errors import with_tool_errors
 from .fields import number_field, outcome_of, run_id_of, text_field, unread_outcome
 from .packing import packed
@@ -72,10 +72,13 @@ class Conversations:
         )
         if not steps and not saved.may_be_empty:
             raise InputError("the run holds no assistant message, so there is no decision to replay.")
+        kept = packed(list(map(self._redacted, steps)), added)
+        last_request = kept[-1] if saved.may_be_request and kept[1:] else None
         self._runs.append(
             Run(
                 id=run_id_of(record, fields),
-                steps=packed(list(map(self._redacted, steps)), added),
+                steps=kept[:-1] if last_request else kept,
+                last_request=last_request,
                 facts=with_tool_errors(facts, turns),
                 agent=text_field(fields, "agent", "agent_name"),
             )
@@ -129,6 +132,8 @@ class Conversations:
             parameters["model"] = model
         if saved.get("tools") is not None:
             parameters["tools"] = chat_tools(saved["tools"])
+        if "tool_choice" in parameters:
+            parameters["tool_choice"] = chat_tool_choice(parameters["tool_choice"])
         return self._defaults | parameters
 
     def _extend(
