@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from otel_consistency_collector.budget import Budget, Cost, StoredBucket, balance, share_settings
+from otel_consistency_collector.budget import Budget, Cost, Reservation, StoredBucket, balance, share_settings
 from otel_consistency_collector.model import Skip, Unavailable, Usage
 from otel_consistency_collector.service.components import open_components
 from otel_consistency_collector.settings import Settings
@@ -111,6 +111,15 @@ async def test_money_spent_under_a_clock_that_ran_ahead_counts_for_a_day(timed_s
     assert await spend(source, 2300)
 
 
+@pytest.mark.parametrize("reported", [Usage(5_000_000, 1), Usage(1, 5_000_000), Usage(1, 20_000)])
+async def test_an_absurd_figure_takes_a_tenth_of_the_money_though_the_usual_model_is_cheap(store, reported):
+    prices = {"m": {"input": 0.1, "output": 0.4}, "dear": {"input": 15, "output": 75}}
+    source = bucket(store, MONEY, prices=prices)
+    await spend(source, 5000)
+    charged = Reservation(source, "dear").believable(reported, Usage(100, 10))
+    assert (15 * charged.input_tokens + 75 * charged.output_tokens) / 1e6 <= 0.241
+
+
 async def test_a_model_with_no_price_is_not_free(store):
     assert await bucket(store, MONEY).refusal("other", Usage(1)) is Skip.NO_PRICE
     assert await bucket(store, TOKENS).refusal("other", Usage(1)) is None
@@ -154,6 +163,14 @@ async def test_a_cheap_step_does_not_pass_a_dear_one(store):
     await patient.settle(first, Usage())
     await waiting
     assert order == [1000, 10]
+
+
+@either_limit
+async def test_a_reservation_of_much_of_the_budget_holds_up_no_other(store, limit):
+    patient = Budget(bucket(store, limit), wait_seconds=math.inf, most_awaited=2)
+    await spend(patient, 1500)
+    both = asyncio.gather(patient.reserve("m", Usage(1000)), patient.reserve("m", Usage(10)))
+    assert list(map(bool, await asyncio.wait_for(both, 10))) == [False, True]
 
 
 async def test_a_tenth_of_the_bucket_is_at_stake_in_a_crash_or_one_large_replay(store):

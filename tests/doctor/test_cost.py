@@ -4,8 +4,14 @@ from contextlib import closing
 import pytest
 from pytest import approx
 
+from otel_consistency_collector.budget import Cost
+from otel_consistency_collector.model import Usage
+from otel_consistency_collector.outlook import StepCosts, statements
+from otel_consistency_collector.outlook.step_costs import Watched
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
+from otel_consistency_collector.store.tables.canaries import Check
+from otel_consistency_collector.store.tables.probes import Watch, WatchState
 from tests.support import spans
 from tests.support.pipeline import Pipeline
 from tests.support.provider import simulated
@@ -119,6 +125,21 @@ def test_a_budget_in_money_says_what_it_buys_and_what_would_buy_it_all(doctor, p
 def test_a_model_with_no_price_fails_a_budget_in_money(doctor, pipeline):
     pipeline.send(a_step(0))
     assert "no price for 'm'" in doctor(spend_per_day=5).of("cost", "fail")[0].fix
+
+
+def test_a_model_with_no_price_does_not_hide_what_the_money_buys_of_the_others(doctor, pipeline):
+    pipeline.send(a_step(0), a_step(1, model="own"))
+    found = doctor(spend_per_day=5, probe_interval=0, prices={"own": {"input": 2, "output": 10}})
+    assert found.figure("unpriced_models") == ["m"]
+    assert found.figure("affordable_steps_per_day") == approx(0.95 * 5 / 0.003, rel=0.01)
+
+
+def test_a_watch_that_is_blind_is_not_said_to_page():
+    blind = WatchState(Watch(endpoint="e", model="m", least_tokens=1e5), 0, 0, None, Check(watch=1))
+    request = Cost(input_tokens=PROMPT)
+    watched = [Watched(model="m", request=request, typical=Usage(PROMPT), honours_n=True)]
+    said = statements(Settings(), StepCosts(step=request, watched=watched), running=[blind])
+    assert "not armed now. Its share of the budget has too little left" in said[-1].text
 
 
 def test_the_sites_that_stay_short_are_named_with_the_budget_that_mends_it(doctor, pipeline):

@@ -131,7 +131,7 @@ async def test_expected_tokens_count_the_prompt_once_only_with_n(rig, provider):
 async def test_an_absurd_usage_figure_is_charged_at_most_a_tenth_and_reported(rig, provider, tokens):
     provider.fail(edited(lambda reply: reply.update(usage={"prompt_tokens": tokens, "completion_tokens": 1})))
     one = rig(tokens=2_400_000)
-    one.budget._bucket.most_per_replay = 240_000
+    one.budget._bucket.most_per_replay = lambda model, like: 240_000
     assert 0 < (await one.replay()).usage.total <= 240_000
     assert one.counts["default",] == 1
     await one.replay()
@@ -142,6 +142,19 @@ async def test_an_absurd_usage_figure_is_charged_at_most_a_tenth_and_reported(ri
 async def test_a_huge_output_cap_does_not_stall_a_step_that_the_tokens_left_can_pay_for(rig, temperature):
     result = await rig(tokens=150_000).replay(step(temperature=temperature, max_tokens=64_000))
     assert len(result.candidates) == 5
+
+
+@pytest.mark.parametrize(
+    ("tokens", "left", "cap"), [(10**6, 10**6, 64_000), (10**6, 30_000, 1024), (30_000, 30_000, 1024)]
+)
+async def test_a_huge_output_cap_gives_way_to_ours_only_where_it_cannot_be_reserved(
+    rig, provider, tokens, left, cap
+):
+    one = rig(tokens=tokens, output_cap=1024)
+    await one.budget.settle(await one.budget.reserve("m", Usage(tokens - left)), Usage(tokens - left))
+    assert len((await one.replay(step(max_tokens=64_000))).candidates) == 5
+    (sent,) = provider.requests
+    assert [value for name, value in sent.body.items() if name.startswith("max_")] == [cap]
 
 
 async def test_once_n_is_seen_to_cost_one_prompt_only_one_is_reserved(rig):

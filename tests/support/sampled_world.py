@@ -75,6 +75,10 @@ class SampledWorld(Pipeline):
 
     def _replay(self, tx, job):
         step, tokens = steps.STEPS.get(tx, job.step), job.cost * self.overrun
+        if job.is_shed:
+            queue.finish(tx, job)
+            steps.set_state(tx, step.id, steps.State.SKIPPED, "budget")
+            return
         for limit in self.sampler.terms.limits:
             limit.take(tx, Spend(tokens / 1e6, tokens))
         demand.calibrate(tx, job.service, job.cost, tokens)

@@ -41,9 +41,11 @@ class StoredBucket:
     def per_hour(self) -> float:
         return self.capacity / 24
 
-    @property
-    def most_per_replay(self) -> float:
-        return self.capacity * LARGEST_SHARE
+    def most_per_replay(self, model: str, like: Usage) -> float:
+        # At this model's own prices, which may be a hundred times the average.
+        uncached = Usage(like.input_tokens, like.output_tokens, requests=like.requests)
+        share = self._terms.share_of(self._terms.at_most(model, uncached))
+        return like.total * LARGEST_SHARE / share if share else math.inf
 
     def level(self, tx: Transaction) -> float:
         """Return the tokens that can be spent now."""
@@ -117,10 +119,11 @@ class StoredBucket:
 class MemoryBucket:
     """A fixed number of tokens that never refills. None means no limit."""
 
-    most_per_replay = math.inf
-
     def __init__(self, tokens: float | None = None) -> None:
         self.capacity = self._level = math.inf if tokens is None else tokens
+
+    def most_per_replay(self, model: str, like: Usage) -> float:
+        return math.inf
 
     async def refusal(self, model: str, usage: Usage) -> Skip | None:
         return Skip.TOO_COSTLY if usage.total > self.capacity else None

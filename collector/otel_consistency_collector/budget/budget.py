@@ -31,9 +31,8 @@ class Bucket(Protocol):
     def capacity(self) -> float:
         """The tokens that it holds when full."""
 
-    @property
-    def most_per_replay(self) -> float:
-        """The most tokens to charge for replies that report far more than was reserved for them."""
+    def most_per_replay(self, model: str, like: Usage) -> float:
+        """The tokens that one replay may take, in that mix of input and output."""
 
     async def refusal(self, model: str, usage: Usage) -> Skip | None:
         """Say why this can never be reserved, if so."""
@@ -52,14 +51,22 @@ class Budget:
     cover waits for those still open, since most of each comes back, and for `wait_seconds` from the budget's
     creation for a refill. A crash loses what is reserved, so `most_reserved` bounds that as a share of the
     bucket, though one reservation alone may exceed it. Whoever reserves must settle before reserving again.
+    One of over `most_awaited` times `most_per_replay` waits for no refill, since all would wait behind it.
     """
 
-    def __init__(self, bucket: Bucket, *, wait_seconds: float = 0, most_reserved: float = math.inf) -> None:
+    def __init__(
+        self,
+        bucket: Bucket,
+        *,
+        wait_seconds: float = 0,
+        most_reserved: float = math.inf,
+        most_awaited: float = math.inf,
+    ) -> None:
         self.spent_by_model: dict[str, Usage] = defaultdict(Usage)
         self._bucket = bucket
         self._holds: list[Hold] = []
         self._deadline = monotonic() + wait_seconds
-        self._most_reserved = most_reserved
+        self._most_reserved, self._most_awaited = most_reserved, most_awaited
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
 
@@ -76,9 +83,8 @@ class Budget:
     def capacity(self) -> float:
         return self._bucket.capacity
 
-    @property
-    def most_per_replay(self) -> float:
-        return self._bucket.most_per_replay
+    def most_per_replay(self, model: str, like: Usage) -> float:
+        return self._bucket.most_per_replay(model, like)
 
     async def refusal(self, model: str, usage: Usage) -> Skip | None:
         return await self._bucket.refusal(model, usage)
@@ -94,10 +100,14 @@ class Budget:
                 if tried and (hold := await self._bucket.reserve(model, *tried)):
                     self._holds.append(hold)
                     return hold
-                if not open_tokens and monotonic() >= self._deadline:
+                if not open_tokens and not self._awaits_refill(model, options[-1]):
                     return None
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._settled.wait(), _POLL_SECONDS)
+
+    def _awaits_refill(self, model: str, usage: Usage) -> bool:
+        is_outsized = usage.total > self._most_awaited * self.most_per_replay(model, usage)
+        return monotonic() < self._deadline and not is_outsized
 
     async def settle(self, hold: Hold, used: Usage) -> None:
         if used.total:

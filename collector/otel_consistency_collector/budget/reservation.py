@@ -24,10 +24,13 @@ class Reservation:
         One wrong figure would otherwise leave the budget in debt for years.
         """
         self._bounds += bound.total
-        room = max(self._budget.most_per_replay, _OVERRUN * self._bounds) - self.spent.total
+        if reported.total <= bound.total:
+            return reported
         if reported.total > _IMPOSSIBLE_TOKENS:
             return bound
-        if reported.total <= max(room, bound.total):
+        most = self._budget.most_per_replay(self._model, reported)
+        room = max(most, _OVERRUN * self._bounds) - self.spent.total
+        if reported.total <= room:
             return reported
         return Usage(max(int(room) - bound.output_tokens, bound.input_tokens), bound.output_tokens)
 

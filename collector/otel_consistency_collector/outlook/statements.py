@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from ..budget import Cost, Prices, money_text
 from ..estimate.watch_outlook import CANARY_TOKENS
-from ..model import Json, Usage
+from ..model import Blindness, Json, Usage
 from ..pipeline.sampling.rare_sites import ENOUGH_TO_ALERT
 from ..reports.terminal import counted, duration
 from ..settings import Settings
-from ..store.tables.probes import Watch
+from ..store.tables.probes import WatchState
 from . import site_alerts, watches
 from .allowance import DAYS_A_MONTH, Allowance
 from .site_alerts import SiteTraffic
@@ -39,7 +39,7 @@ def statements(
     steps_per_day: float | None = None,
     basis: str = "",
     sites: SiteTraffic | None = None,
-    running: Sequence[Watch] = (),
+    running: Sequence[WatchState] = (),
 ) -> list[Statement]:
     """Say what the budget buys. `basis` says how sure the number of steps is; `running` are the watches."""
     allowance = Allowance.of(settings)
@@ -49,14 +49,16 @@ def statements(
     found = [Statement(f"The limit is {allowance}", data=_limits(settings, allowance))]
     if costs is None:
         return [*found, *_for_example(settings, allowance)]
-    if unpriced := costs.step.unpriced:
+    if unpriced := costs.step.unpriced or costs.unpriced:
         advice, data = Prices(settings).advice(unpriced), {"unpriced_models": list(unpriced)}
-        if allowance.money < math.inf:
-            return [
-                *found,
-                Statement("Steps of a model with no price are not scored.", advice, True, data, True),
-            ]
-        found.append(Statement("Costs are in tokens alone.", advice, data=data))
+        if allowance.money == math.inf:
+            found.append(Statement("Costs are in tokens alone.", advice, data=data))
+        else:
+            found.append(
+                Statement("Steps of a model with no price are not scored.", advice, True, data, True)
+            )
+            if costs.step.unpriced:
+                return found
     day = _Day(settings, allowance, costs)
     found += [day.steps(), *(day.traffic(steps_per_day, basis) if steps_per_day else ())]
     if sites and sites.sites and steps_per_day:
@@ -86,7 +88,10 @@ def _for_example(settings: Settings, allowance: Allowance) -> Iterator[Statement
         _Day(settings, allowance, StepCosts(step=cost(prompts, settings.k), watched=watched))
         for prompts in (1, settings.k)
     )
-    prices = " and ".join(money_text(price, allowance.currency) for price in _EXAMPLE_PRICES)
+    prices = " and ".join(
+        money_text(price, allowance.currency) if allowance.currency else str(price)
+        for price in _EXAMPLE_PRICES
+    )
     yield Statement(
         f"No step has been priced yet. For example, with prompts of {_EXAMPLE.input_tokens:,} tokens, "
         f"at {prices} for a million in and out, it would score {with_n.affordable:,.0f} steps a day "
@@ -179,7 +184,8 @@ class _Day:
         data = {"sites": len(day.sites), "sites_that_can_alert": able}
         if not short:
             return Statement(text, data=data)
-        names = ", ".join(f"{site.agent}/{site.site}" for site in short[:_NAMED_SITES])
+        several = len({site.service for site in day.sites}) > 1
+        names = ", ".join(f"{s.service}/" * several + f"{s.agent}/{s.site}" for s in short[:_NAMED_SITES])
         text += (
             f" These can't: {names}{f' and {len(short) - _NAMED_SITES} more' * (len(short) > _NAMED_SITES)}."
         )
@@ -192,14 +198,17 @@ class _Day:
 
 
 def _watches(
-    settings: Settings, allowance: Allowance, watched: Sequence[Watched], running: Sequence[Watch]
+    settings: Settings, allowance: Allowance, watched: Sequence[Watched], running: Sequence[WatchState]
 ) -> Iterator[Statement]:
     if not settings.probe_interval:
         yield Statement("The provider watch is off, so a provider's change is not seen.")
         return
-    for each, watch in watches.expected(settings, allowance, watched, running):
+    blind = {state.watch.model: state.blindness for state in running}
+    for each, watch in watches.expected(settings, allowance, watched, [state.watch for state in running]):
         of_model = f" of {each.model}" * bool(each.model)
         text = f"The watch{of_model} makes a pass every {duration(settings.probe_interval)}. "
+        if (blindness := blind.get(each.model)) and blindness is not Blindness.LEARNING:
+            text += f"It is not armed now. {blindness.advice} Once it is armed: "
         needed = (
             each.request * (allowance.times(each.request) / watch.funded * 1.05)
             if 0 < watch.funded < 1

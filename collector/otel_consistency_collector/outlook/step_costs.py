@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from statistics import median_low
 
-from ..budget import Cost
+from ..budget import Cost, Prices
 from ..judge.forecast import expected_call
 from ..model import Decision, Mode, Request, Usage
 from ..replay import Replayer, is_cool
@@ -35,6 +35,7 @@ class StepCosts:
     step: Cost  # Those that are skipped count as free.
     scorable: float = 1  # The share of steps that are not.
     watched: Sequence[Watched] = field(default=())
+    unpriced: tuple[str, ...] = ()  # The models that a limit in money skips, where it scores others.
 
     @staticmethod
     def of(
@@ -82,6 +83,11 @@ class StepCosts:
             endpoint = replayer.route(sample.service, sample.request)
             if endpoint or not replayer.endpoints:
                 routed[endpoint, sample.request.model].append(sample)
+        unpriced: set[str] = set()
+        if settings.spend_per_day is not None:
+            has_price = Prices(settings).has
+            if priced := {key: own for key, own in routed.items() if has_price(key[1])}:
+                routed, unpriced = priced, {model for _, model in routed.keys() - priced.keys()}
         costs = [scoring(sample) for own in routed.values() for sample in own]
         if not costs:
             return None
@@ -89,4 +95,5 @@ class StepCosts:
             step=sum(costs, Cost(money=0)) * (1 / steps),
             scorable=len(costs) / steps,
             watched=[watched(model, own) for (_, model), own in routed.items()],
+            unpriced=tuple(sorted(unpriced)),
         )

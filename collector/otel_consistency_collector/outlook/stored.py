@@ -10,7 +10,7 @@ from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.queries import status
 from ..store.tables import demand, probes, steps
-from ..store.tables.probes import Watch
+from ..store.tables.probes import WatchState
 from .site_alerts import SiteTraffic
 from .statements import DAY, Statement, statements
 from .step_costs import Sample, StepCosts
@@ -26,7 +26,7 @@ _ROUGH_WINDOW = 3600
 @dataclass(frozen=True, slots=True)
 class Stored:
     sites: SiteTraffic
-    watches: list[Watch]
+    watches: list[WatchState]
     without_n: set[str]  # The services whose steps have cost several times what was expected.
 
     @staticmethod
@@ -38,7 +38,7 @@ class Stored:
         ]
         return Stored(
             SiteTraffic(sites, {name: each.ended.runs for name, each in services.items()}),
-            [state.watch for state in probes.states(tx)],
+            probes.states(tx),
             {service for service, correction in corrections.items() if correction > (k + 1) / 2},
         )
 
@@ -60,17 +60,18 @@ class StoredOutlook:
 
     async def get(self) -> list[Statement]:
         if (began := time.monotonic()) >= self._stale_at:
-            self._latest = await self._make()
-            took = time.monotonic() - began
+            self._latest, is_priced = await self._make()
+            # Loading code makes the first one slow, and the first steps must show at once.
+            took = time.monotonic() - began if is_priced else 0
             self._stale_at = began + min(_KEPT_FOR * took, 300)
         return self._latest
 
 
-def _of_store(tx: Transaction, settings: Settings, replayer: Replayer) -> list[Statement]:
-    """Forecast from the day up to the last step."""
+def _of_store(tx: Transaction, settings: Settings, replayer: Replayer) -> tuple[list[Statement], bool]:
+    """Forecast from the day up to the last step, and say whether any step could be priced."""
     arrivals, stored = status.arrivals(tx, DAY), Stored.read(tx, settings.k)
     if arrivals is None:
-        return statements(settings, None)
+        return statements(settings, None), False
     messages: dict[int, bytes] = {}
     samples, unreplayable = [], 0
     latest = status.latest_steps(tx, arrivals.last - DAY, STEPS_READ)
@@ -83,6 +84,7 @@ def _of_store(tx: Transaction, settings: Settings, replayer: Replayer) -> list[S
         samples, settings, replayer, steps=len(samples) + unreplayable, without_n=stored.without_n
     )
     per_day, basis = daily(arrivals.steps, arrivals.seconds)
-    return statements(
+    said = statements(
         settings, costs, steps_per_day=per_day, basis=basis, sites=stored.sites, running=stored.watches
     )
+    return said, costs is not None

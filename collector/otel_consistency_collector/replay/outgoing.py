@@ -72,6 +72,7 @@ class Outgoing:
     flex: bool = False
     takes_long: bool = False  # A reply may take minutes, so it is streamed.
     is_trial: bool = False  # The caller has another form to try, so a refusal is no news.
+    lowers_cap: bool = False  # Our cap replaces the request's own, which the budget can't reserve.
 
     @property
     def spec(self) -> ApiSpec:
@@ -79,7 +80,7 @@ class Outgoing:
 
     @property
     def capped_by_us(self) -> bool:
-        return is_ours(self.request)
+        return self.lowers_cap or is_ours(self.request)
 
     @property
     def is_warmed(self) -> bool:

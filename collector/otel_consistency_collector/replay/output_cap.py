@@ -18,8 +18,17 @@ def is_ours(request: Request) -> bool:
 
 def cap_for(request: Request, least: int, live_tokens: int) -> int:
     """The request's own output cap, else one that leaves room for a much longer reply than the live one."""
-    if recorded := providers.output_cap(request):
-        return recorded
+    return providers.output_cap(request) or _own_cap(request, least, live_tokens)
+
+
+def lower_cap(request: Request, least: int, live_tokens: int) -> int | None:
+    """The cap that a replay would add, where the request's own is higher and only a limit."""
+    own = _own_cap(request, least, live_tokens)
+    is_lower = own < (providers.output_cap(request) or 0) and not providers.thinking_of(request).follows_cap
+    return own if is_lower else None
+
+
+def _own_cap(request: Request, least: int, live_tokens: int) -> int:
     thinking = providers.thinking_of(request)
     if thinking.follows_cap:
         return LONGEST_REPLY

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from .. import providers
@@ -11,10 +12,10 @@ from ..model import IncompleteRequestError, InputError, Mode, Request, Skip, Usa
 from ..settings import ReplaySettings
 from . import embeddings, routing
 from .configured import endpoints_of
-from .draw import Draw
+from .draw import BUDGET_WAIT, Draw
 from .endpoint import Endpoint
 from .outgoing import Outgoing, ParameterFallback, may_use_n
-from .output_cap import LONGEST_REPLY, cap_for, takes_long
+from .output_cap import LONGEST_REPLY, cap_for, lower_cap, takes_long
 from .prompt_cache import PromptCache
 from .prompt_size import expected_input
 from .results import Replayed, Wait
@@ -110,6 +111,10 @@ class Replayer:
             is_trial=is_trial,
         )
         cap = cap_for(request, self._settings.output_cap, output_tokens)
+        lower = lower_cap(request, self._settings.output_cap, output_tokens)
+        # A cap of 64,000 tokens is common. Reserving for it would hold up the queue while money remains.
+        if lower and 2 * cap > budget.most_per_replay(request.model, Usage(0, cap)):
+            outgoing, cap = replace(outgoing, lowers_cap=True), lower
         failures = 0
         while True:
             try:
@@ -119,6 +124,9 @@ class Replayer:
             except RecursionError:
                 return Skip.TOO_LARGE
             result = await draw.run()
+            if result in (BUDGET_WAIT, Skip.TOO_COSTLY) and lower and not outgoing.lowers_cap:
+                outgoing, cap = replace(outgoing, lowers_cap=True), lower
+                continue
             failures += 1
             if not (isinstance(result, Wait) and retry.allows(result, failures=failures)):
                 return result

@@ -17,6 +17,7 @@ class Spending:
         self, session: EndpointSession, request: Request, budget: Budget, *, k: int, cap: int
     ) -> None:
         self.cap = cap  # On each choice's output.
+        self._recorded_cap = providers.output_cap(request)
         self.prompt = input_bound(request)
         self._session, self._budget, self._k, self._model = session, budget, k, request.model
         self._capabilities = session.capabilities(self._model)
@@ -39,12 +40,12 @@ class Spending:
             self._caps_in_turn = 1
             return await self.refusal(uses_n=uses_n)
         if refusal is Skip.NO_PRICE:
-            self._session.warn(self._model, refusal, "the budget is in money", refusal.advice)
+            self._session.warn(self._model, refusal, "its steps are skipped", refusal.advice)
         return refusal
 
     async def raise_cap(self, cap: int) -> bool:
         """Raise the cap, unless it is that high already or the budget could never pay for it."""
-        before, self.cap = self.cap, max(cap, self.cap)
+        before, self.cap = self.cap, max(min(cap, self._recorded_cap or cap), self.cap)
         if self.cap > before and await self._budget.refusal(self._model, self._options(self._k, False)[-1]):
             self.cap = before
         return self.cap > before
@@ -61,7 +62,8 @@ class Spending:
 
     def most(self, prompts: int, choices: int) -> Usage:
         """Return the most that this many prompts and choices can take."""
-        excess, limit = self._capabilities.excess, self._budget.most_per_replay / self._k
+        excess = self._capabilities.excess
+        limit = self._budget.most_per_replay(self._model, excess) / self._k if excess.total else 0
         # An excess that no reservation could cover would stop all replays, and so never be unlearned.
         added = 0 if self._is_measured else int(min(excess.input_tokens, limit))
         tokens = self.prompt.first + (prompts - 1) * self.prompt.later + prompts * added

@@ -42,7 +42,7 @@ class Components:
 
     @cached_property
     def admission(self) -> Admission:
-        budget = Budget(self.bucket("steps"), wait_seconds=math.inf)
+        budget = Budget(self.bucket("steps"), wait_seconds=math.inf, most_awaited=2)
         return Admission(
             store=self.store,
             settings=self.settings,

@@ -83,7 +83,7 @@ class Scorer:
         await self._store.writing(self._skip, job, Skip.REPLAY_FAILED)
 
     async def _replay(self, job: Job) -> _Result | Skip | Wait:
-        if await self._passes_run_limit(job):
+        if job.is_shed or await self._passes_run_limit(job):
             return Skip.BUDGET
         step, content = await self._store.reading(self._load, job)
         if step is None or content is None:

@@ -30,6 +30,7 @@ class Job:
     run_cost: float
     failures: int
     lease: str
+    is_shed: bool = False  # It was leased to be skipped, since its turn would come too late.
 
 
 @dataclass(slots=True)
@@ -49,14 +50,20 @@ def add(tx: Transaction, mode: Mode, jobs: Iterable[NewJob]) -> None:
 
 
 def claim(
-    tx: Transaction, endpoint: str, service: str, most: int, *, can_pay: Callable[[int], bool]
+    tx: Transaction,
+    endpoint: str,
+    service: str,
+    most: int,
+    *,
+    can_pay: Callable[[int], bool],
+    from_id: int = 0,
 ) -> list[Job]:
     """Lease a service's oldest jobs, up to the first whose cost it can't pay."""
     lease = uuid4().hex
     rows = tx.all(
         "SELECT id, step, mode, cost, run_cost, failures FROM queue WHERE endpoint = ? AND service = ? "
-        f"AND (due <= ? OR due > ?) ORDER BY id LIMIT ? {tx.skip_locked}",
-        *(endpoint, service, tx.now, tx.now + CLOCK_SLACK, most),
+        f"AND id >= ? AND (due <= ? OR due > ?) ORDER BY id LIMIT ? {tx.skip_locked}",
+        *(endpoint, service, from_id, tx.now, tx.now + CLOCK_SLACK, most),
     )
     oldest = (
         Job(
@@ -77,6 +84,16 @@ def claim(
         [(lease, tx.now + LEASE_SECONDS, j.id) for j in jobs],
     )
     return jobs
+
+
+def first_behind(tx: Transaction, service: str, cost: float) -> int | None:
+    """Return the id of a service's first job that has more than `cost` ahead of it."""
+    row = tx.one(
+        "SELECT id FROM (SELECT id, sum(cost) OVER (ORDER BY id) - cost AS ahead FROM queue "
+        "WHERE service = ?) AS line WHERE ahead > ? ORDER BY id LIMIT 1",
+        *(service, cost),
+    )
+    return row[0] if row else None
 
 
 def renew(tx: Transaction, jobs: Collection[Job]) -> None:
