@@ -1,6 +1,7 @@
 """A response body, whole or streamed, as one document and the attributes that describe it."""
 
 import json
+import re
 from dataclasses import dataclass, field
 
 from .. import _attributes as names
@@ -8,8 +9,13 @@ from .._attributes import Attributes
 from . import framing
 from .api import Api, Json
 
-REJECTIONS = ("tool_use_failed", "json_validate_failed", "output_parse_failed")  # Groq's.
-
+# The model answered, and the server could not parse that. These are Groq's codes, then the words of Ollama,
+# llama.cpp and Bedrock, which have no code for it.
+_REJECTED_OUTPUT = re.compile(
+    rb"""["'](tool_use_failed|json_validate_failed|output_parse_failed)\\*["']"""
+    rb"|(?i:error parsing tool call|failed to parse tool call arguments as json"
+    rb"|model produced invalid sequence)"
+)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _parse = json.JSONDecoder().raw_decode
 
@@ -30,7 +36,8 @@ class Reply:
 
 def rejection(body: bytes) -> str:
     """The error's code, where it says that the model's output was malformed. That output is a decision."""
-    return next((code for code in REJECTIONS if f'"{code}"'.encode() in body), "")
+    found = _REJECTED_OUTPUT.search(body)
+    return (found[1] or b"tool_use_failed").decode() if found else ""
 
 
 def read_reply(api: Api, body: bytes, in_full: bool) -> Reply:

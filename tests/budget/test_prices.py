@@ -20,6 +20,8 @@ def price(model, usage, **options):
         ("openai/gpt-4o", 2.5),
         (SONNET, 3),
         ("models/gemini-2.5-flash", 0.3),
+        ("publishers/google/models/gemini-2.5-flash", 0.3),
+        ("projects/p/locations/global/publishers/google/models/gemini-2.5-flash", 0.3),
         ("us.amazon.nova-pro-v1:0", 0.8),
         ("text-embedding-3-small", 0.02),
         ("my-gpt-4o-finetune", None),

@@ -7,6 +7,7 @@ import pytest
 
 from otel_consistency_collector import providers
 from otel_consistency_collector.ingest import decode_json
+from otel_consistency_collector.ingest.dialects import genai
 from otel_consistency_collector.ingest.dialects.google import as_sent
 from otel_consistency_collector.model import Api, IncompleteRequestError, Request, Skip
 from otel_consistency_collector.pipeline import RunGrouper
@@ -82,6 +83,13 @@ def test_a_call_is_rebuilt_as_its_provider_got_it(name):
             '{"leaves_at": "14:05"}',
         )
     assert rebuilt >= 7
+
+
+@pytest.mark.parametrize(("name", "warnings"), [("adk", 1), ("adk-schema-1", 0)])
+def test_a_temperature_that_adk_leaves_out_is_warned_of_once(name, warnings, caplog):
+    genai._warn_of_adks_temperature.cache_clear()
+    list(exchanges(name))
+    assert caplog.text.count("'ferry' record no temperature") == warnings
 
 
 def test_geminis_requests_get_back_their_signatures_and_the_users_own_spelling():

@@ -416,6 +416,39 @@ def test_a_call_that_failed_for_a_malformed_tool_call_has_that_code(provider, in
     assert [(step["error.type"], step.request) for step in steps()] == [("tool_use_failed", CHAT)] * 2
 
 
+@every_library
+async def test_any_providers_word_for_a_malformed_tool_call_gives_that_code(
+    library, provider, instrument, endpoint, steps
+):
+    nova = {"message": "Model produced invalid sequence as part of ToolUse. sk-secret"}
+    unparsed = b'{"error": "error parsing tool call: raw=\'sk-secret\'"}\n'
+    groq = b'{"error": {"code": "tool_use_failed", "failed_generation": "sk-secret"}}'
+    cases = [
+        ("server-sent events", Answer([groq[:30], groq[30:]], 400)),
+        ("AWS's", Answer(json.dumps(nova).encode(), 424)),
+        ("AWS's", Answer([frame("modelStreamErrorException", nova, "exception")])),
+        ("JSON lines", Answer([Ollama.stream(Ollama.reply({}))[0], unparsed])),
+        ("JSON lines", Answer(unparsed, 500)),
+    ]
+    instrument()
+    for framing, answer in cases:
+        provider.script = [answer] * 2
+        _, route, body = STREAMS[framing]
+        with run("support"):
+            *_, read = await post(library, provider.url + route, body)
+        assert b"sk-secret" in read
+    assert [step["error.type"] for step in steps()] == ["tool_use_failed"] * len(cases)
+    assert not any(b"sk-secret" in sent.body for sent in endpoint.requests)
+
+
+def test_a_retry_that_leaves_the_error_unread_is_the_same_step(provider, instrument, steps):
+    provider.script = [Answer(b"{}", 503)]
+    instrument()
+    with requests.post(f"{provider.url}/chat/completions", json=CHAT, stream=True):
+        requests.post(f"{provider.url}/chat/completions", json=CHAT)
+    assert [step.get("error.type") for step in steps()] == [None]
+
+
 def test_a_step_has_the_parent_of_its_request_wherever_its_reply_is_read(provider, app, instrument, steps):
     instrument(tracer_provider=app.provider)
     with app.tracer.start_as_current_span("asking") as parent:

@@ -1,6 +1,7 @@
 """What a model's tokens cost: the user's own price, else that of the `genai-prices` table."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
 DOLLARS = "USD"
+_GOOGLES_PATH = re.compile(r"^(projects/[^/]+/locations/[^/]+/)?(publishers/[^/]+/)?models/")
 
 
 class Prices:
@@ -85,7 +87,7 @@ def _listing(model: str, urls: tuple[str, ...]) -> "PriceCalculation | None":
     def find(**place: Any) -> "list[PriceCalculation]":
         sample = genai_prices.Usage(input_tokens=1000, output_tokens=1000)
         try:
-            found = genai_prices.calc_price(sample, model.removeprefix("models/"), **place)
+            found = genai_prices.calc_price(sample, _GOOGLES_PATH.sub("", model), **place)
         except LookupError:
             return []
         return [found] if found.total_price else []  # The table lists some models without a price.

@@ -29,7 +29,8 @@ _REFUSALS = {
 }
 _EXPORT_OPTIONS = {"traces": "forward", "results": "results", "metrics": "results"}
 _INEXACT = {
-    Fidelity.REBUILT: "They may lack parameters such as tool_choice. Our instrumentor records them all.",
+    Fidelity.REBUILT: "They may lack parameters such as tool_choice, or with ADK the temperature. "
+    "Our instrumentor records them all.",
     Fidelity.REDACTED: "Their replays measure prompts that production never sent. Redact less, if you may.",
 }
 

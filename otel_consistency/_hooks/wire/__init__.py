@@ -8,7 +8,6 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from ..._apis.reply import rejection
 from ..._content import Capture
 from ..._faults import suppress_and_log
 from .. import nesting
@@ -72,8 +71,6 @@ async def _awaited(transport: Transport, call: Call, sending: Awaitable[Any]) ->
 
 def _followed(transport: Transport, call: Call, response: Any) -> Any:
     with _recording:
-        if 200 <= (status := transport.status(response)) < 300:
-            transport.follow(response, call.end)
-        else:
-            call.end(None, rejection(getattr(response, "_content", b"")) or str(status))  # httpx has read it.
+        status = transport.status(response)
+        transport.follow(response, call.end if 200 <= status < 300 else call.fail(str(status)))
     return response

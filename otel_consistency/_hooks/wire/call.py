@@ -11,6 +11,7 @@ from opentelemetry import context
 from ... import _attributes as names
 from ... import _scope
 from ..._apis import Api, Json, ollama, ollama_generate, routes
+from ..._apis.reply import rejection
 from ..._attributes import Attributes
 from ..._content import Capture
 from ..._faults import suppress_and_log
@@ -67,6 +68,7 @@ class Call:
         self._context = context.get_current()
         self._key = retries.key(request, scope)
         self._started = retries.resume(self._key) or time.time_ns()
+        self._rejection = ""
 
     def __enter__(self) -> None:
         self._mark = nesting.Mark()  # Not this call, whose bodies a connection's context would keep.
@@ -82,6 +84,18 @@ class Call:
             with _recording:
                 self.end(None, streams.name_of(error))
 
+    def fail(self, status: str) -> streams.End:
+        """Gives what takes the body of a reply that is no success, which may tell of a malformed call."""
+
+        def read(body: bytes, error: str) -> None:
+            self._rejection = rejection(body)
+            if not may_be_retried:
+                self.end(None, status)
+
+        if may_be_retried := retries.may_follow(status):
+            self.end(None, status)  # At once: a client may retry without reading the body.
+        return read
+
     def end(self, response: bytes | None, error: str = "") -> None:
         """`error` is an exception's type, or the status of a reply that is no success."""
         if self._api in (ollama, ollama_generate) and not _is_ollama(self.request, response):
@@ -91,7 +105,7 @@ class Call:
         def record() -> None:
             token = context.attach(self._context)  # The call's parent span, wherever the call has ended.
             try:
-                self._record(response, error, ended)
+                self._record(response, self._rejection or error, ended)
             finally:
                 context.detach(token)
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from opentelemetry import trace
 
 from ... import _attributes as names
-from ..._apis.reply import REJECTIONS
 from ..._faults import suppress_and_log
 from ..._scope import Scope
 from .transport import Request
@@ -22,7 +21,7 @@ from .transport import Request
 WAIT_SECONDS = 65.0  # SDKs back off for up to a minute.
 _MAX_BYTES = 64 * 2**20
 _BYTES_BESIDE_REQUEST = 2**13
-_FINAL_ERRORS = ("CancelledError", "KeyboardInterrupt", "GeneratorExit", "SystemExit", *REJECTIONS)
+_FINAL_ERRORS = ("CancelledError", "KeyboardInterrupt", "GeneratorExit", "SystemExit")
 _RETRYABLE_STATUSES = (307, 308, 408, 409, 424, 425, 429)
 
 _recording = suppress_and_log("record a failed model call")

@@ -1,9 +1,10 @@
 """The GenAI semantic conventions, on a span or in its events. Most other dialects are variations on this."""
 
+import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ...model import Api, Content, IncompleteRequestError, Json, Skip
@@ -17,6 +18,8 @@ from ...providers.translation import split_prefix
 from .. import events
 from ..span import Dialect, Span
 from . import litellm, message_events
+
+log = logging.getLogger(__name__)
 
 MESSAGES = "gen_ai.input.messages"
 TOOLS = "gen_ai.tool.definitions"
@@ -42,7 +45,8 @@ _PARAMETERS = {
 }
 # opentelemetry-instrumentation-openai-v2, which never records tools.
 _WITHOUT_TOOLS = ("opentelemetry.instrumentation.openai_v2", "opentelemetry.util.genai.handler")
-_THROUGH_LITELLM = ("litellm", "gcp.vertex.agent")  # Their models' names may have its prefix.
+_ADK = "gcp.vertex.agent"
+_THROUGH_LITELLM = ("litellm", _ADK)  # Their models' names may have its prefix.
 _WHOLE_NUMBERS = ("top_k", "max_tokens", "seed", "n")
 _STREAMED = ("gen_ai.request.stream", "gen_ai.is_streaming", "llm.is_streaming")
 
@@ -217,11 +221,23 @@ def read_part(part: Json) -> Part:
 
 def _read(span: Span) -> Content:
     content = rebuild(transcript(span))
+    if span.origin.scope == _ADK and "gen_ai.request.temperature" not in span.attributes:
+        _warn_of_adks_temperature(span.origin.service)
     if span.origin.scope in _THROUGH_LITELLM:
         named = directory.named(span.attributes.label("gen_ai.provider.name", "gen_ai.system"))
         if named and split_prefix(content.request.model)[0] == named:
             return litellm.as_sent(content)
     return content
+
+
+@lru_cache(maxsize=256)  # Once for each service.
+def _warn_of_adks_temperature(service: str) -> None:
+    log.warning(
+        "ADK's spans from %r record no temperature, so its steps are replayed at the model's default. If the "
+        "agent sets one, its flip rate will be wrong: run it with ADK_TELEMETRY_SCHEMA_VERSION_OPT_IN=1, or "
+        "use our instrumentor.",
+        service,
+    )
 
 
 DIALECT = Dialect(is_call, _read, awaits_events=awaits_events)
