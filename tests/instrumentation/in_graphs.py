@@ -98,6 +98,19 @@ def test_a_graphs_only_model_node_keeps_the_sites_of_its_context(runner, model, 
     assert sites() == ["start", "after:cancel"]
 
 
+def test_a_node_that_only_embeds_or_moderates_is_no_model_node(model, client, sites):
+    def retrieve(state):
+        if len(state["messages"]) > 9:
+            client.moderations.create(input="Hello")
+            client.embeddings.create(model="model", input="Hello")
+
+    def answer(state):
+        model.invoke("Hello")
+
+    in_turn(retrieve=retrieve, answer=answer).invoke(QUESTION)
+    assert sites() == ["start"]
+
+
 def test_a_tools_own_call_is_not_pooled_with_a_prebuilt_agents(model, sites):
     def lookup(order: str) -> str:
         """Finds an order."""

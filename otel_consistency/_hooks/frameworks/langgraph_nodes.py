@@ -14,7 +14,16 @@ from typing import Any
 
 _MODEL_CLASSES = {"BaseLanguageModel", "_ConfigurableModel", "Pregel"}
 _MODEL_PACKAGES = {"openai", "anthropic", "litellm", "ollama"}
-_MODEL_NAMES = {"init_chat_model", "create_agent", "create_react_agent", "generate_content", "converse"}
+_MODEL_NAMES = {
+    *("init_chat_model", "create_agent", "create_react_agent"),
+    *("generate_content", "generate_content_stream", "converse", "converse_stream"),
+}
+# What code asks of one of those packages.
+_DECISIONS = {"chat", "responses", "messages", "completion", "acompletion", "generate"}
+_OTHER_WORK = {
+    *("embeddings", "embedding", "aembedding", "embed", "moderations", "moderation", "rerank"),
+    *("images", "audio", "files", "vector_stores"),
+}
 _NOT_FOLLOWED = {"BaseTool", "ToolNode", "BaseRetriever", "VectorStore", "Embeddings"}
 _PREBUILT_MODULES = ("langchain.agents.", "langgraph.prebuilt.")
 _MAX_OBJECTS, _MAX_ITEMS = 1000, 50
@@ -57,9 +66,12 @@ def _module(value: Any) -> str:
 def _is_model(value: Any) -> bool:
     if type(value) is FunctionType and _MODEL_NAMES & _names(value.__code__):
         return True
+    return _is_sdk(value) or bool(_MODEL_CLASSES & _lineage(value))
+
+
+def _is_sdk(value: Any) -> bool:
     module = _module(value)
-    is_sdk = module.partition(".")[0] in _MODEL_PACKAGES and ".types" not in module
-    return is_sdk or bool(_MODEL_CLASSES & _lineage(value))
+    return module.partition(".")[0] in _MODEL_PACKAGES and ".types" not in module
 
 
 def _reachable(start: Any) -> Iterator[Any]:
@@ -68,6 +80,8 @@ def _reachable(start: Any) -> Iterator[Any]:
     seen: dict[tuple[int, frozenset[str]], Any] = {}
     while queue and len(seen) < _MAX_OBJECTS:
         value, names = queue.popleft()
+        if names & _OTHER_WORK and not names & _DECISIONS and _is_sdk(value):
+            continue
         if (id(value), names) not in seen and type(value) not in (str, int, float, bool, type(None)):
             seen[id(value), names] = value
             yield value
