@@ -13,6 +13,9 @@ from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 from google import genai
+from google.adk.agents import Agent
+from google.adk.models import Gemini
+from google.adk.runners import InMemoryRunner
 from strands.models import BedrockModel
 from strands.multiagent import GraphBuilder
 
@@ -137,3 +140,13 @@ def test_a_strands_graph_is_one_run(provider, instrument, steps):
     builder.build()("Hello")
     assert [step[AGENT] for step in steps()] == ["finder", "writer"]
     assert len({step.raw.trace_id for step in steps()}) == 1
+
+
+async def test_adk_sessions_that_share_an_id_are_separate_conversations(provider, instrument, steps):
+    agent = Agent(name="support", model=Gemini(model="model", base_url=provider.url))
+    first, second = InMemoryRunner(agent), InMemoryRunner(agent)
+    instrument()
+    for runner, user in (first, "ann"), (first, "bob"), (second, "ann"), (first, "bob"), (first, "ann"):
+        await runner.run_debug("Hello", user_id=user, session_id="chat", quiet=True)
+    ids = [step["gen_ai.conversation.id"] for step in steps()]
+    assert (ids[0], [ids.index(each) for each in ids]) == ("chat", [0, 1, 2, 1, 0])
