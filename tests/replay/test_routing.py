@@ -53,6 +53,7 @@ STEPS = {
     "litellm to openai": through_litellm("openai/gpt-4o"),
     "named bedrock": described("aws.bedrock", "amazon.nova-lite-v1:0"),
     "named openai": described("openai", "gpt-4o"),
+    "named watsonx": described("ibm.watsonx.ai", "granite"),
     "prefixed": described(None, "anthropic/claude-haiku-4-5"),
     "gateway": captured(Api.CHAT, "https://llm.internal/v1/chat/completions", "openai", model="gpt-4o"),
     "openai's sdk": described("openai", "llama"),
@@ -74,7 +75,22 @@ def routed(**settings):
 def test_a_public_catch_all_takes_only_its_own_steps_and_those_that_name_no_provider():
     assert routed(replay_url=OPENAI) == {"default": OPENAIS | UNKNOWN}
     assert routed(endpoints=[{"name": "a", "url": OPENAI}]) == {"a": OPENAIS | UNKNOWN}
-    assert routed(replay_url="https://API.groq.com./openai/v1") == {"default": {"groq", "prefixed", *UNKNOWN}}
+    assert routed(replay_url="https://API.groq.com./openai/v1") == {"default": {"groq", *UNKNOWN}}
+
+
+@pytest.mark.parametrize(
+    ("model", "takers"),
+    [
+        ("openai/gpt-oss-120b", {"api.groq.com", "openrouter.ai"}),
+        ("openai/gpt-4o", {"openrouter.ai"}),
+        ("azure/my-deployment", set()),
+        ("ollama_chat/qwen3", set()),
+    ],
+)
+def test_a_prefix_keeps_a_step_from_those_who_serve_open_models_unless_it_may_be_theirs(model, takers):
+    hosts, step = ("api.groq.com", "openrouter.ai"), described(None, model)
+    replayers = {host: Replayer(ReplaySettings(replay_url=f"https://{host}/v1")) for host in hosts}
+    assert {host for host, each in replayers.items() if each.route("shop", step)} == takers
 
 
 def test_a_probe_chosen_under_other_settings_stays_away_too():
@@ -115,7 +131,7 @@ def test_a_steps_own_kind_of_endpoint_comes_before_a_gateway():
     kinds = ("openai", "anthropic", "azure", "gemini", "bedrock", "ollama")
     taken = routed(endpoints=[{"name": kind, "kind": kind, "url": LOCAL} for kind in kinds])
     assert taken == {
-        "openai": {"groq", "prefixed", *OPENAIS, *UNKNOWN},
+        "openai": {"groq", "named watsonx", "prefixed", *OPENAIS, *UNKNOWN},
         "anthropic": {"anthropic", "litellm to anthropic"},
         "azure": {"azure"},
         "gemini": {"gemini", "claude on vertex"},
@@ -169,6 +185,20 @@ def test_advice_names_the_steps_own_provider():
         routing.advice(STEPS["litellm to anthropic"])
         == "Add --provider anthropic, and set ANTHROPIC_API_KEY."
     )
+
+
+@pytest.mark.parametrize(
+    ("api", "base", "route", "kind"),
+    [
+        (Api.CHAT, "https://api.anthropic.com/v1", "/chat/completions", "openai"),
+        (Api.MESSAGES, "https://api.deepseek.com/anthropic", "/v1/messages", "anthropic"),
+    ],
+)
+def test_advice_works_for_a_step_in_an_api_that_its_provider_borrows(api, base, route, kind):
+    step = captured(api, base + route, model="m")
+    assert f"`endpoints` of the kind {kind}," in routing.advice(step)
+    replayer = Replayer(ReplaySettings(endpoints=[{"name": "a", "kind": kind, "url": base}]))
+    assert replayer.route("shop", step).address(step) == base + route
 
 
 def test_a_step_whose_model_was_lost_with_its_url_is_not_read():

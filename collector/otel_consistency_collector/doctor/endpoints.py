@@ -85,18 +85,18 @@ class EndpointCheck:
 
     def _unrouted(self, samples: Sequence[Sample]) -> Iterator[Finding]:
         lost = Counter(
-            (s.request.model, s.request.upstream.provider, s.request.api)
+            (s.request.model, s.request.upstream.provider, s.request.api, s.request.upstream.api)
             for s in samples
             if not self.replayer.route(s.service, s.request)
         )
         shown = Counter[str]()
-        for (model, provider, api), count in lost.most_common():
+        for (model, provider, api, sent_in), count in lost.most_common():
             shown[provider] += 1
             if shown[provider] > MODELS_PER_ENDPOINT:
                 continue
             made = f", made to {provider}" if provider else ""
             message = f"No endpoint takes {counted(count, 'recent step')} of the model {model}{made}."
-            fix = routing.advice(Request(api, {"model": model}, Upstream(provider)))
+            fix = routing.advice(Request(api, {"model": model}, Upstream(provider, api=sent_in)))
             yield Finding(
                 "endpoint", Status.FAIL, message, fix, {"model": model, "provider": provider or None}
             )

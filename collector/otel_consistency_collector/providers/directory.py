@@ -106,6 +106,19 @@ _PROVIDERS = (
     Provider("dashscope", "dashscope*.aliyuncs.com"),
     Provider("zai", "api.z.ai open.bigmodel.cn"),
     Provider("minimax", "*.minimax.io *.minimaxi.com"),
+    Provider("watsonx", "*.ml.cloud.ibm.com", "ibm.watsonx.ai"),
+    Provider("oci", "*.oci.oraclecloud.com"),
+    Provider("cloudflare", "api.cloudflare.com"),  # Its gateway has another host.
+    Provider("ai21", "api.ai21.com", "ai21_chat"),
+    Provider("replicate", "api.replicate.com"),
+    Provider("baseten", "*.baseten.co"),
+    Provider("novita", "*.novita.ai"),
+    Provider("hyperbolic", "*.hyperbolic.xyz"),
+    Provider("friendli", "*.friendli.ai", "friendliai"),
+    Provider("volcengine", "*.volces.com"),
+    Provider("scaleway", "api.scaleway.ai"),
+    Provider("ovhcloud", "*.ai.cloud.ovh.net"),
+    Provider("meta_llama", "api.llama.com"),
 )
 
 PROVIDERS = {provider.name: provider for provider in _PROVIDERS}

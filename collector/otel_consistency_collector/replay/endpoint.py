@@ -25,6 +25,7 @@ _CACHE_BYPASS = {
 
 
 _COMMON_APIS = (Api.CHAT, Api.RESPONSES, Api.MESSAGES)
+_NO_MAKERS = ("bedrock", "vertex", "azure", "ollama")  # Before a model's name, these can only be its server.
 
 
 class Fit(Enum):
@@ -109,8 +110,12 @@ class Endpoint:
             return request.upstream.provider
         if directory.maker_of(request.model) == "bedrock":
             return "bedrock"
-        # Those who serve open models put the maker before the name, so a prefix tells nothing there.
-        return split_prefix(request.model)[0] if self.maker else ""
+        prefix, model = split_prefix(request.model)
+        if self.maker or not (public := self.conventions.provider):
+            return prefix if self.maker else ""
+        # Those who serve open models put the maker before the name, as OpenRouter does for closed ones too.
+        is_closed = directory.maker_of(model) and public != "openrouter"
+        return prefix if is_closed or prefix in _NO_MAKERS else ""
 
     def can_replay(self, service: str, request: Request) -> bool:
         """Whether it is meant for this service, model and API, whichever provider the step was made to."""

@@ -5,6 +5,7 @@ from itertools import chain
 
 from ..model import Api, Request
 from ..providers import directory
+from ..providers.registry import HOSTS
 from . import official
 from .endpoint import Endpoint, Fit, Source
 
@@ -42,6 +43,12 @@ def advice(request: Request) -> str:
     if name == "google":
         return "Add --provider gemini or --provider vertex, whichever the agent calls."
     if name in official.NAMES:
+        host = HOSTS[directory.PROVIDERS[name].kind]
+        if not {request.api, request.upstream.api} & {*host.apis, *host.hosted_apis}:
+            kind = next(kind for kind, each in HOSTS.items() if request.api in each.apis)
+            return (
+                f"Add an entry to `endpoints` of the kind {kind}, with {name}'s key and the agent's base URL."
+            )
         keys = directory.PROVIDERS[name].keys.split()[-1:] if directory.PROVIDERS[name].url else []
         return f"Add --provider {name}{''.join(f', and set {key}' for key in keys)}."
     return f"Add an entry to `endpoints` with {name}'s URL and key." if name else GENERAL_ADVICE
