@@ -42,7 +42,11 @@ def books(store):
             for word in ("seen", "scored", "skipped")
         )
         waiting = waiting_steps(tx)[0]
-        return StepCounters(seen, scored, skipped, waiting, tx.value("SELECT count(*) FROM scores"))
+        # Extra steps have counters of their own.
+        scores = tx.value(
+            "SELECT count(*) FROM scores JOIN steps ON steps.id = scores.step WHERE steps.weight > 0"
+        )
+        return StepCounters(seen, scored, skipped, waiting, scores)
 
 
 class Sender(threading.Thread):
