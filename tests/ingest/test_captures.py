@@ -130,7 +130,11 @@ def history(request):
 
 
 def verdict(content):
-    return content if isinstance(content, Skip) else providers.check(content.request) or content.fidelity
+    if isinstance(content, Skip):
+        return content
+    # The captures don't hold the reply that such a request continues.
+    held = Skip.SERVER_STATE if providers.unvouched_reply(content.request, ()) else None
+    return providers.check(content.request) or held or content.fidelity
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -94,7 +94,7 @@ async def test_no_menu_item_or_column_is_cut_off_on_a_phone(site, tab):
 
 
 async def test_analyze_writes_the_same_pages_as_one_file(tmp_path, tab):
-    recorded = body(8)
+    recorded = body(8) | {"success": True}  # With no outcome, it would be a saved request.
     recorded["messages"][1]["content"] = MARKUP + UNSEEN
     (tmp_path / "run.json").write_text(json.dumps(recorded))
     file, torn = tmp_path / "reports" / "analysis.html", cycle(REFUND, REFUND, REFUND, ESCALATE, ESCALATE)
