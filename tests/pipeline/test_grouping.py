@@ -31,6 +31,14 @@ def test_two_services_may_use_the_same_conversation_id(pipeline):
     assert lengths(pipeline) == [2, 3]
 
 
+def test_each_step_keeps_the_version_that_made_it_when_a_run_spans_two(pipeline):
+    first, second = chat("a", 2, run_id="r")
+    pipeline.send(first, version="1.4")
+    pipeline.send(second, version="1.5")
+    assert lengths(pipeline) == [2]
+    assert [step.version for step in pipeline.steps()] == ["1.4", "1.5"]
+
+
 def test_tags_on_a_root_that_arrives_later_name_the_run_and_its_counts(pipeline):
     traces, root = [os.urandom(16), os.urandom(16)], os.urandom(8)
     for number, trace in enumerate(traces):

@@ -189,6 +189,7 @@ def _step_of(seen: Observation, call: Call, now: float) -> Step:
         ended=seen.ended,
         arrived=now,
         service=seen.service,
+        version=seen.version,
         agent=seen.tags.agent,
         model=call.model,
         site=call.site or UNKNOWN,

@@ -31,6 +31,7 @@ class Step:
     ended: float
     arrived: float
     service: str
+    version: str = ""  # Its own `service.version`, which may not be its run's.
     agent: str
     model: str
     site: str
