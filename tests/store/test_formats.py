@@ -1,4 +1,5 @@
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -81,3 +82,11 @@ def test_a_file_that_is_no_store_is_named(tmp_path):
 def test_only_its_owner_can_read_a_new_store(tmp_path):
     open_store(Settings(data_dir=tmp_path / "new")).close()
     assert (tmp_path / "new/store.sqlite3").stat().st_mode & 0o077 == 0
+
+
+def test_an_sqlite_without_returning_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    with pytest.raises(InputError, match=r"needs SQLite 3\.35 or later, and this Python has 3\.34\.1"):
+        open_store(Settings(data_dir=tmp_path))
+    assert not list(tmp_path.iterdir())

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ...model import Unavailable
+from ...model import InputError, Unavailable
 from .base import Row, Store, Transaction
 
 FILE_NAME = "store.sqlite3"
 
+_OLDEST_VERSION = (3, 35)  # For RETURNING.
 _WAIT_SECONDS = 10
 _PASSING_FAULTS = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
@@ -70,6 +71,11 @@ class _Transaction(Transaction):
 class SqliteStore(Store):
     def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
         super().__init__()
+        if sqlite3.sqlite_version_info < _OLDEST_VERSION:
+            raise InputError(
+                f"The store needs SQLite {'.'.join(map(str, _OLDEST_VERSION))} or later, and this Python has"
+                f" {sqlite3.sqlite_version}. Use a Python with a newer one, or give --database-url."
+            )
         self.path = folder / FILE_NAME
         if not self.path.exists():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -82,7 +88,9 @@ class SqliteStore(Store):
             self._writer.execute("PRAGMA journal_mode = WAL")
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
         # With the log, this survives the death of the process. Only a power cut can lose the last commits.
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")
