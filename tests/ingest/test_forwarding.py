@@ -1,15 +1,21 @@
 import asyncio
 import re
+import time
 from contextlib import asynccontextmanager
+from email.utils import formatdate
 
+import grpc
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from google.rpc.error_details_pb2 import RetryInfo
+from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from otel_consistency_collector.ingest import OtlpSender, decode_json
 from otel_consistency_collector.ingest.forwarding import without_content
 from otel_consistency_collector.ingest.otlp import sender as sender_module
+from otel_consistency_collector.ingest.otlp.signals import TRACES
 from otel_consistency_collector.model import InputError, Skip
 from tests.support.processes import eventually, free_port
 from tests.support.spans import export, key_values, post, reply, span, step
@@ -100,7 +106,12 @@ async def answering(*statuses):
 
     async def answer(request):
         paths.append(request.path)
-        return web.Response(status=remaining.pop(0), headers={"Location": "/elsewhere"})
+        reply = remaining.pop(0)
+        return (
+            web.Response(status=reply, headers={"Location": "/elsewhere"})
+            if isinstance(reply, int)
+            else reply
+        )
 
     app = web.Application()
     app.router.add_route("*", "/{path:.*}", answer)
@@ -121,6 +132,67 @@ async def test_only_what_may_pass_is_retried(statuses, result, monkeypatch):
         sender.close()
     assert +counts == {("otlp_exports_total", "results", result): 1}
     assert paths == ["/otlp/v1/logs"] * len(statuses)
+
+
+async def delivered(url, protocol="http/protobuf"):
+    counts = Counts()
+    sender = OtlpSender(url, {}, "traces", counts, protocol)
+    sender.send(export([span()]))
+    await asyncio.to_thread(eventually, counts.total)
+    sender.close()
+    [(_, _, result)] = +counts
+    return result
+
+
+PARTLY_REJECTED = TRACES.response(1, "quoted").SerializeToString()
+WARNED = TRACES.response_type(partial_success={"error_message": "An old version."}).SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("body", "result"), [(PARTLY_REJECTED, "dropped"), (WARNED, "ok"), (b"{}", "ok"), (b"OK", "ok")]
+)
+async def test_a_batch_taken_in_part_is_not_ok_and_is_not_sent_again(body, result, caplog):
+    async with answering(web.Response(body=body)) as (url, paths):
+        assert (await delivered(url), len(paths)) == (result, 1)
+    assert ("rejected part" in caplog.text) == (result == "dropped")
+    assert "quoted" not in caplog.text
+
+
+async def test_a_retry_after_that_is_a_date_holds():
+    tomorrow = {"Retry-After": formatdate(time.time() + 86400, usegmt=True)}
+    async with answering(web.Response(status=503, headers=tomorrow), 200) as (url, paths):
+        assert (await delivered(url), len(paths)) == ("dropped", 1)
+
+
+@pytest.mark.parametrize(
+    ("delay", "then", "expected"),
+    [
+        (0, b"", ("ok", 2)),
+        (0, PARTLY_REJECTED, ("dropped", 2)),
+        (None, b"", ("dropped", 1)),
+        (86400, b"", ("dropped", 1)),
+    ],
+)
+async def test_grpc_exhaustion_is_retried_when_the_receiver_says_to(delay, then, expected):
+    calls, status = [], Status(code=grpc.StatusCode.RESOURCE_EXHAUSTED.value[0])
+    if delay is not None:
+        status.details.add().Pack(RetryInfo(retry_delay={"seconds": delay}))
+
+    async def answer(request, context):
+        calls.append(request)
+        if len(calls) == 1:
+            details = (("grpc-status-details-bin", status.SerializeToString()),)
+            await context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "Slow down.", details)
+        return then
+
+    methods = {"Export": grpc.unary_unary_rpc_method_handler(answer)}
+    server = grpc.aio.server(handlers=[grpc.method_handlers_generic_handler(TRACES.service, methods)])
+    port = server.add_insecure_port("127.0.0.1:0")
+    await server.start()
+    try:
+        assert (await delivered(f"http://127.0.0.1:{port}", "grpc"), len(calls)) == expected
+    finally:
+        await server.stop(None)
 
 
 def test_with_the_next_hop_down_the_queue_is_bounded_and_every_batch_is_counted(monkeypatch):

@@ -4,10 +4,10 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from email.utils import parsedate_to_datetime
 
 from .. import providers
 from ..model import Api, Decision, Json, Usage
+from ..model.retry_after import retry_after
 from ..providers import errors
 from ..providers.parsing import loads
 from ..providers.shapes import json_bytes, string, table
@@ -128,7 +128,7 @@ def _failure(api: Api, reply: Reply, body: Json, flex: bool) -> Refusal | Endpoi
     return EndpointFailure(
         WaitCause(error.cause),
         error.summary,
-        retry_after=_retry_after(reply.headers) or min(error.retry_after, LONGEST_RETRY_AFTER),
+        retry_after=min(retry_after(reply.headers, time.time()) or error.retry_after, LONGEST_RETRY_AFTER),
         usage=providers.usage(api, body),
         lost=error.status in (502, 504, 524),
     )
@@ -139,19 +139,6 @@ def _lacks_capacity(error: errors.ApiError) -> bool:
     return error.status in (429, 498, 503) and not re.search(
         r"rate limit (reached|exceeded)|too large", error.complaint
     )
-
-
-def _retry_after(headers: Mapping[str, str]) -> float:
-    try:
-        if "retry-after-ms" in headers:
-            seconds = float(headers["retry-after-ms"]) / 1000
-        elif (given := headers.get("retry-after", "0"))[:1].isalpha():
-            seconds = parsedate_to_datetime(given).timestamp() - time.time()
-        else:
-            seconds = float(given)
-    except (ValueError, OverflowError):
-        return 0
-    return min(seconds, LONGEST_RETRY_AFTER) if seconds > 0 else 0
 
 
 def _label(value: object) -> str:

@@ -1,8 +1,10 @@
 """One attempt at an export, over either transport. The specification lists what may be retried."""
 
 import gzip
+import time
 from collections.abc import Mapping
 from http.client import HTTPException
+from typing import Any, cast
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
@@ -10,10 +12,13 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 import grpc
 from grpc import StatusCode
 
+from ...model.retry_after import retry_after
+from .refusal import STATUS_METADATA, retry_delay
 from .signals import SIGNALS, Signal
 
 TIMEOUT_SECONDS = 10
 
+_LONGEST_RESPONSE = 4 * 2**20
 _RETRIED_HTTP = (429, 502, 503, 504)
 _RETRIED_GRPC = (
     StatusCode.UNAVAILABLE,
@@ -51,17 +56,18 @@ class HttpClient:
         self._headers = {**headers, "Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"}
         self._opener = build_opener(_NoRedirects)
 
-    def export(self, body: bytes) -> None:
+    def export(self, body: bytes) -> bytes:
         try:
             request = Request(self._url, gzip.compress(body, 1), self._headers)
-            self._opener.open(request, timeout=TIMEOUT_SECONDS).close()
+            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
+                return bytes(response.read(_LONGEST_RESPONSE))
         except HTTPError as error:
             error.close()
-            wait = error.headers.get("Retry-After", "")
+            headers = {name.lower(): value for name, value in error.headers.items()}
             raise Failure(
                 f"it answered {error.code}",
                 retryable=error.code in _RETRIED_HTTP,
-                retry_after=float(wait) if wait.isdecimal() else 0,
+                retry_after=retry_after(headers, time.time()),
             ) from None
         except (OSError, HTTPException) as error:
             cause = type(getattr(error, "reason", error)).__name__
@@ -84,12 +90,18 @@ class GrpcClient:
         self._call = self._channel.unary_unary(f"/{signal.service}/Export")
         self._metadata = tuple((name.lower(), value) for name, value in headers.items())
 
-    def export(self, body: bytes) -> None:
+    def export(self, body: bytes) -> bytes:
         try:
-            self._call(body, TIMEOUT_SECONDS, self._metadata, compression=grpc.Compression.Gzip)
+            return self._call(body, TIMEOUT_SECONDS, self._metadata, compression=grpc.Compression.Gzip)
         except grpc.RpcError as error:
+            code, metadata = error.code(), dict(cast(Any, error.trailing_metadata()) or ())
+            delay = retry_delay(metadata.get(STATUS_METADATA, b""))
+            # Without RetryInfo, this code means that the batch is too large.
+            is_throttled = code is StatusCode.RESOURCE_EXHAUSTED and delay is not None
             raise Failure(
-                f"it answered {error.code().name}", retryable=error.code() in _RETRIED_GRPC
+                f"it answered {code.name}",
+                retryable=code in _RETRIED_GRPC or is_throttled,
+                retry_after=delay or 0,
             ) from None
         except ValueError:
             raise Failure("a header is not valid", retryable=False) from None

@@ -5,7 +5,7 @@ from functools import partial
 
 import grpc
 
-from .refusal import Cause, Refusal
+from .refusal import STATUS_METADATA, Cause, Refusal
 from .request_handler import RequestHandler
 from .signals import SIGNALS, Signal
 
@@ -42,7 +42,7 @@ async def _export(handler: RequestHandler, signal: Signal, _: object, context: _
         response = await handler.take(signal, _body(handler, context), whole=True)
     except Refusal as refusal:
         handler.count(refusal)
-        details = (("grpc-status-details-bin", refusal.status().SerializeToString()),)
+        details = ((STATUS_METADATA, refusal.status().SerializeToString()),)
         await context.abort(refusal.cause.grpc_status, str(refusal), details)
     return response.SerializeToString()
 

@@ -1,13 +1,15 @@
 """Why a request is refused whole, with the statuses that the specification gives each cause."""
 
+from contextlib import suppress
 from enum import Enum
 from typing import cast
 
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 from google.rpc.error_details_pb2 import RetryInfo  # type: ignore[import-untyped]
 from google.rpc.status_pb2 import Status  # type: ignore[import-untyped]
 from grpc import StatusCode
 
+STATUS_METADATA = "grpc-status-details-bin"  # Where gRPC carries a `google.rpc.Status`.
 RETRY_SECONDS = 1  # Python's exporter gives up at once if this is more than what is left of its timeout.
 
 
@@ -43,3 +45,12 @@ def status_of(code: StatusCode, message: str) -> Message:
     if code is StatusCode.UNAVAILABLE:
         status.details.add().Pack(RetryInfo(retry_delay={"seconds": RETRY_SECONDS}))
     return cast(Message, status)
+
+
+def retry_delay(status: bytes) -> float | None:
+    """The seconds in a `google.rpc.Status`'s RetryInfo. None if it has none."""
+    info = RetryInfo()
+    with suppress(DecodeError):
+        if any(detail.Unpack(info) for detail in Status.FromString(status).details):
+            return float(info.retry_delay.seconds + info.retry_delay.nanos / 1e9)
+    return None

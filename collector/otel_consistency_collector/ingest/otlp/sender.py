@@ -94,7 +94,7 @@ class OtlpSender:
         deadline, pause = time.monotonic() + RETRY_FOR_SECONDS, FIRST_PAUSE_SECONDS
         while True:
             try:
-                self._client.export(body)
+                response = self._client.export(body)
             except Failure as failure:
                 wait = max(failure.retry_after, pause * random.uniform(0.5, 1))
                 if not failure.retryable or self._closed or time.monotonic() + wait > deadline:
@@ -103,7 +103,7 @@ class OtlpSender:
                     self._changed.wait_for(lambda: self._closed, wait)
                 pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
             else:
-                return ""
+                return "it rejected part of a batch" if _SIGNALS[self._signal].rejected(response) else ""
 
     def _report(self, problem: str) -> None:
         self._meter.count(EXPORTS, self._signal, "dropped" if problem else "ok")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceResponse
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
@@ -20,6 +20,13 @@ class Signal:
         partial = {self.rejected_field: rejected, "error_message": why} if rejected else None
         response: Message = self.response_type(partial_success=partial)
         return response
+
+    def rejected(self, response: bytes) -> int:
+        """The items that a receiver turned down, though it answered with success."""
+        try:
+            return int(getattr(self.response_type.FromString(response).partial_success, self.rejected_field))
+        except DecodeError:  # Some back ends answer "OK" or "{}", and the status has said the same.
+            return 0
 
 
 _PACKAGE = "opentelemetry.proto.collector"
