@@ -3,11 +3,28 @@
 import hmac
 import ipaddress
 import ssl
+from enum import Enum
 
 from pydantic import SecretStr
 
 from .model import InputError
 from .settings import AccessSettings
+
+
+class Role(Enum):
+    """What the holder of a token may do in the inspector and its API."""
+
+    REVIEWER = "read_token"
+    VIEWER = "view_token"
+
+
+def tokens(settings: AccessSettings) -> dict[Role, SecretStr]:
+    """The inspector's tokens. With none, anyone who reaches it is a reviewer."""
+    return {role: token for role in Role if (token := getattr(settings, role.value)) is not None}
+
+
+def role_of(offered: str, settings: AccessSettings) -> Role | None:
+    return next((role for role, token in tokens(settings).items() if token_matches(offered, token)), None)
 
 
 def is_loopback(host: str) -> bool:
@@ -25,7 +42,7 @@ def check_exposure(settings: AccessSettings) -> None:
     listeners = (
         ("--otlp-http", settings.otlp_http, settings.ingest_token, "INGEST", "spend the token budget"),
         ("--otlp-grpc", settings.otlp_grpc, settings.ingest_token, "INGEST", "spend the token budget"),
-        ("--http", settings.http, settings.read_token, "READ", "read prompts"),
+        ("--http", settings.http, settings.read_token or settings.view_token, "READ", "read prompts"),
     )
     problems = [
         f"{flag} {address} is beyond loopback and has no token, so anyone who reaches it could {risk}. "

@@ -1,17 +1,17 @@
 """From an HTTP request to the values that it gives."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from yarl import URL
 
 from ..model import InputError
 from ..model.ids import printable
 from .queries import Query, Upload
 
-LARGEST_UPLOAD = 16 * 2**20
-LARGEST_BODY = 2**16
+CARRIED = "carried"  # A form's field that holds other fields, as `carry` writes them.
 
 
 def is_api(request: web.Request) -> bool:
@@ -21,7 +21,7 @@ def is_api(request: web.Request) -> bool:
 async def read(request: web.Request, query: type[Query]) -> Query:
     given: list[tuple[str, object]] = list(request.query.items())
     if request.method == "POST" and request.body_exists:
-        given += await body(request, is_upload=query is Upload)
+        given += await body(request, query.largest_body, is_upload=query is Upload)
     values: dict[str, object] = {}
     for name, value in given:
         if name in query.model_fields and values.get(name, value) != value:
@@ -30,17 +30,18 @@ async def read(request: web.Request, query: type[Query]) -> Query:
     return query.read(values | request.match_info)
 
 
-async def body(request: web.Request, is_upload: bool = False) -> Iterable[tuple[str, object]]:
+async def body(request: web.Request, largest: int, is_upload: bool = False) -> Iterable[tuple[str, object]]:
     """The fields of a form, or of a JSON object. The API takes an upload as the whole body."""
-    largest = LARGEST_UPLOAD if is_upload else LARGEST_BODY
     request = request.clone(client_max_size=largest)
     try:
         if not is_api(request):
-            return [(name, _content(value)) for name, value in (await request.post()).items()]
-        data = await request.read()
-        if is_upload:
-            return [("file", data)]
-        document = json.loads(data or b"{}")
+            form = await request.post()
+            fields = [(name, _content(value)) for name, value in form.items() if name != CARRIED]
+            document = json.loads(str(form.get(CARRIED, "{}")))
+        elif is_upload:
+            return [("file", await request.read())]
+        else:
+            fields, document = [], json.loads(await request.read() or b"{}")
     except web.HTTPRequestEntityTooLarge:
         raise web.HTTPRequestEntityTooLarge(largest, 0, text=f"Send at most {largest:,} bytes.") from None
     except (ValueError, LookupError, RuntimeError, HttpProcessingError, web.RequestPayloadError) as error:
@@ -48,7 +49,26 @@ async def body(request: web.Request, is_upload: bool = False) -> Iterable[tuple[
         raise InputError(f"The body can't be read as {expected}: {printable(str(error), 100)}") from None
     if not isinstance(document, dict):
         raise InputError("The body must be a JSON object.")
-    return document.items()
+    return [*document.items(), *fields]
+
+
+def carry(fields: Mapping[str, object]) -> str:
+    """Fields as the value of one hidden input. A browser would change the line ends of separate ones."""
+    return json.dumps(fields, separators=(",", ":"))
+
+
+def page_of(request: web.Request) -> URL:
+    """The page that the user is on. For an action, that is the page with the form."""
+    return url_of(request.headers.get("Referer", "/")) if request.method == "POST" else request.rel_url
+
+
+def url_of(text: str) -> URL:
+    """The path and query of an address that a client gave."""
+    try:
+        url = URL(text)
+        return URL.build(path="/" + url.path.lstrip("/"), query=url.query)
+    except ValueError:
+        return URL("/")
 
 
 def _content(value: object) -> object:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..budget import StoredBucket
 from ..guidelines import Generator, Verifier
 from ..outlook import StoredOutlook
 from ..settings import Settings
@@ -16,6 +17,7 @@ class ViewContext:
     settings: Settings
     has_endpoints: bool
     outlook: StoredOutlook
+    bucket: StoredBucket  # Says whether the budget can pay for a job.
     generator: Generator
     verifier: Verifier
     figures: Figures

@@ -1,4 +1,4 @@
-"""Who may ask: a known Host, a request from our own pages or from no browser, and the read token."""
+"""Who may ask: a known Host, a request from our own pages or from no browser, and a token."""
 
 import hashlib
 import hmac
@@ -9,7 +9,7 @@ import time
 from aiohttp import web
 from pydantic import SecretStr
 
-from ..access import bearer_matches
+from ..access import Role, bearer_matches, tokens
 from ..settings import AccessSettings
 
 COOKIE = "otel_consistency_session"
@@ -53,10 +53,20 @@ def is_from_another_site(request: web.Request) -> bool:
     return origin is not None and origin.partition("://")[2].lower() != request.host.lower()
 
 
-def may_read(request: web.Request, token: SecretStr | None) -> bool:
-    if token is None or bearer_matches(request.headers.get("Authorization"), token):
-        return True
-    return is_session(request.cookies.get(COOKIE, ""), token)
+def role(request: web.Request, settings: AccessSettings) -> Role | None:
+    """None where the request has neither a token nor a session."""
+    if not tokens(settings):
+        return Role.REVIEWER
+    authorization, cookie = request.headers.get("Authorization"), request.cookies.get(COOKIE, "")
+    for found, token in tokens(settings).items():
+        if bearer_matches(authorization, token) or is_session(cookie, token):
+            return found
+    return None
+
+
+def only_views(request: web.Request) -> bool:
+    """Every other method counts as an action, so that a new route is closed to viewers by default."""
+    return request.method in ("GET", "HEAD")
 
 
 def new_session(token: SecretStr) -> str:

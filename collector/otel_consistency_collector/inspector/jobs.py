@@ -1,17 +1,30 @@
-"""Work that outlasts a request. Only this process knows of a job; what the job makes goes into the store."""
+"""Work that outlasts a request. The store holds each job, so any replica can show or cancel it.
+
+A kind of job is a route whose answer turns a `JobOrder` into a `JobPlan`, and hands both to `Jobs.submit`:
+
+    Route("POST", "/guidelines/{id}/verify", reviewing.verify, "Test it by replay", then=JOB)
+
+A job whose process stops is not resumed, since that would spend again unasked. It reads as failed.
+"""
 
 import asyncio
 import logging
 import secrets
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 
-from ..model import InputError, Unavailable
-from .queries import NotFound
+from ..budget import Cost
+from ..model import InputError, Json, Unavailable
+from ..store import Store, Transaction
+from ..store.packing import pack, unpack
+from ..store.tables import jobs
+from ..store.tables.jobs import JobRow, State
+from .queries import JobOrder
 
 _log = logging.getLogger(__name__)
-_REMEMBERED = 100
+_RENEW_SECONDS = 1
+_KEPT = "What it had spent stays spent, and what it had finished is kept."
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,64 +33,127 @@ class Outcome:
     guideline: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Result:
+    outcomes: Sequence[Outcome]
+    details: Json | None = None  # For the API, and for the plan's `template`.
+    failed: bool = False
+
+
+INTERRUPTED = Result(
+    [Outcome(f"It did not finish: the process that ran it was stopped, or lost the store. {_KEPT}")]
+)
+_CANCELLED = Result([Outcome(f"It was cancelled. {_KEPT}")])
+
+
 @dataclass(slots=True)
-class Job:
-    """Poll it until its state is no longer `running`. A dry run stays `planned`."""
+class Progress:
+    """The work calls it with how many parts are done, and of how many. The total may grow."""
 
+    done: int = 0
+    total: int = 0
+
+    def __call__(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
+
+
+# It fails by raising InputError or Unavailable, whose message the page shows. It is cancelled as any task is.
+Work = Callable[[Progress], Awaitable[Result]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobPlan:
     title: str
-    plan: str  # What it will do, and the cost.
-    action: str  # The path that starts it, with `arguments`.
-    arguments: dict[str, str | int]
-    state: Literal["planned", "running", "done", "failed"] = "planned"
-    outcomes: list[Outcome] = field(default_factory=list)
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    text: str  # What it will do. Neither this nor the title may quote a prompt or an answer.
+    action: str  # The path that starts it.
+    back: str  # The page that it belongs to.
+    work: Work | None  # None where there is nothing to do.
+    cost: Cost = field(default_factory=Cost)
+    most: Cost | None = None  # Where it may take more than that.
+    quoted_steps: Collection[int] = ()  # Its arguments and result are removed with any of these steps' text.
+    template: str = ""  # Of a part of the job's page, which shows the result's `details` as `view.details`.
 
-
-Work = Callable[[], Awaitable[list[Outcome]]]
+    def to_json(self) -> Json:
+        costs = {"cost": asdict(self.cost), "most": self.most and asdict(self.most)}
+        return {"title": self.title, "text": self.text, "back": self.back, "template": self.template, **costs}
 
 
 class Jobs:
-    def __init__(self) -> None:
-        self._jobs: dict[str, Job] = {}
+    """Runs this process's jobs."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def get(self, id: str) -> Job:
-        if id not in self._jobs:
-            raise NotFound(
-                "This process does not know that job: it was restarted, or another replica has the job. "
-                "What a job made is under Guidelines."
-            )
-        return self._jobs[id]
-
-    def add(self, job: Job, work: Work | None = None) -> Job:
-        """An action that is running is not started again, so that a double click does not pay twice."""
-        running = [other for other in self._jobs.values() if other.state == "running"]
-        if work and (twin := next((other for other in running if other.action == job.action), None)):
-            if twin.arguments != job.arguments:
-                raise Unavailable(f"Job {twin.id} is doing such work now. Try again when it has ended.")
-            return twin
-        ended = [id for id, other in self._jobs.items() if other.state != "running"]
-        for id in ended[:-_REMEMBERED]:
-            del self._jobs[id]
-        self._jobs[job.id] = job
-        if work:
-            job.state = "running"
-            task = asyncio.create_task(_run(job, work))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
-        return job
+    async def submit(self, order: JobOrder, plan: JobPlan) -> str:
+        """Store the job, start it unless it is a dry run, and return its id."""
+        # Shielded, or a client that leaves could store a job that nobody runs.
+        return await asyncio.shield(self._submit(order, plan))
 
     async def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    async def _submit(self, order: JobOrder, plan: JobPlan) -> str:
+        job = JobRow(
+            name=secrets.token_hex(8),
+            action=plan.action,
+            state="done" if plan.work is None else "planned" if order.dry_run else "running",
+            plan=pack(plan.to_json()),
+            arguments=pack(order.model_dump(mode="json", exclude={"id", "dry_run"}, exclude_none=True)),
+        )
+        stored = await self._store.writing(_add, job, plan.quoted_steps)
+        if stored is job and job.state == "running" and plan.work:
+            task = asyncio.create_task(self._run(job.name, plan.work))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+        return stored.name
 
-async def _run(job: Job, work: Work) -> None:
+    async def _run(self, name: str, work: Work) -> None:
+        progress = Progress()
+        working = asyncio.create_task(_result_of(name, work, progress))
+        state: State = "failed"
+        result = INTERRUPTED
+        try:
+            if await self._hold(name, working, progress):
+                state, result = "cancelled", _CANCELLED
+        finally:
+            working.cancel()
+            await asyncio.wait([working])
+            if not working.cancelled():
+                result = working.result()
+                state = "failed" if result.failed else "done"
+            ending = name, state, pack(asdict(result)), progress.done, progress.total
+            with suppress(Unavailable):  # Its lease then runs out.
+                await self._store.writing(jobs.finish, *ending)
+
+    async def _hold(self, name: str, working: asyncio.Task[Result], progress: Progress) -> bool:
+        """Renew the lease until the work ends or must. Return whether somebody asked to cancel it."""
+        while not (await asyncio.wait([working], timeout=_RENEW_SECONDS))[0]:
+            with suppress(Unavailable):
+                job = await self._store.writing(jobs.renew, name, progress.done, progress.total)
+                if job is None or job.cancelling:
+                    return job is not None
+        return False
+
+
+def _add(tx: Transaction, job: JobRow, quoted_steps: Collection[int]) -> JobRow:
+    """An action that is running is not started again, so that a double click does not pay twice."""
+    tx.lock(jobs.LOCK)
+    twin = jobs.held(tx, job.action) if job.state == "running" else None
+    if twin is None:
+        return jobs.add(tx, job, quoted_steps)
+    if not (twin.arguments and job.arguments and unpack(twin.arguments) == unpack(job.arguments)):
+        raise Unavailable(f"Job {twin.name} is doing such work now. Try again when it has ended.")
+    return twin
+
+
+async def _result_of(name: str, work: Work, progress: Progress) -> Result:
     try:
-        job.outcomes, job.state = await work(), "done"
+        return await work(progress)
     except (InputError, Unavailable) as error:
-        job.outcomes, job.state = [Outcome(str(error))], "failed"
+        return Result([Outcome(str(error))], failed=True)
     except Exception:
-        _log.exception("Job %s failed.", job.id)
-        job.outcomes, job.state = [Outcome("It failed. The log has the cause.")], "failed"
+        _log.exception("Job %s failed.", name)
+        return Result([Outcome("It failed. The log has the cause.")], failed=True)

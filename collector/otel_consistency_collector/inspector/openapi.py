@@ -7,14 +7,13 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ..model import Json
-from .queries import Upload
 from .routes import ROUTES, Route
 
 _REFERENCE = "#/components/schemas/{model}"
 _ERRORS = {
     "400": "A value is wrong, or the action can't be taken.",
     "401": "The read token is missing or wrong.",
-    "403": "The Host is unknown, or the request came from another site.",
+    "403": "The Host is unknown, the request came from another site, or the token can only view.",
     "404": "There is no such thing.",
     "503": "The store or the budget can't be used now.",
 }
@@ -63,7 +62,7 @@ def _operation(route: Route, asked: Json, view: Json) -> Json:
         "responses": {"200": {"description": route.summary, **_json(view)}}
         | {status: {"description": text, **problem} for status, text in _ERRORS.items()},
     }
-    if route.query is Upload:
+    if route.takes_file:
         del rest["file"]
         operation["requestBody"] = {"required": True, **_json({"type": "array", "items": {"type": "object"}})}
     elif route.method == "POST":

@@ -1,7 +1,7 @@
 """What a request may ask, from its path, query or body. A bad value is refused here, and reaches no SQL."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -33,6 +33,7 @@ Name = Annotated[
     Field(description="A name, or its metric label. Empty, `.*`, `All` and `$__all` mean any."),
 ]
 Id = Annotated[int, Field(ge=1, le=2**63 - 1)]
+JobId = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 Page = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -40,6 +41,7 @@ class Query(BaseModel):
     """Other parameters are ignored, since a dashboard adds its own to a link."""
 
     model_config = ConfigDict(frozen=True)
+    largest_body: ClassVar[int] = 2**16  # Bytes.
 
     @classmethod
     def read(cls, given: Mapping[str, object]) -> Self:
@@ -75,6 +77,12 @@ class StepsQuery(OverviewQuery):
     show: Show = "flagged"
 
 
+class Filters(StepsQuery):
+    """All that links carry from page to page."""
+
+    status: Status | None = None
+
+
 class RunsQuery(OfAgent):
     run_id: Text = Field(default="", description="A run id or conversation id, as the agent set it.")
 
@@ -108,7 +116,7 @@ class GuidelinesQuery(StatusQuery):
 
 
 class JobQuery(Query):
-    id: str = Field(pattern="^[0-9a-f]{16}$")
+    id: JobId
 
 
 class Order(Query):
@@ -125,18 +133,29 @@ class Approval(OrderById):
     override: bool = Field(default=False, description="Approve it although it has not passed verification.")
 
 
-class Verification(OrderById):
+class JobOrder(Order):
+    """The arguments of an action that spends tokens. All but `id` must be those of its body."""
+
     dry_run: bool = Field(default=False, description="Say what it would cost, and stop.")
 
 
-class Generation(Order):
+class JobCancellation(Order):
+    id: JobId
+
+
+class Verification(JobOrder):
+    id: Id
+
+
+class Generation(JobOrder):
     agent: Text | None = Field(default=None, description="Only from this agent's steps.")
     step: Id | None = Field(default=None, description="From this step and its like.")
     most: int = Field(default=5, ge=1, le=100, description="How many to write.")
-    dry_run: bool = Field(default=False, description="Say what it would cost, and stop.")
 
 
 class Upload(Order):
+    largest_body = 16 * 2**20
+
     file: bytes
     agent: Annotated[Text, Field(max_length=200)] | None = Field(
         default=None, description="Whom they are for. Default: an entry's agent_id, else every agent."

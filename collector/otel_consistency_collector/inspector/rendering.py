@@ -1,20 +1,21 @@
 """From a view to HTML. Everything is escaped, and characters that hide or reorder text are spelled out."""
 
 import re
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
-from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ..budget import money_text
 from ..estimate import Summary
 from ..reports.pass_k_chart import DARK_CSS, pass_k_chart
 from ..reports.terminal import counted
 from ..store.tables.labels import UNKNOWN
-from .queries import WINDOWS, Query, StepsQuery
+from .arguments import carry
+from .links import Place
+from .queries import WINDOWS, Query
 from .trend_chart import trend_chart
 
 # Controls, direction marks, characters of no width, lone surrogates and tags. The two joiners spell words.
@@ -22,20 +23,15 @@ _UNSEEN = re.compile(
     "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
-_DEFAULTS = StepsQuery().model_dump()
 
 
-def link(path: str, base: Mapping[str, object] | None = None, **changes: object) -> str:
-    wanted = {**(base or {}), **changes}.items()
-    given = {name: value for name, value in wanted if value and value != _DEFAULTS.get(name)}
-    return f"{path}?{urlencode(given, errors='replace')}" if given else path
-
-
-def page(template: str, *, query: Query | None = None, **values: object) -> str:
+def page(template: str, *, query: Query | None = None, place: Place | None = None, **values: object) -> str:
     """`values` may replace `layout` and `link`, and set `live` to False, for a page that no server backs."""
+    place = place or Place()
     scope = query.model_dump(exclude={"id", "trace_id", "page"}) if query else {}
     found = _environment().get_template(f"{template}.html")
-    html = found.render({"template": template, "query": query, "scope": scope, **values})
+    links = {"link": place.link, "kept": place.kept}
+    html = found.render({"template": template, "query": query, "scope": scope, **links, **values})
     return _UNSEEN.sub(lambda char: f"⟨U+{ord(char[0]):04X}⟩", html)
 
 
@@ -59,6 +55,8 @@ def _environment() -> Environment:
         "percent": _percent,
         "number": "{:,}".format,
         "counted": counted,
+        "money": money_text,
+        "carry": carry,
         "when": _when,
         "duration": _duration,
         "named": lambda name: name or UNKNOWN,
@@ -68,7 +66,7 @@ def _environment() -> Environment:
         "pass_k_chart": _pass_k_chart,
         "trend_chart": trend_chart,
     }
-    environment.globals |= {"layout": "layout.html", "link": link, "live": True, "windows": list(WINDOWS)}
+    environment.globals |= {"layout": "layout.html", "live": True, "may_act": True, "windows": list(WINDOWS)}
     return environment
 
 

@@ -9,9 +9,10 @@ from .. import guidelines
 from ..guidelines import Generated, Guideline, exchange
 from ..model import InputError
 from .context import ViewContext
-from .jobs import Job, Outcome
-from .queries import Approval, Generation, JobQuery, OrderById, Upload, Verification
+from .jobs import JobPlan, Outcome, Progress, Result
+from .queries import Approval, Generation, OrderById, Upload, Verification
 from .views.guidelines import GuidelineRow, require, row_of
+from .views.jobs import Job, submit
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +55,19 @@ def _entities(upload: Upload) -> list[Guideline]:
 async def generate(context: ViewContext, order: Generation) -> Job:
     plan = await context.generator.plan(agent=order.agent, step=order.step, most=order.most)
 
-    async def work() -> list[Outcome]:
-        return list(map(_generated, await context.generator.generate(plan)))
+    async def work(progress: Progress) -> Result:
+        return Result(list(map(_generated, await context.generator.generate(plan))))
 
-    arguments = order.model_dump(exclude={"dry_run"}, exclude_none=True)
-    job = Job("Write guidelines", str(plan), "/guidelines/generate", arguments)
-    if not plan.assignments:
-        job.state = "done"
-    return context.jobs.add(job, work if plan.assignments and not order.dry_run else None)
+    job = JobPlan(
+        title="Write guidelines",
+        text=str(plan),
+        action="/guidelines/generate",
+        back="/guidelines",
+        work=work if plan.assignments else None,
+        cost=plan.cost,
+        quoted_steps=[example.case.step.id for each in plan.assignments for example in each.examples],
+    )
+    return await submit(context, order, job)
 
 
 def _generated(result: Generated) -> Outcome:
@@ -75,13 +81,18 @@ async def verify(context: ViewContext, order: Verification) -> Job:
     id = await context.store.reading(require, order.id)
     plan = await context.verifier.plan(id)
 
-    async def work() -> list[Outcome]:
+    async def work(progress: Progress) -> Result:
         report = await context.verifier.verify(plan)
-        return [Outcome(" ".join([f"Verdict: {report.verdict.replace('_', ' ')}.", *report.reasons]), id)]
+        verdict = f"Verdict: {report.verdict.replace('_', ' ')}."
+        return Result([Outcome(" ".join([verdict, *report.reasons]), id)])
 
-    job = Job(f"Verify guideline {id}", str(plan), f"/guidelines/{id}/verify", {})
-    return context.jobs.add(job, None if order.dry_run else work)
-
-
-async def job(context: ViewContext, query: JobQuery) -> Job:
-    return context.jobs.get(query.id)
+    job = JobPlan(
+        title=f"Verify guideline {id}",
+        text=str(plan),
+        action=f"/guidelines/{id}/verify",
+        back=f"/guidelines/{id}",
+        work=work,
+        cost=plan.cost,
+        most=plan.most,
+    )
+    return await submit(context, order, job)

@@ -1,13 +1,14 @@
 """All that the inspector answers. Each route is a page at its path, and JSON at `/api` and its path."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
 from . import reviewing
 from .context import ViewContext
-from .queries import Query
-from .views import changes, guidelines, overview, reliability, runs, steps
+from .queries import Query, Upload
+from .views import changes, guidelines, jobs, overview, reliability, runs, steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +32,15 @@ class Route:
         return query
 
     @property
+    def takes_file(self) -> bool:
+        return self.query is Upload
+
+    @property
     def view(self) -> Any:
         return get_type_hints(self.answer)["return"]
 
 
-_GUIDELINE, _JOB = "/guidelines/{id}", "/jobs/{id}"
+_GUIDELINE, JOB = "/guidelines/{id}", "/jobs/{id}"
 
 ROUTES = (
     Route("GET", "/", overview.overview, "Sites, worst first, with the trend and skips", "overview"),
@@ -52,11 +57,19 @@ ROUTES = (
     Route("GET", "/guidelines", guidelines.guideline_list, "Guidelines", "guidelines"),
     Route("GET", "/guidelines/export", guidelines.export, "Guidelines as ALTK-Evolve's entities"),
     Route("POST", "/guidelines/import", reviewing.import_file, "Add ALTK-Evolve's entities", "imported"),
-    Route("POST", "/guidelines/generate", reviewing.generate, "Have a model write guidelines", then=_JOB),
+    Route("POST", "/guidelines/generate", reviewing.generate, "Have a model write guidelines", then=JOB),
     Route("GET", _GUIDELINE, guidelines.guideline_detail, "A guideline and its report", "guideline"),
-    Route("POST", f"{_GUIDELINE}/verify", reviewing.verify, "Test it by replay", then=_JOB),
+    Route("POST", f"{_GUIDELINE}/verify", reviewing.verify, "Test it by replay", then=JOB),
     Route("POST", f"{_GUIDELINE}/approve", reviewing.approve, "Let it reach agents", then=_GUIDELINE),
     Route("POST", f"{_GUIDELINE}/reject", reviewing.reject, "Turn it down", then=_GUIDELINE),
     Route("POST", f"{_GUIDELINE}/retire", reviewing.retire, "Take it out of use", then=_GUIDELINE),
-    Route("GET", _JOB, reviewing.job, "A generation or verification", "job"),
+    Route("GET", "/jobs", jobs.job_list, "Jobs that were started, latest first", "jobs"),
+    Route("GET", JOB, jobs.job, "A job's cost, progress and result", "job"),
+    Route("POST", f"{JOB}/cancel", jobs.cancel, "Stop a job", then=JOB),
 )
+
+
+def route_at(method: str, path: str) -> Route | None:
+    """Find the route of a page's path."""
+    of_method = (route for route in ROUTES if route.method == method)
+    return next((r for r in of_method if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", r.path), path)), None)

@@ -1,8 +1,6 @@
 """The inspector's side of the `--http` listener."""
 
 import asyncio
-import dataclasses
-import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -12,26 +10,28 @@ from http import HTTPStatus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ..access import token_matches
+from ..access import Role, tokens
+from ..budget import StoredBucket
 from ..guidelines import Generator, Verifier
 from ..model import InputError, Unavailable
 from ..outlook import StoredOutlook
 from ..periodic import run_periodically
 from ..settings import Settings
 from ..store import Store
-from . import arguments, guard, openapi, rendering
+from . import arguments, guard, openapi, rendering, signing_in
 from .arguments import is_api
 from .context import ViewContext
 from .figures import Figures
 from .jobs import Jobs
+from .links import Place
 from .queries import NotFound, Query, RunsQuery, Search
+from .responses import as_json, html, redirect
 from .routes import ROUTES, Route
 from .views.runs import RunList, Trace, run_list
 
 _ASSETS = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
-_OPEN = ("/sign-in", *_ASSETS)  # They need no token.
+_OPEN = ("/sign-in", "/sign-out", *_ASSETS)  # They need no token.
 _TRACE_ID = re.compile(r"(?:00-)?([0-9a-f]{32})(?:-([0-9a-f]{16})-[0-9a-f]{2})?", re.IGNORECASE)
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _RENEW_SECONDS = 300
 
 
@@ -42,6 +42,7 @@ def install(
     settings: Settings,
     has_endpoints: bool,
     outlook: StoredOutlook,
+    bucket: StoredBucket,
     generator: Generator,
     verifier: Verifier,
 ) -> None:
@@ -51,10 +52,11 @@ def install(
         settings=settings,
         has_endpoints=has_endpoints,
         outlook=outlook,
+        bucket=bucket,
         generator=generator,
         verifier=verifier,
         figures=Figures(store, settings),
-        jobs=Jobs(),
+        jobs=Jobs(store),
     )
     site = _Site(context, public={resource.canonical for resource in app.router.resources()})
     app.middlewares.append(site.guarded)
@@ -66,9 +68,9 @@ def install(
             add(route.path, partial(site.page, route, route.query))
     app.router.add_get("/api/openapi.json", _description)
     app.router.add_get("/find", site.find)
-    app.router.add_post("/sign-in", site.sign_in)
+    app.router.add_post("/sign-in", partial(signing_in.sign_in, settings))
     app.router.add_get("/sign-in", _home)
-    app.router.add_post("/sign-out", _sign_out)
+    app.router.add_post("/sign-out", signing_in.sign_out)
     for path in _ASSETS:
         app.router.add_get(path, _asset)
 
@@ -93,31 +95,32 @@ class _Site:
     async def guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if request.path in self._public:
             return await handler(request)
-        response: web.StreamResponse | None = self._refusal(request)
+        response: web.StreamResponse | None = await self._refusal(request)
         if response is None:
             response = await self._answer(request, handler)
         response.headers.update(guard.HEADERS)
         return response
 
-    def _refusal(self, request: web.Request) -> web.Response | None:
+    async def _refusal(self, request: web.Request) -> web.Response | None:
         if not guard.is_known_host(request.headers.get("Host", ""), self._settings):
             message = "This Host is not known. If the name is yours, add it to --allowed-hosts."
             return (
-                _json({"message": message}, 403)
+                as_json({"message": message}, 403)
                 if is_api(request)
                 else web.Response(status=403, text=message)
             )
-        if request.method not in ("GET", "HEAD") and guard.is_from_another_site(request):
+        if not guard.only_views(request) and guard.is_from_another_site(request):
             return self._problem(
                 request, 403, "Another site may not act here. Use the inspector's own pages."
             )
-        if request.path in _OPEN or guard.may_read(request, self._settings.read_token):
+        role = guard.role(request, self._settings)
+        if request.path in _OPEN or role is Role.REVIEWER or (role and guard.only_views(request)):
             return None
+        if role:
+            return self._problem(request, 403, "This token can only view. To act, use the read token.")
         if is_api(request):
-            return _challenge(
-                _json({"message": "Send the read token as `Authorization: Bearer TOKEN`."}, 401)
-            )
-        return _sign_in_page(request.raw_path if request.method == "GET" else "/")
+            return as_json({"message": "Send the read token as `Authorization: Bearer TOKEN`."}, 401)
+        return await signing_in.ask_for_token(request)
 
     async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
@@ -140,56 +143,43 @@ class _Site:
 
     def _problem(self, request: web.Request, status: int, message: str) -> web.Response:
         if is_api(request):
-            return _json({"message": message}, status)
-        return _html(rendering.page("problem", heading=HTTPStatus(status).phrase, message=message), status)
+            return as_json({"message": message}, status)
+        heading, place = HTTPStatus(status).phrase, Place.of(arguments.page_of(request))
+        return html(rendering.page("problem", place=place, heading=heading, message=message), status)
 
     async def data(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
         view = await route.answer(self._context, await arguments.read(request, query))
-        return await asyncio.to_thread(_json, view)
+        return await asyncio.to_thread(as_json, view)
 
     async def page(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
         asked = await arguments.read(request, query)
         view = await route.answer(self._context, asked)
+        place = Place.of(arguments.page_of(request))
         if route.then:
-            return _redirect(route.then.format(id=view.id))
+            return redirect(place.link(route.then.format(id=view.id)))
         if only := _only_result(view, asked):
-            return _redirect(only, 302)
+            return redirect(place.link(only), 302)
         text = await asyncio.to_thread(
             rendering.page,
             route.template,
             view=view,
             query=asked,
+            place=place,
             api=re.sub(r"\{(\w+)\}", lambda name: str(getattr(asked, name[1])), route.api_path),
-            signed_in=guard.COOKIE in request.cookies and self._settings.read_token is not None,
+            signed_in=guard.COOKIE in request.cookies and bool(tokens(self._settings)),
+            may_act=guard.role(request, self._settings) is Role.REVIEWER,
             can_generate=bool(self._settings.guideline_model),
         )
-        return _html(text)
+        return html(text)
 
     async def find(self, request: web.Request) -> web.Response:
         """A run id comes first, since one may look like a trace id."""
         wanted = Search.read(request.query).q.strip()
+        link = Place.of(request.rel_url).link
         trace = _TRACE_ID.fullmatch(wanted)
         if trace and not (await run_list(self._context, RunsQuery(run_id=wanted))).runs:
-            return _redirect(rendering.link(f"/traces/{trace[1].lower()}", span=trace[2]))
-        return _redirect(rendering.link("/runs", run_id=wanted))
-
-    async def sign_in(self, request: web.Request) -> web.Response:
-        form, token = dict(await arguments.body(request)), self._settings.read_token
-        target = str(form.get("next", "/"))
-        response = _redirect(target if _OWN_PATH.fullmatch(target) else "/")
-        if token is None:
-            return response
-        if not token_matches(str(form.get("token", "")).strip(), token):
-            return _sign_in_page(target, refused=True)
-        response.set_cookie(
-            guard.COOKIE,
-            guard.new_session(token),
-            max_age=guard.SESSION_SECONDS,
-            httponly=True,
-            samesite="Lax",  # `Strict` would ask for the token at every link from Grafana.
-            secure=request.secure or request.headers.get("Origin", "").startswith("https:"),
-        )
-        return response
+            return redirect(link(f"/traces/{trace[1].lower()}", span=trace[2]))
+        return redirect(link("/runs", run_id=wanted))
 
 
 def _only_result(view: object, asked: Query) -> str | None:
@@ -202,44 +192,13 @@ def _only_result(view: object, asked: Query) -> str | None:
 
 
 async def _home(_: web.Request) -> web.Response:
-    return _redirect("/")
-
-
-async def _sign_out(_: web.Request) -> web.Response:
-    response = _redirect("/")
-    response.del_cookie(guard.COOKIE)
-    return response
+    return redirect("/")
 
 
 async def _description(_: web.Request) -> web.Response:
-    return _json(await asyncio.to_thread(openapi.description))
+    return as_json(await asyncio.to_thread(openapi.description))
 
 
 async def _asset(request: web.Request) -> web.Response:
     text = rendering.asset(request.path.removeprefix("/static/"))
     return web.Response(text=text, content_type=_ASSETS[request.path])
-
-
-def _sign_in_page(target: str, refused: bool = False) -> web.Response:
-    return _challenge(_html(rendering.page("sign_in", target=target, refused=refused), 401))
-
-
-def _challenge(response: web.Response) -> web.Response:
-    response.headers["WWW-Authenticate"] = "Bearer"
-    return response
-
-
-def _redirect(path: str, status: int = 303) -> web.Response:
-    return web.Response(status=status, headers={"Location": path})
-
-
-def _html(text: str, status: int = 200) -> web.Response:
-    return web.Response(status=status, text=text, content_type="text/html")
-
-
-def _json(view: object, status: int = 200) -> web.Response:
-    def fields(value: object) -> dict[str, object]:
-        assert dataclasses.is_dataclass(value)
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-
-    return web.json_response(text=json.dumps(view, default=fields), status=status)

@@ -117,6 +117,7 @@ def _http_app(components: Components, gauges: Gauges, exemplars: Exemplars) -> w
         settings=components.settings,
         has_endpoints=bool(components.replayer.endpoints),
         outlook=components.outlook,
+        bucket=components.bucket("guidelines"),
         generator=components.generator,
         verifier=components.verifier,
     )

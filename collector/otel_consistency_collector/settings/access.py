@@ -16,12 +16,13 @@ class AccessSettings(Section):
     )
     ingest_token: SecretStr | None = Field(None, description="The bearer token for spans and outcomes.")
     read_token: SecretStr | None = Field(None, description="The token for the inspector and its API.")
+    view_token: SecretStr | None = Field(None, description="A token for them that can view, and not act.")
     tls_cert: Path | None = Field(None, description="A PEM certificate chain. Turns on TLS on all listeners.")
     tls_key: Path | None = Field(None, description="The PEM key of tls_cert.")
     allowed_hosts: tuple[str, ...] = Field((), description="Host names of the inspector, beside loopback.")
     allow_unauthenticated: bool = Field(False, description="Listen beyond loopback with no token.")
 
-    @field_validator("ingest_token", "read_token")
+    @field_validator("ingest_token", "read_token", "view_token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
         if token is None:
@@ -30,6 +31,12 @@ class AccessSettings(Section):
         if not (text and text.isascii() and text.isprintable()):
             raise ValueError("a token is one or more printable ASCII characters")
         return SecretStr(text)
+
+    @model_validator(mode="after")
+    def _viewers_can_only_view(self) -> Self:
+        if self.view_token is not None and self.view_token in (self.read_token, self.ingest_token):
+            raise ValueError("view_token must differ from read_token and ingest_token, which can do more")
+        return self
 
     @model_validator(mode="after")
     def _tls_is_whole(self) -> Self:

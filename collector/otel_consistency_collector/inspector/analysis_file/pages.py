@@ -12,6 +12,7 @@ from ...reports.analysis.results import Findings
 from ...store.queries.browsing import Show
 from ...store.tables.labels import UNKNOWN
 from .. import rendering
+from ..links import link
 from ..queries import OfAgent, OverviewQuery, Query, RunsQuery, StepsQuery
 from ..views.paging import Paging
 from ..views.runs import RunList
@@ -26,7 +27,7 @@ def analysis_html(analysis: Findings) -> str:
     stressed = analysis.mode is Mode.FAITHFUL and any(card.stress for card in analysis.runs)
     modes = [analysis.mode, Mode.STRESS] if stressed else [analysis.mode]
     pages = [
-        (href[1:], Markup(rendering.page(name, query=query, view=view, **_IN_A_FILE)))
+        (href[1:], Markup(rendering.page(name, query=query, place=None, view=view, **_IN_A_FILE)))
         for href, name, query, view in _sheets(analysis, views, modes)
     ]
     menu = [
@@ -43,7 +44,7 @@ def analysis_html(analysis: Findings) -> str:
 
 def _anchor(path: str, base: Mapping[str, object] | None = None, **changes: object) -> str:
     """What a link of the inspector's becomes in the file."""
-    _, _, query = rendering.link(path, base, **changes).partition("?")
+    _, _, query = link(path, base, **changes).partition("?")
     name = path.strip("/").replace("/", "-") or "overview"
     if not query:
         return f"#{name}"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ...model import Skip
 from .. import Transaction
 from ..step_counters import StepCounters
-from ..tables import fragments, guidelines, messages
+from ..tables import fragments, guidelines, jobs, messages
 from ..tables.runs import Run
 from ..tables.steps import STEPS, State, Step, set_state
 
@@ -27,6 +27,7 @@ def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step
     tx.among("UPDATE steps SET skip = 'expired' WHERE id IN ({}) AND state = 'open' AND skip = ''", ids)
     tx.among("UPDATE steps SET parts = NULL, decision = NULL WHERE id IN ({})", ids)
     tx.among(f"DELETE FROM candidates WHERE score IN ({_SCORES})", ids)
+    jobs.forget(tx, ids)
     messages.delete_unused(tx, {step.run for step in steps})
 
 

@@ -10,7 +10,7 @@ from .. import Transaction
 from ..engines.base import Store
 from ..queries.status import count_runs
 from ..step_counters import StepCounters
-from ..tables import leases, runs
+from ..tables import jobs, leases, runs
 from ..tables.labels import Labels
 from ..tables.runs import RUNS, Run
 from ..tables.steps import STEPS
@@ -42,6 +42,7 @@ class Retention:
         while await store.writing(self._locked, self._expire_runs):
             pass
         await store.writing(self._expire_fragments)
+        await store.writing(lambda tx: jobs.expire(tx, tx.now - self._settings.content_days * _DAY))
         surplus = await store.reading(self._surplus_runs)
         if surplus:
             _log.warning("The store is over max_store_bytes, so its %d oldest runs go.", surplus)
