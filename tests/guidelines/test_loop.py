@@ -1,5 +1,6 @@
 """Generation and verification by the real service, on a simulated provider with known truth."""
 
+import asyncio
 import json
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from otel_consistency_collector.guidelines.tasks import Task
 from otel_consistency_collector.model import InputError, Unavailable
 from otel_consistency_collector.store.tables import counters
 from otel_consistency_collector.store.tables import guidelines as stored
-from tests.support.provider import error
+from tests.support.provider import edited, error, hang
 
 pytestmark = pytest.mark.slow
 
@@ -112,7 +113,8 @@ async def test_bad_answers_are_counted_and_skipped_and_a_repeat_is_merged(served
             world.draft = answer
             assert [found.result for found in await generated(components)] == [result]
         provider.fail(error(400), times=2)
-        assert [found.result for found in await generated(components)] == [Result.FAILED]
+        with pytest.raises(Unavailable, match=r"could not be written.*status 400"):
+            await generated(components)
         assert await components.store.reading(guidelines.listed) == []
 
         world.draft = json.dumps(DRAFT)
@@ -140,7 +142,7 @@ async def test_what_cannot_be_shown_is_not_a_pass(served, world, provider):
         def steady_with_text(received):
             return received.body["messages"][0]["content"].startswith("Support step: close.\n")
 
-        provider.fail(error(400), when=steady_with_text)
+        provider.fail(edited(lambda reply: reply.update(choices=[])), when=steady_with_text)
         assert "too few candidates with text added" in (await verified(components, id)).reasons[0]
 
         provider.heal()
@@ -171,3 +173,52 @@ async def test_an_imported_guideline_is_verified_within_a_budget_too_small_for_a
         report = await verified(components, imported.id)
         assert report.verdict is Verdict.PASSED
         assert {step.role for step in report.steps} == {"similar", "steady"}
+
+
+async def test_a_verification_that_fails_says_why_and_leaves_the_verdict(served, provider):
+    async with served() as processor:
+        components, store = processor.components, processor.components.store
+        id = (await generated(components))[0].guideline.id
+        seen = []
+        passed = await components.verifier.verify(await components.verifier.plan(id), seen.append)
+        assert passed.verdict is Verdict.PASSED
+        assert (seen[0].done, seen[-1].done, seen[-1].tokens) == (0, seen[-1].total, passed.tokens)
+        assert seen[-1].total > seen[0].total  # There was a second round.
+
+        async def fails(cause, on_progress=None):
+            with pytest.raises(Unavailable, match=cause):
+                await components.verifier.verify(await components.verifier.plan(id), on_progress)
+            assert (await store.reading(guidelines.show, id)).report == passed
+            provider.heal()
+
+        for status in (404, 400):
+            provider.fail(error(status))
+            await fails(f"status {status}")
+        provider.fail(error(400), when=lambda received: DRAFT["content"] in str(received.body))
+        await fails("status 400")
+        provider.fail(edited(lambda reply: reply.update(choices=[])))
+        await fails("Too few steps were answered")
+        await fails("status 404", lambda now: now.total > seen[0].total and provider.fail(error(404)))
+
+        await store.writing(lambda tx: tx.execute("UPDATE steps SET parts = NULL"))
+        await fails("have expired")
+        await store.writing(lambda tx: tx.execute("DELETE FROM scores"))
+        await fails("No scored step")
+
+
+async def test_a_cancelled_verification_stops_spending_and_stores_nothing(served, provider):
+    async with served() as processor:
+        components = processor.components
+        id = (await generated(components))[0].guideline.id
+        plan, before = await components.verifier.plan(id), len(provider.requests)
+        provider.fail(hang)
+        job = asyncio.create_task(components.verifier.verify(plan))
+        while len(provider.requests) == before:
+            await asyncio.sleep(0.01)
+        job.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await job
+        # What was in flight is charged by now, and the rest was never sent.
+        assert counted(components, "replay_tokens_total")["agent", "guidelines"] > 0
+        assert len(provider.requests) - before <= 8
+        assert (await components.store.reading(guidelines.show, id)).report is None

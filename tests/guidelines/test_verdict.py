@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otel_consistency_collector.estimate.arms import share
 from otel_consistency_collector.guidelines.statistics.evidence import (
     Arm,
     Role,
     StepEvidence,
     flip_rate,
     gain,
-    share,
 )
 from otel_consistency_collector.guidelines.statistics.report import Report
 from otel_consistency_collector.guidelines.statistics.verdict import Verdict, judge

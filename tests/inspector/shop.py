@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from otel_consistency_collector import providers
 from otel_consistency_collector.compare import Comparer
-from otel_consistency_collector.guidelines.statistics.evidence import Interval
+from otel_consistency_collector.estimate.arms import Interval
 from otel_consistency_collector.guidelines.statistics.report import Report, Row
 from otel_consistency_collector.guidelines.statistics.verdict import Verdict
 from otel_consistency_collector.metrics import steps as metrics

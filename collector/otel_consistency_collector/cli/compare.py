@@ -7,11 +7,12 @@ from dataclasses import asdict
 
 import click
 
-from ..budget import Budget, Cost
+from ..budget import Budget
 from ..drift import model_comparison
 from ..drift.model_comparison import Compared, Migration, Selection
 from ..estimate.change_between import LEVEL
 from ..model import InputError, Json
+from ..offline.progress import Progress
 from ..reports.terminal import counted, ratio
 from ..service.components import open_components
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
@@ -66,11 +67,10 @@ def command(
         say(f"{counted(count, 'step')} left out, {reason}: {reason.advice}")
     if not result.compared:
         raise InputError("No step could be compared.")
-    spent = Cost.of([(head["to_model"], result.spent)], settings, replays=len(result.compared))
     if as_json:
-        print_json([head | _json(result) | {"spent": spent.to_json()}])
+        print_json([head | _json(result) | {"spent": result.spent.to_json()}])
     else:
-        print_text("\n".join([*_lines(result), f"Spent {spent}."]))
+        print_text("\n".join([*_lines(result), f"Spent {result.spent}."]))
     sys.exit(ExitStatus.INCOMPLETE if result.skipped else ExitStatus.SUCCESS)
 
 
@@ -78,12 +78,11 @@ async def _run(
     settings: Settings, chosen: Selection, model: str, endpoint: str, dry_run: bool
 ) -> tuple[Json, Migration | None]:
     async with open_components(settings) as components:
-        replayer, bucket, k = components.replayer, components.bucket("compare"), settings.k
+        replayer, bucket = components.replayer, components.bucket("compare")
         cases = await components.store.reading(model_comparison.plan, replayer, chosen, model, endpoint)
         old, new = cases[0].step.model, cases[0].request.model
         endpoints = sorted({case.endpoint.name for case in cases})
-        usage = model_comparison.expected_usage(replayer, cases, k)
-        cost = Cost.of([(new, usage)], settings, replays=len(cases))
+        cost = model_comparison.expected_cost(cases, replayer=replayer, settings=settings)
         level = await bucket.available()
         say(f"Steps of {old} on {new}, at endpoint {', '.join(endpoints)}: about {cost}.")
         say(f"The budget holds {counted(max(0, int(level)), 'token')}.")
@@ -92,9 +91,15 @@ async def _run(
         head = {"from_model": old, "to_model": new, "endpoints": endpoints, "expected": cost.to_json()}
         if dry_run:
             return head, None
-        return head, await model_comparison.migrate(
-            cases, k=k, replayer=replayer, judge=components.judge, budget=Budget(bucket)
-        )
+        with Progress(sys.stderr) as progress:
+            return head, await model_comparison.migrate(
+                cases,
+                settings=settings,
+                replayer=replayer,
+                judge=components.judge,
+                budget=Budget(bucket),
+                on_progress=progress.follow,
+            )
 
 
 def _json(result: Migration) -> Json:

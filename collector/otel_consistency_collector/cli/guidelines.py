@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 import click
 
 from ..guidelines import Generated, Report, Status, Verdict, exchange, review
+from ..offline.progress import Progress
 from ..reports.terminal import counted
 from ..service.components import open_components
 from ..settings import BudgetSettings, CompareSettings, ReplaySettings, Settings, StoreSettings
@@ -76,14 +77,15 @@ def show(settings: Settings, id: int, as_json: bool) -> None:
 def generate_(settings: Settings, agent: str | None, step: int | None, most: int, dry_run: bool) -> None:
     """Have a model write guidelines from flagged steps. They then await review.
 
-    Exit status: 1 if the model was asked and no answer could be used.
+    Exit status: 1 if the model was asked and no answer could be used, 2 if the provider failed.
     """
 
     async def run() -> list[Generated]:
         async with open_components(settings) as components:
             plan = await components.generator.plan(agent=agent, step=step, most=most)
             say(plan)
-            return [] if dry_run else await components.generator.generate(plan)
+            with Progress(sys.stderr) as progress:
+                return [] if dry_run else await components.generator.generate(plan, progress.follow)
 
     results = asyncio.run(run())
     for result in results:
@@ -99,14 +101,16 @@ def generate_(settings: Settings, agent: str | None, step: int | None, most: int
 def verify_(settings: Settings, id: int, dry_run: bool, as_json: bool) -> None:
     """Replay steps with a guideline, without it and with a placebo.
 
-    Exit status: 0 passed, 1 any other verdict.
+    Exit status: 0 passed, 1 any other verdict, 2 no verdict, as when the provider fails.
     """
 
     async def run() -> tuple[Status, Report | None]:
         async with open_components(settings) as components:
             plan = await components.verifier.plan(id)
             say(plan)
-            return plan.guideline.status, None if dry_run else await components.verifier.verify(plan)
+            with Progress(sys.stderr) as progress:
+                report = None if dry_run else await components.verifier.verify(plan, progress.follow)
+            return plan.guideline.status, report
 
     status, report = asyncio.run(run())
     if report:

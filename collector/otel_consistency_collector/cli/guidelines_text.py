@@ -15,7 +15,6 @@ _SKIPPED = {
     Result.EMPTY: "the answer was empty",
     Result.OVERLONG: "the answer was too long",
     Result.PERSONAL: "the answer held an id or a personal detail",
-    Result.FAILED: "no answer came",
 }
 
 

@@ -1,22 +1,20 @@
 """Replays stored steps on another model or endpoint, and sets the candidates beside the stored ones."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from .. import providers
-from ..budget import Budget
+from ..budget import Budget, Cost
 from ..estimate import change_between
 from ..estimate.change_between import LEVEL, Difference
 from ..estimate.change_summary import flip_rate
+from ..experiment import Design, Experiment, Grouped, OnAdvance, Treatment, forecast, with_model
 from ..judge import Judge
-from ..model import Decision, InputError, Request, Skip, Unavailable, Upstream, Usage
-from ..providers import directory, routes
-from ..replay import Replayed, Replayer, Wait, WaitCause
+from ..model import Decision, InputError, Request, Skip, Unavailable
+from ..replay import Replayer
 from ..replay.endpoint import Endpoint
-from ..replay.retry import INTERACTIVE
+from ..settings import Settings
 from ..store import Transaction
 from ..store.queries.drift import latest_score_ids, scored_models
 from ..store.tables import scores, steps
@@ -25,7 +23,7 @@ from ..store.tables.scores import SCORES
 from ..store.tables.steps import STEPS, Step
 from .offers import identity
 
-_AT_ONCE = 8
+_NEW = "new"  # The one arm that is drawn. The other is stored.
 _LOOKED_AT = 20  # Stored steps for each one wanted, since many may be the same request.
 
 
@@ -64,7 +62,7 @@ class Compared:
 class Migration:
     compared: list[Compared]
     skipped: Counter[Skip]
-    spent: Usage
+    spent: Cost
 
     @property
     def flip_before(self) -> float:
@@ -96,7 +94,7 @@ def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, end
             and (content := steps.content(tx, step))
             and (split := scores.load_candidates(tx, score))
         ):
-            request = _with_model(content.request, model, replayer, step.service)
+            request = with_model(content.request, model, replayer, step.service)
             target = _target(replayer, endpoint, step.service, request)
             cases.setdefault(identity(request), Case(step, request, target, split[0]))
         if len(cases) == chosen.steps:
@@ -107,19 +105,6 @@ def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, end
             "and check --from-model, --service and --agent."
         )
     return list(cases.values())
-
-
-def _with_model(request: Request, model: str, replayer: Replayer, service: str) -> Request:
-    """Whoever names another model asks for that model's endpoint, whichever provider the step went to."""
-    if not model:
-        return request
-    upstream = request.upstream
-    route = "" if routes.read(upstream.route).deployment else upstream.route  # It stood for the old model.
-    changed = replace(request, body={**request.body, "model": model}, upstream=replace(upstream, route=route))
-    stays = directory.maker_of(model) == directory.maker_of(request.model) and replayer.route(
-        service, changed
-    )
-    return changed if stays else replace(changed, upstream=Upstream())
 
 
 def _target(replayer: Replayer, name: str, service: str, request: Request) -> Endpoint:
@@ -135,61 +120,53 @@ def _target(replayer: Replayer, name: str, service: str, request: Request) -> En
     return endpoint
 
 
-def expected_usage(replayer: Replayer, cases: Sequence[Case], k: int) -> Usage:
-    each = (replayer.expected_usage(c.request, k=k, output_tokens=c.step.output_tokens) for c in cases)
-    return sum(each, Usage())
+def expected_cost(cases: Sequence[Case], *, replayer: Replayer, settings: Settings) -> Cost:
+    design, answers = _design(cases), {case.step.id: case.stored[0] for case in cases}
+    cost = forecast(design, _wanted(cases, settings), replayer=replayer, settings=settings, answers=answers)
+    return replace(cost, replays=len(cases))
 
 
 async def migrate(
-    cases: Sequence[Case], *, k: int, replayer: Replayer, judge: Judge, budget: Budget
+    cases: Sequence[Case],
+    *,
+    settings: Settings,
+    replayer: Replayer,
+    judge: Judge,
+    budget: Budget,
+    on_progress: OnAdvance | None = None,
 ) -> Migration:
     """Replay the cases and compare them with their stored candidates. Only the spend is stored."""
-    results: dict[int, Compared | Skip] = {}
-    remaining, outages = iter(cases), list[Wait]()
-
-    async def work() -> None:
-        for case in remaining:
-            # Once the endpoint has failed for good, what is paid for is still shown.
-            result = outages[0] if outages else await _replay(replayer, case, k, budget)
-            if isinstance(result, Wait):
-                outages.append(result)
-                result = Skip.REPLAY_FAILED
-            results[case.step.id] = (
-                result if isinstance(result, Skip) else await _compare(judge, case, result, budget)
-            )
-
-    await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
-    ordered = [results[case.step.id] for case in cases]
-    compared = [result for result in ordered if isinstance(result, Compared)]
-    if outages and not compared:
-        raise Unavailable(f"Nothing could be replayed. {outages[0].cause.advice}")
+    experiment = Experiment(
+        _design(cases), settings=settings, replayer=replayer, budget=budget, on_progress=on_progress
+    )
+    await experiment.draw(_wanted(cases, settings))
+    # Once the endpoint has failed for good, what is paid for is still shown.
+    answered = {case.step.id: case for case in cases if len(experiment.drawn[case.step.id, _NEW]) > 1}
+    if experiment.stopped_by and not answered:
+        raise Unavailable(f"Nothing could be replayed. {experiment.stopped_by.cause}")
+    grouped = await experiment.group({id: case.stored for id, case in answered.items()}, judge)
     return Migration(
-        compared, Counter(result for result in ordered if isinstance(result, Skip)), budget.spent
+        [_compared(case, grouped[id]) for id, case in answered.items()],
+        Counter(failure.skip for (id, _), failure in experiment.failures.items() if id not in answered),
+        replace(experiment.spent, replays=len(answered)),
     )
 
 
-async def _replay(replayer: Replayer, case: Case, k: int, budget: Budget) -> Replayed | Skip | Wait:
-    result = await replayer.replay(
-        case.endpoint,
-        case.request,
-        k=k,
-        budget=budget,
-        output_tokens=case.step.output_tokens,
-        retry=INTERACTIVE,
-    )
-    if isinstance(result, Wait) and result.cause is WaitCause.BUDGET:
-        return Skip.BUDGET
-    if isinstance(result, Wait) and result.cause is WaitCause.SERVER_ERROR and budget.spent.total:
-        return Skip.REPLAY_FAILED  # Others were answered, so the fault may be this step's alone.
-    return result
+def _design(cases: Sequence[Case]) -> Design[int, str]:
+    return {
+        case.step.id: {_NEW: Treatment(case.request, case.endpoint, output_tokens=case.step.output_tokens)}
+        for case in cases
+    }
 
 
-async def _compare(judge: Judge, case: Case, replayed: Replayed, budget: Budget) -> Compared:
-    pooled = [*case.stored, *replayed.candidates]
-    groups = (await judge.compare(pooled, tools=providers.tools(case.request), budget=budget)).groups
-    before, after = groups[: len(case.stored)], groups[len(case.stored) :]
+def _wanted(cases: Sequence[Case], settings: Settings) -> dict[tuple[int, str], int]:
+    return {(case.step.id, _NEW): settings.k for case in cases}
+
+
+def _compared(case: Case, grouped: Grouped[str]) -> Compared:
+    before, after = grouped.comparison.groups[: len(case.stored)], grouped.classes(_NEW)
     answers = [
-        Answer(pooled[groups.index(group)], before.count(group), after.count(group)) for group in set(groups)
+        Answer(grouped.example(group), before.count(group), after.count(group)) for group in {*before, *after}
     ]
     answers.sort(key=lambda answer: (-answer.before, -answer.after))
     flips = flip_rate(before) or 0.0, flip_rate(after) or 0.0

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..budget import Budget, Cost, StoredBucket
+from ..experiment import Design, Experiment, OnAdvance, Treatment, forecast
 from ..metrics import Meter
 from ..metrics.guidelines import GENERATIONS
-from ..model import InputError, Mode, Request, Skip
-from ..replay import Endpoint, Replayed, Replayer, Wait
-from ..replay.retry import INTERACTIVE
+from ..model import Decision, InputError, Mode, Request, Skip, Unavailable
+from ..replay import Endpoint, Replayer
 from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.tables import guidelines
@@ -24,6 +24,7 @@ from .recorded import Case
 
 MOST_EXAMPLES = 3
 _ANSWER_TOKENS = 250
+_SHAPED, _UNSHAPED = "shaped", "unshaped"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,19 +84,44 @@ class Generator:
         for group in chosen:
             if examples := await self.store.reading(_examples, group):
                 assignments.append(self._assignment(model, examples, support=len(group)))
-        usages = [
-            (model, self.replayer.expected_usage(assignment.request, k=1, output_tokens=_ANSWER_TOKENS))
-            for assignment in assignments
-        ]
-        return GenerationPlan(assignments, Cost.of(usages, self.settings))
+        design = _design(assignments)
+        wanted = {(place, _SHAPED): 1 for place in design}
+        cost = forecast(design, wanted, replayer=self.replayer, settings=self.settings)
+        return GenerationPlan(assignments, cost)
 
-    async def generate(self, plan: GenerationPlan) -> list[Generated]:
-        """Write the plan's guidelines and store them for review. A bad answer is counted and skipped."""
+    async def generate(self, plan: GenerationPlan, on_progress: OnAdvance | None = None) -> list[Generated]:
+        """Write the plan's guidelines and store them for review. A bad answer is counted and skipped.
+
+        Where the provider or the budget fails, it stores those that were answered and raises Unavailable.
+        `experiment` says how to follow it and how to cancel it.
+        """
         await self.bucket.require(plan.cost)
-        done = []
-        for assignment in plan.assignments:
-            done.append(await self._store_answer(assignment, await self._ask(assignment)))
-            self.meter.count(GENERATIONS, done[-1].result.value)
+        design = _design(plan.assignments)
+        asking = Experiment(
+            design,
+            settings=self.settings,
+            replayer=self.replayer,
+            budget=Budget(self.bucket),
+            on_progress=on_progress,
+        )
+        await asking.draw({(place, _SHAPED): 1 for place in design})
+        refused = [place for (place, _), failure in asking.failures.items() if failure.skip is Skip.REFUSED]
+        await asking.draw({(place, _UNSHAPED): 1 for place in refused})
+        done, causes = [], []
+        for place, assignment in enumerate(plan.assignments):
+            cell = place, _UNSHAPED if place in refused else _SHAPED
+            if (failure := asking.failures.get(cell)) and not failure.is_the_models:
+                causes.append(failure.cause)
+                self.meter.count(GENERATIONS, Result.FAILED.value)
+            else:
+                done.append(await self._store_answer(assignment, asking.drawn[cell]))
+                self.meter.count(GENERATIONS, done[-1].result.value)
+        if causes:
+            kept = ", ".join(str(each.guideline.id) for each in done if each.guideline)
+            raise Unavailable(
+                f"{len(causes)} of {len(design)} guidelines could not be written. {causes[0]}"
+                + f" These were written: {kept}." * bool(kept)
+            )
         return done
 
     def _assignment(self, model: str, examples: Sequence[Example], *, support: int) -> Assignment:
@@ -108,26 +134,25 @@ class Generator:
         request = partial(drafting.request_for, like, examples)
         return Assignment(examples, support, endpoint, request(shaped=True), request(shaped=False))
 
-    async def _ask(self, assignment: Assignment) -> Replayed | Skip | Wait:
-        ask = partial(
-            self.replayer.replay, assignment.endpoint, k=1, budget=Budget(self.bucket), retry=INTERACTIVE
-        )
-        answer = await ask(assignment.request)
-        return await ask(assignment.unshaped) if answer is Skip.REFUSED else answer
-
-    async def _store_answer(self, assignment: Assignment, answer: Replayed | Skip | Wait) -> Generated:
+    async def _store_answer(self, assignment: Assignment, answers: Sequence[Decision]) -> Generated:
         steps = tuple(example.case.step.id for example in assignment.examples)
-        if isinstance(answer, Replayed):
-            wording = await asyncio.to_thread(drafting.read, answer.candidates[0], assignment.examples)
-            if isinstance(wording, Result):
-                return Generated(wording, steps)
-            return await self.store.writing(_keep, assignment, wording)
-        if answer is Skip.TOO_FEW_CANDIDATES:
-            return Generated(
-                Result.EMPTY, steps, advice="It was blank, filtered, or cut off by `output_cap`."
-            )
-        advice = answer.cause.advice if isinstance(answer, Wait) else answer.advice
-        return Generated(Result.FAILED, steps, advice=advice)
+        if not answers:
+            advice = "It was blank, filtered, or cut off by `output_cap`."
+            return Generated(Result.EMPTY, steps, advice=advice)
+        wording = await asyncio.to_thread(drafting.read, answers[0], assignment.examples)
+        if isinstance(wording, Result):
+            return Generated(wording, steps)
+        return await self.store.writing(_keep, assignment, wording)
+
+
+def _design(assignments: Sequence[Assignment]) -> Design[int, str]:
+    return {
+        place: {
+            arm: Treatment(request, each.endpoint, output_tokens=_ANSWER_TOKENS)
+            for arm, request in ((_SHAPED, each.request), (_UNSHAPED, each.unshaped))
+        }
+        for place, each in enumerate(assignments)
+    }
 
 
 def _waiting(

@@ -2,20 +2,20 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from .. import providers
 from ..budget import Budget, Cost, StoredBucket
+from ..experiment import Design, Experiment, Grouped, OnAdvance, Treatment, forecast
 from ..judge import Judge
 from ..metrics import Meter
 from ..metrics.guidelines import VERIFICATIONS
-from ..model import Decision, InputError, Request, Skip, Unavailable
-from ..replay import Replayed, Replayer, Wait
-from ..replay.retry import INTERACTIVE
+from ..model import Decision, InputError, Skip, Unavailable
+from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store
+from ..store.queries.cases import count_expired
 from ..store.tables import guidelines
 from ..store.tables.guidelines import Guideline
 from . import review
@@ -26,7 +26,8 @@ from .statistics.evidence import Arm, Role, StepEvidence
 from .statistics.report import Report
 from .statistics.verdict import ROUNDS, Verdict, judge, shortages
 
-_AT_ONCE = 8  # Each replay reserves its worst case, so many at once would drain a modest budget.
+_UNCHANGED = "No verdict was stored, and any earlier one stands."
+_UNANSWERED = Skip.TOO_FEW_CANDIDATES.advice
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class VerificationPlan:
     shortages: Sequence[str]  # Why it can't pass, if so. Nothing is then replayed.
     cost: Cost  # Of the first round.
     most: Cost  # If every step stays in doubt to the last round.
+    expired: int = 0  # Scored steps whose prompts are gone. They are counted only beside shortages.
 
     def __str__(self) -> str:
         if self.shortages:
@@ -80,175 +82,139 @@ class Verifier:
             lacking = [
                 f"No scored step of {owner} can be replayed. Check its name, the store and the endpoints."
             ]
-        tried = [] if lacking else subjects
-        cost, most = [await asyncio.to_thread(self._cost, guideline, tried, rounds) for rounds in (1, ROUNDS)]
+        if lacking:
+            expired = await self.store.reading(
+                count_expired, guideline.mode, service=guideline.service, agent=guideline.agent
+            )
+            return VerificationPlan(guideline, subjects, lacking, Cost(), Cost(), expired)
+        cost, most = [await asyncio.to_thread(self._cost, guideline, subjects, n) for n in (0, ROUNDS - 1)]
         return VerificationPlan(guideline, subjects, lacking, cost=cost, most=most)
 
-    async def verify(self, plan: VerificationPlan) -> Report:
-        """Run the plan and store its report. If the first round fails, raise Unavailable and store none."""
+    async def verify(self, plan: VerificationPlan, on_progress: OnAdvance | None = None) -> Report:
+        """Run the plan and store its report. `experiment` says how to follow it and how to cancel it.
+
+        It raises Unavailable, and leaves the stored verdict alone, if the provider or the budget fails in any
+        round, or if there are too few steps to try where prompts have expired or a verdict is stored.
+        """
         if plan.shortages:
-            report = Report(Verdict.INCONCLUSIVE, tuple(plan.shortages))
+            report = _untried(plan)
         else:
             await self.bucket.require(plan.cost)
-            report = await _Experiment(
-                plan,
-                settings=self.settings,
-                replayer=self.replayer,
-                judge=self.judge,
-                budget=Budget(self.bucket),
-            ).run()
+            report = await self._rounds(plan, on_progress)
         await self.store.writing(
             guidelines.set_report, plan.guideline.id, report.verdict.value, report.to_json()
         )
         self.meter.count(VERIFICATIONS, report.verdict.value)
         return report
 
-    def _cost(self, guideline: Guideline, subjects: Sequence[Subject], rounds: int) -> Cost:
-        settings, expected = self.settings, partial(self.replayer.expected_usage, mode=guideline.mode)
-        usages = (
-            (request.model, expected(request, k=k, output_tokens=subject.case.step.output_tokens))
-            for subject in subjects
-            for arm, request in _requests(subject, guideline).items()
-            for k in _batches(_wanted(subject, arm, settings.guideline_candidates, rounds - 1), settings.k)
+    def _cost(self, guideline: Guideline, subjects: Sequence[Subject], doublings: int) -> Cost:
+        return forecast(
+            _design(guideline, subjects),
+            self._wanted((subject, doublings) for subject in subjects),
+            replayer=self.replayer,
+            settings=self.settings,
+            answers={subject.case.step.id: subject.case.candidates[0] for subject in subjects},
         )
-        return Cost.of(usages, settings)
+
+    def _wanted(self, doubled: Iterable[tuple[Subject, int]]) -> dict[tuple[int, Arm], int]:
+        """No verdict rests on a steady step's placebo, so it is drawn once, for the report."""
+        return {
+            (subject.case.step.id, arm): self.settings.guideline_candidates
+            << (0 if subject.role is Role.STEADY and arm is Arm.PLACEBO else doublings)
+            for subject, doublings in doubled
+            for arm in Arm
+        }
+
+    async def _rounds(self, plan: VerificationPlan, on_progress: OnAdvance | None) -> Report:
+        subjects = {subject.case.step.id: subject for subject in plan.subjects}
+        experiment = Experiment(
+            _design(plan.guideline, plan.subjects),
+            settings=self.settings,
+            replayer=self.replayer,
+            budget=Budget(self.bucket),
+            on_progress=on_progress,
+            all_or_nothing=True,
+        )
+        # An arm that lost half of its replies may have lost just those that differ.
+        fewest = max(2, self.settings.guideline_candidates // 2)
+        evidence: dict[int, StepEvidence] = {}
+        rounds, due = Counter[int](), [*subjects]
+        while due:
+            await experiment.draw(self._wanted((subjects[id], rounds[id]) for id in due))
+            if failure := experiment.stopped_by:
+                spent = f"{experiment.spent.tokens:,.0f} tokens"
+                raise Unavailable(f"Verification stopped after {spent}. {failure.cause} {_UNCHANGED}")
+            rounds.update(due)
+            sizes = {id: {arm: len(experiment.drawn[id, arm]) for arm in Arm} for id in subjects}
+            known = {id: _known(subjects[id]) for id in due if min(sizes[id].values()) >= fewest}
+            grouped = await experiment.group(known, self.judge)
+            evidence |= {id: _evidence(subjects[id], grouped[id]) for id in grouped}
+            lost = {id: sizes[id] for id in subjects if id not in evidence}
+            judgement, notes = judge([*evidence.values()]), _notes(lost)
+            is_mute = all((id, Arm.WITHOUT) in experiment.failures for id in due)
+            if is_mute or (not notes and [*shortages([each.role for each in evidence.values()])]):
+                raise Unavailable(f"Too few steps were answered. {_UNANSWERED} {_UNCHANGED}")
+            due = [] if notes else [id for id in sorted(judgement.doubtful) if rounds[id] < ROUNDS]
+        verdict = Verdict.INCONCLUSIVE if notes and judgement.verdict is Verdict.PASSED else judgement.verdict
+        reasons = [*notes, *judgement.reasons]
+        return Report.of(verdict, reasons, [*evidence.values()], int(experiment.spent.tokens))
 
 
-def _requests(subject: Subject, guideline: Guideline) -> dict[Arm, Request]:
+def _untried(plan: VerificationPlan) -> Report:
+    """The report where nothing can be replayed. That says nothing against what an earlier trial showed."""
+    if plan.expired:
+        raise Unavailable(
+            f"The prompts of {plan.expired:,} scored steps have expired, and too few are left to try. "
+            f"Verify again after more runs, or raise `content_days`. {_UNCHANGED}"
+        )
+    if plan.guideline.verdict not in ("", Verdict.INCONCLUSIVE):
+        raise Unavailable(" ".join([*plan.shortages, _UNCHANGED]))
+    return Report(Verdict.INCONCLUSIVE, tuple(plan.shortages))
+
+
+def _design(guideline: Guideline, subjects: Sequence[Subject]) -> Design[int, Arm]:
+    added = {
+        Arm.GUIDED: prompt_text([guideline.wording]),
+        Arm.WITHOUT: "",
+        Arm.PLACEBO: placebo_text(guideline.wording),
+    }
     return {
-        Arm.GUIDED: providers.with_system_text(subject.request, prompt_text([guideline.wording])),
-        Arm.WITHOUT: subject.request,
-        Arm.PLACEBO: providers.with_system_text(subject.request, placebo_text(guideline.wording)),
+        subject.case.step.id: {
+            arm: Treatment(
+                providers.with_system_text(subject.request, text) if text else subject.request,
+                subject.endpoint,
+                guideline.mode,
+                subject.case.step.output_tokens,
+            )
+            for arm, text in added.items()
+        }
+        for subject in subjects
     }
 
 
-def _wanted(subject: Subject, arm: Arm, first: int, doublings: int) -> int:
-    """No verdict rests on a steady step's placebo, so it is drawn once, for the report."""
-    return first if subject.role is Role.STEADY and arm is Arm.PLACEBO else first << doublings
+def _notes(lost: Mapping[int, Mapping[Arm, int]]) -> list[str]:
+    """Steps that answered only without the guideline. To drop them quietly would hide harm."""
+    return [
+        f"Step {id} gave too few candidates with text added. {_UNANSWERED}"
+        for id, sizes in lost.items()
+        if sizes[Arm.WITHOUT] > min(sizes.values())
+    ]
 
 
-def _batches(candidates: int, k: int) -> list[int]:
-    """No more at once than in any other replay, which the endpoint is known to take."""
-    return [min(k, candidates - start) for start in range(0, candidates, k)]
+def _known(subject: Subject) -> list[Decision]:
+    """The recorded candidate only names a steady step's usual decision. It is never counted."""
+    return [subject.case.candidates[0], *(decision for decision, _ in subject.precedents)]
 
 
-class _Experiment:
-    def __init__(
-        self, plan: VerificationPlan, *, settings: Settings, replayer: Replayer, judge: Judge, budget: Budget
-    ) -> None:
-        self._settings, self._replayer, self._judge, self._budget = settings, replayer, judge, budget
-        self._guideline = plan.guideline
-        self._subjects = {subject.case.step.id: subject for subject in plan.subjects}
-        self._drawn: dict[int, dict[Arm, list[Decision]]] = {
-            id: {a: [] for a in Arm} for id in self._subjects
-        }
-        self._doublings = dict.fromkeys(self._subjects, 0)
-        self._room = asyncio.Semaphore(_AT_ONCE)
-        self._tokens = 0
-        self._stopped: Wait | None = None
-        self._skipped: dict[int, Skip] = {}
-
-    async def run(self) -> Report:
-        await self._draw(list(self._subjects))
-        if self._stopped:
-            raise Unavailable(
-                f"Verification stopped after {self._tokens:,} tokens. {self._stopped.cause.advice}"
-            )
-        evidence = {id: await self._evidence(id) for id in self._subjects if self._is_usable(id)}
-        judgement, notes = judge(list(evidence.values())), self._notes(evidence)
-        while not (notes or self._stopped) and (
-            doubtful := [id for id in judgement.doubtful if self._doublings[id] < ROUNDS - 1]
-        ):
-            for id in doubtful:
-                self._doublings[id] += 1
-            await self._draw(doubtful)
-            evidence |= {id: await self._evidence(id) for id in doubtful}
-            judgement = judge(list(evidence.values()))
-        verdict = Verdict.INCONCLUSIVE if notes and judgement.verdict is Verdict.PASSED else judgement.verdict
-        return Report.of(
-            verdict, [*notes, *judgement.reasons, *self._stop_note()], [*evidence.values()], self._tokens
-        )
-
-    def _is_usable(self, id: int) -> bool:
-        """An arm that lost half of its replies may have lost just those that differ."""
-        fewest = max(2, self._settings.guideline_candidates // 2)
-        return all(len(drawn) >= fewest for drawn in self._drawn[id].values())
-
-    def _notes(self, evidence: dict[int, StepEvidence]) -> list[str]:
-        """Steps that answered only without the guideline. To drop them quietly would hide harm."""
-        return [
-            f"Step {id} gave too few candidates with text added. "
-            + self._skipped.get(id, Skip.TOO_FEW_CANDIDATES).advice
-            for id, drawn in self._drawn.items()
-            if id not in evidence and len(drawn[Arm.WITHOUT]) > min(map(len, drawn.values()))
-        ]
-
-    def _stop_note(self) -> list[str]:
-        return [f"It stopped early. {self._stopped.cause.advice}"] if self._stopped else []
-
-    async def _draw(self, ids: Sequence[int]) -> None:
-        settings, jobs = self._settings, []
-        for id in ids:
-            subject = self._subjects[id]
-            for arm, request in _requests(subject, self._guideline).items():
-                wanted = _wanted(subject, arm, settings.guideline_candidates, self._doublings[id])
-                batches = _batches(wanted - len(self._drawn[id][arm]), settings.k)
-                jobs += [(id, turn, arm, request, k) for turn, k in enumerate(batches)]
-        # The arms take turns, so that a provider's drift falls on all of them alike.
-        jobs.sort(key=lambda job: job[:2])
-        replays = [asyncio.create_task(self._replay(id, arm, request, k)) for id, _, arm, request, k in jobs]
-        try:
-            await asyncio.gather(*replays)
-        finally:  # If one fails, the rest must not go on spending.
-            for replay in replays:
-                replay.cancel()
-
-    async def _replay(self, id: int, arm: Arm, request: Request, k: int) -> None:
-        subject = self._subjects[id]
-        async with self._room:
-            if self._stopped:
-                return
-            result = await self._replayer.replay(
-                subject.endpoint,
-                request,
-                k=k,
-                budget=self._budget,
-                mode=self._guideline.mode,
-                output_tokens=subject.case.step.output_tokens,
-                retry=INTERACTIVE,
-            )
-        if isinstance(result, Replayed):
-            self._drawn[id][arm] += result.candidates
-            self._tokens += result.usage.total
-        elif isinstance(result, Wait):
-            self._stopped = result
-        else:
-            self._skipped[id] = result
-
-    async def _evidence(self, id: int) -> StepEvidence:
-        """All arms and the known decisions are grouped together, so that a number means one decision."""
-        subject, drawn = self._subjects[id], self._drawn[id]
-        # The recorded candidate only names a steady step's usual decision. It is never counted.
-        known = [subject.case.candidates[0], *(decision for decision, _ in subject.precedents)]
-        comparison = await self._judge.compare(
-            [*known, *(decision for arm in Arm for decision in drawn[arm])],
-            tools=providers.tools(subject.request),
-            live=None,
-            budget=self._budget,
-        )
-        groups = iter(comparison.groups)
-        usual = next(groups)
-        outcomes = [(next(groups), won) for _, won in subject.precedents]
-        tallies = {arm: Counter(next(groups) for _ in drawn[arm]) for arm in Arm}
-        return StepEvidence(
-            id,
-            subject.role,
-            {
-                arm: [tally[group] for group in range(max(comparison.groups) + 1)]
-                for arm, tally in tallies.items()
-            },
-            usual,
-            wins=Counter(group for group, won in outcomes if won),
-            losses=Counter(group for group, won in outcomes if not won),
-            site=subject.case.step.site,
-        )
+def _evidence(subject: Subject, grouped: Grouped[Arm]) -> StepEvidence:
+    usual, *others = grouped.comparison.groups
+    outcomes = [(group, won) for group, (_, won) in zip(others, subject.precedents, strict=False)]
+    return StepEvidence(
+        subject.case.step.id,
+        subject.role,
+        {arm: grouped.counts(arm) for arm in Arm},
+        usual,
+        wins=Counter(group for group, won in outcomes if won),
+        losses=Counter(group for group, won in outcomes if not won),
+        site=subject.case.step.site,
+    )

@@ -27,7 +27,7 @@ def expected_call(
     if not settings.judge or (live and not _has_free_text(live)):
         return None
     asked = question(providers.turns(request)) if settings.judge_gets_question else ""
-    answers = min(settings.k * output_tokens, MAX_ANSWER_CHARACTERS // BYTES_PER_TOKEN)
+    answers = min(settings.k * (output_tokens or _REPLY_TOKENS), MAX_ANSWER_CHARACTERS // BYTES_PER_TOKEN)
     tokens = _FRAME_TOKENS + min(len(asked), MAX_QUESTION_CHARACTERS) // BYTES_PER_TOKEN + answers
     return settings.judge_model or request.model, Usage(tokens, _REPLY_TOKENS)
 

@@ -1,12 +1,15 @@
 """What a long command says while it works."""
 
 import time
-from typing import Self, TextIO
+from typing import TYPE_CHECKING, Self, TextIO
 
 from rich import progress
 from rich.console import Console
 
 from ..reports.terminal import printable
+
+if TYPE_CHECKING:
+    from ..experiment import Advance
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -42,6 +45,11 @@ class Progress:
         if self._bar.disable and time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
             self.notice(f"{doing} ({done * 100 // max(total, 1)}%)")
+
+    def follow(self, advance: "Advance") -> None:
+        """Reports an experiment."""
+        line = f"Replayed {advance.done:,} of {advance.total:,}, {advance.tokens:,} tokens spent"
+        self.update(line, advance.done, advance.total)
 
     def advance(self, done: int, total: int, tokens: int) -> None:
         """Reports replays. The last report stays on the screen."""

@@ -238,6 +238,7 @@ class Draw:
                 self._capabilities.fallbacks.add(found.fallback)
             return None
         skip = refusals.reason(self._outgoing.request, refusal)
+        self._capabilities.last_refusal = refusal.summary
         if self._outgoing.is_trial:
             return skip
         advice = "Check that the URL is the API's base URL, and that the endpoint serves this model and API."

@@ -57,6 +57,10 @@ class Replayer:
         """Whether the endpoint was seen to refuse or ignore `n` for this model."""
         return ParameterFallback.NO_N in self._sessions[endpoint.name].capabilities(model).fallbacks
 
+    def last_refusal(self, endpoint: Endpoint, model: str) -> str:
+        """The status and codes with which the endpoint last refused a request for this model."""
+        return self._sessions[endpoint.name].capabilities(model).last_refusal
+
     def expected_usage(
         self,
         request: Request,

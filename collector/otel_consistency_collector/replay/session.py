@@ -49,6 +49,7 @@ class ModelCapabilities:
     cache_detector: CacheDetector = field(default_factory=CacheDetector)
     first_reply: asyncio.Event | None = None  # Set up by the first request.
     is_slow: bool = False  # A reply has outlasted our patience or a gateway's, so replies are streamed.
+    last_refusal: str = ""  # Its status and codes, safe to show.
     needed_cap: int = 0  # A smaller one of ours has lately cut a reply.
 
     def needs_cap(self, cap: int) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
+from ...estimate.arms import Interval, mean_share
 from ...model import Json
-from .evidence import Arm, Interval, Role, StepEvidence, flip_rate, gain, kept, mean_share
+from .evidence import Arm, Role, StepEvidence, flip_rate, gain, kept
 from .verdict import Verdict
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from .evidence import Arm, Role, StepEvidence, gain, loss, share
+from ...estimate.arms import share
+from .evidence import Arm, Role, StepEvidence, gain, loss
 
 FEWEST_FLAGGED, FEWEST_SIMILAR, FEWEST_STEADY = 2, 1, 3
 ROUNDS = 4  # Each doubles the candidates of the steps that are still in doubt.

@@ -53,6 +53,14 @@ def latest(
     ]
 
 
+def count_expired(tx: Transaction, mode: Mode, *, service: str | None, agent: str | None) -> int:
+    """Count the scored steps whose prompts are no longer kept. A filter that is None selects all."""
+    filters = {"scores.mode": mode.value, "steps.service": service, "steps.agent": agent}
+    given = {f"{column} = ?": value for column, value in filters.items() if value is not None}
+    query = "SELECT count(*) FROM scores JOIN steps ON steps.id = scores.step WHERE steps.parts IS NULL AND "
+    return int(tx.value(query + " AND ".join(given), *given.values()))
+
+
 def first_stored_step(tx: Transaction, run: int) -> Step | None:
     return STEPS.first(tx, "run = ? AND parts IS NOT NULL ORDER BY started, id", run)
 
