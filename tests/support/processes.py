@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 # Below the ports that the system hands out, one of which a connection could take before our child binds it.
 # Each pytest worker has its own.
@@ -59,3 +60,12 @@ def running(command, **options):
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
+
+
+def peak_memory(pid):
+    """The peaks of resident bytes of a process and of its living children, added up. It needs Linux."""
+    import psutil  # Not at the top: the environments of other SDK versions lack it.
+
+    pids = [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+    statuses = [Path(f"/proc/{each}/status").read_text().split() for each in pids]
+    return sum(int(status[status.index("VmHWM:") + 1]) * 1024 for status in statuses if "VmHWM:" in status)

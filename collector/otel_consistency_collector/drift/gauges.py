@@ -6,7 +6,7 @@ from ..metrics import Reading
 from ..metrics import watch as metrics
 from ..store import Transaction
 from ..store.tables import changes, probes, releases
-from ..store.tables.labels import label_text
+from ..store.tables.labels import AGENT, agent_place, label_text, values_in
 from ..store.tables.probes import WatchState
 
 
@@ -17,8 +17,11 @@ def readings(tx: Transaction, *, probe_interval: float, endpoints: Collection[st
         is_run = probe_interval > 0 and state.watch.endpoint in endpoints
         if is_run or state.open_change:
             yield from _of_watch(tx, state, is_run)
+    named = values_in(tx, AGENT)
     for service, agent, what, at in releases.latest(tx):
-        yield Reading(metrics.RELEASED, (label_text(service), label_text(agent), what), at)
+        owner = label_text(service), label_text(agent)
+        if agent_place(*owner).value in named:
+            yield Reading(metrics.RELEASED, (*owner, what), at)
 
 
 def _of_watch(tx: Transaction, state: WatchState, is_run: bool) -> Iterator[Reading]:

@@ -28,7 +28,6 @@ LONGEST_TEXT = 12_000  # Characters that one run can get.
 
 _FIELDS = ("service", "agent", "run_id", "task_id", "task")
 _MOST_IN_FLIGHT = 64
-_AGENTS_REMEMBERED = 1000
 _SECONDS_BETWEEN_LOGS = 60
 _log = logging.getLogger(__name__)
 
@@ -88,7 +87,6 @@ class RetrievalRoute:
     ) -> None:
         self._retriever, self._holdback = retriever, holdback
         self._store, self._labels, self._meter = store, labels, meter
-        self._admitted: dict[tuple[str, str], tuple[str, str]] = {}
         self._in_flight = 0
         self._quiet_until = 0.0
 
@@ -134,13 +132,9 @@ class RetrievalRoute:
         return web.json_response(text=json.dumps(answer, ensure_ascii=False))
 
     async def _labels_of(self, service: str, agent: str) -> tuple[str, str]:
-        """Remembered, since admitting a label takes the store's write lock, which ingest may hold."""
-        if labels := self._admitted.get((service, agent)):
-            return labels
-        labels = await self._store.writing(self._labels.agent, service, agent)
-        if len(self._admitted) < _AGENTS_REMEMBERED:
-            self._admitted[service, agent] = labels
-        return labels
+        """Admitting a label takes the store's write lock, which ingest may hold."""
+        cached = self._labels.cached_agent(service, agent)
+        return cached or await self._store.writing(self._labels.agent, service, agent)
 
 
 def _parse(body: bytes) -> dict[str, str] | None:

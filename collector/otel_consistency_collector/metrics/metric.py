@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, Protocol
 
 PREFIX = "agent_consistency_"
@@ -18,6 +19,9 @@ class Metric:
     labels: tuple[str, ...] = ()
     buckets: tuple[float, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.short_name)
+
     @property
     def name(self) -> str:
         return PREFIX + self.short_name
@@ -33,11 +37,13 @@ class Ratio(Metric):
     __slots__ = ()
 
     @property
+    @cache  # noqa: B019 - Metrics are constants. Every reading of an interval would hold a copy.
     def interval(self) -> Metric:
         text = f"The lower and upper 95% bound of {self.short_name}."
         return Metric(f"{self._stem}_interval_ratio", "gauge", text, (*self.labels, "bound"))
 
     @property
+    @cache  # noqa: B019
     def tasks(self) -> Metric:
         return Metric(f"{self._stem}_tasks", "gauge", f"Tasks behind {self.short_name}.", self.labels)
 

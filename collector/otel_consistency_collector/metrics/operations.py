@@ -69,5 +69,15 @@ QUEUE_OLDEST = Metric(
     "queue_oldest_timestamp_seconds", "gauge", "When the step that has waited longest arrived."
 )
 OPEN_RUNS = Metric("open_runs", "gauge", "Runs that have not yet gone quiet.")
+AGENTS = Metric(
+    "agents",
+    "gauge",
+    "Agents with a run in the window. Series is own, or shared for those past max_label_values, "
+    "which are counted as other and have no gauges.",
+    ("series",),
+)
+ESTIMATED_AT = Metric(
+    "estimates_timestamp_seconds", "gauge", "When the oldest of the agents' reliability figures was made."
+)
 STORE_SIZE = Metric("store_size_bytes", "gauge", "Space that the store's data takes.")
 ENDPOINTS = Metric("replay_endpoints", "gauge", "Replay endpoints that are set. At 0, nothing is scored.")

@@ -19,7 +19,7 @@ from ..outlook import StoredOutlook
 from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store, open_store
-from ..store.maintenance import Retention
+from ..store.maintenance import LabelExpiry, Retention
 from ..store.tables.counters import CounterBuffer
 from ..store.tables.labels import Labels
 from .admission import Admission
@@ -61,6 +61,10 @@ class Components:
         return Retention(
             self.store, self.settings, labels=self.labels, process=self.process, replica=self.meter.replica
         )
+
+    @cached_property
+    def label_expiry(self) -> LabelExpiry:
+        return LabelExpiry(self.store, self.settings, labels=self.labels, replica=self.meter.replica)
 
     @cached_property
     def watch(self) -> Schedule:

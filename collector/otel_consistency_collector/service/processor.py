@@ -27,6 +27,7 @@ from ..store.tables import leases
 from . import monitoring, outcomes
 from .components import Components, open_components
 from .dispatch import Dispatcher
+from .estimates import Estimates
 from .gauges import Gauges
 from .replay_workers import ReplayWorker, replay_workers
 from .scoring import Scorer
@@ -56,13 +57,13 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         await store.writing(share_settings, settings)
         results = await stack.enter_async_context(Results(settings, meter))
         endpoints, exemplars = [endpoint.name for endpoint in components.replayer.endpoints], Exemplars()
+        estimates = Estimates(store, settings, components.label_expiry)
         gauges = Gauges(
-            store=store,
             settings=settings,
-            labels=components.labels,
             replica=meter.replica,
             endpoints=endpoints,
             admission=admission,
+            estimates=estimates,
         )
 
         tasks: list[asyncio.Task[None]] = []
@@ -75,7 +76,8 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
 
         loops: list[Coroutine[Any, Any, None]] = [
             run_periodically(admission.close_idle_runs, every=0.25, at_least_every=2),
-            run_periodically(gauges.estimate, every=1, at_least_every=15),
+            run_periodically(components.label_expiry.enforce, every=1, at_least_every=30),
+            run_periodically(estimates.renew, every=1, at_least_every=15),
             run_periodically(partial(store.in_writer_thread, partial(meter.flush, store)), every=1),
             results.run(partial(store.reading, gauges.snapshot)),
             run_periodically(components.retention.enforce, every=components.retention.interval),

@@ -14,7 +14,13 @@ class SamplingSettings(Section):
     max_open_runs: int = Field(500_000, ge=1, description="Past this many open runs, senders must retry.")
     max_queue: int = Field(200_000, ge=1, description="Past this many waiting steps, senders must retry.")
     max_label_values: int = Field(
-        200, ge=1, description="Distinct values of each metric label. Later ones are counted as `other`."
+        200,
+        ge=1,
+        description="Distinct values of each metric label. The rest are counted as `other`. "
+        "This many of the busiest agents always have series of their own.",
+    )
+    label_idle_hours: float = Field(
+        24, gt=0, description="Hours after which an unused name gives up its place, where a label is full."
     )
     replica_name: str = Field(
         "",

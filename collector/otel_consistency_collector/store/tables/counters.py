@@ -6,6 +6,9 @@ Each replica has its own, which add up in Prometheus like any others.
 import json
 import threading
 from collections import defaultdict
+from collections.abc import Collection
+from itertools import groupby
+from operator import itemgetter
 
 from ...metrics import Metric
 from ..engines.base import Store, Transaction
@@ -22,13 +25,13 @@ class CounterBuffer:
         self._lock = threading.Lock()
 
     def count(self, metric: Metric, *labels: str, amount: float = 1) -> None:
-        self._add((metric.name, labels), amount)
+        self.add((metric.name, labels), amount)
 
     def observe(self, metric: Metric, *labels: str, value: float) -> None:
-        self._add((metric.name, labels), value)
-        self._add((metric.name + "_bucket", (*labels, str(metric.bucket_of(value)))), 1)
+        self.add((metric.name, labels), value)
+        self.add((metric.name + "_bucket", (*labels, str(metric.bucket_of(value)))), 1)
 
-    def _add(self, series: Series, amount: float) -> None:
+    def add(self, series: Series, amount: float) -> None:
         with self._lock:
             self._counts[series] += amount
 
@@ -56,7 +59,7 @@ class CounterBuffer:
                 taken.save(tx)
         except BaseException:
             for series, amount in taken._counts.items():
-                self._add(series, amount)
+                self.add(series, amount)
             raise
 
 
@@ -67,3 +70,13 @@ def read(tx: Transaction, replica: str | None = None) -> dict[Series, float]:
     else:
         rows = tx.all("SELECT name, labels, value FROM counters WHERE replica = ?", replica)
     return {(name, tuple(json.loads(labels))): value for name, labels, value in rows}
+
+
+def remove(tx: Transaction, replica: str, series: Collection[Series]) -> dict[Series, float]:
+    """Delete some of a replica's counters, and return their last values."""
+    removed = {}
+    for name, own in groupby(sorted(series), key=itemgetter(0)):
+        sql = "DELETE FROM counters WHERE labels IN ({}) AND replica = ? AND name = ? RETURNING labels, value"
+        for labels, value in tx.among(sql, [json.dumps(labels) for _, labels in own], replica, name):
+            removed[name, tuple(json.loads(labels))] = value
+    return removed
