@@ -29,7 +29,7 @@ class _Estimate(NamedTuple):
 
 
 class Estimates:
-    """Renews one agent's figures at a time. Each keeps its last ones until then, however long a round is."""
+    """Makes every named agent's figures, in rounds. The last round's stand however long the next takes."""
 
     def __init__(self, store: Store, settings: Settings, labels: LabelExpiry) -> None:
         self._store, self._settings, self._labels = store, settings, labels
@@ -38,20 +38,19 @@ class Estimates:
         self._faulty: set[tuple[str, str]] = set()
 
     async def renew(self) -> None:
-        agents = self._labels.named_agents
-        self._by_agent = {owner: self._by_agent[owner] for owner in agents if owner in self._by_agent}
+        agents, made = self._labels.named_agents, {}
         self._faulty.intersection_update(agents)
         for owner in agents:
             try:
-                self._by_agent[owner] = await asyncio.to_thread(self._estimate, owner)
+                made[owner] = await asyncio.to_thread(self._estimate, owner)
             except Unavailable:
                 raise
             except Exception:
-                self._by_agent.pop(owner, None)
                 if owner not in self._faulty:
                     self._faulty.add(owner)
                     _log.exception("Agent %r has no figures, by a fault of ours. Please report this.", owner)
             self._progressed = time.monotonic()
+        self._by_agent = made
 
     def _estimate(self, owner: tuple[str, str]) -> _Estimate:
         settings, at = self._settings, time.time()
