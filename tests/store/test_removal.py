@@ -12,6 +12,7 @@ from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
 from otel_consistency_collector.store.maintenance import Selection, delete
 from otel_consistency_collector.store.tables import steps
+from otel_consistency_collector.store.tables.labels import Labels
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat
 from tests.support.provider import always, simulated
@@ -149,3 +150,14 @@ def test_deletion_needs_no_key_of_an_endpoint(tmp_path):
         Pipeline(store).send(*chat("a", 1, run_id="r"))
     result = CliRunner().invoke(command, ["delete", "--run", "r", "--config", str(config)])
     assert result.output == "Deleted 1.\n"
+
+
+@pytest.mark.parametrize("joined", [False, True], ids=["named from the start", "joined later"])
+def test_a_run_is_deleted_by_any_of_its_conversations(store, joined):
+    pipeline, trace = Pipeline(store), os.urandom(16)
+    pipeline.send(*chat("a", 1, run_id="r", conversation_id="first"))
+    pipeline.send(*chat("b", 1, run_id=None if joined else "r", conversation_id="second", trace_id=trace))
+    pipeline.send(spans.span(run_id="r", trace_id=trace), *chat("c", 1, run_id="other"))
+
+    assert delete(store, Selection(conversations=("second",)), labels=Labels(10)) == 1
+    assert ([run.name for run in pipeline.runs()], pipeline.rows("run_conversations")) == (["other"], 0)

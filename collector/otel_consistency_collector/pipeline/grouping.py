@@ -83,6 +83,7 @@ class Grouping:
         run = self.merge(named, traced) if named and traced else named or traced or self._create(seen)
         self._by_trace[seen.trace_id] = run
         _apply_tags(run, seen)
+        runs.add_conversation(self._tx, run, tags.conversation_id)
         if run.name:
             self._by_name[run.name] = run
         elif tags.conversation_id:

@@ -50,13 +50,13 @@ def delete(store: Store, selection: Selection, *, labels: Labels, replica: str =
 def _find(tx: Transaction, selection: Selection) -> set[int]:
     queries = [
         ("SELECT id FROM runs WHERE name IN ({}) AND name <> ''", selection.run_ids),
-        ("SELECT id FROM runs WHERE conversation IN ({}) AND conversation <> ''", selection.conversations),
         ("SELECT id FROM runs WHERE agent IN ({}) AND agent <> ''", selection.agents),
         ("SELECT id FROM runs WHERE trace IN ({})", selection.traces),
         ("SELECT DISTINCT run FROM steps WHERE agent IN ({}) AND agent <> ''", selection.agents),
         ("SELECT DISTINCT run FROM steps WHERE trace IN ({})", selection.traces),
     ]
-    return {id for query, values in queries for (id,) in tx.among(query, values)}
+    found = {id for query, values in queries for (id,) in tx.among(query, values)}
+    return found | runs.in_conversations(tx, selection.conversations)
 
 
 def _delete_runs(tx: Transaction, labels: Labels, replica: str, ids: list[int]) -> None:

@@ -45,4 +45,5 @@ def remove_runs(tx: Transaction, counters: StepCounters, runs: Collection[Run], 
     fragments.drop(tx, {step.trace for step in steps} | {run.trace for run in runs})
     tx.among("DELETE FROM scores WHERE step IN ({})", [step.id for step in steps])
     tx.among("DELETE FROM steps WHERE run IN ({})", ids)
+    tx.among("DELETE FROM run_conversations WHERE run IN ({})", ids)
     tx.among("DELETE FROM runs WHERE id IN ({})", ids)

@@ -9,7 +9,7 @@ from ...model import Mode, can_diverge
 from ...model.ids import normalize_id
 from ..engines.base import Transaction
 from ..tables.labels import UNKNOWN, label_text
-from ..tables.runs import RUNS, Run
+from ..tables.runs import RUNS, Run, in_conversations, with_names
 from ..tables.scores import SCORES, Score
 from ..tables.steps import STEPS, Step
 
@@ -151,13 +151,44 @@ def runs_of_trace(tx: Transaction, trace: bytes, steps: Collection[Step], *, lim
 
 
 def latest_runs(tx: Transaction, names: Names, run_id: str, *, limit: int, offset: int) -> list[Run]:
-    """List the latest sampled runs, or all that have this run id or conversation id."""
+    """List the latest sampled runs, or all that have this run id or conversation id.
+
+    An agent that was reached by a handoff has the runs in which it took a step.
+    """
+    named, values = _named({**names, "agent": ""})
+    if agent := names.get("agent"):
+        is_its, wanted = _named({"agent": agent})
+        named += f" AND ({is_its} OR EXISTS (SELECT 1 FROM steps WHERE run = runs.id AND {is_its}))"
+        values += wanted * 2
+    if not run_id:
+        sampled = f"{named} AND draw < rate AND steps > 0 ORDER BY id DESC LIMIT ? OFFSET ?"
+        return RUNS.where(tx, sampled, *values, limit, offset)
+    given = [normalize_id(run_id)]
+    ids = {run.id for run in with_names(tx, given)} | in_conversations(tx, given)
+    found = RUNS.among(tx, f"id IN ({{}}) AND {named}", ids, *values)
+    return sorted(found, key=lambda run: -run.id)[offset : offset + limit]
+
+
+def has_step(tx: Transaction, names: Names) -> bool:
+    """Return whether a stored step has these names. Where none has, it passes over them all."""
     named, values = _named(names)
-    chosen = "draw < rate AND steps > 0"
-    if run_id:  # Spelled as in the two indexes.
-        chosen = "((name = ? AND name <> '') OR (conversation = ? AND conversation <> ''))"
-        values += [normalize_id(run_id)] * 2
-    return RUNS.where(tx, f"{named} AND {chosen} ORDER BY id DESC LIMIT ? OFFSET ?", *values, limit, offset)
+    return tx.one(f"SELECT 1 FROM steps WHERE {named} ORDER BY id DESC LIMIT 1", *values) is not None
+
+
+def waiting(tx: Transaction, names: Names) -> int:
+    named, values = _named(names)
+    unscored = f"SELECT count(*) FROM steps WHERE state IN ('open', 'queued') AND weight > 0 AND {named}"
+    return int(tx.value(unscored, *values))
+
+
+def hosts(tx: Transaction, names: Names, latest: int = 200) -> list[str]:
+    """List the agents that began the runs of the latest steps with these names."""
+    named, values = _named(names)
+    own = f"SELECT run FROM steps WHERE {named} ORDER BY id DESC LIMIT ?"
+    return [
+        a
+        for (a,) in tx.all(f"SELECT DISTINCT agent FROM runs WHERE id IN ({own}) ORDER BY 1", *values, latest)
+    ]
 
 
 def run_sums(tx: Transaction, runs: Collection[int]) -> dict[int, tuple[int, int, float]]:

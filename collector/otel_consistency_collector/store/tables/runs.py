@@ -18,7 +18,7 @@ class Run:
     id: int = 0
     trace: bytes = b""  # Its latest. The others are found through its steps.
     name: str = ""  # The user's run id.
-    conversation: str = ""
+    conversation: str = ""  # Its first. `in_conversations` knows the others too.
     service: str = ""  # Empty while an outcome is all that has arrived.
     version: str = ""
     agent: str = ""
@@ -90,6 +90,18 @@ def unnamed_in_conversations(tx: Transaction, conversations: Collection[str]) ->
     return RUNS.among(tx, "conversation IN ({}) AND conversation <> '' AND name = ''", conversations)
 
 
+def in_conversations(tx: Transaction, conversations: Collection[str]) -> set[int]:
+    """Find the ids of the runs that had any of these conversation ids, first or later."""
+    first = tx.among("SELECT id FROM runs WHERE conversation IN ({}) AND conversation <> ''", conversations)
+    later = tx.among("SELECT run FROM run_conversations WHERE conversation IN ({})", conversations)
+    return {id for (id,) in first + later}
+
+
+def add_conversation(tx: Transaction, run: Run, conversation: str) -> None:
+    if conversation and conversation != run.conversation:
+        tx.execute("INSERT INTO run_conversations VALUES (?, ?) ON CONFLICT DO NOTHING", conversation, run.id)
+
+
 def with_latest_traces(tx: Transaction, traces: Collection[bytes]) -> list[Run]:
     return RUNS.among(tx, "trace IN ({}) ORDER BY id", traces)
 
@@ -134,6 +146,10 @@ def with_steps_or_outcome(tx: Transaction) -> list[Run]:
 def merge(tx: Transaction, source: Run, target: Run) -> None:
     """Delete `source`, and give its steps and messages to `target`."""
     tx.execute("DELETE FROM runs WHERE id = ?", source.id)
+    if source.conversation:
+        later = tx.all("DELETE FROM run_conversations WHERE run = ? RETURNING conversation", source.id)
+        for (conversation,) in [(source.conversation,), *later]:
+            add_conversation(tx, target, conversation)
     if source.steps:
         tx.execute("UPDATE steps SET run = ? WHERE run = ?", target.id, source.id)
         messages.move(tx, source.id, target.id)
