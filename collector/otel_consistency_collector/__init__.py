@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .model import InputError, Unavailable
     from .offline.analyzing import Analysis
-    from .offline.api import analyze, forecast, score, score_file
+    from .offline.api import analyze, forecast, run_suite, score, score_file
     from .offline.plan import Forecast
     from .offline.scoring import ScoredSet, Scores
     from .reports.analysis.results import ScoreCard, StepResult
+    from .suites import SuiteResult
 
 __all__ = [
     "Analysis",
@@ -22,14 +23,16 @@ __all__ = [
     "ScoredSet",
     "Scores",
     "StepResult",
+    "SuiteResult",
     "Unavailable",
     "analyze",
     "forecast",
+    "run_suite",
     "score",
     "score_file",
 ]
 
-_HOMES = (".model", ".offline.scoring", ".offline.analyzing", ".offline.plan", ".offline.api")
+_HOMES = (".model", ".offline.scoring", ".offline.analyzing", ".offline.plan", ".offline.api", ".suites")
 
 
 def __getattr__(name: str) -> object:

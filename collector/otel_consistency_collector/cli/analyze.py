@@ -21,7 +21,7 @@ from ..reports.analysis.results import ScoreCard
 from ..reports.junit import Case
 from ..reports.terminal import counted
 from ..settings import CompareSettings, ReplaySettings, Settings
-from .gate import gate_options, make_room, write_junit
+from .gate import gate_options, make_room, write_junit, write_report
 from .options import not_nan, with_settings
 from .output import ExitStatus, print_json, print_text, say, say_problems
 
@@ -127,10 +127,7 @@ def _readings(recording: Recording) -> Iterator[str]:
 def _write_html(path: Path, analysis: Analysis) -> None:
     from ..inspector.analysis_file.pages import analysis_html  # The inspector is slow to import.
 
-    try:
-        path.write_bytes(analysis_html(analysis).encode())
-    except OSError as error:
-        raise InputError(f"{path} can't be written ({error.strerror}). Give another `--html`.") from None
+    write_report(path, analysis_html(analysis).encode(), "--html")
 
 
 def _dry_run(plan: Plan, as_json: bool, gated: bool) -> ExitStatus:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..model import Decision, Json
-from ..reports.terminal import aligned, printable
+from ..reports.terminal import aligned, printable, said
 from ..store.tables.changes import Answer
 
 
@@ -30,7 +30,4 @@ def _decision_json(decision: Decision) -> Json:
 
 
 def _said(decision: Decision | None) -> str:
-    if decision is None:
-        return "(various others)"
-    calls = "; ".join(f"{call.name}({call.arguments})" for call in decision.tool_calls)
-    return printable(calls or decision.text, 200)
+    return "(various others)" if decision is None else said(decision)

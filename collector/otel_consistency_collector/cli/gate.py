@@ -1,4 +1,4 @@
-"""What `score` and `analyze` share as CI gates: their options and reports."""
+"""What `score`, `analyze` and `suite run` share as CI gates: their options and reports."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -66,7 +66,11 @@ def _holds_data(path: Path) -> bool:
 
 
 def write_junit(path: Path, suite: str, cases: Sequence[Case], problems: Sequence[Problem]) -> None:
+    write_report(path, junit_xml(suite, cases, problems), "--junit")
+
+
+def write_report(path: Path, content: bytes, flag: str) -> None:
     try:
-        path.write_bytes(junit_xml(suite, cases, problems))
+        path.write_bytes(content)
     except OSError as error:
-        raise InputError(f"{path} can't be written ({error.strerror}). Give another `--junit`.") from None
+        raise InputError(f"{path} can't be written ({error.strerror}). Give another `{flag}`.") from None

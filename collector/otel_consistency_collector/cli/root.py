@@ -18,6 +18,7 @@ _COMMANDS = (
     "outcome",
     "changes",
     "compare",
+    "suite",
     "guidelines",
     "store",
 )

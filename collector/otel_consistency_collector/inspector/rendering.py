@@ -1,9 +1,12 @@
 """From a view to HTML. Everything is escaped, and characters that hide or reorder text are spelled out."""
 
 import re
+from base64 import b64encode
 from datetime import UTC, datetime
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -33,6 +36,13 @@ def page(template: str, *, query: Query | None = None, place: Place | None = Non
     links = {"link": place.link, "kept": place.kept}
     html = found.render({"template": template, "query": query, "scope": scope, **links, **values})
     return _UNSEEN.sub(lambda char: f"⟨U+{ord(char[0]):04X}⟩", html)
+
+
+def file(template: str, **values: Any) -> str:
+    """A page that stands alone. It holds the stylesheet, and the hash by which its policy allows that."""
+    style = asset("style.css")
+    style_hash = b64encode(sha256(style.encode()).digest()).decode()
+    return page(template, style=Markup(style), style_hash=Markup(style_hash), **values)
 
 
 @cache

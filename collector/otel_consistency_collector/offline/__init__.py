@@ -2,5 +2,6 @@
 
 analyze: `readers` reads files as runs, `plan` prices them, `replaying` draws their candidates into a
 `journal`, and `analyzing` joins those into score cards, which `reports` renders.
-score: `candidate_sets`, then `scoring`. passk: `readers.outcome_table`. `api` offers the first two to Python.
+score: `candidate_sets`, then `scoring`. passk: `readers.outcome_table`.
+suite run: `readers.suite`, then `suite_run`. `api` offers all but passk to Python.
 """

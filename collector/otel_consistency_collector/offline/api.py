@@ -11,13 +11,16 @@ from ..files import Source, json_records
 from ..model import InputError, Mode
 from ..settings import Settings
 from ..settings.loading import load
+from ..suites import Gate, SuiteResult
 from .analyzing import Analysis, analyze_plan
 from .blocking import run_blocking
 from .candidate_sets import candidate_set
 from .plan import Forecast, Plan
 from .progress import Progress
 from .readers.runs import read_runs
+from .readers.suite import read_fix, read_suite
 from .scoring import ScoredSet, Scores, score_records, score_sets
+from .suite_run import run_cases
 
 Runs = Source | Mapping[str, Any] | Iterable[Any]
 
@@ -101,6 +104,41 @@ def forecast(
     """What `analyze` would cost, as `--dry-run` says it. It needs no endpoint."""
     plan = _plan(runs, _settings(options), mode, model=model, temperature=temperature, encoding=encoding)
     return plan.forecast(plan.jobs)
+
+
+def run_suite(
+    path: Source,
+    *,
+    system_prompt: str | os.PathLike[str] | None = None,
+    append_system_prompt: str | os.PathLike[str] | None = None,
+    tools: Iterable[Any] | os.PathLike[str] | None = None,
+    model: str | None = None,
+    temperature: float | None = None,
+    mode: str = Mode.FAITHFUL,
+    fail_under: float = 1,
+    min_right: float | None = None,
+    max_failures: int = 0,
+    encoding: str | None = None,
+    token_limit: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> SuiteResult:
+    """As `otel-consistency suite run`. The result is true only if the suite passed, and prints its report.
+
+    A prompt is its text, or a `Path` to read it from; `tools` is a list or a `Path`. `options` are settings.
+    Raises InputError where there is no case or no endpoint.
+    """
+    settings = _settings(options)
+    _check_limit(token_limit)
+    if mode not in (*Mode,):
+        raise InputError(f"`mode` must be {' or '.join(Mode)}.")
+    given = tools if tools is None or isinstance(tools, str | os.PathLike) else _plain(list(tools))
+    fix = read_fix(system_prompt, append_system_prompt, given, model, temperature)
+    gate, suite = Gate(fail_under, min_right, max_failures), read_suite([path], encoding)
+    with Progress(sys.stderr if progress else None) as shown:
+        return run_blocking(
+            lambda: run_cases(suite, fix, gate, Mode(mode), settings, shown, token_limit=token_limit)
+        )
 
 
 def _plan(

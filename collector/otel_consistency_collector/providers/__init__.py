@@ -4,7 +4,8 @@ The functions here are the way in. Each looks up the API's `ApiSpec` in `registr
 supplies. Those that read a request or a reply raise for no shape of JSON.
 
 `directory` lists the public providers, `routes` reads what a URL says, and `translation` writes a call that
-a library recorded as Chat Completions in its provider's own API.
+a library recorded as Chat Completions in its provider's own API. `editing` changes a request's
+system prompt, tools or temperature.
 """
 
 from collections.abc import Collection

@@ -23,7 +23,7 @@ def _not_rebuilt(transcript: Transcript) -> Json:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ApiSpec:
-    """All that we know of one API. Only `check` and the two that rebuild may raise."""
+    """All that we know of one API. Only `check`, `with_system_prompt` and the two that rebuild may raise."""
 
     api: Api
     path: str  # Under a base URL that ends in the API's version.
@@ -46,6 +46,8 @@ class ApiSpec:
     chain_field: str = ""  # Names the reply whose whole history the request continues.
     chain_providers: tuple[str, ...] = ()  # Those that only read that history for a replay.
     with_system_text: Callable[[Json, str], Json]
+    with_system_prompt: Callable[[Json, str], Json]  # In place of the one that it has. May raise InputError.
+    tools_holder: str = ""  # The table that holds `tools`, if they are not at the top of the body.
     check: Callable[[Json, Collection[str]], None]  # Raises Unsafe.
     # From a redacted body and the original, if that is known: takes out what a signature no longer covers.
     after_redaction: Callable[[Json, Json | None], Json] = lambda body, original: body

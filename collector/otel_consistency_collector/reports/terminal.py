@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 
+from ..model import Decision
+
 
 def printable(text: object, limit: int = 300) -> str:
     """On one line, with escape codes, direction marks and lone surrogates spelled out."""
     whole = str(text)
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in whole[:limit])
     return shown + "..." if len(whole) > limit else shown
+
+
+def said(decision: Decision, limit: int = 200) -> str:
+    """Its calls, or else its words."""
+    calls = "; ".join(f"{call.name}({call.arguments})" for call in decision.tool_calls)
+    return printable(calls or decision.text, limit)
 
 
 def ratio(value: float | None) -> str:

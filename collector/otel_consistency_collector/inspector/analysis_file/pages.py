@@ -1,6 +1,5 @@
 """`analyze --html`: the inspector's pages, from its templates, as one file with no script."""
 
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
@@ -37,9 +36,7 @@ def analysis_html(analysis: Findings) -> str:
         ("Pass^k", _anchor("/reliability")),
         *([("Stress", _anchor("/", mode=Mode.STRESS))] if stressed else []),
     ]
-    style = rendering.asset("style.css")
-    style_hash = b64encode(sha256(style.encode()).digest()).decode()
-    return rendering.page("file", pages=pages, menu=menu, style=Markup(style), style_hash=Markup(style_hash))
+    return rendering.file("file", pages=pages, menu=menu)
 
 
 def _anchor(path: str, base: Mapping[str, object] | None = None, **changes: object) -> str:

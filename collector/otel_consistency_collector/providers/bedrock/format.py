@@ -105,6 +105,10 @@ def with_system_text(body: Json, text: str) -> Json:
     return {**body, "system": [*tables(body.get("system")), {"text": text}]}
 
 
+def with_system_prompt(body: Json, text: str) -> Json:
+    return {**body, "system": [{"text": text}]}
+
+
 def thinking(body: Json) -> Thinking:
     extra = table(body.get("additionalModelRequestFields"))
     found = of_request({"thinking": extra.get("reasoning_config"), **extra, "model": body.get("model")})

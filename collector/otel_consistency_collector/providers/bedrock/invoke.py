@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ...model import Api, Decision, Json, Skip, Usage
+from ...model import Api, Decision, InputError, Json, Skip, Usage
 from ..safety import Unsafe, check_fields, names
 from ..shapes import count, string, tables
 from ..turn import Turn
@@ -11,6 +11,12 @@ from ..turn import Turn
 _FIELDS = names("model prompt max_tokens max_gen_len temperature top_p top_k stop")
 # Models that draw pictures take a `prompt` too.
 _TEXT_MODEL = re.compile(r"meta\.|mistral\.|deepseek\.|:imported-model/")
+# In the templates of Llama 3 and 4, Llama 2, Mistral and ChatML.
+_SYSTEM_PART = re.compile(
+    r"<\|(?:start_header_id|header_start)\|>system<\|(?:end_header_id|header_end)\|>\s*+(.*?)<\|eot(?:_id)?\|>"
+    r"|<<SYS>>\s*+(.*?)\n?<</SYS>>|\[SYSTEM_PROMPT\](.*?)\[/SYSTEM_PROMPT\]|<\|im_start\|>system\s*+(.*?)<\|im_end\|>",
+    re.DOTALL,
+)
 
 
 def api_of(body: Json) -> Api:
@@ -39,6 +45,14 @@ def turns(body: Json) -> list[Turn]:
 
 def with_system_text(body: Json, text: str) -> Json:
     return {**body, "prompt": f"{text}\n\n{string(body.get('prompt'))}"}
+
+
+def with_system_prompt(body: Json, text: str) -> Json:
+    prompt = string(body.get("prompt"))
+    if not (found := _SYSTEM_PART.search(prompt)):
+        raise InputError("Its one text marks no system prompt that could be replaced. Add to it instead.")
+    start, end = found.span(found.lastindex or 0)
+    return {**body, "prompt": prompt[:start] + text + prompt[end:]}
 
 
 def decisions(response: Json) -> list[Decision | None]:

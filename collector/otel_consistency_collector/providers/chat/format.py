@@ -114,6 +114,17 @@ def with_system_text(body: Json, text: str) -> Json:
     return {**body, "messages": messages}
 
 
+def with_system_prompt(body: Json, text: str) -> Json:
+    return {**body, "messages": opened_with(tables(body.get("messages")), text)}
+
+
+def opened_with(messages: list[Json], text: str) -> list[Json]:
+    """A history with one system message in place of those that open it, in the role that they had."""
+    last = last_of_system_prompt(messages)
+    role = messages[0]["role"] if last >= 0 else "system"
+    return [{"role": role, "content": text}, *messages[last + 1 :]]
+
+
 def last_of_system_prompt(messages: list[Json]) -> int:
     """The index of the last of the system messages that open a history, or -1."""
     others = (index for index, message in enumerate(messages) if message.get("role") not in _SYSTEM_ROLES)

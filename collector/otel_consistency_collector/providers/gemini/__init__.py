@@ -15,6 +15,7 @@ SPEC = ApiSpec(
     tools=format.tools,
     built_in_tools=format.built_in_tools,
     with_system_text=format.with_system_text,
+    with_system_prompt=format.with_system_prompt,
     check=safety.check,
     delivery_fields=safety.DELIVERY,
     flex_fields={"serviceTier": "flex"},

@@ -148,5 +148,10 @@ def with_system_text(body: Json, text: str) -> Json:
     return {**body, field: {**system, "parts": [*repeated(system.get("parts")), {"text": text}]}}
 
 
+def with_system_prompt(body: Json, text: str) -> Json:
+    field = _system_field(body)
+    return {**body, field: {**table(body.get(field)), "parts": [{"text": text}]}}
+
+
 def _system_field(body: Json) -> str:
     return "system_instruction" if "system_instruction" in body else "systemInstruction"

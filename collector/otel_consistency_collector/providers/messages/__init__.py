@@ -15,6 +15,7 @@ SPEC = ApiSpec(
     turns=format.turns,
     tools=format.tools,
     with_system_text=format.with_system_text,
+    with_system_prompt=format.with_system_prompt,
     check=safety.check,
     after_redaction=thinking.after_redaction,
     with_cache_marks=caching.with_cache_marks,

@@ -82,6 +82,10 @@ def with_system_text(body: Json, text: str) -> Json:
     return {**body, "system": with_text(body.get("system"), text)}
 
 
+def with_system_prompt(body: Json, text: str) -> Json:
+    return {**body, "system": text}
+
+
 def built_in_tools(body: Json) -> int:
     """A toolset counts as several."""
     kinds = (string(tool.get("type")) for tool in tables(body.get("tools")) if "input_schema" not in tool)

@@ -18,6 +18,7 @@ SPEC = ApiSpec(
     turns=format.turns,
     tools=chat_format.tools,
     with_system_text=chat_format.with_system_text,
+    with_system_prompt=chat_format.with_system_prompt,
     check=safety.check,
     streaming=Streaming("ollama"),
     sampling_field="options",
@@ -40,6 +41,7 @@ GENERATE_SPEC = replace(
     history_may_be_text=True,
     turns=format.prompt_turns,
     with_system_text=format.prompt_with_system_text,
+    with_system_prompt=format.prompt_with_system_prompt,
     check=safety.check_prompt,
     simulate=simulation.completion,
 )

@@ -1,6 +1,6 @@
 """Reads Ollama's requests and replies. Its messages are those of Chat Completions, but need no ids."""
 
-from ...model import Decision, Json, Usage
+from ...model import Decision, InputError, Json, Usage
 from ..chat.format import message_decision
 from ..shapes import content_text, count, string, table, tables, with_text
 from ..thinking import Thinking, of_request
@@ -58,3 +58,9 @@ def prompt_turns(body: Json) -> list[Turn]:
 
 def prompt_with_system_text(body: Json, text: str) -> Json:
     return {**body, "system": with_text(body.get("system"), text)}
+
+
+def prompt_with_system_prompt(body: Json, text: str) -> Json:
+    if body.get("raw"):
+        raise InputError("A raw prompt has no system prompt apart from it. Edit the case's `prompt`.")
+    return {**body, "system": text}

@@ -18,6 +18,7 @@ SPEC = ApiSpec(
     chain_field="previous_response_id",
     chain_providers=("openai", "azure"),  # Some compatible servers add every reply to a conversation.
     with_system_text=format.with_system_text,
+    with_system_prompt=format.with_system_prompt,
     check=safety.check,
     with_cache_marks=with_implicit_caching,
     flex_fields={"service_tier": "flex"},

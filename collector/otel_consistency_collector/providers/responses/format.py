@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...model import Decision, Json, ToolCall, Usage
-from ..chat.format import last_of_system_prompt
+from ..chat.format import last_of_system_prompt, opened_with
 from ..safety import names
 from ..shapes import content_text, count, json_text, qualified, string, table, tables, with_text
 from ..turn import Turn, tool_result
@@ -126,3 +126,13 @@ def with_system_text(body: Json, text: str) -> Json:
         return {**body, "instructions": with_text(body.get("instructions"), text)}
     items[last] = {**items[last], "content": with_text(items[last].get("content"), text, "input_text")}
     return {**body, "input": items}
+
+
+def with_system_prompt(body: Json, text: str) -> Json:
+    items = _items(body)
+    last = last_of_system_prompt(items)
+    if last < 0:
+        return {**body, "instructions": text}
+    if body.get("instructions"):
+        return {**body, "instructions": text, "input": items[last + 1 :]}
+    return {**body, "input": opened_with(items, text)}

@@ -1,0 +1,51 @@
+"""`suite run`: a suite from a file, on a budget of its own."""
+
+from ..budget import Budget, MemoryBucket
+from ..judge import Judge
+from ..model import InputError, Mode
+from ..replay import Replayer
+from ..reports.terminal import counted
+from ..settings import ReplaySettings, Settings
+from ..suites import Fix, Gate, Suite, SuiteResult, Trial
+from .progress import Progress
+
+
+def unsent_trial(suite: Suite, fix: Fix, mode: Mode, settings: Settings) -> Trial:
+    """A trial for its forecast. It has no endpoint, so it needs no key."""
+    return Trial(suite, fix, mode, settings=settings, replayer=Replayer(ReplaySettings.model_validate({})))
+
+
+def forecast_lines(trial: Trial) -> list[str]:
+    without_n = [f"If the endpoint does not honour `n`: {trial.cost_without_n}."]
+    lines = [f"{trial} Expected cost: {trial.cost}.", *without_n * (trial.cost_without_n != trial.cost)]
+    return [*lines, *trial.notices]
+
+
+async def run_cases(
+    suite: Suite,
+    fix: Fix,
+    gate: Gate,
+    mode: Mode,
+    settings: Settings,
+    progress: Progress,
+    *,
+    token_limit: int | None,
+) -> SuiteResult:
+    """Raises InputError with no endpoint."""
+    async with Replayer(settings) as replayer:
+        if not replayer.endpoints:
+            raise InputError(
+                "There is no endpoint to replay to. Give `--provider` or `--replay-url`, or try `--dry-run`."
+            )
+        trial = Trial(suite, fix, mode, settings=settings, replayer=replayer)
+        for line in forecast_lines(trial):
+            progress.notice(line)
+        if token_limit is not None and trial.cost.tokens > token_limit:
+            progress.notice(
+                f"That is over the limit of {counted(token_limit, 'token')}: some cases will be left."
+            )
+        judge, budget = Judge(settings, replayer=replayer), Budget(MemoryBucket(token_limit))
+        try:
+            return await trial.run(gate, judge=judge, budget=budget, on_progress=progress.follow)
+        finally:
+            await judge.close()

@@ -1,0 +1,56 @@
+"""One saved request, with what it should be answered."""
+
+from dataclasses import dataclass
+
+from ..files import Problem
+from ..model import Decision, Json, Request
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    id: str
+    request: Request
+    expect: Decision | None = None
+    same: tuple[tuple[Decision, ...], ...] = ()  # The answers in each count as one decision.
+    steady: bool = False  # It did not flip. It is there to show whether a fix does harm.
+    service: str = ""  # An endpoint may be for some services alone.
+    site: str = ""
+    output_tokens: int = 0  # Of the live reply, for the forecast.
+
+    def to_json(self) -> Json:
+        """A line of a suite's file. `offline.readers.suite` reads it."""
+        request = self.request
+        optional = {
+            "expect": self.expect and message_of(self.expect),
+            "same": [[*map(message_of, answers)] for answers in self.same],
+            "steady": self.steady,
+            "service": self.service,
+            "site": self.site,
+            "api": request.api.value,
+            "upstream": request.upstream.to_text(),
+            "input_tokens": request.input_tokens,
+            "output_tokens": self.output_tokens,
+        }
+        # The request comes last, so that the rest can be read in a diff.
+        return {
+            "id": self.id,
+            **{name: each for name, each in optional.items() if each},
+            "request": request.body,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Suite:
+    cases: tuple[Case, ...]
+    problems: tuple[Problem, ...] = ()  # Records that are no case. A suite with one never passes.
+
+
+def message_of(decision: Decision) -> Json:
+    """The decision as an assistant message of Chat Completions, whatever API it came in."""
+    calls = [
+        {"type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        for call in decision.tool_calls
+    ]
+    if calls:
+        return {"role": "assistant", "content": None, "tool_calls": calls}
+    return {"role": "assistant", "refusal" if decision.refusal else "content": decision.text}

@@ -1,0 +1,150 @@
+"""Replays a suite's cases: as they were saved, and with the fix if there is one."""
+
+from collections.abc import Iterator
+
+from .. import providers
+from ..budget import Budget, Cost
+from ..experiment import Experiment, Grouped, OnAdvance, Treatment, forecast
+from ..judge import Judge
+from ..model import Decision, InputError, Mode, Request, Skip
+from ..providers import editing
+from ..replay import Replayer
+from ..replay.outgoing import STRESS_TEMPERATURE
+from ..settings import Settings
+from .case import Case, Suite
+from .fix import Fix
+from .report import SuiteResult
+from .results import Arm, CaseResult, Gate, Replays
+
+
+class Trial:
+    """Building one spends nothing, and may take a moment. `experiment` describes the interface of `run`."""
+
+    def __init__(self, suite: Suite, fix: Fix, mode: Mode, *, settings: Settings, replayer: Replayer) -> None:
+        if mode is Mode.STRESS and fix.temperature is not None and fix.temperature < STRESS_TEMPERATURE:
+            raise InputError(
+                f"Stress replays are at {STRESS_TEMPERATURE} or more. Try that temperature without."
+            )
+        self.suite, self.fix, self.mode = suite, fix, mode
+        self._settings, self._replayer = settings, replayer
+        self._arms = [*Arm] if fix.changes else [Arm.BEFORE]
+        self._barred: dict[tuple[int, Arm], str] = {}  # Why a request is not sent.
+        self._design = {place: dict(self._treatments(place, case)) for place, case in enumerate(suite.cases)}
+        self._wanted = {(place, arm): settings.k for place, arms in self._design.items() for arm in arms}
+        self.cost = self._forecast(without_n=False)
+        self.cost_without_n = self._forecast(without_n=True)  # Where each candidate takes a request.
+
+    def __str__(self) -> str:
+        cases = len(self.suite.cases)
+        arms = f" as saved, and {self._settings.k} with {', '.join(self.fix.changes)}" * bool(
+            self.fix.changes
+        )
+        return f"{cases:,} case{'s' * (cases > 1)}, each replayed {self._settings.k} times{arms}."
+
+    @property
+    def notices(self) -> list[str]:
+        """What may not be as its author meant."""
+        cases, found = self.suite.cases, []
+        prompts = {editing.system_prompt(case.request) for case in cases}
+        if self.fix.system_prompt is not None and len(prompts) > 1:
+            found.append(
+                f"The cases have {len(prompts):,} different system prompts, and each is replaced whole. "
+                "To keep what differs, add to the system prompt instead."
+            )
+        both = [arms for arms in self._design.values() if len(arms) > 1]
+        if both and all(arms[Arm.BEFORE].request == arms[Arm.AFTER].request for arms in both):
+            found.append("The fix changes no request, so any difference between the arms is chance.")
+        if blind := sum(case.expect is None for case in cases):
+            found.append(f"{blind:,} of {len(cases):,} cases have no `expect`, and pass if steadily wrong.")
+        for cause in dict.fromkeys(self._barred.values()):
+            barred = {place for (place, _), each in self._barred.items() if each == cause}
+            found.append(f"{len(barred):,} of {len(cases):,} cases can't be replayed. {cause}")
+        return found
+
+    async def run(
+        self, gate: Gate, *, judge: Judge, budget: Budget, on_progress: OnAdvance | None = None
+    ) -> SuiteResult:
+        """A case that can't be replayed is in the result, with the cause."""
+        cases = self.suite.cases
+        experiment = Experiment(
+            self._design,
+            settings=self._settings,
+            replayer=self._replayer,
+            budget=budget,
+            on_progress=on_progress,
+        )
+        await experiment.draw(self._wanted)
+        errors = self._barred | {cell: failure.cause for cell, failure in experiment.failures.items()}
+        answered = {place: _known(cases[place]) for place, arm in self._wanted if (place, arm) not in errors}
+        grouped = await experiment.group(answered, judge)
+        results = (
+            _result(case, grouped.get(place), {arm: errors.get((place, arm), "") for arm in self._arms})
+            for place, case in enumerate(cases)
+        )
+        return SuiteResult(
+            cases=tuple(results),
+            gate=gate,
+            changes=tuple(self.fix.changes),
+            mode=self.mode,
+            problems=self.suite.problems,
+            notices=(*self.notices, *judge.summary()),
+            expected=self.cost,
+            spent=experiment.spent,
+        )
+
+    def _treatments(self, place: int, case: Case) -> Iterator[tuple[Arm, Treatment]]:
+        for arm in self._arms:
+            try:
+                request = self._safe(
+                    case.request if arm is Arm.BEFORE else self.fix.applied(case, self._replayer)
+                )
+            except InputError as error:
+                self._barred[place, arm] = str(error)
+                continue
+            endpoint = self._replayer.route(case.service, request)
+            yield arm, Treatment(request, endpoint, self.mode, case.output_tokens)
+
+    def _safe(self, request: Request) -> Request:
+        """No earlier step vouches for the history that a saved request continues."""
+        allowed = self._settings.allowed_fields
+        is_chained = providers.unvouched_reply(request, allowed)
+        if unsafe := providers.check(request, allowed) or (Skip.SERVER_STATE if is_chained else None):
+            raise InputError(unsafe.advice)
+        return request
+
+    def _forecast(self, *, without_n: bool) -> Cost:
+        answers = {place: self.suite.cases[place].expect for place, _ in self._wanted}
+        return forecast(
+            self._design,
+            self._wanted,
+            replayer=self._replayer,
+            settings=self._settings,
+            answers=answers,
+            without_n=without_n,
+        )
+
+
+def _known(case: Case) -> list[Decision]:
+    return [*filter(None, [case.expect]), *(answer for answers in case.same for answer in answers)]
+
+
+def _result(case: Case, grouped: Grouped[Arm] | None, errors: dict[Arm, str]) -> CaseResult:
+    if grouped is None:
+        return CaseResult(case, {arm: Replays(error=error) for arm, error in errors.items()})
+    classes, start = [*grouped.comparison.groups], int(case.expect is not None)
+    for answers in case.same:
+        joined = set(classes[start : start + len(answers)])
+        classes = [min(joined) if each in joined else each for each in classes]
+        start += len(answers)
+    expected = classes[0] if case.expect else None
+
+    def replays(arm: Arm) -> Replays:
+        places = grouped.places[arm]
+        counted = {*places, *[0] * (expected is not None)}
+        is_unsure = any(counted.issuperset(pair) for pair in grouped.comparison.unsure_pairs)
+        return Replays(tuple(classes[place] for place in places), expected, is_unsure)
+
+    arms = {arm: Replays(error=error) if error else replays(arm) for arm, error in errors.items()}
+    # What the model said shows a class better than what the file expects of it.
+    examples = dict(zip(classes, grouped.decisions, strict=True))
+    return CaseResult(case, arms, examples)
