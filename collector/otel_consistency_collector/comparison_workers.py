@@ -54,14 +54,15 @@ class ComparisonWorkers:
 
     async def by_rules(self, given: ComparisonInput) -> tuple[Comparison, list[Decision]]:
         """Return the rules' comparison, and the answers that a judge would have to see."""
-        return await self._run(_by_rules, given)
+        return await self.run(_by_rules, given)
 
     async def with_judgement(
         self, given: ComparisonInput, groups: Sequence[int | None], judge: str
     ) -> Comparison:
-        return await self._run(partial(merge_judgement, groups=groups, judge=judge), given)
+        return await self.run(partial(merge_judgement, groups=groups, judge=judge), given)
 
-    async def _run(self, work: Callable[[Answers], _T], given: ComparisonInput) -> _T:
+    async def run(self, work: Callable[[Answers], _T], given: ComparisonInput) -> _T:
+        """Do `work` on the answers. It may be sent to another process."""
         if self._processes is None or given.characters <= _SHORT_CHARACTERS:
             return await to_thread.run_sync(lambda: work(given.answers(self._comparer)), limiter=self._thread)
         job = partial(_in_worker, self._settings, work, given)

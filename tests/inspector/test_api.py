@@ -26,6 +26,10 @@ async def test_every_answer_fits_the_description_and_has_its_page(start, store_o
     job = (await site.post("/api/guidelines/1/verify", json={"dry_run": True})).json
     known = {"steps": step.id, "runs": step.run, "traces": step.trace.hex(), "jobs": job["id"]}
     bodies = {"import": [ENTITY], "generate": {"dry_run": True}, "verify": {"dry_run": True}}
+    await site.processor.components.filer.catch_up()
+    listed = [row["pattern"] for row in (await site.api("/patterns?site=choose-refund"))["patterns"]]
+    known["patterns"] = next(pattern["id"] for pattern in listed if pattern["options"])
+    bodies |= {"right": {"clear": True}}
     reject_last = sorted(document["paths"].items(), key=lambda each: each[0].endswith("reject"))
 
     for template, operations in reject_last:

@@ -2,7 +2,8 @@
 
 `reading` turns each decision into a tree of `nodes`. `matching` gives a `verdict` on each pair of trees:
 same, different, or unsure with a best estimate. `grouping` turns verdicts into groups, `differences` says
-what sets them apart, and `judgement` lets a judge's groups settle the unsure pairs.
+what sets them apart, and `judgement` lets a judge's groups settle the unsure pairs. `forks` names what
+two groups are torn between, in terms that hold across steps.
 """
 
 from .answers import Answers

@@ -29,14 +29,18 @@ class Answers:
         if live and live.essence() not in counts:
             self.decisions.append(live.essence())
         numbers = {answer: number for number, answer in enumerate(self.decisions)}
-        self._candidates = [numbers[candidate.essence()] for candidate in candidates]
-        self._live = numbers[live.essence()] if live else None
+        self.candidates = [numbers[candidate.essence()] for candidate in candidates]
+        self.live = numbers[live.essence()] if live else None
         self._trees: list[Node] = []
         for answer in self.decisions if len(self.decisions) > 1 else ():
             tree = reader.read(answer)
             # Equal trees become one, so that their prose and code are parsed once.
             self._trees.append(next((each for each in self._trees[:ALL_PAIRS_UP_TO] if each == tree), tree))
         self._verdicts: dict[tuple[int, int], Verdict] = {}
+
+    def tree(self, answer: int) -> Node:
+        """How an answer was read. A lone answer is never read."""
+        return self._trees[answer]
 
     def verdict(self, one: int, other: int) -> Verdict:
         """The rules' verdict on two answers. The lower number is always on the left."""
@@ -53,8 +57,8 @@ class Answers:
     def fully_compared(self) -> list[int]:
         """The complete answers that are compared with each other, the live decision last."""
         numbers = list(range(min(self._complete, ALL_PAIRS_UP_TO)))
-        if self._live == len(self._counts) and not self.decisions[-1].cut_off:
-            numbers.append(self._live)
+        if self.live == len(self._counts) and not self.decisions[-1].cut_off:
+            numbers.append(self.live)
         return numbers
 
     def comparison(self, verdict: Verdicts | None = None) -> Comparison:
@@ -62,9 +66,9 @@ class Answers:
         verdict = verdict or self.verdict
         groups = group_answers(self._counts, self._complete, verdict)
         group_of: dict[int, int | None] = {each: at for at, group in enumerate(groups) for each in group}
-        if self._live is not None and self._live not in group_of:
-            group_of[self._live] = closest_group(self._live, groups, verdict)
-        found = [group_of[answer] for answer in self._candidates]
+        if self.live is not None and self.live not in group_of:
+            group_of[self.live] = closest_group(self.live, groups, verdict)
+        found = [group_of[answer] for answer in self.candidates]
         labels = {group: label for label, group in enumerate(dict.fromkeys(found))}
 
         @cache
@@ -81,18 +85,18 @@ class Answers:
                 pairs = [(one, groups[theirs][0]), (other, groups[ours][0])]  # Those that were compared.
             return all(verdict(*pair).sure and verdict(*pair).joins == (ours == theirs) for pair in pairs)
 
-        positions = list(enumerate(self._candidates))
+        positions = list(enumerate(self.candidates))
         sizes = [sum(self._counts[answer] for answer in group) for group in groups]
         return Comparison(
             groups=tuple(labels[group] for group in found),
             kind=self._kind(),
             differences=describe_splits(sizes, [_split(groups[0], group, verdict) for group in groups[1:]]),
-            live_group=None if self._live is None else labels.get(group_of[self._live]),
+            live_group=None if self.live is None else labels.get(group_of[self.live]),
             unsure_pairs=tuple(
                 (at, later) for (at, x), (later, y) in combinations(positions, 2) if not is_sure(x, y)
             ),
             unsure_of_live=tuple(
-                at for at, answer in positions if self._live is not None and not is_sure(answer, self._live)
+                at for at, answer in positions if self.live is not None and not is_sure(answer, self.live)
             ),
         )
 

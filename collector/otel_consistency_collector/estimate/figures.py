@@ -56,6 +56,16 @@ def summary(runs: Sequence[RunRecord], ks: Sequence[int] = (2, 3, 5), *, planned
     return _Figures(Runs.of(runs), ks, planned).summary
 
 
+def site_costs(runs: Sequence[RunRecord], k: int, most: int) -> tuple[SiteCost, ...] | None:
+    """The costliest sites alone. None where there is no estimated Pass^k."""
+    table = Runs.of(runs)
+    measured = measure(table, max(k, 3), planned=False)
+    if 1 not in measured:
+        return None
+    replayed = FromReplays(table, run_weights(table, planned=False), measured)
+    return replayed.site_costs(k, most) if replayed.estimated(k) else None
+
+
 class _Figures:
     def __init__(
         self, runs: Runs, ks: Sequence[int], planned: bool, with_same_decisions: bool = True

@@ -49,14 +49,14 @@ class FromReplays:
         survival = self._survival(k)
         return self._mean * survival * self._escapes(self._harm, k) if self._harm and survival else None
 
-    def site_costs(self, k: int) -> tuple[SiteCost, ...]:
+    def site_costs(self, k: int, most: int = _MAX_SITES) -> tuple[SiteCost, ...]:
         if not (harm := self._harm) or not (today := self._survival(k)):
             return ()
         flips, rest = self._flips(k), self._mean * self._escapes(harm, k)
         amounts = np.bincount(flips.site, flips.chance * flips.weight[flips.run], len(harm.by_site))
         risks = amounts * harm.by_site
         costs = []
-        for site in np.argsort(-risks, kind="stable")[: min(_MAX_SITES, np.count_nonzero(risks))]:
+        for site in np.argsort(-risks, kind="stable")[: min(most, np.count_nonzero(risks))]:
             steadied = replace(flips, chance=flips.chance * (flips.site != site))
             if (better := _mean_survival(steadied, harm)) and better.value - today.value > 1e-6:
                 gain = (rest * (better - today)).figure(self.tasks)

@@ -3,16 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Generic, Protocol, TypeVar
 
 from ..estimate import Reliability, reliability
 from ..guidelines.statistics.trial import Arms, trial
+from ..patterns import Scope
+from ..patterns.causes import Cause, cause
+from ..patterns.costs import costs
 from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.queries import browsing, records
 from ..store.queries.browsing import OutcomeSums, ScoreSums
+from ..store.tables.patterns import rulings
 from .queries import WINDOWS
 
 SMALL = 5000  # Steps and runs. Figures over no more than this are made afresh for every request.
@@ -20,6 +24,7 @@ _AGENT_SIZE = 500  # What a report costs, in steps, however few it covers.
 _RUNS_TO_A_STEP = 10  # Runs that add nothing to a figure must still be passed over.
 _FRESH_SECONDS = 15
 _MOST_POINTS = 48
+_MOST_CAUSES = 32
 _PERIODS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14_400, 21_600, 43_200, 86_400)
 
 
@@ -46,6 +51,7 @@ class _Sized(Protocol):
 
 
 T = TypeVar("T", bound=_Sized)
+V = TypeVar("V")
 
 
 class CachedQuery(Generic[T]):
@@ -84,22 +90,56 @@ class CachedQuery(Generic[T]):
         return value
 
 
+@dataclass(frozen=True, slots=True)
+class _Ruled(Generic[V]):
+    value: V
+    rulings: int
+    size: int
+
+
+class RuledQuery(Generic[V]):
+    """As `CachedQuery`, but a same-decision rule, made on any replica, shows at once."""
+
+    def __init__(self, store: Store, make: Callable[[Transaction], V], size: Callable[[V], int]) -> None:
+        def ruled(tx: Transaction) -> _Ruled[V]:
+            return _Ruled(value := make(tx), rulings(tx), size(value))
+
+        self._store, self.cached = store, CachedQuery(store, ruled)
+
+    async def get(self) -> V:
+        found = await self.cached.get()
+        if found.rulings != await self._store.reading(rulings):
+            found = await asyncio.shield(self.cached.renew())
+        return found.value
+
+
 class Figures:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.reports = CachedQuery(store, partial(_reports, settings))
         self.sums = {
             window: CachedQuery(store, partial(_sums, seconds)) for window, seconds in WINDOWS.items()
         }
+        self.costs = CachedQuery(store, partial(costs, settings=settings))
+        self.cause = lru_cache(_MOST_CAUSES)(partial(_cause, store))
 
     async def renew(self) -> None:
         await self.reports.renew()
         for sums in self.sums.values():
             await sums.renew()
+        await self.costs.renew()
 
     def stop(self) -> None:
         self.reports.stop()
+        self.costs.stop()
         for sums in self.sums.values():
             sums.stop()
+
+
+def _cause(store: Store, scope: Scope, seconds: int, pattern: str = "") -> RuledQuery[Cause]:
+    def make(tx: Transaction) -> Cause:
+        return cause(tx, replace(scope, since=tx.now - seconds), pattern)
+
+    return RuledQuery(store, make, lambda found: found.steps)
 
 
 def _sums(seconds: int, tx: Transaction) -> Sums:

@@ -8,10 +8,10 @@ from urllib.parse import urlencode
 from yarl import URL
 
 from ..model import InputError
-from .queries import Filters, StepsQuery
+from .queries import Filters, PatternsQuery, StepsQuery
 
 SHARED = ("service", "agent", "model", "mode", "window")  # The others stay within a part, such as /steps.
-_DEFAULTS = StepsQuery().model_dump()
+_DEFAULTS = StepsQuery().model_dump() | PatternsQuery().model_dump()
 
 
 def link(path: str, base: Mapping[str, object] | None = None, **changes: object) -> str:

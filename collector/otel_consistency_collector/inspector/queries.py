@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ..model import InputError, Mode
+from ..model import InputError, Json, Mode
 from ..model.ids import printable
 from ..store.queries.browsing import Show
 from ..store.tables.guidelines import Status
@@ -34,6 +34,7 @@ Name = Annotated[
 ]
 Id = Annotated[int, Field(ge=1, le=2**63 - 1)]
 JobId = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+PatternId = Annotated[str, Field(pattern="^[0-9a-f]{12}$")]
 Page = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -83,6 +84,19 @@ class Filters(StepsQuery):
     status: Status | None = None
 
 
+class PatternsQuery(OverviewQuery):
+    site: Name = ""
+    order: Literal["count", "cost"] = "count"
+
+
+class PatternQuery(Query):
+    id: PatternId
+    model: Name = ""
+    mode: Mode = Mode.FAITHFUL
+    window: Window = "7d"
+    page: Page = 1
+
+
 class RunsQuery(OfAgent):
     run_id: Text = Field(default="", description="A run id or conversation id, as the agent set it.")
 
@@ -127,6 +141,37 @@ class Order(Query):
 
 class OrderById(Order):
     id: Id
+
+
+class SamePattern(Order):
+    id: PatternId
+    note: Text = Field(default="", description="Why they are the same.")
+
+
+class RightOption(Order):
+    id: PatternId
+    option: int | None = Field(default=None, description="Which of the pattern's options, counting from 1.")
+    clear: bool = False
+
+
+class OnStep(OrderById):
+    """A step's decisions count from 1, the commonest first. A live one that is in no group is last."""
+
+    mode: Mode = Mode.FAITHFUL
+    seen: Text = Field(default="", description="As the step gave it. Refused if it was regrouped since.")
+
+
+class SameAnswers(OnStep):
+    decisions: Annotated[
+        tuple[int, ...], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
+    ] = Field(default=(), max_length=100, description="Their numbers. Default: all of the replays'.")
+    note: Text = Field(default="", description="Why they are the same.")
+
+
+class RightAnswer(OnStep):
+    decision: int | None = Field(default=None, description="The number of the right one.")
+    message: Json | None = Field(default=None, description="Or an assistant message, where none is right.")
+    clear: bool = False
 
 
 class Approval(OrderById):

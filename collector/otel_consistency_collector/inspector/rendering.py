@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from ..budget import money_text
 from ..estimate import Summary
 from ..reports.pass_k_chart import DARK_CSS, pass_k_chart
-from ..reports.terminal import counted
+from ..reports.terminal import counted, day_and_time
 from ..store.tables.labels import UNKNOWN
 from .arguments import carry
 from .links import Place
@@ -68,6 +68,7 @@ def _environment() -> Environment:
         "money": money_text,
         "carry": carry,
         "when": _when,
+        "day": day_and_time,
         "duration": _duration,
         "named": lambda name: name or UNKNOWN,
         "clip": lambda text, most: text if len(text) <= most else text[:most] + "…",

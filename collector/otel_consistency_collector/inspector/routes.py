@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
-from . import reviewing
+from . import feedback, reviewing
 from .context import ViewContext
 from .queries import Query, Upload
-from .views import changes, guidelines, jobs, overview, reliability, runs, steps
+from .views import changes, guidelines, jobs, overview, patterns, reliability, runs, steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,7 @@ class Route:
 
 
 _GUIDELINE, JOB = "/guidelines/{id}", "/jobs/{id}"
+_PATTERN = "/patterns/{id}"
 
 ROUTES = (
     Route("GET", "/", overview.overview, "Sites, worst first, with the trend and skips", "overview"),
@@ -48,6 +49,14 @@ ROUTES = (
     Route("GET", "/steps", steps.step_list, "Scored steps, worst first", "steps"),
     Route("GET", "/steps/{id}", steps.step_detail, "A step, with its candidates in their groups", "step"),
     Route("GET", "/steps/{id}/request", steps.step_request, "A step's whole request, as recorded"),
+    Route("POST", "/steps/{id}/same", feedback.same_answers, "Rule answers one decision", then="/rules"),
+    Route("POST", "/steps/{id}/right", feedback.right_answer, "Mark the right answer", then="/steps/{id}"),
+    Route("GET", "/patterns", patterns.pattern_list, "What flagged steps are torn between", "patterns"),
+    Route("GET", _PATTERN, patterns.pattern_detail, "A pattern's cause, examples and steps", "pattern"),
+    Route("POST", f"{_PATTERN}/same", feedback.same_pattern, "Rule its sides one decision", then="/rules"),
+    Route("POST", f"{_PATTERN}/right", feedback.right_option, "Mark its right side", then=_PATTERN),
+    Route("GET", "/rules", patterns.rule_list, "Same-decision rules", "rules"),
+    Route("POST", "/rules/{id}/undo", feedback.undo, "End a rule, and restore the scores", then="/rules"),
     Route("GET", "/runs", runs.run_list, "Sampled runs, latest first", "runs"),
     Route("GET", "/runs/{id}", runs.run_detail, "A run and its steps", "run"),
     Route("GET", "/traces/{trace_id}", runs.trace, "The steps and runs of a trace", "trace"),

@@ -41,7 +41,7 @@ class Judge:
     ) -> None:
         self._outcomes: Counter[tuple[str, Outcome]] = Counter()  # Steps that were due, by judging model.
         self._settings, self._meter, self._replayer = settings, meter, replayer
-        self._workers = ComparisonWorkers(settings, processes=processes)
+        self.workers = ComparisonWorkers(settings, processes=processes)
         self._results = exam_results or ExamResultsInMemory()
         self._model_judge = lru_cache(_MODELS_REMEMBERED)(self._new_model_judge)
         self._other = _replayer_for_judge_url(settings, meter) if settings.judge else None
@@ -105,7 +105,7 @@ class Judge:
     async def _compare(
         self, given: ComparisonInput, judge: ModelJudge | None, budget: Budget | None
     ) -> Comparison:
-        comparison, answers = await self._workers.by_rules(given)
+        comparison, answers = await self.workers.by_rules(given)
         if not answers or judge is None or budget is None:
             return comparison
         question = given.question if self._settings.judge_gets_question else ""
@@ -121,7 +121,7 @@ class Judge:
             return comparison
         set_aside = groups.count(None) > prompt.ids.count(None)
         self._count(judge, Outcome.MANIPULATIVE if set_aside else Outcome.JUDGED)
-        return await self._workers.with_judgement(given, groups, judge.name)
+        return await self.workers.with_judgement(given, groups, judge.name)
 
     def _count(self, judge: ModelJudge, outcome: Outcome) -> None:
         self._outcomes[judge.name, outcome] += 1

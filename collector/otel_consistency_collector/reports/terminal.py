@@ -1,6 +1,7 @@
 """Figures and untrusted text, as a terminal shows them."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from ..model import Decision
 
@@ -37,6 +38,12 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return counted(seconds / length, unit)
     return counted(seconds, "second")
+
+
+def day_and_time(seconds: float) -> str:
+    """Such as "Tue 29 Dec 14:05 UTC"."""
+    at = datetime.fromtimestamp(seconds, UTC)
+    return f"{at:%a} {at.day} {at:%b %H:%M} UTC"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

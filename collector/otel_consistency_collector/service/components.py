@@ -16,6 +16,7 @@ from ..guidelines import Generator, Matcher, Verifier, matcher_for
 from ..judge import Judge, StoredExamResults
 from ..model import Unavailable
 from ..outlook import StoredOutlook
+from ..patterns import Filer
 from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store, open_store
@@ -55,6 +56,10 @@ class Components:
     @cached_property
     def outlook(self) -> StoredOutlook:
         return StoredOutlook(self.store, self.settings, self.replayer)
+
+    @property
+    def filer(self) -> Filer:
+        return Filer(self.store, self.judge.workers, self.settings.flag_below)
 
     @cached_property
     def retention(self) -> Retention:

@@ -12,6 +12,7 @@ from ..export.results import Results
 from ..judge import Judge
 from ..model import Comparison, Content, Mode, Skip, Unavailable, diverged
 from ..model.ids import printable
+from ..patterns import Description, Filer
 from ..replay import Replayed, Replayer, Wait, is_cool
 from ..settings import Settings
 from ..store import Store, Transaction
@@ -27,6 +28,8 @@ _MOST_CORRECTION = 3  # Times k. One wild bill must not lower a service's sampli
 # On a busy agent the bucket is always empty. A judge that did not wait for its refill would never be asked.
 _JUDGE_WAIT_SECONDS = 900
 
+_Recorded = tuple[Score, Comparison, tuple[str, ...]]  # After the same-decision rules, with its labels.
+
 
 @dataclass(frozen=True, slots=True)
 class _Result:
@@ -35,6 +38,7 @@ class _Result:
     endpoint: str
     replayed: Replayed
     comparison: Comparison
+    description: Description
     cost: int  # Of the replay and its judging.
 
 
@@ -58,7 +62,7 @@ class Scorer:
         self._store, self._settings, self._labels, self._replica = store, settings, labels, replica
         self._replayer, self._judge, self._judge_bucket = replayer, judge, judge_bucket
         self._exemplars, self._results = exemplars, results
-        self._terms = Terms(settings)
+        self._terms, self._filer = Terms(settings), Filer(store, judge.workers, settings.flag_below)
         # One for each endpoint, so that what a stalled one holds does not stop the others.
         self._budgets = {endpoint.name: Budget(budget, most_reserved=0.1) for endpoint in replayer.endpoints}
         # A run's steps come in a row, and share most of their messages.
@@ -73,10 +77,10 @@ class Scorer:
         if isinstance(result, Skip):
             await self._store.writing(self._skip, job, result)
         elif recorded := await self._write_with_retries(partial(self._record, job=job, result=result)):
-            score, labels = recorded
+            score, comparison, labels = recorded
             if not result.step.is_extra:
                 self._exemplars.add(labels, score.stability, result.step.trace, result.step.span)
-            self._results.scored(result.step, score, result.comparison)
+            self._results.scored(result.step, score, comparison)
         return None
 
     async def give_up(self, job: Job) -> None:
@@ -109,7 +113,8 @@ class Scorer:
         cost = self._terms.cost(content.request.model, replayed.usage)
         # The judge's exam is paid once, with whichever step comes first.
         cost += min(sum(self._terms.cost(*each) for each in budget.spent_by_model.items()), cost)
-        return _Result(step, content, endpoint.name, replayed, comparison, cost)
+        description = await self._filer.describe(content, replayed.candidates, comparison)
+        return _Result(step, content, endpoint.name, replayed, comparison, description, cost)
 
     async def _passes_run_limit(self, job: Job) -> bool:
         """Whether its run has turned out to cost more than a run may. Its steps come in random order."""
@@ -127,8 +132,8 @@ class Scorer:
         return step, steps.content(tx, step, self._messages) if step else None
 
     async def _write_with_retries(
-        self, record: Callable[[Transaction], tuple[Score, tuple[str, ...]] | None]
-    ) -> tuple[Score, tuple[str, ...]] | None:
+        self, record: Callable[[Transaction], _Recorded | None]
+    ) -> _Recorded | None:
         """Run `record`, waiting a while for a store that is away, since the candidates are paid for."""
         for _ in range(_TRIES_TO_RECORD - 1):
             try:
@@ -152,12 +157,13 @@ class Scorer:
             counters.skipped(step, reason)
             counters.save()
 
-    def _record(self, tx: Transaction, job: Job, result: _Result) -> tuple[Score, tuple[str, ...]] | None:
+    def _record(self, tx: Transaction, job: Job, result: _Result) -> _Recorded | None:
         if not queue.finish(tx, job):
             return None
         settings, step, counters = self._settings, result.step, self._counters(tx)
         score = _score(result, job.mode, tx.now, settings.flag_below)
         scores.add(tx, score, result.replayed.candidates, result.comparison)
+        comparison = self._filer.file(tx, step, score, result.description) or result.comparison
         if job.mode is Mode.FAITHFUL:
             steps.set_state(tx, step.id, State.SCORED)
             if settings.stress and is_cool(result.content.request) and not step.is_extra:
@@ -168,13 +174,13 @@ class Scorer:
             tx, job.service, job.cost, min(result.cost, _MOST_CORRECTION * settings.k * step.cost)
         )
         labels = counters.score_labels(step, job.mode)
-        surely_flagged = result.comparison.surely_flagged(settings.flag_below)
+        surely_flagged = comparison.surely_flagged(settings.flag_below)
         if step.is_extra:
             counters.scored_extra(step, score, surely_flagged=surely_flagged)
         else:
             counters.scored(score, labels, surely_flagged=surely_flagged)
         counters.save()
-        return score, labels
+        return score, comparison, labels
 
 
 def _score(result: _Result, mode: Mode, now: float, flag_below: float) -> Score:

@@ -14,6 +14,7 @@ from ...store.tables.steps import STEPS, State, Step
 from ..context import ViewContext
 from ..queries import WINDOWS, ById, NotFound, StepsQuery
 from .content import Answer, CandidateGroup, Context, answers, context_of, grouped
+from .feedback import StepFeedback, feedback_on
 from .paging import Paging, first_of, stretch
 
 PAGE_SIZE = 50
@@ -93,6 +94,7 @@ class StepDetail:
     context: Context | None
     live: Answer | None
     replays: list[Replay]
+    feedback: StepFeedback | None = None
 
 
 def sizes_of(groups: Iterable[object]) -> list[int]:
@@ -126,13 +128,13 @@ async def step_detail(context: ViewContext, query: ById) -> StepDetail:
 
 
 async def step_request(context: ViewContext, query: ById) -> Json:
-    content = await context.store.reading(lambda tx: steps.content(tx, _find(tx, query.id)))
+    content = await context.store.reading(lambda tx: steps.content(tx, find(tx, query.id)))
     if content is None:
         raise NotFound(f"The request of step {query.id} has expired, or was never captured.")
     return content.request.body
 
 
-def _find(tx: Transaction, id: int) -> Step:
+def find(tx: Transaction, id: int) -> Step:
     if (step := STEPS.get(tx, id)) is None:
         raise NotFound(f"There is no step {id}. It may have expired, or its run may have been deleted.")
     return step
@@ -171,7 +173,7 @@ def _split(tx: Transaction, score: Score) -> Split:
 
 
 def _detail(tx: Transaction, id: int) -> StepDetail:
-    step = _find(tx, id)
+    step = find(tx, id)
     content, live = steps.content(tx, step), steps.live_decision(step)
     scored = sorted(browsing.scores_of(tx, [id]).values(), key=lambda score: score.mode)
     row = _row(tx, step, *scored)
@@ -186,6 +188,7 @@ def _detail(tx: Transaction, id: int) -> StepDetail:
         context=context_of(content.request) if content else None,
         live=answers([live])[0] if live else None,
         replays=[_replay(tx, score, getattr(row, score.mode), live) for score in scored],
+        feedback=feedback_on(tx, step),
     )
 
 

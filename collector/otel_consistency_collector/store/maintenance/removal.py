@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ...model import Skip
 from .. import Transaction
 from ..step_counters import StepCounters
-from ..tables import fragments, guidelines, jobs, messages
+from ..tables import fragments, guidelines, jobs, messages, patterns, setups
 from ..tables.runs import Run
 from ..tables.steps import STEPS, State, Step, set_state
 
@@ -28,6 +28,7 @@ def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step
     tx.among("UPDATE steps SET parts = NULL, decision = NULL WHERE id IN ({})", ids)
     tx.among(f"DELETE FROM candidates WHERE score IN ({_SCORES})", ids)
     jobs.forget(tx, ids)
+    patterns.forget_content(tx, ids)
     messages.delete_unused(tx, {step.run for step in steps})
 
 
@@ -43,7 +44,10 @@ def remove_runs(tx: Transaction, counters: StepCounters, runs: Collection[Run], 
     guidelines.forget(tx, ids)
     remove_content(tx, counters, steps, reason)
     fragments.drop(tx, {step.trace for step in steps} | {run.trace for run in runs})
-    tx.among("DELETE FROM scores WHERE step IN ({})", [step.id for step in steps])
+    step_ids = [step.id for step in steps]
+    patterns.forget(tx, step_ids)
+    used = tx.among("DELETE FROM scores WHERE step IN ({}) RETURNING setup", step_ids)
+    setups.delete_unused(tx, {setup for (setup,) in used if setup})
     tx.among("DELETE FROM steps WHERE run IN ({})", ids)
     tx.among("DELETE FROM run_conversations WHERE run IN ({})", ids)
     tx.among("DELETE FROM runs WHERE id IN ({})", ids)

@@ -1,7 +1,7 @@
 """Runs as the estimators read them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -20,7 +20,7 @@ AND (outcome IS NOT NULL OR (draw < rate AND settled AND steps > 0))
 ORDER BY touched DESC LIMIT ?
 """
 _SCORES = """
-SELECT run, weight, site, classes, live_matches FROM steps JOIN scores ON scores.step = steps.id
+SELECT run, weight, scores.id, site, classes, live_matches FROM steps JOIN scores ON scores.step = steps.id
 WHERE run IN ({}) AND mode = 'faithful'
 """
 
@@ -49,12 +49,15 @@ def _active(tx: Transaction, owners: Iterable[tuple[str, str]], since: float) ->
     return [owner for owner in owners if owner[0] and tx.one(active, *owner, since)]
 
 
-def of_agent(tx: Transaction, service: str, agent: str, since: float) -> list[RunRecord]:
+def of_agent(
+    tx: Transaction, service: str, agent: str, since: float, sites: Mapping[int, str] | None = None
+) -> list[RunRecord]:
+    """`sites` gives some scores, by id, another site than their step's."""
     rows = tx.all(_RUNS, service, agent, since, MOST_RUNS)
     scored: dict[int, list[StepRecord]] = defaultdict(list)
     weights: dict[int, list[float]] = defaultdict(list)
-    for run, weight, *score in tx.among(_SCORES, [id for id, sampled, *_ in rows if sampled]):
-        scored[run].append(_step(*score))
+    for run, weight, id, site, *score in tx.among(_SCORES, [id for id, sampled, *_ in rows if sampled]):
+        scored[run].append(_step(sites.get(id, site) if sites else site, *score))
         weights[run].append(weight)
     return [_run(row, scored.get(row[0], ()), weights.get(row[0], ())) for row in reversed(rows)]
 

@@ -1,0 +1,228 @@
+"""Breaks a flip rate down by version, prompt, tool set and served model, and says which stands out.
+
+Every step counts under what it had itself, never by its time, so two releases may run side by side.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+
+from ..estimate import Figure
+from ..estimate.uncertainty import Floats, Ints, Mask, ratio
+from ..store import Transaction
+from ..store.queries import patterns as queries
+from ..store.queries.patterns import ScoredStep
+from ..store.tables import setups
+from ..store.tables.labels import OTHER, UNKNOWN
+from .listing import Scope
+from .setups import Part, releases
+
+MOST_VALUES = 8  # In one breakdown. The rest share a row.
+
+
+class By(StrEnum):
+    VERSION = "version"
+    PROMPT = "prompt"
+    TOOLS = "tools"
+    SERVED_MODEL = "served_model"
+
+    @property
+    def noun(self) -> str:
+        return {By.PROMPT: "system prompt", By.TOOLS: "tool set"}.get(self, self.replace("_", " "))
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    value: str  # A prompt or tool set is named by a digest. `unknown` and `other` are compared with none.
+    steps: int
+    flagged: int
+    flip_rate: Figure  # The best estimate.
+    sure_flip_rate: Figure | None  # Not known for a single pattern.
+    first: float  # When its first step in the window was scored.
+    last: float
+    example: int | None  # Its latest step that still has its request.
+
+    @property
+    def is_named(self) -> bool:
+        return self.value not in (UNKNOWN, OTHER)
+
+
+@dataclass(frozen=True, slots=True)
+class Breakdown:
+    by: By
+    rows: list[Row]  # The newest first.
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """A value whose interval lies wholly above that of the values before it, or else of all others."""
+
+    by: By
+    row: Row
+    others: Row
+    against: Row  # The one of those to compare its requests with.
+    explained_by: By | None = None  # Another suspect, which parts this one's steps into steady and unsteady.
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    steps: int = 0
+    is_cut: bool = False  # There were more steps, and only the latest count.
+    flip_rate: Figure | None = None
+    breakdowns: list[Breakdown] = field(default_factory=list)
+    suspects: list[Suspect] = field(default_factory=list)  # The likeliest first.
+    lasting: Mapping[Part, frozenset[int]] = field(default_factory=dict)  # The lines that make a release.
+
+
+def cause(tx: Transaction, scope: Scope, pattern: str = "") -> Cause:
+    """Of all flips in the scope, or only of one pattern's."""
+    steps = queries.scored_steps(tx, scope.names, scope.mode, scope.since)
+    if not pattern:
+        return cause_among(tx, steps)
+    members = queries.members(tx, pattern, scope.mode, scope.model, scope.since)
+    return cause_among(tx, steps, {score: share for _, score, share in members})
+
+
+def cause_among(
+    tx: Transaction, steps: Sequence[ScoredStep], shares: Mapping[int, float] | None = None
+) -> Cause:
+    """Over several sites only the version is told: their prompts, tools and models differ by design."""
+    is_cut, is_one_site = len(steps) == queries.MOST_STEPS, len({step.site for step in steps}) == 1
+    if not (steps := steps if is_one_site else [step for step in steps if step.weight]):
+        return Cause()
+    sample, lasting = _Sample(steps, shares), dict[Part, frozenset[int]]()
+    values = {By.VERSION: [step.version for step in steps]}
+    if is_one_site:
+        stored = setups.get_many(tx, {step.setup for step in steps})
+        for by, part in _PARTS.items():
+            packed = {digest: getattr(setup, part) for digest, setup in stored.items()}
+            values[by], lasting[part] = _release_names(steps, packed, sample.run)
+        values[By.SERVED_MODEL] = [step.served_model for step in steps]
+    masks = {by: _masks(named, sample.flips) for by, named in values.items()}
+    breakdowns = [
+        Breakdown(by, [sample.row(value, mask) for value, mask in reversed(of_value.items())])
+        for by, of_value in masks.items()
+    ]
+    found = [suspect for each in breakdowns if (suspect := _suspect(sample, each, masks[each.by]))]
+    found = _with_explanations(sample, found, {each.by: masks[each.by][each.row.value] for each in found})
+    return Cause(len(steps), is_cut, sample.rate(np.ones(len(steps), bool)), breakdowns, found, lasting)
+
+
+_PARTS: dict[By, Part] = {By.PROMPT: "prompt", By.TOOLS: "tools"}
+
+
+class _Sample:
+    """Scored steps as columns. A task, else a run, is the independent unit."""
+
+    def __init__(self, steps: Sequence[ScoredStep], shares: Mapping[int, float] | None) -> None:
+        self._steps = steps
+        self.run = _numbered(step.run for step in steps)
+        self._task = _numbered(step.task or step.run for step in steps)
+        if shares is None:
+            self.flips = np.array([step.flips for step in steps])
+            self._sure: Floats | None = np.array([step.sure_flips for step in steps])
+            self._flagged = np.array([step.flagged for step in steps], bool)
+        else:
+            self.flips = np.array([shares.get(step.score, 0.0) for step in steps])
+            self._sure, self._flagged = None, self.flips > 0
+        self._kept = np.array([step.has_content for step in steps], bool)
+        self._weight = np.array([step.weight / (step.rate or 1) for step in steps])
+        # A rare site's extra steps have no recorded chance. Each counts as an average sampled step.
+        sampled = self._weight > 0
+        self._weight[~sampled] = self._weight[sampled].mean() if sampled.any() else 1
+
+    def rate(self, among: Mask, flips: Floats | None = None) -> Figure | None:
+        task, weight = self._task[among], self._weight[among]
+        totals = np.bincount(task, weight).astype(np.float64)
+        flipped = np.bincount(task, weight * (self.flips if flips is None else flips)[among])
+        estimate = ratio(flipped.astype(np.float64), totals)
+        return estimate.figure(int(np.count_nonzero(totals))) if estimate else None
+
+    def row(self, value: str, among: Mask) -> Row:
+        at, kept, rate = np.flatnonzero(among), np.flatnonzero(among & self._kept), self.rate(among)
+        assert rate
+        return Row(
+            value=value,
+            steps=len(at),
+            flagged=int(self._flagged[among].sum()),
+            flip_rate=rate,
+            sure_flip_rate=None if self._sure is None else self.rate(among, self._sure),
+            first=self._steps[at[0]].at,
+            last=self._steps[at[-1]].at,
+            example=self._steps[kept[-1]].step if len(kept) else None,
+        )
+
+    def flips_more(self, these: Mask, those: Mask) -> bool:
+        ours, theirs = self.rate(these), self.rate(those)
+        return bool(ours and theirs and ours.low > theirs.high)
+
+
+def _numbered(values: Iterable[Hashable]) -> Ints:
+    """In order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+
+
+def _release_names(
+    steps: Sequence[ScoredStep], packed: Mapping[int, bytes], run: Ints
+) -> tuple[list[str], frozenset[int]]:
+    known = [at for at, step in enumerate(steps) if step.setup in packed]
+    names = [""] * len(steps)
+    if not known:
+        return names, frozenset()
+    lines = [packed[steps[at].setup] for at in known]
+    variant = _numbered(lines)
+    found = releases(list(dict.fromkeys(lines)), variant, run[known])
+    for at, number, own in zip(known, variant.tolist(), lines, strict=True):
+        names[at] = found.names[number] if own else "none"
+    return names, frozenset(found.lasting.tolist())
+
+
+def _masks(values: Sequence[str], flips: Floats) -> dict[str, Mask]:
+    """The oldest first. Where there are too many, those with the most flips and the most steps stay."""
+    values = [value or UNKNOWN for value in values]
+    names, number = list(dict.fromkeys(values)), _numbered(values)
+    by_flips = np.argsort(-np.bincount(number, flips), kind="stable")[: MOST_VALUES // 2].tolist()
+    by_steps = np.argsort(-np.bincount(number), kind="stable").tolist()
+    kept = sorted(list(dict.fromkeys(by_flips + by_steps))[:MOST_VALUES])
+    masks = {names[at]: number == at for at in kept if names[at] != OTHER}
+    rest = ~np.any([np.zeros(len(values), bool), *masks.values()], axis=0)
+    return {OTHER: rest} | masks if rest.any() else masks
+
+
+def _suspect(sample: _Sample, breakdown: Breakdown, masks: Mapping[str, Mask]) -> Suspect | None:
+    """Earlier values come first, so that the release which brought a rise is named, and not its heirs."""
+    rows = [row for row in breakdown.rows if row.is_named]
+    earlier = [(row, rows[at + 1 :]) for at, row in enumerate(rows)]
+    any_other = [(row, [other for other in rows if other is not row]) for row in rows]
+    for comparisons in (earlier, any_other):
+        found = []
+        for row, others in comparisons:
+            if others:
+                name = ", ".join(other.value for other in others)
+                pooled = sample.row(name, np.any([masks[other.value] for other in others], axis=0))
+                if row.flip_rate.low > pooled.flip_rate.high:
+                    against = next(other for other in others if other.flip_rate.value < row.flip_rate.low)
+                    found.append(Suspect(breakdown.by, row, pooled, against))
+        if found:
+            return max(found, key=_margin)
+    return None
+
+
+def _margin(suspect: Suspect) -> float:
+    return suspect.row.flip_rate.low - suspect.others.flip_rate.high
+
+
+def _with_explanations(sample: _Sample, suspects: list[Suspect], masks: Mapping[By, Mask]) -> list[Suspect]:
+    """A version looks bad if the provider changed during its time. Its own steps then tell the two apart."""
+
+    def parts(by: By, within: By) -> bool:
+        return sample.flips_more(masks[within] & masks[by], masks[within] & ~masks[by])
+
+    def explanation(own: By) -> By | None:
+        return next((by for by in masks if parts(by, own) and not parts(own, by)), None)
+
+    marked = (replace(each, explained_by=explanation(each.by)) for each in suspects)
+    return sorted(marked, key=lambda each: (each.explained_by is not None, -round(_margin(each), 9)))

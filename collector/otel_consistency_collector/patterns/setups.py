@@ -1,0 +1,116 @@
+"""Tells releases of a system prompt or tool set from what a template fills in. No I/O.
+
+A request is read as lines: the sentences of its system prompt, and its tools' declarations. Lines that few
+runs share, such as a customer's name, are set aside, and the steps with the same other lines are one release.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import providers
+from ..estimate.uncertainty import Ints
+from ..model import Request
+from ..providers.shapes import json_bytes
+from ..store.tables.setups import Setup
+
+Part = Literal["prompt", "tools"]
+
+LEAST_RUNS = 5  # That share a line before it is part of a release.
+LEAST_SHARE = 0.03  # Of the runs from its first to its last. A canary has more, a regular customer fewer.
+MOST_LINES = 2000
+
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|。")
+CALENDAR = (
+    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|[ap]\.?m|morning|afternoon|evening"
+    r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+# Every run of a day or an hour shares its date. Other numbers stay: "within 14 days" is a release.
+_WHEN = re.compile(
+    rf"(?:(?:\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?!may [a-z])(?:{CALENDAR})\b"
+    r"(?:\.? \d\d?(?:st|nd|rd|th)?\b)?(?:,? \d{4}\b)?"
+    r"|\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}T?|\d\d?:\d\d(?::[\d.]+)?(?:Z|[-+]\d\d:?\d\d)?)[, ]*)+",
+    re.IGNORECASE,
+)
+_DECLARING = ("tools", "functions", "toolConfig")
+
+
+def lines_of(request: Request, part: Part) -> dict[int, str]:
+    """The distinct lines in their order, by digest."""
+    if part == "tools":
+        return _tools(json_bytes([request.body.get(field) for field in _DECLARING]))
+    return _sentences("\n".join(turn.text for turn in providers.turns(request) if turn.role == "system"))
+
+
+def setup_of(request: Request) -> Setup:
+    return Setup(_packed(lines_of(request, "prompt")), _packed(lines_of(request, "tools")))
+
+
+def _packed(digests: Iterable[int]) -> bytes:
+    return np.array(sorted(digests), "<u4").tobytes()
+
+
+@lru_cache(8)  # An agent's steps mostly have the same prompt and tools.
+def _sentences(text: str) -> dict[int, str]:
+    sentences = [sentence for each in SENTENCE_END.split(text) if (sentence := " ".join(each.split()))]
+    if len(sentences) > MOST_LINES:
+        sentences[MOST_LINES // 2 : -MOST_LINES // 2] = []
+    return {_sentence_key(sentence): sentence for sentence in sentences}
+
+
+@lru_cache(4096)
+def _sentence_key(sentence: str) -> int:
+    return _key(_WHEN.sub("", sentence))
+
+
+@lru_cache(8)
+def _tools(declared: bytes) -> dict[int, str]:
+    found = sorted(_declarations(json.loads(declared)), key=lambda tool: str(tool.get("name")))[:MOST_LINES]
+    texts = (json.dumps(tool, indent=2, sort_keys=True, ensure_ascii=False) for tool in found)
+    return {_key(_WHEN.sub("", text) if re.search(r"\d\d", text) else text): text for text in texts}
+
+
+def _declarations(value: object, depth: int = 5) -> Iterator[dict[str, object]]:
+    """Each API wraps them in its own way, and gives each a name."""
+    if isinstance(value, dict) and "name" in value:
+        yield {field: member for field, member in value.items() if field != "cache_control"}
+    elif depth and isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _declarations(member, depth - 1)
+
+
+def _key(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=4).digest())
+
+
+@dataclass(frozen=True, slots=True)
+class Releases:
+    names: list[str]  # For each of the prompts or tool sets that were given.
+    lasting: NDArray[np.uint32]  # The lines that count.
+
+
+def releases(variants: Sequence[bytes], variant_of_step: Ints, run_of_step: Ints) -> Releases:
+    """`variants` are packed lines, each used by some step. Runs are numbered in order of time."""
+    visits = np.unique(variant_of_step * (run_of_step.max() + 1) + run_of_step)
+    variant, run = np.divmod(visits, run_of_step.max() + 1)
+    starts = np.flatnonzero(np.diff(variant, prepend=-1))
+    first, last = run[starts], np.maximum.reduceat(run, starts)
+    # A run whose prompt holds the time or a counter shows many variants, and must still count once.
+    runs = np.bincount(variant, 1 / np.bincount(run)[run])
+    owner = np.repeat(np.arange(len(variants)), [len(each) // 4 for each in variants])
+    lines, line = np.unique(np.frombuffer(b"".join(variants), "<u4"), return_inverse=True)
+    since, until = np.full(len(lines), run.max()), np.zeros(len(lines), np.intp)
+    np.minimum.at(since, line, first[owner])
+    np.maximum.at(until, line, last[owner])
+    shared = np.bincount(line, runs[owner], len(lines)).round(6)
+    lasting = (shared >= min(LEAST_RUNS, runs.sum().round())) & (shared >= LEAST_SHARE * (until - since))
+    sums = np.bincount(owner, (lines * lasting)[line], len(variants)).astype(np.int64)
+    return Releases([f"{total % 16**6:06x}" for total in sums.tolist()], lines[lasting])
