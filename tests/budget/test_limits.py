@@ -183,3 +183,21 @@ async def test_a_tenth_of_the_bucket_is_at_stake_in_a_crash_or_one_large_replay(
     assert not small[2].done()
     await cautious.settle(first, Usage())
     assert await small[2]
+
+
+@either_limit
+async def test_reservations_in_one_transaction_add_up_like_single_ones(store, limit):
+    source = bucket(store, limit)
+    holds = await asyncio.gather(*(source.reserve("m", Usage(500), Usage(300)) for _ in range(8)))
+    assert [hold and hold.usage.total for hold in holds] == [500] * 4 + [300] + [None] * 3
+    await asyncio.gather(*(source.settle(hold, Usage(100)) for hold in holds if hold))
+    assert not await source.reserve("m", Usage(1950)) and await source.reserve("m", Usage(1850))
+
+
+async def test_with_plenty_left_reservations_do_not_take_turns(store, monkeypatch):
+    budget = Budget(Budget(bucket(store)))
+    await budget.reserve("m", Usage(10))
+    writes, write = [], store.write
+    monkeypatch.setattr(store, "write", lambda: writes.append(1) or write())
+    assert all(await asyncio.gather(*(budget.reserve("m", Usage(10)) for _ in range(20))))
+    assert len(writes) == 1

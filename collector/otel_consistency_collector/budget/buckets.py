@@ -1,19 +1,24 @@
 """Where tokens come from: the store's limits, which refill, or a fixed number in memory."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import product
 
 from ..metrics import operations
 from ..model import Skip, Unavailable, Usage
 from ..settings import Settings
 from ..store import Store, Transaction
+from ..store.batching import Batcher
 from ..store.tables import buckets
 from ..store.tables.buckets import Spend
 from ..store.tables.counters import CounterBuffer
 from ..store.tables.labels import Labels
 from .budget import Hold
 from .cost import Cost
+from .limits import Limit
 from .prices import money_text
 from .terms import LARGEST_SHARE, Terms
 
@@ -34,6 +39,8 @@ class StoredBucket:
         self._labels = labels
         self._replica = replica
         self._terms = Terms(settings, by_watch=purpose == WATCH)
+        self._reservations = Batcher(partial(store.writing, self._reserve))
+        self._settlements = Batcher(partial(store.writing, self._settle))
         with store.read() as tx:
             self.level(tx)
 
@@ -81,39 +88,58 @@ class StoredBucket:
         return Skip.TOO_COSTLY if self._terms.share_of(self._terms.at_most(model, usage)) > 1 else None
 
     async def reserve(self, model: str, *options: Usage) -> Hold | None:
-        return await self._store.writing(self._reserve, model, options)
+        return await self._reservations.submit((model, options))
 
     async def settle(self, hold: Hold, used: Usage) -> None:
         # A store that is away must not cost the replies too. Their reservation then stays spent.
         with suppress(Unavailable):
-            await self._store.writing(self._settle, hold, used)
+            await self._settlements.submit((hold, used))
 
-    def _reserve(self, tx: Transaction, model: str, options: Sequence[Usage]) -> Hold | None:
+    def _reserve(self, tx: Transaction, asked: Sequence[tuple[str, Sequence[Usage]]]) -> list[Hold | None]:
         tx.lock(buckets.LOCK)
-        left = {limit: limit.left(tx) for limit in self._terms.limits}
-        for usage in options:
-            spend = self._terms.at_most(model, usage)
-            if all(limit.amount(spend) <= max(left[limit], 0) for limit in left):
-                for limit in left:
-                    limit.take(tx, spend)
-                return Hold(model=model, usage=usage, money=spend.money, at=tx.now)
+        left = {limit: max(limit.left(tx), 0) for limit in self._terms.limits}
+        holds: list[Hold | None] = []
+        taken = Spend()
+        for model, options in asked:
+            hold = None
+            for usage in options:
+                spend = self._terms.at_most(model, usage)
+                if all(limit.amount(taken.plus(spend)) <= left[limit] for limit in left):
+                    taken = taken.plus(spend)
+                    spare = usage.total * _times_it_fits(spend, left, taken)
+                    hold = Hold(model=model, usage=usage, money=spend.money, at=tx.now, spare=spare)
+                    break
+            holds.append(hold)
         for limit in left:
-            limit.take(tx, Spend())  # It notes the time, so that a clock that went back is noticed.
-        return None
+            limit.take(
+                tx, taken
+            )  # Even of nothing: it notes the time, so that a clock going back is noticed.
+        return holds
 
-    def _settle(self, tx: Transaction, hold: Hold, used: Usage) -> None:
+    def _settle(self, tx: Transaction, settled: Sequence[tuple[Hold, Usage]]) -> list[None]:
         tx.lock(buckets.LOCK)
-        spent = self._terms.spend(hold.model, used)
-        for limit in self._terms.limits:
-            limit.exchange(tx, Spend(hold.money, hold.usage.total), hold.at, spent)
+        counts = CounterBuffer(self._replica)
+        reserved: dict[float, Spend] = defaultdict(Spend)  # By the start of their slot in the ledger.
+        spent: dict[float, Spend] = defaultdict(Spend)
+        for hold, used in settled:
+            at, spend = buckets.start_of_slot(hold.at), self._terms.spend(hold.model, used)
+            reserved[at] = reserved[at].plus(Spend(hold.money, hold.usage.total))
+            spent[at] = spent[at].plus(spend)
+            labels = self._labels.value(tx, "model", hold.model), self._purpose
+            counts.count(operations.REPLAY_TOKENS, *labels, amount=used.total)
+            if spend.money:
+                counts.count(operations.REPLAY_COST, *labels, amount=spend.money)
+        for at, limit in product(reserved, self._terms.limits):
+            limit.exchange(tx, reserved[at], at, spent[at])
         if self._terms.money:
             self.level(tx)
-        counts = CounterBuffer(self._replica)
-        labels = self._labels.value(tx, "model", hold.model), self._purpose
-        counts.count(operations.REPLAY_TOKENS, *labels, amount=used.total)
-        if spent.money:
-            counts.count(operations.REPLAY_COST, *labels, amount=spent.money)
         counts.save(tx)
+        return [None] * len(settled)
+
+
+def _times_it_fits(spend: Spend, left: Mapping[Limit, float], taken: Spend) -> float:
+    binding = (limit for limit in left if limit.amount(spend))
+    return min(((left[each] - each.amount(taken)) / each.amount(spend) for each in binding), default=0)
 
 
 class MemoryBucket:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
@@ -22,6 +23,7 @@ class Hold:
     usage: Usage
     money: float = 0
     at: float = 0
+    spare: float = 0  # Tokens that the bucket had left after it, at its price.
 
 
 class Bucket(Protocol):
@@ -67,6 +69,9 @@ class Budget:
         self._holds: list[Hold] = []
         self._deadline = monotonic() + wait_seconds
         self._most_reserved, self._most_awaited = most_reserved, most_awaited
+        self._wanted = 0  # Tokens, by all who are reserving just now.
+        self._asked = 0  # Those of them for which the bucket has yet to answer.
+        self._spare = 0.0  # As its last answer said.
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
 
@@ -90,20 +95,49 @@ class Budget:
         return await self._bucket.refusal(model, usage)
 
     async def reserve(self, model: str, *options: Usage) -> Hold | None:
-        async with self._queue:
-            while True:
-                self._settled.clear()
-                open_tokens = self.reserved.tokens
-                room = self._most_reserved * self.capacity - open_tokens if open_tokens else math.inf
-                # A smaller option is slower, and so is taken only where no open reservation will come back.
-                tried = [usage for usage in (options[:1] if open_tokens else options) if usage.total <= room]
-                if tried and (hold := await self._bucket.reserve(model, *tried)):
-                    self._holds.append(hold)
-                    return hold
-                if not open_tokens and not self._awaits_refill(model, options[-1]):
-                    return None
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._settled.wait(), _POLL_SECONDS)
+        self._wanted += options[0].total
+        try:
+            # With plenty for all who ask there is no order to keep, and they can go to the store together.
+            is_plenty = self._wanted <= min(self._spare / 2, self._room)
+            if is_plenty and (hold := await self._ask(model, options[:1])):
+                return hold
+            async with self._queue:
+                return await self._reserve_in_turn(model, options)
+        finally:
+            self._wanted -= options[0].total
+
+    async def _reserve_in_turn(self, model: str, options: Sequence[Usage]) -> Hold | None:
+        while True:
+            self._settled.clear()
+            is_alone = not self._open_tokens
+            # A smaller option is slower, and so is taken only where no open reservation will come back.
+            tried = [usage for usage in (options if is_alone else options[:1]) if usage.total <= self._room]
+            if tried and (hold := await self._ask(model, tried)):
+                return hold
+            if is_alone and not self._awaits_refill(model, options[-1]):
+                return None
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._settled.wait(), _POLL_SECONDS)
+
+    async def _ask(self, model: str, options: Sequence[Usage]) -> Hold | None:
+        self._asked += options[0].total
+        try:
+            hold = await self._bucket.reserve(model, *options)
+        finally:
+            self._asked -= options[0].total
+        self._spare = hold.spare if hold else 0
+        if hold:
+            self._holds.append(hold)
+        return hold
+
+    @property
+    def _open_tokens(self) -> float:
+        return self.reserved.tokens + self._asked
+
+    @property
+    def _room(self) -> float:
+        tokens = self._open_tokens
+        return self._most_reserved * self.capacity - tokens if tokens else math.inf
 
     def _awaits_refill(self, model: str, usage: Usage) -> bool:
         is_outsized = usage.total > self._most_awaited * self.most_per_replay(model, usage)

@@ -51,10 +51,14 @@ class Filer:
         self._store, self._workers, self._flag_below = store, workers, flag_below
 
     async def describe(
-        self, content: Content, candidates: Sequence[Decision], comparison: Comparison
+        self,
+        content: Content,
+        candidates: Sequence[Decision],
+        comparison: Comparison,
+        setup: Setup | None = None,
     ) -> Description:
         request, live = content.request, content.decision
-        setup = await asyncio.to_thread(setup_of, request)
+        setup = setup or await asyncio.to_thread(setup_of, request)
         if not is_split(comparison, live):
             return Description(setup)
         tools, asked = providers.tools(request), question(providers.turns(request))

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,14 +13,17 @@ from ..judge import Judge
 from ..model import Comparison, Content, Mode, Skip, Unavailable, diverged
 from ..model.ids import printable
 from ..patterns import Description, Filer
+from ..patterns.setups import setup_of
 from ..replay import Replayed, Replayer, Wait, is_cool
 from ..settings import Settings
 from ..store import Store, Transaction
+from ..store.batching import Batcher
 from ..store.step_counters import StepCounters
-from ..store.tables import demand, queue, scores, steps
+from ..store.tables import demand, patterns, queue, scores, steps
 from ..store.tables.labels import Labels
 from ..store.tables.queue import Job, NewJob
 from ..store.tables.scores import Score
+from ..store.tables.setups import Setup
 from ..store.tables.steps import STEPS, State, Step
 
 _TRIES_TO_RECORD = 30
@@ -68,6 +71,8 @@ class Scorer:
         # A run's steps come in a row, and share most of their messages.
         self._messages: dict[int, bytes] = {}
         self._second = 0
+        self._loads = Batcher(partial(store.reading, self._load))
+        self._records = Batcher(partial(store.writing, self._record_all))
 
     async def score(self, job: Job) -> Wait | None:
         """Score or skip the job's step, or return how long it must wait."""
@@ -76,7 +81,7 @@ class Scorer:
             return result
         if isinstance(result, Skip):
             await self._store.writing(self._skip, job, result)
-        elif recorded := await self._write_with_retries(partial(self._record, job=job, result=result)):
+        elif recorded := await self._write_with_retries(job, result):
             score, comparison, labels = recorded
             if not result.step.is_extra:
                 self._exemplars.add(labels, score.stability, result.step.trace, result.step.span)
@@ -89,9 +94,9 @@ class Scorer:
     async def _replay(self, job: Job) -> _Result | Skip | Wait:
         if job.is_shed or await self._passes_run_limit(job):
             return Skip.BUDGET
-        step, content = await self._store.reading(self._load, job)
-        if step is None or content is None:
+        if (loaded := await self._loads.submit(job)) is None:
             return Skip.EXPIRED
+        step, content, setup = loaded
         endpoint = self._replayer.route(step.service, content.request)
         if endpoint is None:
             return Skip.NO_ENDPOINT
@@ -113,7 +118,7 @@ class Scorer:
         cost = self._terms.cost(content.request.model, replayed.usage)
         # The judge's exam is paid once, with whichever step comes first.
         cost += min(sum(self._terms.cost(*each) for each in budget.spent_by_model.items()), cost)
-        description = await self._filer.describe(content, replayed.candidates, comparison)
+        description = await self._filer.describe(content, replayed.candidates, comparison, setup)
         return _Result(step, content, endpoint.name, replayed, comparison, description, cost)
 
     async def _passes_run_limit(self, job: Job) -> bool:
@@ -124,23 +129,25 @@ class Scorer:
         corrections = await self._store.reading(demand.corrections)
         return job.run_cost * corrections.get(job.service, 1) > limit
 
-    def _load(self, tx: Transaction, job: Job) -> tuple[Step | None, Content | None]:
+    def _load(self, tx: Transaction, jobs: Sequence[Job]) -> list[tuple[Step, Content, Setup] | None]:
         # Kept only within a second: a database that fails over or is restored may use an id again.
         if self._second != (second := int(time.monotonic())):
             self._messages, self._second = {}, second
-        step = STEPS.get(tx, job.step)
-        return step, steps.content(tx, step, self._messages) if step else None
+        found = {
+            step.id: (step, content, setup_of(content.request))
+            for step in STEPS.get_many(tx, [job.step for job in jobs])
+            if (content := steps.content(tx, step, self._messages))
+        }
+        return [found.get(job.step) for job in jobs]
 
-    async def _write_with_retries(
-        self, record: Callable[[Transaction], _Recorded | None]
-    ) -> _Recorded | None:
-        """Run `record`, waiting a while for a store that is away, since the candidates are paid for."""
+    async def _write_with_retries(self, job: Job, result: _Result) -> _Recorded | None:
+        """Record the result, waiting a while for a store that is away, since the candidates are paid for."""
         for _ in range(_TRIES_TO_RECORD - 1):
             try:
-                return await self._store.writing(record)
+                return await self._records.submit((job, result))
             except Unavailable:
                 await asyncio.sleep(1)
-        return await self._store.writing(record)
+        return await self._records.submit((job, result))
 
     def _counters(self, tx: Transaction) -> StepCounters:
         return StepCounters(tx, self._labels, self._replica)
@@ -157,10 +164,24 @@ class Scorer:
             counters.skipped(step, reason)
             counters.save()
 
-    def _record(self, tx: Transaction, job: Job, result: _Result) -> _Recorded | None:
-        if not queue.finish(tx, job):
-            return None
-        settings, step, counters = self._settings, result.step, self._counters(tx)
+    def _record_all(self, tx: Transaction, results: Sequence[tuple[Job, _Result]]) -> list[_Recorded | None]:
+        """Rows that replicas share are locked in one order: jobs, patterns, the services' costs, counters."""
+        taken = queue.finish_all(tx, [job for job, _ in results])
+        # A lease that ran out may have brought a job round twice.
+        own = {job.id: (job, result) for job, result in results if job.id in taken}.values()
+        if any(result.description.split for _, result in own):
+            tx.lock(patterns.LOCK)
+        counters = self._counters(tx)
+        recorded = {job: self._record(tx, counters, job, result) for job, result in own}
+        for job, result in sorted(own, key=lambda each: each[0].service):
+            # Stress replays and judging were not expected, so they show as a higher cost of each step.
+            most = _MOST_CORRECTION * self._settings.k * result.step.cost
+            demand.calibrate(tx, job.service, job.cost, min(result.cost, most))
+        counters.save()
+        return [recorded.get(job) for job, _ in results]
+
+    def _record(self, tx: Transaction, counters: StepCounters, job: Job, result: _Result) -> _Recorded:
+        settings, step = self._settings, result.step
         score = _score(result, job.mode, tx.now, settings.flag_below)
         scores.add(tx, score, result.replayed.candidates, result.comparison)
         comparison = self._filer.file(tx, step, score, result.description) or result.comparison
@@ -169,17 +190,12 @@ class Scorer:
             if settings.stress and is_cool(result.content.request) and not step.is_extra:
                 queue.add(tx, Mode.STRESS, [NewJob(step.id, result.endpoint, job.service)])
                 counters.create_series(step, Mode.STRESS)
-        # Stress replays and judging were not expected, so they show as a higher cost of each step.
-        demand.calibrate(
-            tx, job.service, job.cost, min(result.cost, _MOST_CORRECTION * settings.k * step.cost)
-        )
         labels = counters.score_labels(step, job.mode)
         surely_flagged = comparison.surely_flagged(settings.flag_below)
         if step.is_extra:
             counters.scored_extra(step, score, surely_flagged=surely_flagged)
         else:
             counters.scored(score, labels, surely_flagged=surely_flagged)
-        counters.save()
         return score, comparison, labels
 
 

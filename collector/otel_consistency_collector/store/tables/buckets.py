@@ -23,6 +23,9 @@ class Spend(NamedTuple):
     money: float = 0
     tokens: float = 0
 
+    def plus(self, other: "Spend") -> "Spend":
+        return Spend(self.money + other.money, self.tokens + other.tokens)
+
 
 def load(tx: Transaction, name: str) -> BucketRow | None:
     """Return a bucket as it was last saved, or None if it was never drawn on."""
@@ -71,6 +74,11 @@ def add_spend(tx: Transaction, spend: Spend, *, by_watch: bool, at: float) -> No
         "DELETE FROM spend WHERE slot < (SELECT slot FROM spend ORDER BY slot DESC LIMIT 1 OFFSET ?)",
         4 * _SLOTS_COUNTED,
     )
+
+
+def start_of_slot(at: float) -> float:
+    """Return the time that stands for all those which the ledger keeps in one row."""
+    return _slot(at) * _SLOT_SECONDS
 
 
 def _slot(at: float) -> int:

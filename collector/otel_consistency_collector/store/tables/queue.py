@@ -112,7 +112,13 @@ def release(tx: Transaction, jobs: Collection[Job], delay: float = 0, failed: bo
 
 def finish(tx: Transaction, job: Job) -> bool:
     """Take a job off the queue. Only the first to do so gets True, and may record its result."""
-    return tx.execute("DELETE FROM queue WHERE id = ?", job.id) == 1
+    return bool(finish_all(tx, [job]))
+
+
+def finish_all(tx: Transaction, jobs: Collection[Job]) -> set[int]:
+    """The same for several. Return the ids of those that were still there."""
+    ids = sorted(job.id for job in jobs)
+    return {id for (id,) in tx.among("DELETE FROM queue WHERE id IN ({}) RETURNING id", ids)}
 
 
 def endpoints(tx: Transaction) -> set[str]:

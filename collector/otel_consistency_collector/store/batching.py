@@ -1,0 +1,54 @@
+"""Group commit: calls that come while one is in the store share the next transaction.
+
+A call that comes alone waits for nothing. Under load, a batch saves the hand-overs between threads, and on
+PostgreSQL the round trips, which are most of what a small transaction costs.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+
+from ..model import Unavailable
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_LARGEST = 64
+
+
+class Batcher(Generic[_Item, _Result]):
+    """Calls `run` with the waiting items, in order. It gives a result for each, or changes nothing."""
+
+    def __init__(self, run: Callable[[Sequence[_Item]], Awaitable[Sequence[_Result]]]) -> None:
+        self._run = run
+        self._waiting: list[tuple[_Item, asyncio.Future[_Result]]] = []
+        self._task: asyncio.Task[None] | None = None
+
+    async def submit(self, item: _Item) -> _Result:
+        """Return the item's result. If the caller is cancelled, the item is run all the same."""
+        result: asyncio.Future[_Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append((item, result))
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+        return await result
+
+    async def _drain(self) -> None:
+        while batch := self._waiting[:_LARGEST]:
+            del self._waiting[:_LARGEST]
+            await self._settle(batch)
+
+    async def _settle(self, batch: list[tuple[_Item, asyncio.Future[_Result]]]) -> None:
+        try:
+            results = await self._run([item for item, _ in batch])
+        except Exception as error:
+            if len(batch) > 1 and not isinstance(error, Unavailable):  # One item's fault is its own.
+                for each in batch:
+                    await self._settle([each])
+                return
+            for _, future in batch:
+                if not future.done():
+                    future.set_exception(error)
+        else:
+            for (_, future), result in zip(batch, results, strict=True):
+                if not future.done():
+                    future.set_result(result)
