@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import product
 
 from ..metrics import operations
@@ -39,8 +38,8 @@ class StoredBucket:
         self._labels = labels
         self._replica = replica
         self._terms = Terms(settings, by_watch=purpose == WATCH)
-        self._reservations = Batcher(partial(store.writing, self._reserve))
-        self._settlements = Batcher(partial(store.writing, self._settle))
+        self._reservations = Batcher(store.writing, self._reserve)
+        self._settlements = Batcher(store.writing, self._settle)
         with store.read() as tx:
             self.level(tx)
 

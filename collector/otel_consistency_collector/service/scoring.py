@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from ..budget import Bucket, Budget, Terms
 from ..export.prometheus import Exemplars
@@ -71,8 +70,8 @@ class Scorer:
         # A run's steps come in a row, and share most of their messages.
         self._messages: dict[int, bytes] = {}
         self._second = 0
-        self._loads = Batcher(partial(store.reading, self._load))
-        self._records = Batcher(partial(store.writing, self._record_all))
+        self._loads = Batcher(store.reading, self._load)
+        self._records = Batcher(store.writing, self._record_all)
 
     async def score(self, job: Job) -> Wait | None:
         """Score or skip the job's step, or return how long it must wait."""

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
 from ..model import Unavailable
+from .engines.base import Transaction
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -17,10 +18,14 @@ _LARGEST = 64
 
 
 class Batcher(Generic[_Item, _Result]):
-    """Calls `run` with the waiting items, in order. It gives a result for each, or changes nothing."""
+    """Has `work` turn the waiting items into their results, within `Store.writing` or `Store.reading`."""
 
-    def __init__(self, run: Callable[[Sequence[_Item]], Awaitable[Sequence[_Result]]]) -> None:
-        self._run = run
+    def __init__(
+        self,
+        within: Callable[..., Awaitable[Sequence[_Result]]],
+        work: Callable[[Transaction, Sequence[_Item]], Sequence[_Result]],
+    ) -> None:
+        self._within, self._work = within, work
         self._waiting: list[tuple[_Item, asyncio.Future[_Result]]] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -39,7 +44,7 @@ class Batcher(Generic[_Item, _Result]):
 
     async def _settle(self, batch: list[tuple[_Item, asyncio.Future[_Result]]]) -> None:
         try:
-            results = await self._run([item for item, _ in batch])
+            results = await self._within(self._work, [item for item, _ in batch])
         except Exception as error:
             if len(batch) > 1 and not isinstance(error, Unavailable):  # One item's fault is its own.
                 for each in batch:
