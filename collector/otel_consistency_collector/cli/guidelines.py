@@ -73,9 +73,9 @@ def show(settings: Settings, id: int, as_json: bool) -> None:
 @click.option("--step", type=click.IntRange(1, 2**63 - 1), metavar="ID", help="From this step and its like.")
 @click.option("--most", type=click.IntRange(1, 100), default=5, show_default=True, help="How many to write.")
 @_dry_run
-@with_settings("guideline_model", *_SPENDING)
+@with_settings("guideline_model", "guideline_examples", *_SPENDING)
 def generate_(settings: Settings, agent: str | None, step: int | None, most: int, dry_run: bool) -> None:
-    """Have a model write guidelines from flagged steps. They then await review.
+    """Write guidelines from flagged steps, as a model's advice or as worked examples. They then await review.
 
     Exit status: 1 if the model was asked and no answer could be used, 2 if the provider failed.
     """

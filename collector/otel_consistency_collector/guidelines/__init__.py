@@ -1,8 +1,8 @@
 """Flagged steps become guidelines, which are verified by replay, reviewed, and handed to the agent.
 
-`generation` groups `recorded` steps and has a model write (`drafting`). `verification` replays a `selection`
-of steps. `review` decides, and `retrieval` is the route at which agents ask: only `serve` imports that, since
-it brings in the listeners.
+`generation` groups `recorded` steps and has a model write (`drafting`), or quotes `worked_examples`.
+`verification` replays a `selection` of steps. `review` decides, and `retrieval` is the route at which agents
+ask: only `serve` imports that, since it brings in the listeners.
 
 A job that spends tokens has two halves: a plan, whose text says the cost, and the job itself.
 """

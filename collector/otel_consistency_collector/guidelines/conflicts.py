@@ -45,6 +45,8 @@ def _share_agents(one: Guideline, other: Guideline) -> bool:
 def _agree(one: Wording, other: Wording) -> bool:
     if one.content == other.content:
         return True
+    if one.quoted or other.quoted:  # Examples share most of their words even where their answers differ.
+        return False
     if overlap(one.content, other.content) < _NEARLY_THE_SAME or not _same_course(one.content, other.content):
         return False
     return (

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 from .. import providers
 from ..model import Decision, Json, Request
 from ..store.tables.guidelines import CATEGORIES, Wording
 from ..store.tables.steps import live_decision
-from .personal import leaks
+from .personal import leaks, scrubbed
 from .prompt import one_line
 from .recorded import Case
 
@@ -19,6 +20,7 @@ MOST_IMPLEMENTATION_STEPS, LONGEST_IMPLEMENTATION_STEP = 6, 200
 LONGEST_ANSWER = 20_000
 
 _TURNS_SHOWN, _TURN_LENGTH, _SYSTEM_LENGTH, _DECISION_LENGTH, _DECISIONS_SHOWN = 6, 600, 3000, 400, 4
+_DEFINING = ("tools", "toolConfig", "response_format", "text", "output_config", "generationConfig", "format")
 
 INSTRUCTIONS = f"""\
 You write guidelines for an AI agent. You get steps at which the agent, asked the same thing again, \
@@ -62,6 +64,48 @@ class Example:
     case: Case
     request: Request
     precedents: Sequence[tuple[Decision, bool]]
+
+    @property
+    def definitions(self) -> str:
+        """Those of its tools and of its answer's format, as JSON."""
+        return json.dumps([self.request.body.get(name, "") for name in _DEFINING], ensure_ascii=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Privacy:
+    """What in some steps belongs to one task or person, and what every run sees."""
+
+    private: str
+    public: str
+    ids: Sequence[str]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> Self:
+        private, prompts, ids = [], [], []
+        for example in examples:
+            case, turns = example.case, providers.turns(example.request)
+            decisions = [
+                *case.candidates,
+                live_decision(case.step),
+                *(made for made, _ in example.precedents),
+            ]
+            private += [_said(Decision(turn.text, turn.tool_calls)) for turn in turns]
+            private += [_said(decision) for decision in decisions if decision]
+            prompts.append(
+                [line for turn in turns if turn.role == "system" for line in turn.text.splitlines()]
+            )
+            ids += [case.task.id, case.run_name]
+        # A system prompt may be filled in for each user, so only the lines that all share are public.
+        shared = set(prompts[0]).intersection(*prompts[1:])
+        return cls(
+            "\n".join(private), "\n".join([*shared, *(example.definitions for example in examples)]), ids
+        )
+
+    def is_breached_by(self, written: str) -> bool:
+        return leaks(written, self.private, self.public, self.ids)
+
+    def scrubbed(self, quoted: str) -> str:
+        return scrubbed(quoted, self.private, self.public, self.ids)
 
 
 def request_for(like: Request, examples: Sequence[Example], *, shaped: bool) -> Request:
@@ -127,7 +171,10 @@ def _brief(decision: Decision) -> str:
 
 def read(answer: Decision, examples: Sequence[Example]) -> Wording | Result:
     wording = parse(answer)
-    return Result.PERSONAL if isinstance(wording, Wording) and _is_personal(wording, examples) else wording
+    if isinstance(wording, Result):
+        return wording
+    written = "\n".join([wording.content, wording.trigger, wording.rationale, *wording.implementation_steps])
+    return Result.PERSONAL if Privacy.of(examples).is_breached_by(written) else wording
 
 
 def parse(answer: Decision) -> Wording | Result:
@@ -155,24 +202,4 @@ def parse(answer: Decision) -> Wording | Result:
     )
     if too_many or any(len(text) > LONGEST[name] for name, text in fields.items()):
         return Result.OVERLONG
-    return Wording(category=category, implementation_steps=tuple(filter(None, steps)), **fields)
-
-
-def _is_personal(wording: Wording, examples: Sequence[Example]) -> bool:
-    written = "\n".join([wording.content, wording.trigger, wording.rationale, *wording.implementation_steps])
-    private, prompts, tools, ids = [], [], [], []
-    for example in examples:
-        case, turns = example.case, providers.turns(example.request)
-        decisions = [*case.candidates, live_decision(case.step), *(made for made, _ in example.precedents)]
-        private += [_said(Decision(turn.text, turn.tool_calls)) for turn in turns]
-        private += [_said(decision) for decision in decisions if decision]
-        prompts.append([line for turn in turns if turn.role == "system" for line in turn.text.splitlines()])
-        tools.append(
-            json.dumps(
-                [example.request.body.get(name, "") for name in ("tools", "toolConfig")], ensure_ascii=False
-            )
-        )
-        ids += [case.task.id, case.run_name]
-    # A system prompt may be filled in for each user, so only the lines that all examples share are public.
-    shared = set(prompts[0]).intersection(*prompts[1:])
-    return leaks(written, "\n".join(private), "\n".join([*shared, *tools]), ids)
+    return Wording(category=category, implementation_steps=tuple(filter(None, steps)), quoted=(), **fields)

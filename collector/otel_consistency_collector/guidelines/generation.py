@@ -21,6 +21,7 @@ from .conflicts import conflicts, duplicate_of
 from .drafting import Example, Result
 from .embeddings import Matcher
 from .recorded import Case
+from .worked_examples import Quotation, quote
 
 MOST_EXAMPLES = 3
 _ANSWER_TOKENS = 250
@@ -42,12 +43,26 @@ class Assignment:
 class GenerationPlan:
     assignments: Sequence[Assignment]
     cost: Cost
+    quotations: Sequence[Quotation] = ()  # Instead, with `guideline_examples`.
+    unproven: int = 0  # Groups with no successful run to quote.
+
+    def __len__(self) -> int:
+        return len(self.assignments) + len(self.quotations)
+
+    @property
+    def quoted_steps(self) -> list[int]:
+        shown = [example.case.step.id for each in self.assignments for example in each.examples]
+        return shown + [step for each in self.quotations for step in each.wording.quoted]
 
     def __str__(self) -> str:
-        if not self.assignments:
-            return "No flagged step is waiting for a guideline."
-        steps = sum(assignment.support for assignment in self.assignments)
-        return f"Guidelines to write: {len(self.assignments)}. Flagged steps: {steps}. About {self.cost}."
+        left = f"Groups of flagged steps with no successful run to quote: {self.unproven}." * bool(
+            self.unproven
+        )
+        if not self:
+            return left or "No flagged step is waiting for a guideline."
+        steps = sum(each.support for each in self.assignments) + sum(each.support for each in self.quotations)
+        cost = f"About {self.cost}." if self.assignments else "They cost no tokens."
+        return f"Guidelines to write: {len(self)}. Flagged steps: {steps}. {cost} {left}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +76,7 @@ class Generated:
 
 @dataclass(frozen=True, kw_only=True)
 class Generator:
-    """Has a model write guidelines from groups of flagged steps."""
+    """Has a model write guidelines from groups of flagged steps, or quotes their successful runs."""
 
     store: Store
     settings: Settings
@@ -74,14 +89,19 @@ class Generator:
         self, *, agent: str | None = None, step: int | None = None, most: int = 5
     ) -> GenerationPlan:
         """Choose the largest groups of flagged steps that have no guideline, or else `step`'s group."""
-        model = self.settings.guideline_model
-        if not model:
-            raise InputError("No model is named to write guidelines. Set --guideline-model.")
+        model = None if self.settings.guideline_examples else self.settings.guideline_model
+        if not model and not self.settings.guideline_examples:
+            raise InputError(
+                "No model is named to write guidelines. Set --guideline-model, or --guideline-examples."
+            )
         found, covering = await self.store.reading(_waiting, agent, step)
         groups = await _grouped(found, covering, self.matcher)
-        chosen = groups[:1] if step is not None else sorted(groups, key=len, reverse=True)[:most]
+        chosen = groups[:1] if step is not None else sorted(groups, key=len, reverse=True)
+        if not model:
+            quotations, unproven = await self.store.reading(_quotations, chosen, most)
+            return GenerationPlan((), Cost.of([], self.settings), quotations, unproven)
         assignments = []
-        for group in chosen:
+        for group in chosen[:most]:
             if examples := await self.store.reading(_examples, group):
                 assignments.append(self._assignment(model, examples, support=len(group)))
         design = _design(assignments)
@@ -95,6 +115,8 @@ class Generator:
         Where the provider or the budget fails, it stores those that were answered and raises Unavailable.
         `experiment` says how to follow it and how to cancel it.
         """
+        if plan.quotations:
+            return [await self._store_quotation(quotation) for quotation in plan.quotations]
         await self.bucket.require(plan.cost)
         design = _design(plan.assignments)
         asking = Experiment(
@@ -133,6 +155,11 @@ class Generator:
         like = like if is_own else Request(endpoint.api, {"model": model})
         request = partial(drafting.request_for, like, examples)
         return Assignment(examples, support, endpoint, request(shaped=True), request(shaped=False))
+
+    async def _store_quotation(self, quotation: Quotation) -> Generated:
+        stored = await self.store.writing(_keep, quotation, quotation.wording)
+        self.meter.count(GENERATIONS, stored.result.value)
+        return stored
 
     async def _store_answer(self, assignment: Assignment, answers: Sequence[Decision]) -> Generated:
         steps = tuple(example.case.step.id for example in assignment.examples)
@@ -217,16 +244,29 @@ def _examples(tx: Transaction, group: Sequence[Case]) -> list[Example]:
     ]
 
 
-def _keep(tx: Transaction, job: Assignment, wording: Wording) -> Generated:
+def _quotations(tx: Transaction, groups: Sequence[Sequence[Case]], most: int) -> tuple[list[Quotation], int]:
+    """Those of the first groups that have one, and how many were passed over."""
+    found, unproven = [], 0
+    for group in groups:
+        if quotation := quote(tx, group):
+            found.append(quotation)
+        unproven += not quotation
+        if len(found) == most:
+            break
+    return found, unproven
+
+
+def _keep(tx: Transaction, job: Assignment | Quotation, wording: Wording) -> Generated:
     tx.lock(LOCK)
     cases, known = [example.case for example in job.examples], guidelines.listed(tx)
-    first = cases[0]
+    first, steps = cases[0], tuple(case.step.id for case in cases)
+    if len(runs_by_step(tx, wording.quoted)) < len(wording.quoted):
+        return Generated(Result.EMPTY, steps, advice="A run that it quotes has just been deleted.")
     new = Guideline(wording, first.step.service, first.step.agent, mode=first.mode, support=job.support)
     duplicate = duplicate_of(new, known)
     kept = duplicate or guidelines.add(tx, new)
     if duplicate:
         guidelines.add_support(tx, duplicate.id, job.support)
-    steps = tuple(case.step.id for case in cases)
     # A run that was deleted while the model wrote must not come back as a source.
     runs = runs_by_step(tx, steps)
     guidelines.add_sources(

@@ -7,6 +7,7 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _LINK = re.compile(r"https?://[^\s\"'<>]+")
 _TOKEN = re.compile(r"\w+(?:[-./]\w+)*")
 _WORD = re.compile(r"[^\W\d_]+")
+_UNMASKED_WORD = re.compile(r"(?<![^\W_])(?!(?<=\[)(?:id|name|email|link)])[^\W_]+")
 _LONG_NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){6,}")  # A telephone's, a card's or an account's.
 # A word that does not open a sentence. After a title's full stop, a sentence goes on.
 _INNER_WORD = re.compile(r"(?:(?<=[\w,;] )|(?<=M[rs]\. )|(?<=Dr\. )|(?<=Mrs\. ))[^\W\d_]{2,}\b")
@@ -32,22 +33,34 @@ def leaks(written: str, private: str, public: str, ids: Iterable[str] = ()) -> b
 
     `public` is what every run sees, such as the system prompt: its "30 days" or "Economy" belong to no one.
     """
-    if _EMAIL.search(written) or _LONG_NUMBER.search(written):
-        return True
+    return bool(
+        _EMAIL.search(written) or _LONG_NUMBER.search(written) or _details(written, private, public, ids)
+    )
+
+
+def scrubbed(quoted: str, private: str, public: str, ids: Iterable[str] = ()) -> str:
+    """A `masked` text without the details that only its context gives away, such as a name that opens it."""
+    words = {word for detail in _details(quoted, private, public, ids) for word in _tokens(detail)}
+    return _UNMASKED_WORD.sub(lambda word: "[name]" if word[0].casefold() in words else word[0], quoted)
+
+
+def _details(written: str, private: str, public: str, ids: Iterable[str]) -> set[str]:
     known, tokens = _tokens(public), _tokens(written)
     numbers = {token for token in tokens & _tokens(private) if _digits(token) and len(token) > 1} - known
     capitalised = _names(written) & set(_WORD.findall(private)) | _names(private) & set(
         _WORD.findall(written)
     )
-    names = {name.casefold() for name in capitalised} - known
+    names = {name for name in capitalised if name.casefold() not in known}
     said, common = written.casefold(), public.casefold()
     phrases = [*_LINK.findall(private), *_PERSONAL_FIELD.findall(private), *_INTRODUCED.findall(private)]
     phrases += [word for name in _INTRODUCED.findall(private) for word in name.split()]
     phrases += [id for id in ids if len(id) > 2 and not id.isalpha()]
-    return bool(numbers or names) or any(
-        phrase in said and phrase not in common and re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", said)
+    repeated = {
+        phrase
         for phrase in {phrase.casefold().rstrip(".,)") for phrase in phrases}
-    )
+        if phrase in said and phrase not in common and re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", said)
+    }
+    return numbers | names | repeated - {""}
 
 
 def _names(text: str) -> set[str]:

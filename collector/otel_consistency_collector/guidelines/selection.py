@@ -44,6 +44,8 @@ async def subjects_for(
     # A run gets the guideline at every step, so related tasks are where harm is likeliest. A step of a
     # task that is flagged at the same site in another run only looked steady.
     unsteady = {(case.task_key, case.place) for case in flagged}
+    # A task that the guideline quotes would prove nothing.
+    unsteady |= {(case.task_key, case.place) for case in steady if case.step.id in guideline.wording.quoted}
     distinct = {(case.task_key, case.place): case for case in reversed(steady)}
     calm = [case for key, case in reversed(distinct.items()) if key not in unsteady]
     calm = in_turn(calm, key=lambda case: (case.place, case.candidates[0]))

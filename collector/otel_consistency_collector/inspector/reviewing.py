@@ -63,9 +63,9 @@ async def generate(context: ViewContext, order: Generation) -> Job:
         text=str(plan),
         action="/guidelines/generate",
         back="/guidelines",
-        work=work if plan.assignments else None,
+        work=work if plan else None,
         cost=plan.cost,
-        quoted_steps=[example.case.step.id for each in plan.assignments for example in each.examples],
+        quoted_steps=plan.quoted_steps,
     )
     return await submit(context, order, job)
 

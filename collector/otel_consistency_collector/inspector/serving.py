@@ -168,7 +168,7 @@ class _Site:
             api=re.sub(r"\{(\w+)\}", lambda name: str(getattr(asked, name[1])), route.api_path),
             signed_in=guard.COOKIE in request.cookies and bool(tokens(self._settings)),
             may_act=guard.role(request, self._settings) is Role.REVIEWER,
-            can_generate=bool(self._settings.guideline_model),
+            can_generate=bool(self._settings.guideline_model or self._settings.guideline_examples),
         )
         return html(text)
 

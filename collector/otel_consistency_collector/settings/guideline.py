@@ -11,6 +11,11 @@ class GuidelineSettings(Section):
     guideline_model: str | None = Field(
         default=None, description="The model that writes guidelines, at the replay endpoint that serves it."
     )
+    guideline_examples: bool = Field(
+        default=False,
+        description="Write guidelines as worked examples, which quote successful runs with personal details "
+        "masked, instead of asking guideline_model for advice.",
+    )
     guideline_steps: int = Field(
         default=8,
         ge=3,

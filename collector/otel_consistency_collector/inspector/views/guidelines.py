@@ -36,6 +36,7 @@ class GuidelineList:
     paging: Paging
     counts: dict[Status, int]
     model: str | None  # That writes them.
+    examples: bool  # They are worked examples instead.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +74,8 @@ async def guideline_list(context: ViewContext, query: GuidelinesQuery) -> Guidel
         found = review.listed(tx, query.status, query.agent or None)
         found.sort(key=lambda one: (one.status is not Status.PENDING, -one.id))
         shown, paging = page_of(found, query.page, PAGE_SIZE)
-        model = context.settings.guideline_model
-        return GuidelineList(list(map(row_of, shown)), paging, guidelines.counts(tx), model)
+        model, examples = context.settings.guideline_model, context.settings.guideline_examples
+        return GuidelineList(list(map(row_of, shown)), paging, guidelines.counts(tx), model, examples)
 
     return await context.store.reading(read)
 

@@ -22,13 +22,19 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """A guideline's text, which is untrusted. It never changes, so its verdict and approval stay true."""
+    """A guideline's text, which is untrusted. It is never edited, so its verdict and approval stay true."""
 
     content: str
     category: str = CATEGORIES[0]
     trigger: str = ""
     rationale: str = ""
     implementation_steps: tuple[str, ...] = ()
+    quoted: tuple[
+        int, ...
+    ] = ()  # The steps that its worked examples come from. It goes when one of them does.
+
+
+_WITHDRAWN = Wording("Its examples were removed with a run that they quoted.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +99,7 @@ def _guideline(row: Row) -> Guideline:
     packed, service, agent, status, mode, support, created, reviewed, overridden, verdict, entity, id = row
     words = unpack(packed)
     return Guideline(
-        Wording(**words | {"implementation_steps": tuple(words["implementation_steps"])}),
+        Wording(**words | {name: tuple(words.get(name, ())) for name in ("implementation_steps", "quoted")}),
         service,
         agent,
         status=Status(status),
@@ -164,10 +170,25 @@ def sources(tx: Transaction, ids: Collection[int]) -> dict[int, list[Source]]:
 
 def forget(tx: Transaction, run_ids: Collection[int]) -> None:
     """Remove the text and ids taken from these runs (by `runs.id`). A guideline then has only its trigger."""
+    _withdraw_quotations(tx, run_ids)
     # By step too, since a run may have been joined to another since.
     steps = "SELECT id FROM steps WHERE run IN ({})"
     tx.among(f"DELETE FROM guideline_sources WHERE step IN ({steps})", run_ids)
     tx.among("DELETE FROM guideline_sources WHERE run IN ({})", run_ids)
+
+
+def _withdraw_quotations(tx: Transaction, run_ids: Collection[int]) -> None:
+    """What is left of the examples has not been verified or approved, so the whole guideline is retired."""
+    quoting = [one for one in _where(tx, "entity IS NULL") if one.wording.quoted] if run_ids else []
+    if not quoting:
+        return
+    gone = {id for (id,) in tx.among("SELECT id FROM steps WHERE run IN ({})", run_ids)}
+    for one in quoting:
+        if gone.intersection(one.wording.quoted):
+            tx.execute(
+                "UPDATE guidelines SET wording = ?, status = ?, verdict = '', report = NULL WHERE id = ?",
+                *(pack(asdict(_WITHDRAWN)), Status.RETIRED.value, one.id),
+            )
 
 
 def delete_agent(tx: Transaction, agent: str, service: str | None = None) -> int:
