@@ -136,7 +136,7 @@ def test_an_id_is_found_as_it_was_sent(tmp_path, id, option):
         for each in (id, id + "2"):
             pipeline.send(*chat("a", 1, run_id=each, conversation_id=each, agent=each))
         with store.write() as tx:
-            assert outcomes.record(tx, outcomes.parse({"run_id": id, "outcome": "success"})) == []
+            assert outcomes.record(tx, outcomes.parse({"run_id": id, "outcome": "success"})) == ["matched"]
         assert [run.outcome for run in pipeline.runs()] == [True, None]
         result = CliRunner().invoke(command, ["delete", option, id, "--data-dir", str(tmp_path)])
         assert (result.output, [run.outcome for run in pipeline.runs()]) == ("Deleted 1.\n", [None])

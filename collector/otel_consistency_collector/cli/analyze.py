@@ -20,7 +20,7 @@ from ..reports.analysis.as_text import card_lines, verdict
 from ..reports.analysis.results import ScoreCard
 from ..reports.junit import Case
 from ..reports.terminal import counted
-from ..settings import CompareSettings, ReplaySettings, Settings
+from ..settings import CompareSettings, OutcomeSettings, ReplaySettings, Settings
 from .gate import gate_options, make_room, write_junit, write_report
 from .options import not_nan, with_settings
 from .output import ExitStatus, print_json, print_text, say, say_problems
@@ -51,7 +51,15 @@ from .output import ExitStatus, print_json, print_text, say, say_problems
     help="Write the inspector's pages as one file. It holds prompts.",
 )
 @gate_options
-@with_settings(ReplaySettings, "prices", CompareSettings, "redact_patterns", "pass_ks", "completion_target")
+@with_settings(
+    ReplaySettings,
+    "prices",
+    CompareSettings,
+    "redact_patterns",
+    OutcomeSettings,
+    "pass_ks",
+    "completion_target",
+)
 def command(
     settings: Settings,
     files: tuple[str, ...],

@@ -44,9 +44,13 @@ def _describes_call(key: str) -> bool:
     return key in _CONTENT or (key.startswith(_DESCRIBING) and not key.startswith(_UNREAD))
 
 
+def event_name(record: Any) -> str:
+    return str(record.event_name, "utf-8", "replace") or Attributes(record.attributes).label("event.name")
+
+
 def name_of(record: Any) -> str:
     """The name of a log record that holds content. Empty for any other."""
-    name = record.event_name.decode(errors="replace") or Attributes(record.attributes).label("event.name")
+    name = event_name(record)
     return name if name in _NAMES else ""
 
 

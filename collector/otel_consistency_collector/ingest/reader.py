@@ -32,6 +32,7 @@ from ..settings import IngestSettings
 from . import events, marks, tags, usage
 from .dialects import dialect_of, is_tool
 from .otlp import wire
+from .outcomes import OutcomeReader
 from .redaction import Redactor
 from .span import Dialect, Origin, Span
 from .upstream import located
@@ -59,6 +60,7 @@ class Reader:
 
     def __init__(self, settings: IngestSettings) -> None:
         self._redactor = Redactor(settings.redact_patterns)
+        self._outcomes = OutcomeReader(settings)
         self._logged_faults: set[str] = set()
 
     def traces(self, request: Message | bytes) -> CountedBatch:
@@ -71,13 +73,18 @@ class Reader:
                 spans.append(span)
             else:
                 rejected[Rejection.INVALID] += 1
-        return CountedBatch(self._observe(spans), received=len(spans), rejected=rejected)
+        observed = self._observe(spans)
+        return CountedBatch(
+            observed, outcomes=self._outcomes.of_spans(spans), received=len(spans), rejected=rejected
+        )
 
     def logs(self, request: Message | bytes) -> CountedBatch:
-        """Records that hold no model call's content are let go."""
+        """Records that hold no model call's content, and no outcome, are let go."""
         rejected: Counter[Rejection] = Counter()
-        fragments = []
-        for position, (_, record) in enumerate(_one_by_one(_bytes_of(request), wire.LogRecord, rejected)):
+        fragments, outcomes = [], []
+        for position, (origin, record) in enumerate(
+            _one_by_one(_bytes_of(request), wire.LogRecord, rejected)
+        ):
             name = events.name_of(record)
             if name and wire.are_valid(record.trace_id, record.span_id):
                 try:
@@ -85,9 +92,11 @@ class Reader:
                     fragments.append(Fragment(record.trace_id, record.span_id, data))
                 except IncompleteRequestError:
                     rejected[Rejection.UNDECODABLE] += 1
+            elif outcome := self._outcomes.of_record(record, origin):
+                outcomes.append(outcome)
             elif name or not record.ByteSize():
                 rejected[Rejection.INVALID] += 1
-        return CountedBatch(fragments=fragments, rejected=rejected)
+        return CountedBatch(fragments=fragments, outcomes=outcomes, rejected=rejected)
 
     def reassemble(self, span: bytes, fragments: Sequence[bytes]) -> Observation:
         """Join `Call.awaiting_events` to the `Fragment.data` of the same span. The result awaits nothing."""

@@ -118,7 +118,7 @@ class Receiver:
         if is_json:
             body = _protobuf_of(signal, body)
         batch = self._reader.traces(body) if signal is TRACES else self._reader.logs(body)
-        if batch.observations or batch.fragments:
+        if batch.observations or batch.fragments or batch.outcomes:
             self._accept(batch)
         self._meter.count(SPANS_RECEIVED, amount=batch.received)
         for rejection, count in batch.rejected.items():

@@ -7,6 +7,13 @@ SPANS_REJECTED = Metric(
     "spans_rejected_total", "counter", "Spans and log records refused out of an accepted batch.", ("reason",)
 )
 BATCHES_REJECTED = Metric("batches_rejected_total", "counter", "OTLP requests refused whole.", ("reason",))
+OUTCOMES = Metric(
+    "outcomes_total",
+    "counter",
+    "Outcomes that were posted, or read by the outcome settings. Source is reported, evaluation, attribute, "
+    "run_span or root_span. Result is matched, unmatched, ambiguous or unreadable.",
+    ("source", "result"),
+)
 EXPORTS = Metric(
     "otlp_exports_total",
     "counter",

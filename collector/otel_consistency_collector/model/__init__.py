@@ -6,6 +6,7 @@ from .decision import Decision, ToolCall, repeats_failed_call
 from .divergence import can_diverge, diverged
 from .errors import InputError, Unavailable
 from .observation import Batch, Call, Content, Fragment, Observation, Tags
+from .outcome import OutcomeReport, OutcomeSource, PassMark
 from .request import UNKNOWN_UPSTREAM, Api, Fidelity, IncompleteRequestError, Json, Mode, Request, Upstream
 from .run import RunRecord, StepRecord
 from .skip import Skip
@@ -29,6 +30,9 @@ __all__ = [
     "Kind",
     "Mode",
     "Observation",
+    "OutcomeReport",
+    "OutcomeSource",
+    "PassMark",
     "Request",
     "RunRecord",
     "Skip",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .decision import Decision
+from .outcome import OutcomeReport
 from .request import Fidelity, Request
 from .skip import Skip
 
@@ -73,3 +74,4 @@ class Fragment:
 class Batch:
     observations: Sequence[Observation] = ()
     fragments: Sequence[Fragment] = ()
+    outcomes: Sequence[OutcomeReport] = ()  # Recorded after the rest, since they need its runs.

@@ -207,7 +207,7 @@ def _may_continue(earlier: Run, later: Run) -> bool:
         earlier is not later
         and earlier.service == later.service
         and len({earlier.task, later.task} - {""}) < 2
-        and len({earlier.outcome, later.outcome} - {None}) < 2
+        and len({earlier.reported_outcome, later.reported_outcome} - {None}) < 2
     )
 
 
@@ -237,7 +237,7 @@ def _apply_tags(run: Run, seen: Observation) -> None:
     run.arm = run.arm or tags.arm
     run.relation = run.relation or tags.relation
     if tags.outcome is not None:
-        run.outcome = tags.outcome
+        run.offer_outcome(tags.outcome)
     run.started = min(run.started or seen.started, seen.started)
     run.failed |= seen.failed
     run.tool_error |= seen.failed and seen.is_tool
@@ -247,7 +247,7 @@ def _merge_fields(run: Run, merged: Run) -> None:
     for field in _TEXT_FIELDS:
         setattr(run, field, getattr(run, field) or getattr(merged, field))
     if merged.outcome is not None:
-        run.outcome = merged.outcome
+        run.offer_outcome(merged.outcome, merged.outcome_source, merged.outcome_at)
     if run.repeated_call is None:
         run.repeated_call = merged.repeated_call
     if merged.depth > run.depth:

@@ -1,18 +1,19 @@
 """Runs from files, grouped by the very code that groups live traffic."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..ingest import Reader
-from ..model import Batch, Content, Skip, Tags
+from ..model import Batch, Content, OutcomeReport, Skip, Tags
 from ..settings import Settings
 from ..store import Transaction, open_store
 from ..store.tables import runs, steps
 from ..store.tables.labels import Labels
 from ..store.tables.runs import Run
+from . import outcomes
 from .intake import Intake
 
 
@@ -51,6 +52,10 @@ class RunGrouper:
 
     def add(self, batch: Batch) -> None:
         self._intake.process(self._tx, batch, rate=lambda service: 1)
+
+    def add_outcomes(self, reports: Sequence[OutcomeReport]) -> list[outcomes.Fate]:
+        """After the last batch."""
+        return outcomes.record_last(self._tx, reports)
 
     def runs(self, on_progress: Callable[[int, int], None]) -> Iterator[RecordedRun]:
         found = runs.with_steps_or_outcome(self._tx)

@@ -1,56 +1,121 @@
-"""Outcomes that arrive after their runs, by run id."""
+"""Outcomes that arrive apart from their runs: in other telemetry, or by a run, trace or conversation id."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
 
 from aiohttp import web
 
 from ..ingest.posted import error_response, json_body
-from ..model import InputError, Unavailable
+from ..metrics import Meter
+from ..metrics.operations import OUTCOMES
+from ..model import InputError, OutcomeReport, OutcomeSource, Unavailable
+from ..model.ids import normalize_id
+from ..pipeline import outcomes as matching
+from ..pipeline.outcomes import Fate
 from ..store import Store, Transaction
 from ..store.tables import runs
+from ..store.tables.outcomes import any_due
 
 PATH = "/v1/outcomes"
 MOST_BYTES = 2**20
+KINDS_OF_ID = ("run", "trace", "conversation")  # The narrowest first.
 
 _OUTCOMES = {"success": True, "failure": False}
-_SHAPE = '{"run_id": "…", "outcome": "success" or "failure"}'
+_SHAPE = '{"run_id": "…", "outcome": "success" or "failure"}, or have a trace_id or conversation_id instead'
+_TRACE_ID = re.compile(r"(?:0x)?([0-9a-f]{32})", re.IGNORECASE)
 
 
-def parse(document: object) -> list[tuple[str, bool]]:
+class LateOutcome(NamedTuple):
+    id: str  # As it was given.
+    report: OutcomeReport
+
+
+def parse(document: object) -> list[LateOutcome]:
     """Read one outcome or a list of them. Raise InputError at the first bad one."""
     found = []
     for number, entry in enumerate(document if isinstance(document, list) else [document], 1):
-        run_id, outcome = (
-            (entry.get("run_id"), entry.get("outcome")) if isinstance(entry, dict) else (None, None)
-        )
-        if not isinstance(run_id, str) or not isinstance(outcome, str) or outcome not in _OUTCOMES:
-            raise InputError(f"Outcome {number} must be {_SHAPE}. None were recorded.")
-        if not run_id:
-            raise InputError(f"Outcome {number} has an empty run_id. None were recorded.")
-        found.append((run_id, _OUTCOMES[outcome]))
+        try:
+            found.append(_late_outcome(entry if isinstance(entry, dict) else {}))
+        except InputError as error:
+            raise InputError(f"Outcome {number} {error} None were recorded.") from None
     return found
 
 
-def record(tx: Transaction, outcomes: Sequence[tuple[str, bool]]) -> list[str]:
-    """Store outcomes, and return the ids of the runs not yet seen. Their outcomes count if they come."""
-    return [run_id for run_id, success in outcomes if not runs.record_outcome(tx, run_id, success)]
+def _late_outcome(entry: dict[str, object]) -> LateOutcome:
+    key = next((f"{kind}_id" for kind in KINDS_OF_ID if entry.get(f"{kind}_id") is not None), "run_id")
+    id, outcome = entry.get(key), entry.get("outcome")
+    if not isinstance(id, str) or not isinstance(outcome, str) or outcome not in _OUTCOMES:
+        raise InputError(f"must be {_SHAPE}.")
+    if not id:
+        raise InputError(f"has an empty {key}.")
+    report = OutcomeReport(source=OutcomeSource.REPORTED, success=_OUTCOMES[outcome], at=0)
+    if key == "run_id":
+        return LateOutcome(id, replace(report, run_id=normalize_id(id)))
+    if key == "conversation_id":
+        return LateOutcome(id, replace(report, conversation_id=normalize_id(id)))
+    digits = _TRACE_ID.fullmatch(id.strip())
+    if not digits or not int(digits[1], 16):
+        raise InputError("has a trace_id that is not 32 hexadecimal digits, or is all zeros.")
+    return LateOutcome(id, replace(report, trace_id=bytes.fromhex(digits[1])))
 
 
-def routes(store: Store) -> list[web.RouteDef]:
-    async def post(request: web.Request) -> web.Response:
+def record(tx: Transaction, given: Sequence[LateOutcome]) -> list[Fate]:
+    """Store outcomes in the order given. Those whose runs have not been seen count if they come."""
+    fates = []
+    for is_by_name, group in groupby((each.report for each in given), key=lambda report: bool(report.run_id)):
+        if is_by_name:  # These wait in a run of their own, for as long as runs are kept.
+            seen = [runs.record_outcome(tx, report.run_id, bool(report.success)) for report in group]
+            fates += [Fate.MATCHED if is_seen else Fate.WAITING for is_seen in seen]
+        else:
+            fates += matching.record(tx, [replace(report, at=tx.now) for report in group])
+    return fates
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Takes outcomes for `serve`, and counts what becomes of them."""
+
+    store: Store
+    meter: Meter
+
+    def accept(self, reports: Sequence[OutcomeReport]) -> None:
+        """Store those of a batch durably, or raise `Unavailable`."""
+        with self.store.write() as tx:
+            fates = matching.record(tx, reports)
+        self._count(zip(reports, fates, strict=True))
+
+    async def retry_waiting(self) -> None:
+        while await self.store.reading(any_due):
+            self._count(await self.store.writing(matching.retry))
+
+    def _count(self, settled: Iterable[tuple[OutcomeReport, Fate]]) -> None:
+        counts = Counter((report.source, fate) for report, fate in settled if fate is not Fate.WAITING)
+        for (source, fate), count in counts.items():
+            self.meter.count(OUTCOMES, source.value, fate.value, amount=count)
+
+    async def post(self, request: web.Request) -> web.Response:
         body = await json_body(request, MOST_BYTES)
         if isinstance(body, web.Response):
             return body
         try:
-            outcomes = parse(json.loads(body))
-            unseen = await store.writing(record, outcomes)
+            given = parse(json.loads(body))
+            fates = list(zip(given, await self.store.writing(record, given), strict=True))
         except InputError as error:
             return error_response(400, str(error))
         except (ValueError, RecursionError):
-            return error_response(400, f"The body is not JSON. Send {_SHAPE}, or a list of those.")
+            return error_response(
+                400, f"The body is not JSON. An outcome, or each of a list, must be {_SHAPE}."
+            )
         except Unavailable:
             return error_response(503, "The store can't be used now. Try again.")
-        return web.json_response({"recorded": len(outcomes), "unseen_runs": unseen})
-
-    return [web.post(PATH, post)]
+        self._count((each.report, fate) for each, fate in fates)
+        unseen, ambiguous = (
+            [each.id for each, fate in fates if fate is f] for f in (Fate.WAITING, Fate.AMBIGUOUS)
+        )
+        answer = {"recorded": len(given) - len(ambiguous), "unseen_runs": unseen}
+        return web.json_response(answer | ({"ambiguous": ambiguous} if ambiguous else {}))

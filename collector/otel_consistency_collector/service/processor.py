@@ -18,7 +18,7 @@ from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..guidelines import retrieval
 from ..ingest import Receiver
-from ..model import InputError, Unavailable
+from ..model import Batch, InputError, Unavailable
 from ..periodic import run_periodically
 from ..settings import Settings
 from ..settings.section import HostPort
@@ -76,6 +76,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
 
         loops: list[Coroutine[Any, Any, None]] = [
             run_periodically(admission.close_idle_runs, every=0.25, at_least_every=2),
+            run_periodically(outcomes.Outcomes(store, meter).retry_waiting, every=1),
             run_periodically(components.label_expiry.enforce, every=1, at_least_every=30),
             run_periodically(estimates.renew, every=1, at_least_every=15),
             run_periodically(partial(store.in_writer_thread, partial(meter.flush, store)), every=1),
@@ -105,8 +106,16 @@ def _receiver(components: Components) -> Receiver:
         labels=components.labels,
         meter=components.meter,
     )
-    receiver = Receiver(settings, components.admission.accept, components.meter)
-    receiver.app.add_routes([*outcomes.routes(store), web.post(retrieval.PATH, guidelines.post)])
+    late = outcomes.Outcomes(store, components.meter)
+
+    def accept(batch: Batch) -> None:
+        if batch.observations or batch.fragments:
+            components.admission.accept(batch)
+        if batch.outcomes:
+            late.accept(batch.outcomes)
+
+    receiver = Receiver(settings, accept, components.meter)
+    receiver.app.add_routes([web.post(outcomes.PATH, late.post), web.post(retrieval.PATH, guidelines.post)])
     return receiver
 
 

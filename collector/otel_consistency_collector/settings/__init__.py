@@ -8,6 +8,7 @@ from .compare import CompareSettings
 from .export import ExportSettings
 from .guideline import GuidelineSettings
 from .ingest import IngestSettings
+from .outcome import OutcomeSettings
 from .reliability import ReliabilitySettings
 from .replay import ReplaySettings
 from .sampling import SamplingSettings
@@ -21,6 +22,7 @@ __all__ = [
     "ExportSettings",
     "GuidelineSettings",
     "IngestSettings",
+    "OutcomeSettings",
     "ReliabilitySettings",
     "ReplaySettings",
     "RetentionSettings",

@@ -5,12 +5,13 @@ from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
 
-from .section import Section, check_otlp_url
+from .outcome import OutcomeSettings
+from .section import check_otlp_url
 
 OtlpProtocol = Literal["http/protobuf", "grpc"]
 
 
-class IngestSettings(Section):
+class IngestSettings(OutcomeSettings):
     max_batch_bytes: int = Field(
         64 * 2**20, ge=1024, lt=2**31, description="The largest OTLP request, before and after decompression."
     )

@@ -40,7 +40,7 @@ _MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
         "links": (13, "repeated Link"),
         "status": (15, "Status"),
     },
-    "Event": {"name": (2, "bytes"), "attributes": (3, "map")},
+    "Event": {"time_unix_nano": (1, "fixed64"), "name": (2, "bytes"), "attributes": (3, "map")},
     "Link": {"attributes": (4, "map")},
     "Status": {"message": (2, "bytes"), "code": (3, "uint32")},
     "LogRecord": {

@@ -7,7 +7,7 @@ from ...model.ids import normalize_id
 from .. import Transaction
 from ..engines.base import Store
 from ..step_counters import StepCounters
-from ..tables import guidelines, patterns, probes, runs
+from ..tables import guidelines, outcomes, patterns, probes, runs
 from ..tables.labels import Labels
 from ..tables.runs import RUNS
 from .removal import remove_runs
@@ -68,8 +68,9 @@ def _delete_runs(tx: Transaction, labels: Labels, replica: str, ids: list[int]) 
 
 
 def _delete_the_rest(tx: Transaction, selection: Selection) -> int:
-    """Delete what can outlive its run: probes, guidelines and feedback."""
+    """Delete what can outlive its run: probes, guidelines, feedback, and outcomes that wait for it."""
     patterns.delete_agents(tx, selection.agents)
+    outcomes.forget(tx, selection.run_ids, selection.conversations, selection.traces)
     of_agents = (
         tx.among(f"SELECT DISTINCT run FROM {table} WHERE agent IN ({{}})", selection.agents)
         for table in ("probes", "change_probes")

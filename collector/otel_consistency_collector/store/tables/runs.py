@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.ids import normalize_id
+from ...model.outcome import OutcomeSource, precedence
 from ..engines.base import CLOCK_SLACK, Transaction
 from . import messages
 from .demand import RunCosts
@@ -28,6 +29,8 @@ class Run:
     arm: str = ""
     relation: str = ""
     outcome: bool | None = None
+    outcome_source: str = OutcomeSource.REPORTED.value
+    outcome_at: float = 0
     steps: int = 0
     failed: bool = False  # One of its spans ended in an error.
     tool_error: bool = False
@@ -61,6 +64,24 @@ class Run:
     @property
     def anonymous(self) -> bool:
         return not (self.name or self.conversation)
+
+    @property
+    def reported_outcome(self) -> bool | None:
+        """Unlike the others, which each turn may give anew, this one is about the whole run."""
+        return self.outcome if self.outcome_source == OutcomeSource.REPORTED else None
+
+    def offer_outcome(
+        self, success: bool, source: str = OutcomeSource.REPORTED, at: float | None = None
+    ) -> bool:
+        """Take it unless the run's own has precedence, and return which. With no time, it is the latest."""
+        if at is None:
+            at = self.outcome_at if source == self.outcome_source else 0
+        if self.outcome is not None:
+            own = precedence(self.outcome_source, self.outcome_at, bool(self.outcome))
+            if precedence(source, at, success) < own:
+                return False
+        self.outcome, self.outcome_source, self.outcome_at = bool(success), str(source), at
+        return True
 
 
 class OpenRuns(NamedTuple):
@@ -171,8 +192,10 @@ def record_outcome(tx: Transaction, name: str, success: bool) -> bool:
     name = normalize_id(name)
     tx.lock(LOCK)
     found = tx.all(
-        "UPDATE runs SET outcome = ? WHERE name = ? AND name <> '' RETURNING service", success, name
+        "UPDATE runs SET outcome = ?, outcome_source = ?, outcome_at = ? "
+        "WHERE name = ? AND name <> '' RETURNING service",
+        *(success, OutcomeSource.REPORTED.value, tx.now, name),
     )
     if not found:
-        RUNS.insert(tx, Run(name=name, outcome=success, touched=tx.now))
+        RUNS.insert(tx, Run(name=name, outcome=success, outcome_at=tx.now, touched=tx.now))
     return any(service for (service,) in found)

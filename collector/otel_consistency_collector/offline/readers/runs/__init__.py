@@ -10,7 +10,7 @@ from ....files import OnProgress, Problem, Record, Source, UserFile, distinct, i
 from ....model import Content, InputError, Json
 from ....model.recorded import FileFormat, Recording, Run, Step
 from ....reports.terminal import counted
-from ....settings import Settings
+from ....settings import OutcomeSettings, Settings
 from ..formats import Format, format_of, otlp, saved_records
 from ..unknown import looks_like, what_is_read
 from .conversations import Conversations
@@ -124,6 +124,7 @@ class _RunReader:
             FileFormat(file, format, tuple(sorted(libraries.get(file, ())))) for file, format in self._formats
         )
         notices = [what_is_read("analyze")] * self._met_unknown + self._notices
+        notices += self._telemetry.notices if "_telemetry" in vars(self) else self._unused_outcome_settings()
         notices += [*self._unused_defaults(runs), *doubtful_repeats(runs, self._guessed_encoding)]
         return Recording(tuple(runs), tuple(self._problems), tuple(dict.fromkeys(notices)), tuple(files))
 
@@ -150,6 +151,10 @@ class _RunReader:
             return step
         content = self._redactor.content(Content(step.request, step.live, step.fidelity))
         return replace(step, request=content.request, live=content.decision, fidelity=content.fidelity)
+
+    def _unused_outcome_settings(self) -> list[str]:
+        is_set = any(getattr(self._settings, name) for name in OutcomeSettings.model_fields)
+        return ["The --outcome options apply to traces, and none were given."] * is_set
 
     def _unused_defaults(self, runs: Sequence[Run]) -> Iterator[str]:
         """Notices for someone who gives `--model` and may think that it is the model that answers."""

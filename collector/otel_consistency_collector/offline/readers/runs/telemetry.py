@@ -13,11 +13,12 @@ from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportM
 from ....files import MAX_BYTES, OnProgress, Problem, Record, UserFile, records_of
 from ....ingest import Reader, decode_json
 from ....ingest.reader import CountedBatch
-from ....model import Content, InputError, Json, RunRecord
+from ....model import Content, InputError, Json, OutcomeReport, RunRecord
 from ....model.recorded import Run, Step
 from ....pipeline import RecordedRun, RecordedStep, RunGrouper
 from ....settings import Settings
 from ..formats import format_of, otlp
+from .outcome_notices import outcome_notices
 from .packing import packed
 
 _LENGTH_BYTES = 4
@@ -32,6 +33,9 @@ class Telemetry:
         self._problems = problems
         self.libraries: dict[str, set[str]] = defaultdict(set)  # By file: who reported its model calls.
         self._grouper = RunGrouper(self._reader, settings.allowed_fields)
+        self._settings = settings
+        self._outcomes: list[OutcomeReport] = []
+        self.notices: list[str] = []  # Complete after `runs`.
         self._pieces = bytearray()
         self._place: Record | None = None  # Their file.
 
@@ -81,6 +85,8 @@ class Telemetry:
 
     def runs(self, on_progress: OnProgress) -> list[Run]:
         self._read_pieces()
+        fates = self._grouper.add_outcomes(self._outcomes)
+        self.notices += outcome_notices(self._settings, self._outcomes, fates)
         return [_run(run) for run in self._grouper.runs(partial(on_progress, "Grouping spans into runs"))]
 
     def _add_message(self, message: UserFile, place: Record) -> None:
@@ -109,6 +115,7 @@ class Telemetry:
 
     def _keep(self, batch: CountedBatch, place: Record) -> None:
         self._grouper.add(batch)
+        self._outcomes += batch.outcomes
         self.libraries[place.file] |= {
             seen.call.source.partition("/")[2] for seen in batch.observations if seen.call
         } - {""}
