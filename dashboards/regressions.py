@@ -2,7 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard, ValueMap, ValueMappingResult
 
-from otel_consistency_collector.metrics import steps, watch
+from otel_consistency_collector.metrics import causes, steps, watch
 
 from . import advice, links
 from .board import board
@@ -37,6 +37,7 @@ _STATES = (
 def build() -> Dashboard:
     rows = {
         "A rise at a red mark is the provider; at a blue mark, a release; at neither, the traffic": _cause(),
+        "Which release": _releases(),
         "Where": _sites(),
         "Other signs": _signs(),
     }
@@ -87,7 +88,7 @@ def _cause() -> list[Panel]:
             "your releases, and with what users ask.",
             Line(flip_rate(f"{AGENT}, model"), "{{service_name}}/{{agent}} on {{model}}"),
             empty=advice.REPLAY,
-        ).data_links([links.of_series("See the steps", "/steps", f"{AGENT}, model")]),
+        ).data_links([links.of_series("See the patterns", "/patterns", f"{AGENT}, model")]),
         chart(
             "Probes' flip rate: the same requests every time",
             "Only the provider can move this. Half of the probes are near-ties, so compare it with its "
@@ -100,8 +101,33 @@ def _cause() -> list[Panel]:
     ]
 
 
+def _releases() -> list[Panel]:
+    names = {"version": "service.version", "prompt": "system prompt", "tools": "tool set"}
+    return [_by_release(*each) for each in (names | {"served_model": "served model"}).items()]
+
+
+def _by_release(by: str, name: str) -> Panel:
+    labels = f"{_SITES}, release"
+    interval = causes.FLIP.interval
+    return listing(
+        f"Flip rate by {name}",
+        f"Sure flips in the reliability window, by each step's own {name}, so two can run side by side. "
+        "It is weighted for sampling, covers all models, and shows an agent's five sites with the most "
+        "flips. Where two intervals overlap, the difference may be chance. Click a release to see what "
+        "changed.",
+        labels,
+        Column("Flip rate", gauge(causes.FLIP, labels, part=by)),
+        Column("Low", gauge(interval, labels, bound="lower", part=by)),
+        Column("High", gauge(interval, labels, bound="upper", part=by)),
+        Column("Steps", gauge(causes.STEPS, labels, part=by), COUNT),
+        empty=advice.REPLAY,
+        worst_first=True,
+        link=links.of_row("See the patterns, and what changed", "/patterns", _SITES),
+    )
+
+
 def _sites() -> list[Panel]:
-    see_steps = links.of_series("See the site's steps", "/steps", _SITES)
+    see_patterns = links.of_series("See the site's patterns and cause", "/patterns", _SITES)
     # Chosen once for the range, so that lines don't come and go, and by flips, which a lone step can't top.
     worst = f" and topk(8, {compared(_SITES, WHOLE_RANGE)} * {flip_rate(_SITES, WHOLE_RANGE)})"
     now, before = (
@@ -111,10 +137,10 @@ def _sites() -> list[Panel]:
         chart(
             "Flip rate by site",
             "The eight sites with the most flips in the dashboard's range. A release tends to move a few "
-            "sites, and a provider many. Click a line to see its steps.",
+            "sites, and a provider many. Click a line to see its patterns.",
             Line(flip_rate(_SITES) + worst, _WHERE),
             empty=advice.REPLAY,
-        ).data_links([see_steps]),
+        ).data_links([see_patterns]),
         listing(
             "Rise by site",
             "The flip rate in the last window, against that before it for as long as the dashboard's range. "
@@ -126,7 +152,7 @@ def _sites() -> list[Panel]:
             Column("Steps", f"round({compared(SITE)} >= 5)", COUNT),
             empty=advice.REPLAY,
             worst_first=True,
-            link=links.of_row("See the site's steps", "/steps", SITE),
+            link=links.of_row("See the site's patterns and cause", "/patterns", SITE),
         ),
         chart(
             "Flagged steps by site",
@@ -136,7 +162,7 @@ def _sites() -> list[Panel]:
             width=8,
         )
         .height(TALL)
-        .data_links([see_steps]),
+        .data_links([see_patterns]),
         chart(
             "Scored steps behind each point",
             "At the same sites. Under about 30, a rate is mostly noise: lengthen the window.",
@@ -146,7 +172,7 @@ def _sites() -> list[Panel]:
             width=8,
         )
         .height(TALL)
-        .data_links([see_steps]),
+        .data_links([see_patterns]),
         chart(
             "Share of traffic",
             "Of all steps seen, at the same sites. If these shift while each site's flip rate holds, the "

@@ -4,6 +4,7 @@
 # has counters of its own, which are summed, and the same gauges, of which the largest is taken.
 # Counters outlive restarts, so a new pod's series may start far above 0: only increase() reads them.
 # With prometheus-operator, set honorLabels, or its `endpoint` label displaces ours.
+# In `inspector_url`, put the address at which a browser reaches the inspector. The Helm chart does so.
 groups:
   - name: agent-consistency-provider
     interval: 15s
@@ -213,6 +214,7 @@ groups:
             The live flip rate of {{ $labels.service_name }}/{{ $labels.agent }} at {{ $labels.site }}
             has risen to {{ $value | humanizePercentage }}.
           runbook: docs/runbook.md#agentconsistencyfliprateregressed
+          inspector_url: http://localhost:9464/patterns?service={{ $labels.service_name | urlquery }}&agent={{ $labels.agent | urlquery }}&site={{ $labels.site | urlquery }}
 
       # The two usually rise together, and one alert is enough.
       - alert: AgentConsistencyFlaggedStepsRegressed
@@ -230,6 +232,7 @@ groups:
             The flagged share of {{ $labels.service_name }}/{{ $labels.agent }} at {{ $labels.site }}
             has risen to {{ $value | humanizePercentage }}.
           runbook: docs/runbook.md#agentconsistencyflaggedstepsregressed
+          inspector_url: http://localhost:9464/patterns?service={{ $labels.service_name | urlquery }}&agent={{ $labels.agent | urlquery }}&site={{ $labels.site | urlquery }}
 
   - name: agent-consistency-outcomes
     interval: 1m

@@ -171,8 +171,10 @@ def test_rules_and_dashboards_are_those_of_the_repository():
     }
 
 
-def test_the_inspectors_address_reaches_dashboards_and_allowed_hosts(pod_settings):
-    documents = rendered({"dashboards": {"enabled": True, "inspectorUrl": "https://flips.example:8443/"}})
+def test_the_inspectors_address_reaches_dashboards_alerts_and_allowed_hosts(pod_settings):
+    dashboards = {"enabled": True, "inspectorUrl": "https://flips.example:8443/"}
+    documents = rendered({"dashboards": dashboards, "prometheusRule": {"enabled": True}})
+    assert "https://flips.example:8443/patterns?service=" in json.dumps(only("PrometheusRule", documents))
     assert "flips.example" in pod_settings(documents).allowed_hosts
     assert "localhost:9464" not in json.dumps(documents) and 'https://flips.example:8443\\"' in json.dumps(
         documents

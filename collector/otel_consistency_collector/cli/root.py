@@ -16,6 +16,8 @@ _COMMANDS = (
     "score",
     "passk",
     "outcome",
+    "patterns",
+    "feedback",
     "changes",
     "compare",
     "suite",

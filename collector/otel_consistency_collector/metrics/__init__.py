@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from types import ModuleType
 
-from . import guidelines, operations, reliability, steps, watch
+from . import causes, guidelines, operations, reliability, steps, watch
 from .metric import Meter, Metric, Ratio, Reading
 
 __all__ = ["METRICS", "SECTIONS", "Meter", "Metric", "Ratio", "Reading"]
@@ -19,6 +19,6 @@ def _declared(module: ModuleType) -> Iterator[Metric]:
 
 SECTIONS = {
     str(module.__doc__): list(_declared(module))
-    for module in (steps, reliability, watch, guidelines, operations)
+    for module in (steps, reliability, causes, watch, guidelines, operations)
 }
 METRICS = {metric.name: metric for section in SECTIONS.values() for metric in section}

@@ -20,6 +20,7 @@ from .listing import Scope
 from .setups import Part, releases
 
 MOST_VALUES = 8  # In one breakdown. The rest share a row.
+LEAST_TASKS = 5  # On each side of a comparison. With fewer, one hard task would pass for a bad release.
 
 
 class By(StrEnum):
@@ -64,6 +65,7 @@ class Suspect:
     others: Row
     against: Row  # The one of those to compare its requests with.
     explained_by: By | None = None  # Another suspect, which parts this one's steps into steady and unsteady.
+    came_with: By | None = None  # An earlier suspect that has the very same steps.
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,7 +158,11 @@ class _Sample:
 
     def flips_more(self, these: Mask, those: Mask) -> bool:
         ours, theirs = self.rate(these), self.rate(those)
-        return bool(ours and theirs and ours.low > theirs.high)
+        return bool(ours and theirs and _is_above(ours, theirs))
+
+
+def _is_above(ours: Figure, theirs: Figure) -> bool:
+    return ours.low > theirs.high and min(ours.tasks, theirs.tasks) >= LEAST_TASKS
 
 
 def _numbered(values: Iterable[Hashable]) -> Ints:
@@ -203,7 +209,7 @@ def _suspect(sample: _Sample, breakdown: Breakdown, masks: Mapping[str, Mask]) -
             if others:
                 name = ", ".join(other.value for other in others)
                 pooled = sample.row(name, np.any([masks[other.value] for other in others], axis=0))
-                if row.flip_rate.low > pooled.flip_rate.high:
+                if _is_above(row.flip_rate, pooled.flip_rate):
                     against = next(other for other in others if other.flip_rate.value < row.flip_rate.low)
                     found.append(Suspect(breakdown.by, row, pooled, against))
         if found:
@@ -224,5 +230,9 @@ def _with_explanations(sample: _Sample, suspects: list[Suspect], masks: Mapping[
     def explanation(own: By) -> By | None:
         return next((by for by in masks if parts(by, own) and not parts(own, by)), None)
 
-    marked = (replace(each, explained_by=explanation(each.by)) for each in suspects)
+    def twin(own: By) -> By | None:
+        first = next(by for by in masks if np.array_equal(masks[by], masks[own]))
+        return None if first is own else first
+
+    marked = (replace(each, explained_by=explanation(each.by), came_with=twin(each.by)) for each in suspects)
     return sorted(marked, key=lambda each: (each.explained_by is not None, -round(_margin(each), 9)))

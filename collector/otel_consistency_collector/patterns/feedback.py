@@ -73,13 +73,13 @@ def rule_step(
     """Rule that these decisions of a step, by default all its replays', are one. Then call `apply_rules`."""
     tx.lock(patterns.LOCK)
     step = _step(tx, id)
-    offered = _offered(tx, step, mode, seen)
-    if not numbers and len(replayed := [each for each in offered if each.positions]) > 1:
-        offered = replayed
-    chosen = [_choice(step, offered, number) for number in set(numbers)] or offered
+    made = offered(tx, id, mode, seen)
+    if not numbers and len(replayed := [each for each in made if each.positions]) > 1:
+        made = replayed
+    chosen = [_choice(step, made, number) for number in set(numbers)] or made
     if len(chosen) < 2:
         raise InputError(
-            f"Step {id} has only one decision." if len(offered) < 2 else "Choose two decisions or more."
+            f"Step {id} has only one decision." if len(made) < 2 else "Choose two decisions or more."
         )
     if (split := _split(tx, step, mode)) is None:
         raise InputError(f"Step {id} has not been filed under its patterns yet. Try again in a moment.")
@@ -117,9 +117,18 @@ def choices(tx: Transaction, step: Step, mode: Mode = Mode.FAITHFUL) -> list[Cho
     return found
 
 
-def grouping(offered: Sequence[Choice]) -> str:
+def offered(tx: Transaction, id: int, mode: Mode, seen: str = "") -> list[Choice]:
+    """A step's decisions, or the reason that it takes no feedback. `seen` is an earlier `grouping`."""
+    if not (made := choices(tx, _step(tx, id), mode)):
+        raise InputError(f"Step {id} has no {mode} candidates. They have expired, or it was not replayed.")
+    if seen and seen != grouping(made):
+        raise InputError(f"A rule has regrouped the decisions of step {id}. Look at the step again.")
+    return made
+
+
+def grouping(made: Sequence[Choice]) -> str:
     """Names the numbering of a step's decisions, which a rule changes."""
-    return digest(*(str(each.positions) for each in offered))
+    return digest(*(str(each.positions) for each in made))
 
 
 def rules_applied(tx: Transaction, step: Step, mode: Mode) -> list[Rule]:
@@ -145,7 +154,7 @@ def mark_step(
     """Say which of a step's decisions is right, or give an answer that is not among them. None clears it."""
     step = _step(tx, id)
     if isinstance(right, int):
-        right = _whole(_choice(step, _offered(tx, step, mode, seen), right).answers)
+        right = _whole(_choice(step, offered(tx, id, mode, seen), right).answers)
     if right and step.parts is None:
         raise InputError(
             f"The request of step {id} has expired or was never captured, so it takes no answer."
@@ -165,6 +174,11 @@ def mark_pattern(tx: Transaction, id: str, option: int | None) -> None:
             else "This pattern has no sides that hold for all its steps. Mark the right answer on each step."
         )
     patterns.set_right_option(tx, id, option)
+
+
+def marked(tx: Transaction) -> tuple[list[int], list[str]]:
+    """The steps and the patterns on which a right answer is marked."""
+    return patterns.marked_steps(tx), sorted(each.name for each in patterns.every(tx) if each.right_option)
 
 
 def right_answer(tx: Transaction, id: int) -> Decision | None:
@@ -209,26 +223,14 @@ def _split(tx: Transaction, step: Step, mode: Mode) -> Split | None:
     return Split.from_json(stored) if stored else None
 
 
-def _offered(tx: Transaction, step: Step, mode: Mode, seen: str) -> list[Choice]:
-    if not (offered := choices(tx, step, mode)):
-        raise InputError(
-            f"Step {step.id} has no {mode} candidates. They have expired, or it was not replayed."
-        )
-    if seen and seen != grouping(offered):
-        raise InputError(f"A rule has regrouped the decisions of step {step.id}. Look at the step again.")
-    return offered
-
-
 def _whole(answers: Sequence[Decision]) -> Decision:
     return next((each for each in answers if not each.cut_off), answers[0])
 
 
-def _choice(step: Step, offered: list[Choice], number: int) -> Choice:
-    if not 1 <= number <= len(offered):
-        raise InputError(
-            f"Step {step.id} has {counted(len(offered), 'decision')}, so none is number {number}."
-        )
-    return offered[number - 1]
+def _choice(step: Step, made: list[Choice], number: int) -> Choice:
+    if not 1 <= number <= len(made):
+        raise InputError(f"Step {step.id} has {counted(len(made), 'decision')}, so none is number {number}.")
+    return made[number - 1]
 
 
 def _add(tx: Transaction, rule: StoredRule) -> Rule:

@@ -1,7 +1,7 @@
 """Patterns as they are listed, with their steps."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model import InputError, Mode
 from ..model.ids import printable
@@ -10,6 +10,7 @@ from ..store.queries import patterns as queries
 from ..store.queries.browsing import is_named
 from ..store.queries.patterns import Tally
 from ..store.tables import patterns, scores
+from ..store.tables.labels import UNKNOWN
 from ..store.tables.patterns import Place, StoredPattern
 from ..store.tables.scores import SCORES
 
@@ -28,6 +29,11 @@ class Scope:
     @property
     def names(self) -> dict[str, str]:
         return {"service": self.service, "agent": self.agent, "site": self.site, "model": self.model}
+
+    def at(self, service: str, agent: str, site: str | None = None) -> "Scope":
+        """Narrowed to stored names, of which an empty one does not mean any."""
+        site = self.site if site is None else site or UNKNOWN
+        return replace(self, service=service or UNKNOWN, agent=agent or UNKNOWN, site=site)
 
 
 EVERYTHING = Scope()

@@ -83,7 +83,7 @@ def _declarations(value: object, depth: int = 5) -> Iterator[dict[str, object]]:
     if isinstance(value, dict) and "name" in value:
         yield {field: member for field, member in value.items() if field != "cache_control"}
     elif depth and isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
+        for member in (value | {"toolChoice": None}).values() if isinstance(value, dict) else value:
             yield from _declarations(member, depth - 1)
 
 

@@ -9,6 +9,7 @@ from ..budget import balance
 from ..export import reliability as reliability_gauges
 from ..export.snapshot import Snapshot, snapshot
 from ..metrics import Reading, operations
+from ..patterns.gauges import CauseGauges
 from ..settings import Settings
 from ..store import Transaction
 from ..store.tables import counters, steps
@@ -26,9 +27,10 @@ class Gauges:
         endpoints: Collection[str],
         admission: Admission,
         estimates: Estimates,
+        causes: CauseGauges,
     ) -> None:
         self._settings, self._replica, self._endpoints = settings, replica, endpoints
-        self._admission, self._estimates = admission, estimates
+        self._admission, self._estimates, self._causes = admission, estimates, causes
 
     def snapshot(self, tx: Transaction) -> Snapshot:
         """Read every series in one transaction, so that seen = scored + skipped + waiting at each scrape."""
@@ -37,6 +39,7 @@ class Gauges:
             self._sampling(),
             reliability_gauges.setting_readings(self._settings),
             self._estimates.readings(),
+            self._causes.readings(),
             drift.readings(tx, probe_interval=self._settings.probe_interval, endpoints=self._endpoints),
             guidelines.readings(tx),
         )

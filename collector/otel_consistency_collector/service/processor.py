@@ -19,6 +19,7 @@ from ..export.results import Results
 from ..guidelines import retrieval
 from ..ingest import Receiver
 from ..model import Batch, InputError, Unavailable
+from ..patterns.gauges import CauseGauges
 from ..periodic import run_periodically
 from ..settings import Settings
 from ..settings.section import HostPort
@@ -58,12 +59,14 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         results = await stack.enter_async_context(Results(settings, meter))
         endpoints, exemplars = [endpoint.name for endpoint in components.replayer.endpoints], Exemplars()
         estimates = Estimates(store, settings, components.label_expiry)
+        causes = CauseGauges(store, settings.reliability_window_seconds)
         gauges = Gauges(
             settings=settings,
             replica=meter.replica,
             endpoints=endpoints,
             admission=admission,
             estimates=estimates,
+            causes=causes,
         )
 
         tasks: list[asyncio.Task[None]] = []
@@ -79,6 +82,9 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             run_periodically(outcomes.Outcomes(store, meter).retry_waiting, every=1),
             run_periodically(components.label_expiry.enforce, every=1, at_least_every=30),
             run_periodically(estimates.renew, every=1, at_least_every=15),
+            run_periodically(
+                lambda: causes.renew(components.label_expiry.named_agents), every=2, at_least_every=300
+            ),
             run_periodically(partial(store.in_writer_thread, partial(meter.flush, store)), every=1),
             results.run(partial(store.reading, gauges.snapshot)),
             run_periodically(components.retention.enforce, every=components.retention.interval),

@@ -75,7 +75,7 @@ dashboards:
   enabled: false
   labels: {grafana_dashboard: "1"}
   annotations: {}
-  inspectorUrl: ""  # Where a browser reaches the inspector. Default: a port-forward to localhost.
+  inspectorUrl: ""  # Where a browser reaches the inspector, for alerts too. Default: a port-forward to localhost.
 
 podLabels: {}
 podAnnotations: {}

@@ -22,6 +22,7 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at start has risen to 40%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=start
 
   # From 10% to 20%, for 3 days.
   - name: the same steps can't tell a doubling from chance
@@ -114,6 +115,7 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at start has risen to 14%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=start
 
   # 1,000 steps an hour flip at 5% for 2 days, at 30% for 8 hours, and at 5% again.
   - name: the longer windows don't keep a busy site's alert alive after a fix
@@ -134,4 +136,5 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at start has risen to 30%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=start
       - {eval_time: 2d10h, alertname: AgentConsistencyFlipRateRegressed}

@@ -22,6 +22,7 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at start has risen to 30%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=start
       - {eval_time: 7h30m, alertname: AgentConsistencyFlaggedStepsRegressed}
       - {eval_time: 9h, alertname: AgentConsistencyFlipRateRegressed}
       - {eval_time: 9h, alertname: AgentConsistencyFlaggedStepsRegressed}
@@ -47,6 +48,7 @@ tests:
               summary: More of a site's steps are flagged than in the week before.
               description: The flagged share of shop/support at start has risen to 18%.
               runbook: docs/runbook.md#agentconsistencyflaggedstepsregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=start
       - {eval_time: 7h30m, alertname: AgentConsistencyFlipRateRegressed}
 
   # The flip rate is 5% on the old model and 30% on the new.
@@ -74,6 +76,7 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at start has risen to 30%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=start
 
   # From 5% to 7%, on 40,000 steps an hour.
   - name: a small drift is silent however many steps show it
@@ -201,3 +204,4 @@ tests:
               summary: A site flips more than it did in the week before.
               description: The live flip rate of shop/support at rare has risen to 60%.
               runbook: docs/runbook.md#agentconsistencyfliprateregressed
+              inspector_url: http://localhost:9464/patterns?service=shop&agent=support&site=rare

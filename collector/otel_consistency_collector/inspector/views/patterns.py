@@ -13,6 +13,7 @@ from ...patterns.setups import Part
 from ...store import Transaction
 from ...store.queries import browsing
 from ...store.queries.browsing import is_named
+from ...store.queries.patterns import places
 from ...store.tables import scores, steps
 from ...store.tables.patterns import count_unfiled
 from ...store.tables.steps import STEPS
@@ -69,7 +70,8 @@ class PatternList:
     patterns: list[PatternRow]
     paging: Paging
     dismissed: list[Pattern]  # Those whose every step a rule has taken out.
-    cause: CauseView | None  # Where the patterns are of one agent.
+    cause: CauseView | None  # Where the names leave one agent.
+    sites: int  # That have a scored step with these names, whatever the window.
     unfiled: int  # Scores of an earlier release that are still being filed.
 
 
@@ -98,19 +100,21 @@ class RuleList:
 
 async def pattern_list(context: ViewContext, query: PatternsQuery) -> PatternList:
     scope = Scope(**query.model_dump(include={*query.names, "mode"}))
-    found, unfiled = await context.store.reading(
-        lambda tx: (patterns.listed(tx, _within(tx, scope, query)), count_unfiled(tx))
+    found, sites, unfiled = await context.store.reading(
+        lambda tx: (
+            patterns.listed(tx, _within(tx, scope, query)),
+            places(tx, scope.names),
+            count_unfiled(tx),
+        )
     )
     costs = await _costs(context, found, query.mode)
     active = [each for each in found if each.steps]
     shown, paging = page_of(
         by_cost(active, costs) if query.order == "cost" else active, query.page, PAGE_SIZE
     )
-    owners = {(each.service, each.agent) for each in found}
     cause = None
-    if len(owners) == 1 or (query.service and query.agent):
-        [(service, agent)] = owners if len(owners) == 1 else [(query.service, query.agent)]
-        own = replace(scope, service=service or "unknown", agent=agent or "unknown")
+    if len(owners := {(service, agent) for service, agent, _ in sites}) == 1:
+        own = scope.at(*sites[0]) if len(sites) == 1 else scope.at(*owners.pop())
         cause = await context.figures.cause(own, WINDOWS[query.window]).get()
 
     def view(tx: Transaction) -> PatternList:
@@ -119,7 +123,9 @@ async def pattern_list(context: ViewContext, query: PatternsQuery) -> PatternLis
             for one in shown
         ]
         dismissed = [each for each in found if not each.steps][:PAGE_SIZE]
-        return PatternList(rows, paging, dismissed, _cause_view(tx, cause) if cause else None, unfiled)
+        return PatternList(
+            rows, paging, dismissed, _cause_view(tx, cause) if cause else None, len(sites), unfiled
+        )
 
     return await context.store.reading(view)
 
@@ -127,8 +133,7 @@ async def pattern_list(context: ViewContext, query: PatternsQuery) -> PatternLis
 async def pattern_detail(context: ViewContext, query: PatternQuery) -> PatternDetail:
     scope = Scope(model=query.model, mode=query.mode)
     pattern = await context.store.reading(lambda tx: require(tx, query.id, _within(tx, scope, query)))
-    service, agent, site = (name or "unknown" for name in pattern.place)
-    scope = replace(scope, service=service, agent=agent, site=site)
+    scope = scope.at(*pattern.place)
     cause = await context.figures.cause(scope, WINDOWS[query.window], pattern.id).get()
     cost = (await _costs(context, [pattern], query.mode)).get(pattern.id)
 

@@ -98,14 +98,24 @@ def flips(tx: Transaction, service: str, agent: str, since: float) -> list[Flip]
     return list(map(Flip._make, rows))
 
 
+def places(tx: Transaction, names: Names) -> list[tuple[str, str, str]]:
+    """List the service, agent and site of the scored steps that have these names."""
+    wanted, values = _named(names)
+    query = f"SELECT DISTINCT service, agent, site FROM steps WHERE state = 'scored' AND {wanted}"
+    return sorted(tx.all(query, *values))
+
+
 def scored_steps(tx: Transaction, names: Names, mode: Mode, since: float) -> list[ScoredStep]:
     """List scored steps with all that may explain their flips, the oldest first."""
     wanted, values = _named({f"steps.{column}": name for column, name in names.items()})
+    # Scores outlive any window by months, so the steps before the window's first are passed over.
+    first = tx.value("SELECT min(step + 0) FROM scores WHERE at >= ?", since) or 0
     rows = tx.all(
         "SELECT scores.id, step, run, task, at, site, steps.version, served_model, coalesce(setup, 0), rate, "
         "weight, 1 - stability, coalesce(sure_flips, 1 - stability), flagged, parts IS NOT NULL "
-        "FROM scores CROSS JOIN steps CROSS JOIN runs WHERE steps.id = scores.step AND runs.id = steps.run "
-        f"AND at >= ? AND mode = ? AND {wanted} ORDER BY at DESC LIMIT ?",
-        *(since, mode.value, *values, MOST_STEPS),
+        "FROM steps CROSS JOIN scores CROSS JOIN runs WHERE scores.step = steps.id AND runs.id = steps.run "
+        f"AND state = 'scored' AND steps.id >= ? AND at >= ? AND mode = ? AND {wanted} "
+        "ORDER BY at DESC LIMIT ?",
+        *(first, since, mode.value, *values, MOST_STEPS),
     )
     return list(map(ScoredStep._make, reversed(rows)))

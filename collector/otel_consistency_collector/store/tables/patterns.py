@@ -156,6 +156,10 @@ def right_answer(tx: Transaction, step: int) -> Decision | None:
     return Decision.from_json(unpack(data)) if data else None
 
 
+def marked_steps(tx: Transaction) -> list[int]:
+    return [step for (step,) in tx.all("SELECT step FROM right_answers ORDER BY step")]
+
+
 def set_right_answer(tx: Transaction, step: int, answer: Decision | None) -> None:
     tx.execute("DELETE FROM right_answers WHERE step = ?", step)
     if answer:

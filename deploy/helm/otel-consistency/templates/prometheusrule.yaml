@@ -1,5 +1,9 @@
 {{- if .Values.prometheusRule.enabled }}
-{{- $rules := .Files.Get "files/rules.yml" | fromYaml }}
+{{- $text := .Files.Get "files/rules.yml" }}
+{{- with .Values.dashboards.inspectorUrl }}
+{{- $text = replace "http://localhost:9464" (trimSuffix "/" .) $text }}
+{{- end }}
+{{- $rules := fromYaml $text }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

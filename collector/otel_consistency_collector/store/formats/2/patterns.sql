@@ -54,3 +54,6 @@ CREATE TABLE right_answers (
     step BIGINT PRIMARY KEY,
     data BYTEA NOT NULL
 );
+
+-- It is partial, so that taking in a span costs no more.
+CREATE INDEX steps_scored_by_site ON steps (service, agent, site, id) WHERE state = 'scored';
