@@ -21,8 +21,14 @@ from pathlib import Path
 from statistics import median
 
 from otel_consistency_collector.compare import Comparer
+from otel_consistency_collector.compare.forks import partings
+from otel_consistency_collector.comparison_workers import ComparisonWorkers
 from otel_consistency_collector.metrics import steps as metrics
 from otel_consistency_collector.model import Api, Decision, Request, ToolCall
+from otel_consistency_collector.patterns import Description, Filer
+from otel_consistency_collector.patterns.filing import pattern_id
+from otel_consistency_collector.patterns.setups import setup_of
+from otel_consistency_collector.patterns.splits import Split, digest
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import Transaction, open_store
 from otel_consistency_collector.store.packing import pack
@@ -33,7 +39,9 @@ from otel_consistency_collector.store.tables.steps import STEPS, Step
 
 TARGET_MS = 200
 REPEATS = 9
-AGENTS, SITES, DAYS = 4, 25, 6
+DAYS = 6
+PATTERN = pattern_id(("shop", "agent-1", "site-1"), digest("`refund.amount` differs"))
+POLICY = " ".join(f"Rule number {n} of the policy holds for every order." for n in range(150))
 PAGES = (
     "/",
     "/?window=24h",
@@ -45,6 +53,10 @@ PAGES = (
     "/steps?show=all&page=1900",
     "/steps?show=all&site=matches-nothing",
     "/steps/1",
+    "/patterns",
+    "/patterns?service=shop&agent=agent-1",
+    "/patterns?service=shop&agent=agent-1&site=site-1&order=cost",
+    f"/patterns/{PATTERN}",
     "/runs",
     "/runs?agent=matches-nothing",
     "/runs/1",
@@ -63,14 +75,23 @@ def refund(amount: int) -> Decision:
     return Decision(tool_calls=(ToolCall("refund", json.dumps({"order": "W-1", "amount": amount})),))
 
 
-def fill(tx: Transaction, total: int, per_run: int) -> None:
-    """Every step has a request of 30 messages and 19 KB. One in five is split."""
+def fill(tx: Transaction, filer: Filer, total: int, per_run: int, agents: int, sites: int) -> None:
+    """Every step has a request of 30 messages and 19 KB. One in five is split.
+
+    Each run is filed with a system prompt of its own, which has 150 sentences and names its customer.
+    """
     chance, counts, comparer = random.Random(0), CounterBuffer(), Comparer(Settings.model_validate({}))
     history = [{"role": ("assistant", "user")[n % 2], "content": f"Turn {n}. " * 70} for n in range(30)]
     request = Request(Api.CHAT, {"model": "model", "messages": history})
     [parts] = messages.store(tx, [(1, messages.RequestSplitter().split(request, 1))])
     sets = [[refund(10)] * (5 - dissent) + [refund(20)] * dissent for dissent in range(3)]
     splits = [(candidates, comparer.compare(candidates, live=refund(10))) for candidates in sets]
+    forks = [partings(comparer.answers(each, live=refund(10)), found, {}) for each, found in splits]
+    described = {
+        found: (Split.of(each, refund(10), found, own), [parting.fork for parting in own])
+        for (each, found), own in zip(splits, forks, strict=True)
+        if own
+    }
     blank = Step(
         trace=b"", span=b"", started=0, ended=0, arrived=0, service="shop", agent="", model="", site=""
     )
@@ -78,16 +99,19 @@ def fill(tx: Transaction, total: int, per_run: int) -> None:
     blank = replace(blank, parts=parts, decision=pack(refund(10).to_json()))
     runs = total // per_run
     for number in range(1, runs + 1):
-        at, agent = tx.now - DAYS * 86_400 * (1 - number / runs), f"agent-{number % AGENTS}"
+        at, agent = tx.now - DAYS * 86_400 * (1 - number / runs), f"agent-{1 + number % agents}"
         run = Run(trace=number.to_bytes(16), name=f"run-{number}", service="shop", agent=agent, steps=per_run)
         run.task, run.outcome = f"task-{chance.randrange(runs // 12 + 1)}", chance.random() < 0.8
         RUNS.insert(tx, replace(run, started=at, touched=at, draw=0, rate=1, rate_is_final=True))
+        prompt = [{"role": "system", "content": f"{POLICY} The customer is number {number}."}]
+        setup = setup_of(Request(Api.CHAT, {"messages": prompt}))
+        blank.version = chance.choice(("1.4", "1.5"))
         for turn in range(per_run):
             step = replace(blank, run=number, trace=run.trace, span=turn.to_bytes(8), started=at, arrived=at)
             step.agent, step.model, step.site = (
                 agent,
                 f"model-{number % 2}",
-                f"site-{chance.randrange(SITES)}",
+                f"site-{chance.randrange(sites)}",
             )
             STEPS.insert(tx, step)
             candidates, found = chance.choices(splits, (80, 14, 6))[0] if step.id > 1 else splits[2]
@@ -103,6 +127,7 @@ def fill(tx: Transaction, total: int, per_run: int) -> None:
                 live_matches=found.live_matches,
             )
             scores.add(tx, score, candidates, found)
+            filer.file(tx, step, score, Description(setup, *described.get(found, ())))
             counts.count(metrics.SEEN, step.service, step.agent, step.model, step.site)
     counts.save(tx)
     answers = changes.pack_answers([changes.Answer(refund(10), 40, 1), changes.Answer(refund(20), 0, 8)])
@@ -172,12 +197,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=100_000)
     parser.add_argument("--steps-per-run", type=int, default=10)
+    parser.add_argument("--agents", type=int, default=4)
+    parser.add_argument("--sites", type=int, default=25, help="Of each agent. At least 2.")
     parser.add_argument("--database-url", help="An empty PostgreSQL database. Default: SQLite.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         options = {"database_url": arguments.database_url} if arguments.database_url else {"data_dir": folder}
         with closing(open_store(Settings.model_validate(options))) as store, store.write() as tx:
-            fill(tx, arguments.steps, arguments.steps_per_run)
+            filer = Filer(store, ComparisonWorkers(Settings.model_validate({})), flag_below=0.85)
+            fill(tx, filer, arguments.steps, arguments.steps_per_run, arguments.agents, arguments.sites)
         with serving(options) as (port, pid):
             waited = sum(get(port, f"/api/overview?window={window}") for window in ("7d", "30d"))
             print(f"After a start, the overview's figures were ready in {waited / 1000:.1f} s.")

@@ -1,6 +1,6 @@
 import json
 import re
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 
@@ -20,6 +20,7 @@ VALUES = {
     "response": ["any", "changed"],
     "result": ["ok", "auth"],
 }
+PARTS = ["version", "prompt", "tools", "served_model"]
 
 
 def test_the_committed_json_is_what_the_code_generates():
@@ -59,10 +60,11 @@ def test_panels_fill_the_grid_without_overlap(board):
 def exported():
     """Two series of every metric: a name, labels, whether it counts, and a value or a rise per minute."""
     for number, metric in enumerate(METRICS.values(), 1):
-        for which in (0, -1):
-            labels = {label: VALUES.get(label, ["a", "b"])[which] for label in metric.labels}
+        for which, part in product((0, -1), PARTS if "part" in metric.labels else [""]):
+            values = VALUES | {"part": [part]}
+            labels = {label: values.get(label, ["a", "b"])[which] for label in metric.labels}
             if "bound" in labels or "result" in labels:
-                labels |= dict.fromkeys(labels.keys() - VALUES.keys(), "a")
+                labels |= dict.fromkeys(labels.keys() - values.keys(), "a")
             size = number - which
             if metric.type != "histogram":
                 yield metric.name, labels, metric.type == "counter", size

@@ -43,7 +43,9 @@ CASES = {
     "`ship.insured`: `false` or `true`": (call("ship", insured=True), call("ship", insured=False)),
     "`search.limit`: given or left out": (call("search", limit=5), call("search")),
     "`send.body` differs": (call("send", body="You get $40 back."), call("send", body="You get $90 back.")),
-    "`get_order` or `get_order` + `get_user`": (together(USER, ORDER), ORDER),
+    "`get_user`: also called or not called": (together(USER, ORDER), ORDER),
+    "`get_user` or `search`": (together(USER, ORDER), together(ORDER, call("search"))),
+    "`get_order` + `get_user` or `search`": (together(USER, ORDER), call("search")),
     "How many calls of `get_order`": (together(ORDER, call("get_order", id="W-2")), ORDER),
     "`get_user.id` differs": (together(USER, ORDER), together(ORDER, call("get_user", id="u8"))),
     "`get_order` or a reply": (ORDER, "What is your order number?"),
@@ -67,6 +69,13 @@ CASES = {
 def test_a_fork_is_named_the_same_whichever_side_is_commoner(title):
     one, other = CASES[title]
     assert titles(one, one, other) == titles(other, other, one) == [title]
+
+
+def test_a_further_call_does_not_hide_what_differs_in_the_shared_one():
+    assert titles(together(USER, ORDER), call("get_order", id="W-2")) == [
+        "`get_order.id` differs",
+        "`get_user`: also called or not called",
+    ]
 
 
 def test_the_first_group_is_on_the_first_side():

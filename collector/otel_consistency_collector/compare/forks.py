@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
@@ -17,11 +17,11 @@ from .verdict import MAX_DIFFERENCES, Difference
 
 MOST_GROUPS = 6  # The largest. Pairs with a smaller one have no fork.
 
-_LABEL = re.compile(r"[^\W\d](?:[^\W\d]|-){0,39}")
+_LABEL = re.compile(r"[^\W\d](?:[^\W\d]|-){1,39}")  # Not a lone letter, which is an option of one question.
 _POSITION = re.compile(r"\[\d+\]")
 _DATA_KEY = re.compile(r"(?<![^.])[^.]*(?:\d\d|[@ /])[^.]*")  # A field that is named after an id.
 # By the last word of a field's name: those that choose what the other fields mean, and those of few values.
-_CHOOSING = {"action", "tool", "function", "next", "route", "intent", "decision"}
+_CHOOSING = {"action", "tool", "function", "agent", "next", "route", "intent", "decision"}
 _CATEGORIES = _CHOOSING | {
     *("answer", "category", "class", "classification", "kind", "label", "level", "method", "mode"),
     *("priority", "queue", "reason", "sentiment", "severity", "status", "type", "verdict"),
@@ -79,14 +79,15 @@ def _forks(
 ) -> list[_Sided]:
     left, right = _inner(left), _inner(right)
     move, other_move = _move(left), _move(right)
-    if move != other_move:
+    shared = _names(left).keys() & _names(right).keys() if _is_native(left) == _is_native(right) else set()
+    if move != other_move and not shared:
         return [_between(move, other_move)]
     if move == _REPLY:
         return [_of_replies(left, right, differences)]
     if not (isinstance(left, Calls) or move == _JSON):
         return [_varying(f"Two versions of {move}")]
-    whole = f"The arguments of {move}" if isinstance(left, Calls) else "The JSON answers"
-    found = list(_of_counts(left, right))
+    whole = f"The arguments of {_joined(shared)}" if shared else "The JSON answers"
+    found = list(_of_parallel_calls(_names(left), _names(right)))
     fields = [each for each in differences if not (found and each.path == "calls")]
     choosing = [each for each in fields if _last_word(each.path) in _CHOOSING and _are_labels(each)]
     if len(differences) >= MAX_DIFFERENCES and not choosing:  # There may be more than were listed.
@@ -103,7 +104,7 @@ def _move(node: Node) -> str:
     """What a decision does, whatever with. Parallel calls count by their distinct names."""
     match node:
         case Calls(native=native):
-            return " + ".join(map(_code, sorted(_names(node)))) + ("" if native else " in text")
+            return _joined(_names(node)) + ("" if native else " in text")
         case Source(language=language):
             return "SQL" if language == "sql" else "code"
         case Items(items=items) if any(isinstance(item, Source) for item in items):
@@ -118,9 +119,23 @@ def _names(node: Node) -> Counter[str]:
     return Counter(call.name for call in calls if isinstance(call, Call))
 
 
-def _of_counts(left: Node, right: Node) -> Iterator[_Sided]:
-    ours, theirs = _names(left), _names(right)
-    for name in ours:
+def _is_native(node: Node) -> bool:
+    return isinstance(node, Calls) and node.native
+
+
+def _joined(names: Iterable[str]) -> str:
+    return " + ".join(map(_code, sorted(names)))
+
+
+def _of_parallel_calls(ours: Counter[str], theirs: Counter[str]) -> Iterator[_Sided]:
+    """The tools that both call are left out, since they vary with the task."""
+    only_ours, only_theirs = ours.keys() - theirs.keys(), theirs.keys() - ours.keys()
+    if only_ours and only_theirs:
+        yield _between(_joined(only_ours), _joined(only_theirs))
+    else:
+        sides = ("also called", "not called") if only_ours else ("not called", "also called")
+        yield from (_between(*sides, prefix=f"{_code(name)}: ") for name in sorted(only_ours | only_theirs))
+    for name in sorted(ours.keys() & theirs.keys()):
         if ours[name] != theirs[name]:
             yield _varying(f"How many calls of {_code(name)}")
 
@@ -137,7 +152,7 @@ def _of_field(difference: Difference, whole: str, tools: Mapping[str, Json]) -> 
             return _varying(f"{field} differs", outline)
         sides = ("left out" if side == ABSENT else "given" for side in (difference.left, difference.right))
         return _between(*sides, prefix=f"{field}: ", outline=outline)
-    is_category = values <= {"true", "false", *_enumerated(tools.get(tool))} or (
+    is_category = values <= {"true", "false", "yes", "no", *_enumerated(tools.get(tool))} or (
         _last_word(path) in _CATEGORIES and _are_labels(difference)
     )
     if is_category and ", " not in difference.path:
