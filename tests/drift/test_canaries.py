@@ -5,9 +5,11 @@ import pytest
 from benchmarks.watch import CODING, SMALL, SUPPORT
 from benchmarks.watch_world import HOUR, Model, watched
 from otel_consistency_collector import providers
+from otel_consistency_collector.drift.canaries import Canaries
 from otel_consistency_collector.drift.canary_requests import PROMPTS
 from otel_consistency_collector.model import Api, Decision
 from otel_consistency_collector.store.tables import changes, probes
+from otel_consistency_collector.store.tables.canaries import CanaryHistory, Reply
 from tests.support import spans
 from tests.support.provider import call, simulated
 from tests.support.watch import rigged
@@ -51,6 +53,27 @@ async def test_new_weights_right_after_the_first_pass_page_and_show_the_decision
         old, new = changes.answers_of(moved[0])
         assert (old.example, old.before, old.after) == (call("refund"), 5, 0)
         assert (new.example, new.before, new.after) == (call("escalate"), 0, 10)
+
+
+@pytest.mark.parametrize(
+    ("distances", "moves"),
+    [
+        # From the baseline, of SmolLM2-360M's log probabilities on llama.cpp.
+        pytest.param([0.079, 0.104, 0.095, 0.105] * 3, False, id="the same weights, with a cold cache"),
+        pytest.param(
+            [0.75, 0.39, 0.21, 0.89, 0.52, 0.58, 0.27, 0.14, 0.65, 0.33, 0.54, 0.55], True, id="Q5_1"
+        ),
+    ],
+)
+def test_a_baseline_without_noise_tells_a_restart_from_new_weights(distances, moves):
+    history = CanaryHistory(count=len(distances))
+    for at, shifts in enumerate(([0] * len(distances), distances)):
+        canaries = Canaries(history, at)
+        while wanted := canaries.wanted():
+            for n in wanted:
+                canaries.add(n, Reply("Blue", {"|Blue": -1 + shifts[n], "|Red": -2 - shifts[n]}))
+        move = canaries.conclude()
+    assert (move is not None) == moves
 
 
 async def test_canaries_alone_give_a_notice_and_a_later_change_still_pages(tmp_path):

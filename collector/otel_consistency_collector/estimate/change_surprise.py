@@ -28,7 +28,9 @@ _BASE_CHANCE = 0.001  # Of any one answer, before any is seen.
 _SHARES = np.array([0.1, 0.3, 0.7, 0.95])  # Of the prompts, that a change moves.
 _MOST = 2000.0  # For one prompt, which alone shows little.
 _REPEATING = 0.1  # The share of equal pairs from which a prompt's answers can show a change.
-_LEAST_NOISE = 0.02  # Of a log probability. Batches and the prompt cache move it a little on any server.
+# Of a log probability. Replies from one warm prompt cache can agree to the last digit, so a baseline may show
+# no noise. On llama.cpp, a cold cache then puts them 0.1 away with the same weights.
+_LEAST_NOISE = 0.08
 _MOST_NOISE = 0.5
 
 

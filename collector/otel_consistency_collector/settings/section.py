@@ -9,7 +9,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 class Section(BaseModel):
     """A group of options. Each is a flag, a variable and a config key; `description` is its help."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+    # Most sections only lend their fields to `Settings`, and building each would slow every command's start.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
 
 class HostPort(NamedTuple):
