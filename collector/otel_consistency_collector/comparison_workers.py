@@ -4,6 +4,7 @@ A thread is not enough for the service. It would hold the interpreter's lock, an
 store would wait for that at every row. This module imports little, since each worker process loads it.
 """
 
+import asyncio
 import logging
 import signal
 import sys
@@ -12,12 +13,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TypeVar
 
-from anyio import BrokenWorkerProcess, CapacityLimiter, to_process, to_thread
+from anyio import BrokenWorkerProcess, CapacityLimiter, fail_after, to_process, to_thread
 
 from .compare import Answers, Comparer, answers_to_judge, merge_judgement
+from .compare.plugins import installed_names
 from .model import Comparison, Decision, Json
 from .settings import CompareSettings
 
+LONGEST_SECONDS = 120
 _SHORT_CHARACTERS = 1_000  # So little is compared in a thread, and an agent of short calls starts no process.
 _T = TypeVar("_T")
 
@@ -51,6 +54,10 @@ class ComparisonWorkers:
         self._settings = settings.model_dump_json(include=set(CompareSettings.model_fields))
         self._thread = CapacityLimiter(1)
         self._processes = CapacityLimiter(settings.compare_workers) if processes else None
+        self._turns = CapacityLimiter(settings.compare_workers)
+        rules = {settings.reply_comparator, *settings.loosen_arguments.values()} - {None}
+        # Another package's comparator may be slow on any answer.
+        self._has_plugin = bool(rules) and not rules.isdisjoint(installed_names())
 
     async def by_rules(self, given: ComparisonInput) -> tuple[Comparison, list[Decision]]:
         """Return the rules' comparison, and the answers that a judge would have to see."""
@@ -63,13 +70,44 @@ class ComparisonWorkers:
 
     async def run(self, work: Callable[[Answers], _T], given: ComparisonInput) -> _T:
         """Do `work` on the answers. It may be sent to another process."""
-        if self._processes is None or given.characters <= _SHORT_CHARACTERS:
+        if not self._takes_a_process(given):
             return await to_thread.run_sync(lambda: work(given.answers(self._comparer)), limiter=self._thread)
-        job = partial(_in_worker, self._settings, work, given)
-        try:
-            return await to_process.run_sync(job, cancellable=True, limiter=self._processes)
-        except BrokenWorkerProcess:  # It was killed, as for memory. The candidates are paid for.
-            return await to_process.run_sync(job, cancellable=True, limiter=self._processes)
+        run = partial(to_process.run_sync, _in_worker, self._settings, work, given, cancellable=True)
+        async with self._turns:
+            with fail_after(
+                LONGEST_SECONDS
+            ):  # That ends the process, so one that hangs blocks no other step.
+                try:
+                    return await run(limiter=self._processes)
+                except BrokenWorkerProcess:  # It was killed, as for memory. The candidates are paid for.
+                    return await run(limiter=self._processes)
+
+    def comparer_for_threads(self) -> Comparer:
+        """Return a comparer that waits for these workers. Call this on the event loop, and that off it."""
+        return _WaitingComparer(self, asyncio.get_running_loop()) if self._processes else self._comparer
+
+    def _takes_a_process(self, given: ComparisonInput) -> bool:
+        return bool(self._processes) and (self._has_plugin or given.characters > _SHORT_CHARACTERS)
+
+
+class _WaitingComparer(Comparer):
+    def __init__(self, workers: ComparisonWorkers, loop: asyncio.AbstractEventLoop) -> None:
+        vars(self).update(vars(workers._comparer))
+        self._workers, self._loop = workers, loop
+
+    def compare(
+        self,
+        candidates: Sequence[Decision],
+        *,
+        tools: Mapping[str, Json] | None = None,
+        live: Decision | None = None,
+        question: str = "",
+    ) -> Comparison:
+        given = ComparisonInput(candidates=tuple(candidates), tools=tools, live=live, question=question)
+        if not self._workers._takes_a_process(given):
+            return given.answers(self).comparison()
+        work = self._workers.run(Answers.comparison, given)
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
 
 def _by_rules(answers: Answers) -> tuple[Comparison, list[Decision]]:

@@ -80,6 +80,10 @@ def comparator(name: str) -> Comparator:
     return _Guarded(name, loaded)
 
 
+def installed_names() -> set[str]:
+    return entry_points(group=ENTRY_POINT_GROUP).names
+
+
 def _within(rule: str) -> Comparator:
     try:
         tolerance = Decimal(rule.removeprefix("within:").removesuffix("%"))

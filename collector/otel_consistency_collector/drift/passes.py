@@ -43,11 +43,18 @@ class Prober:
     """Runs the passes of one watch."""
 
     def __init__(
-        self, watch: int, *, store: Store, settings: Settings, replayer: Replayer, bucket: StoredBucket
+        self,
+        watch: int,
+        *,
+        store: Store,
+        settings: Settings,
+        replayer: Replayer,
+        bucket: StoredBucket,
+        comparer: Comparer,
     ) -> None:
         self._store, self._settings, self._replayer, self._bucket = store, settings, replayer, bucket
         self._watch = watch
-        self._comparer = Comparer(settings)
+        self._comparer = comparer
         self._rules = rules_of(settings)
 
     async def run_pass(self) -> None:

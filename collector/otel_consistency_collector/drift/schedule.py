@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from ..budget import StoredBucket
+from ..compare import Comparer
 from ..estimate.change_confirmation import MOST_STEPS
 from ..periodic import run_periodically
 from ..replay import Replayer
@@ -33,11 +34,14 @@ class Schedule:
         settings: Settings,
         replayer: Replayer,
         bucket: StoredBucket,
+        comparer: Comparer,
         labels: Labels,
         process: str,
     ) -> None:
         self._store, self._settings, self._labels, self._process = store, settings, labels, process
-        self.prober = partial(Prober, store=store, settings=settings, replayer=replayer, bucket=bucket)
+        self.prober = partial(
+            Prober, store=store, settings=settings, replayer=replayer, bucket=bucket, comparer=comparer
+        )
         self._replayer, self._bucket = replayer, bucket
         self._leading = asyncio.Event()
         self._offers = Offers()

@@ -78,6 +78,7 @@ class Components:
             settings=self.settings,
             replayer=self.replayer,
             bucket=self.bucket("probes"),
+            comparer=self.judge.workers.comparer_for_threads(),
             labels=self.labels,
             process=self.process,
         )

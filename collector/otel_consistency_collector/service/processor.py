@@ -87,6 +87,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             ),
             run_periodically(partial(store.in_writer_thread, partial(meter.flush, store)), every=1),
             results.run(partial(store.reading, gauges.snapshot)),
+            run_periodically(components.retention.size_limit.enforce, every=1, at_least_every=5),
             run_periodically(components.retention.enforce, every=components.retention.interval),
             run_periodically(components.filer.catch_up, every=5),
             components.watch.run(),

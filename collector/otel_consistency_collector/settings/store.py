@@ -18,5 +18,7 @@ class RetentionSettings(Section):
     content_days: float = Field(7, gt=0, description="How long prompts and answers are kept.")
     figure_days: float = Field(90, gt=0, description="How long runs, outcomes and scores are kept.")
     max_store_bytes: int = Field(
-        10 * 2**30, ge=2**20, description="Past this size the oldest runs are deleted."
+        10 * 2**30,
+        ge=2**20,
+        description="Past this size data is deleted: what took the most, then the oldest runs.",
     )

@@ -69,11 +69,21 @@ class _Transaction(Transaction):
 
     def live_size(self) -> int:
         """An estimate. The files don't shrink, and their room is used again after the server's vacuum."""
-        counts = self.all(
-            "SELECT relname, n_live_tup FROM pg_stat_user_tables WHERE schemaname = current_schema()"
+        # The server's own count of rows lags. A column's size is known without fetching a large value.
+        tables = self.all(
+            "SELECT relid::regclass::text, pg_relation_size(relid), pg_total_relation_size(relid), "
+            "(SELECT string_agg('coalesce(pg_column_size(' || quote_ident(attname) || '), 0)', ' + ') "
+            "FROM pg_attribute WHERE attrelid = relid AND attnum > 0 AND NOT attisdropped) "
+            "FROM pg_stat_user_tables WHERE schemaname = current_schema() AND pg_relation_size(relid) > 0"
         )
-        width = "SELECT coalesce(avg(pg_column_size(sample.*)), 0) FROM (SELECT * FROM {} LIMIT 2000) sample"
-        return int(sum(rows * (self.value(width.format(table)) + _INDEX_BYTES) for table, rows in counts))
+        sums = []
+        for table, heap, whole, width in tables:
+            share = min(1, 2**25 / heap)
+            sums.append(
+                f"SELECT least({whole}, coalesce(sum({width} + {_INDEX_BYTES}), 0) / {share}) "
+                f"FROM {table} TABLESAMPLE SYSTEM ({100 * share}) REPEATABLE (0)"
+            )
+        return int(sum(size for (size,) in self.all(" UNION ALL ".join(sums))))
 
     def dump(self, table: str) -> Iterator[Row]:
         with self._connection.cursor(name="dump") as cursor:

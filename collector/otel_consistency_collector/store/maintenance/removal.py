@@ -1,19 +1,48 @@
 """Removes content or whole runs, and counts waiting steps as skipped. The caller holds the lock on runs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 from ...model import Skip
-from .. import Transaction
+from .. import Store, Transaction
 from ..step_counters import StepCounters
 from ..tables import fragments, guidelines, jobs, messages, patterns, setups
-from ..tables.runs import Run
+from ..tables.labels import Labels
+from ..tables.runs import LOCK, Run
 from ..tables.steps import STEPS, State, Step, set_state
+
+AT_A_TIME = 200  # Rows in one transaction, for which ingest waits.
 
 _SCORES = "SELECT id FROM scores WHERE step IN ({})"
 
 
+@dataclass(frozen=True)
+class Removing:
+    """Runs one removal in a transaction of its own, with the lock and the counters that it needs."""
+
+    store: Store
+    labels: Labels
+    replica: str
+
+    async def __call__(self, work: Callable[[Transaction, StepCounters], int]) -> int:
+        return await self.store.writing(self._locked, work)
+
+    def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int]) -> int:
+        tx.lock(LOCK)
+        counters = StepCounters(tx, self.labels, self.replica)
+        done = work(tx, counters)
+        counters.save()
+        return done
+
+
 def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step], reason: Skip) -> None:
     """Remove these steps' requests, answers and candidates. Their figures stay."""
+    empty_steps(tx, counters, steps, reason)
+    messages.delete_unused(tx, {step.run for step in steps})
+
+
+def empty_steps(tx: Transaction, counters: StepCounters, steps: Sequence[Step], reason: Skip) -> None:
+    """The same, but the messages stay until `messages.delete_unused`."""
     ids = [step.id for step in steps]
     # A worker may be finishing one of them just now. Whoever takes it off the queue counts it.
     unqueued: dict[int, str] = dict(
@@ -29,7 +58,6 @@ def remove_content(tx: Transaction, counters: StepCounters, steps: Sequence[Step
     tx.among(f"DELETE FROM candidates WHERE score IN ({_SCORES})", ids)
     jobs.forget(tx, ids)
     patterns.forget_content(tx, ids)
-    messages.delete_unused(tx, {step.run for step in steps})
 
 
 def remove_runs(tx: Transaction, counters: StepCounters, runs: Collection[Run], reason: Skip) -> None:

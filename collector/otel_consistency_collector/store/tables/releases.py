@@ -60,6 +60,12 @@ def save_traits(tx: Transaction, service: str, agent: str, what: What, state: Js
     )
 
 
+def forget_gone_agents(tx: Transaction) -> None:
+    """Drop what is remembered of agents that have no run left, whose names may never come back."""
+    own = "runs.service = release_traits.service AND runs.agent = release_traits.agent"
+    tx.execute(f"DELETE FROM release_traits WHERE NOT EXISTS (SELECT 1 FROM runs WHERE {own})")
+
+
 def cursor(tx: Transaction) -> int:
     """Return the id of the last run that was searched for releases."""
     return int(tx.value("SELECT run FROM release_cursor"))
