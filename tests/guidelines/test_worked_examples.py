@@ -55,6 +55,11 @@ def test_a_name_that_only_its_context_gives_away_is_scrubbed():
     )
 
 
+def test_a_code_without_digits_is_scrubbed_unless_the_tools_define_it():
+    text = "Move HXDUBJ from JFK to BUSINESS, card [REDACTED]."
+    assert scrubbed(masked(text), text, '["BUSINESS"]') == text.replace("HXDUBJ", "[id]")
+
+
 class Shop:
     """Runs, each one step after a look-up, given as the user's words, the decision and the outcome."""
 

@@ -7,7 +7,8 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _LINK = re.compile(r"https?://[^\s\"'<>]+")
 _TOKEN = re.compile(r"\w+(?:[-./]\w+)*")
 _WORD = re.compile(r"[^\W\d_]+")
-_UNMASKED_WORD = re.compile(r"(?<![^\W_])(?!(?<=\[)(?:id|name|email|link)])[^\W_]+")
+_UNMASKED_WORD = re.compile(r"(?<![^\W_])(?!(?<=\[)(?:id|name|email|link|REDACTED)])[^\W_]+")
+_SHORTEST_CODE = 4  # Capitals. A booking reference may have no digit, while "USD" and "JFK" belong to no one.
 _LONG_NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){6,}")  # A telephone's, a card's or an account's.
 # A word that does not open a sentence. After a title's full stop, a sentence goes on.
 _INNER_WORD = re.compile(r"(?:(?<=[\w,;] )|(?<=M[rs]\. )|(?<=Dr\. )|(?<=Mrs\. ))[^\W\d_]{2,}\b")
@@ -41,7 +42,13 @@ def leaks(written: str, private: str, public: str, ids: Iterable[str] = ()) -> b
 def scrubbed(quoted: str, private: str, public: str, ids: Iterable[str] = ()) -> str:
     """A `masked` text without the details that only its context gives away, such as a name that opens it."""
     words = {word for detail in _details(quoted, private, public, ids) for word in _tokens(detail)}
-    return _UNMASKED_WORD.sub(lambda word: "[name]" if word[0].casefold() in words else word[0], quoted)
+
+    def shown(word: str) -> str:
+        if word.isupper() and len(word) >= _SHORTEST_CODE and word not in public:
+            return "[id]"
+        return "[name]" if word.casefold() in words else word
+
+    return _UNMASKED_WORD.sub(lambda word: shown(word[0]), quoted)
 
 
 def _details(written: str, private: str, public: str, ids: Iterable[str]) -> set[str]:
