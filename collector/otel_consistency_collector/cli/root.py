@@ -18,6 +18,7 @@ _COMMANDS = (
     "outcome",
     "patterns",
     "feedback",
+    "export",
     "changes",
     "compare",
     "suite",
