@@ -52,7 +52,7 @@ async def test_figures_are_by_site_and_of_one_mode(site_on_each_engine):
     }
     assert [(step["site"], step["faithful"]) for step in stress["worst"]] == [("calm", None)]
     assert stress["reliability"] is None
-    skipped = {"reason": "hosted_tool", "steps": 1, "advice": Skip.HOSTED_TOOL.advice}
+    skipped = {"reason": "hosted_tool", "steps": 1, "advice": Skip.HOSTED_TOOL.advice, "is_recent": True}
     assert faithful["coverage"] == {"seen": 4, "skips": [skipped]}
 
 
@@ -147,7 +147,7 @@ async def test_a_trace_leads_to_its_step_where_that_is_one(site_on_each_engine):
 
 async def test_a_run_id_that_looks_like_a_trace_id_is_found(site):
     run = site.shop.run(name="ab" * 16)
-    assert (await site.ask(f"/find?q={run.name}")).headers["Location"] == f"/runs?run_id={run.name}"
+    assert (await site.ask(f"/find?q={run.name}")).headers["Location"] == f"/runs/{run.id}"
 
 
 async def test_expired_content_says_so_and_keeps_its_score(site):

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ..guidelines import Details, Generated, Guideline, Report, Status
+from ..guidelines import Details, Generated, Guideline, Report, Status, review
 from ..guidelines.drafting import Result
+from ..guidelines.tasks import imported_tasks
 from ..model import Json
 from ..reports.terminal import aligned, printable
 
@@ -40,12 +41,19 @@ def table(found: Sequence[Guideline]) -> str:
         )
         for one in found
     ]
-    return "\n".join(aligned([("ID", "STATUS", "VERDICT", "FOR", "GUIDELINE"), *rows]))
+    return "\n".join([*aligned([("ID", "STATUS", "VERDICT", "FOR", "GUIDELINE"), *rows]), *_warnings(found)])
+
+
+def _warnings(found: Sequence[Guideline]) -> list[str]:
+    return [
+        f"Warning: guideline {one.id} is in use, and was found {one.verdict.replace('_', ' ')}. "
+        f"To stop that: otel-consistency guidelines retire {one.id}"
+        for one in filter(review.is_harmful_in_use, found)
+    ]
 
 
 def details(shown: Details) -> str:
     guideline, wording = shown.guideline, shown.guideline.wording
-    imported_task = ((guideline.entity or {}).get("metadata") or {}).get("task_description")
     facts = [
         ("For", scope(guideline)),
         ("Category", wording.category),
@@ -59,10 +67,11 @@ def details(shown: Details) -> str:
             )
             for source in shown.sources
         ),
-        ("Source", imported_task),
+        *(("Source", task.text) for task in imported_tasks(guideline)),
     ]
     lines = [
         f"Guideline {guideline.id}: {_status(guideline)}",
+        *_warnings([guideline]),
         *aligned([(name, printable(value, _WHOLE)) for name, value in facts if value]),
         *([_NEW_SOURCES] if any(map(shown.is_new, shown.sources)) else []),
         "",

@@ -1,6 +1,7 @@
 """What a reviewer sees and decides. A request that can't be met raises InputError."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 
 from ..model import InputError
 from ..store import Transaction
@@ -11,6 +12,12 @@ from .prompt import prompt_text
 from .statistics.report import Report
 from .statistics.verdict import Verdict
 
+_HARM = (Verdict.HARMFUL.value, Verdict.STEADILY_WRONG.value)
+
+
+class Conflict(InputError):
+    """The guideline has changed since the reviewer saw it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Details:
@@ -19,6 +26,13 @@ class Details:
     sources: list[Source]
     report: Report | None
     conflicts: list[Guideline]
+
+    @property
+    def revision(self) -> str:
+        """It changes with all that a decision rests on: the status, the verdict and the sources."""
+        one = self.guideline
+        seen = one.status.value, one.reviewed, one.verdict, [source.step for source in self.sources]
+        return sha256(repr(seen).encode()).hexdigest()[:16]
 
     def is_new(self, source: Source) -> bool:
         """Merged in since the approval, so that retrieval does not use it yet."""
@@ -47,6 +61,33 @@ def show(tx: Transaction, id: int) -> Details:
         guidelines.sources(tx, [id])[id],
         Report.from_json(report) if report else None,
         conflicts(guideline, guidelines.listed(tx)),
+    )
+
+
+def is_harmful_in_use(guideline: Guideline) -> bool:
+    return guideline.status is Status.APPROVED and guideline.verdict in _HARM
+
+
+def harmful_in_use(tx: Transaction) -> list[int]:
+    return guidelines.approved_with(tx, _HARM)
+
+
+def is_current(tx: Transaction, id: int, revision: str, wanted: Status) -> bool:
+    """Whether a decision made on `revision` is still to be taken. Raises Conflict where it is outdated.
+
+    The second half of a double click is not: it finds what it wants, and changes nothing.
+    """
+    tx.lock(LOCK)
+    shown = show(tx, id)
+    if shown.revision == revision:
+        return True
+    one = shown.guideline
+    if one.status is wanted and not is_harmful_in_use(one) and not any(map(shown.is_new, shown.sources)):
+        return False
+    verdict = f"its verdict is {one.verdict.replace('_', ' ')}" if one.verdict else "it has no verdict"
+    raise Conflict(
+        f"Guideline {id} has changed since you read it, so nothing was done. "
+        f"It is now {one.status}, and {verdict}. Read it again, and then decide."
     )
 
 

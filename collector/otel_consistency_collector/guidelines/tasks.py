@@ -1,6 +1,7 @@
 """What a run was asked to do, in the form in which it is kept and compared."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Self
@@ -35,12 +36,18 @@ class Task:
 
 
 def source_tasks(guideline: Guideline, sources: Sequence[Source]) -> list[Task]:
-    tasks = [Task(source.task_id, source.task_digest, source.task) for source in sources]
+    return [*(Task(s.task_id, s.task_digest, s.task) for s in sources), *imported_tasks(guideline)]
+
+
+def imported_tasks(guideline: Guideline) -> list[Task]:
+    """Our own export lists them all. ALTK-Evolve's names one."""
     metadata = (guideline.entity or {}).get("metadata") or {}
+    with suppress(TypeError, KeyError):  # An earlier release imported this field unread.
+        listed = [(task["id"], task["digest"], task["text"]) for task in metadata["source_tasks"]]
+        if listed and all(isinstance(part, str) for task in listed for part in task):
+            return [Task(*task) for task in listed]
     id, text = metadata.get("source_task_id"), metadata.get("task_description")
-    if text or id is not None:
-        tasks.append(Task.of("" if id is None else str(id), text or ""))
-    return tasks
+    return [Task.of("" if id is None else str(id), text or "")] if text or id not in (None, "") else []
 
 
 def keys_of(guideline: Guideline, tasks: Sequence[Task]) -> list[str]:

@@ -9,6 +9,7 @@ from ..settings import Settings
 from ..store import Store
 from .figures import Figures
 from .jobs import Jobs
+from .skips import SkipAdvice
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +17,7 @@ class ViewContext:
     store: Store
     settings: Settings
     has_endpoints: bool
+    skips: SkipAdvice
     outlook: StoredOutlook
     bucket: StoredBucket  # Says whether the budget can pay for a job.
     generator: Generator

@@ -12,9 +12,10 @@ import logging
 import secrets
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 
 from ..budget import Cost
+from ..experiment import Advance
 from ..model import InputError, Json, Unavailable
 from ..store import Store, Transaction
 from ..store.packing import pack, unpack
@@ -52,9 +53,14 @@ class Progress:
 
     done: int = 0
     total: int = 0
+    tokens: int = 0  # Spent so far.
 
     def __call__(self, done: int, total: int) -> None:
         self.done, self.total = done, total
+
+    def follow(self, advance: Advance) -> None:
+        """An experiment's `on_progress`."""
+        self.done, self.total, self.tokens = advance.done, advance.total, advance.tokens
 
 
 # It fails by raising InputError or Unavailable, whose message the page shows. It is cancelled as any task is.
@@ -124,15 +130,14 @@ class Jobs:
             if not working.cancelled():
                 result = working.result()
                 state = "failed" if result.failed else "done"
-            ending = name, state, pack(asdict(result)), progress.done, progress.total
             with suppress(Unavailable):  # Its lease then runs out.
-                await self._store.writing(jobs.finish, *ending)
+                await self._store.writing(jobs.finish, name, state, pack(asdict(result)), *astuple(progress))
 
     async def _hold(self, name: str, working: asyncio.Task[Result], progress: Progress) -> bool:
         """Renew the lease until the work ends or must. Return whether somebody asked to cancel it."""
         while not (await asyncio.wait([working], timeout=_RENEW_SECONDS))[0]:
             with suppress(Unavailable):
-                job = await self._store.writing(jobs.renew, name, progress.done, progress.total)
+                job = await self._store.writing(jobs.renew, name, *astuple(progress))
                 if job is None or job.cancelling:
                     return job is not None
         return False

@@ -15,6 +15,7 @@ _ERRORS = {
     "401": "The read token is missing or wrong.",
     "403": "The Host is unknown, the request came from another site, or the token can only view.",
     "404": "There is no such thing.",
+    "409": "The thing has changed since the revision that was sent.",
     "503": "The store or the budget can't be used now.",
 }
 _PROBLEM = {"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]}

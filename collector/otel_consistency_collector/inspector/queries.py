@@ -67,6 +67,12 @@ class OfAgent(Query):
         return self.model_dump(include={"service", "agent", "model", "site"})
 
 
+class ChangesQuery(Query):
+    service: Name = ""
+    agent: Name = ""
+    model: Name = ""
+
+
 class OverviewQuery(OfAgent):
     model: Name = ""
     mode: Mode = Mode.FAITHFUL
@@ -120,12 +126,13 @@ class Search(Query):
     q: Text = ""
 
 
-class StatusQuery(Query):
+class ExportQuery(Query):
     status: Status | None = None
-
-
-class GuidelinesQuery(StatusQuery):
     agent: Name = ""
+
+
+class GuidelinesQuery(ExportQuery):
+    service: Name = ""
     page: Page = 1
 
 
@@ -174,7 +181,15 @@ class RightAnswer(OnStep):
     clear: bool = False
 
 
-class Approval(OrderById):
+class Review(OrderById):
+    revision: str | None = Field(
+        default=None,
+        max_length=16,
+        description="Of the guideline as you read it. If it has changed since, the answer is 409.",
+    )
+
+
+class Approval(Review):
     override: bool = Field(default=False, description="Approve it although it has not passed verification.")
 
 

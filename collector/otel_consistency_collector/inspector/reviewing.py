@@ -1,16 +1,18 @@
 """What a reviewer can do to guidelines."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .. import guidelines
-from ..guidelines import Generated, Guideline, exchange
+from ..guidelines import Generated, Guideline, Status, exchange, review
 from ..model import InputError
+from ..store import Transaction
 from .context import ViewContext
 from .jobs import JobPlan, Outcome, Progress, Result
-from .queries import Approval, Generation, OrderById, Upload, Verification
+from .queries import Approval, Generation, Review, Upload, Verification
 from .views.guidelines import GuidelineRow, require, row_of
 from .views.jobs import Job, submit
 
@@ -22,18 +24,26 @@ class Imported:
 
 
 async def approve(context: ViewContext, order: Approval) -> GuidelineRow:
-    write = context.store.writing
-    return row_of(
-        await write(lambda tx: guidelines.approve(tx, require(tx, order.id), override=order.override))
-    )
+    return await _decide(context, order, Status.APPROVED, partial(review.approve, override=order.override))
 
 
-async def reject(context: ViewContext, order: OrderById) -> GuidelineRow:
-    return row_of(await context.store.writing(lambda tx: guidelines.reject(tx, require(tx, order.id))))
+async def reject(context: ViewContext, order: Review) -> GuidelineRow:
+    return await _decide(context, order, Status.REJECTED, review.reject)
 
 
-async def retire(context: ViewContext, order: OrderById) -> GuidelineRow:
-    return row_of(await context.store.writing(lambda tx: guidelines.retire(tx, require(tx, order.id))))
+async def retire(context: ViewContext, order: Review) -> GuidelineRow:
+    return await _decide(context, order, Status.RETIRED, review.retire)
+
+
+async def _decide(
+    context: ViewContext, order: Review, wanted: Status, decide: Callable[[Transaction, int], Guideline]
+) -> GuidelineRow:
+    def write(tx: Transaction) -> Guideline:
+        id = require(tx, order.id)
+        is_due = order.revision is None or review.is_current(tx, id, order.revision, wanted)
+        return decide(tx, id) if is_due else review.find(tx, id)
+
+    return row_of(await context.store.writing(write))
 
 
 async def import_file(context: ViewContext, upload: Upload) -> Imported:
@@ -56,7 +66,8 @@ async def generate(context: ViewContext, order: Generation) -> Job:
     plan = await context.generator.plan(agent=order.agent, step=order.step, most=order.most)
 
     async def work(progress: Progress) -> Result:
-        return Result(list(map(_generated, await context.generator.generate(plan))))
+        written = await context.generator.generate(plan, progress.follow)
+        return Result(list(map(_generated, written)), failed=not any(each.guideline for each in written))
 
     job = JobPlan(
         title="Write guidelines",
@@ -82,7 +93,7 @@ async def verify(context: ViewContext, order: Verification) -> Job:
     plan = await context.verifier.plan(id)
 
     async def work(progress: Progress) -> Result:
-        report = await context.verifier.verify(plan)
+        report = await context.verifier.verify(plan, progress.follow)
         verdict = f"Verdict: {report.verdict.replace('_', ' ')}."
         return Result([Outcome(" ".join([verdict, *report.reasons]), id)])
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_type_hints
 from . import feedback, reviewing
 from .context import ViewContext
 from .queries import Query, Upload
-from .views import changes, guidelines, jobs, overview, patterns, reliability, runs, steps
+from .views import changes, guidelines, jobs, notices, overview, patterns, reliability, runs, steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +72,7 @@ ROUTES = (
     Route("POST", f"{_GUIDELINE}/approve", reviewing.approve, "Let it reach agents", then=_GUIDELINE),
     Route("POST", f"{_GUIDELINE}/reject", reviewing.reject, "Turn it down", then=_GUIDELINE),
     Route("POST", f"{_GUIDELINE}/retire", reviewing.retire, "Take it out of use", then=_GUIDELINE),
+    Route("GET", "/notices", notices.notices, "Failing endpoints, and harmful guidelines that are in use"),
     Route("GET", "/jobs", jobs.job_list, "Jobs that were started, latest first", "jobs"),
     Route("GET", JOB, jobs.job, "A job's cost, progress and result", "job"),
     Route("POST", f"{JOB}/cancel", jobs.cancel, "Stop a job", then=JOB),

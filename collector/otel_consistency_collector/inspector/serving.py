@@ -13,6 +13,7 @@ from aiohttp.typedefs import Handler
 from ..access import Role, tokens
 from ..budget import StoredBucket
 from ..guidelines import Generator, Verifier
+from ..guidelines.review import Conflict
 from ..model import InputError, Unavailable
 from ..outlook import StoredOutlook
 from ..periodic import run_periodically
@@ -27,6 +28,8 @@ from .links import Place
 from .queries import NotFound, Query, RunsQuery, Search
 from .responses import as_json, html, redirect
 from .routes import ROUTES, Route
+from .skips import SkipAdvice
+from .views.notices import notices
 from .views.runs import RunList, Trace, run_list
 
 _ASSETS = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
@@ -47,10 +50,13 @@ def install(
     verifier: Verifier,
 ) -> None:
     """Add the inspector's routes and guard. The routes that `app` has already stay open to anyone."""
+    with store.read() as tx:
+        skips = SkipAdvice(tx, has_endpoints=has_endpoints)
     context = ViewContext(
         store=store,
         settings=settings,
         has_endpoints=has_endpoints,
+        skips=skips,
         outlook=outlook,
         bucket=bucket,
         generator=generator,
@@ -125,6 +131,8 @@ class _Site:
     async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
             return await handler(request)
+        except Conflict as error:
+            return self._problem(request, 409, str(error))
         except InputError as error:
             return self._problem(request, 400, str(error))
         except NotFound as error:
@@ -144,8 +152,10 @@ class _Site:
     def _problem(self, request: web.Request, status: int, message: str) -> web.Response:
         if is_api(request):
             return as_json({"message": message}, status)
-        heading, place = HTTPStatus(status).phrase, Place.of(arguments.page_of(request))
-        return html(rendering.page("problem", place=place, heading=heading, message=message), status)
+        page = arguments.page_of(request)
+        back = str(page) if request.method == "POST" and page.path != "/" else ""
+        values = {"heading": HTTPStatus(status).phrase, "message": message, "back": back}
+        return html(rendering.page("problem", place=Place.of(page), query=None, **values), status)
 
     async def data(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
         view = await route.answer(self._context, await arguments.read(request, query))
@@ -165,6 +175,7 @@ class _Site:
             view=view,
             query=asked,
             place=place,
+            notices=await notices(self._context, asked),
             api=re.sub(r"\{(\w+)\}", lambda name: str(getattr(asked, name[1])), route.api_path),
             signed_in=guard.COOKIE in request.cookies and bool(tokens(self._settings)),
             may_act=guard.role(request, self._settings) is Role.REVIEWER,
@@ -173,13 +184,16 @@ class _Site:
         return html(text)
 
     async def find(self, request: web.Request) -> web.Response:
-        """A run id comes first, since one may look like a trace id."""
+        """A run id comes first, since one may look like a trace id. The filters hide nothing from it."""
         wanted = Search.read(request.query).q.strip()
         link = Place.of(request.rel_url).link
         trace = _TRACE_ID.fullmatch(wanted)
-        if trace and not (await run_list(self._context, RunsQuery(run_id=wanted))).runs:
+        found = (await run_list(self._context, RunsQuery(run_id=wanted))).runs if wanted else []
+        if trace and not found:
             return redirect(link(f"/traces/{trace[1].lower()}", span=trace[2]))
-        return redirect(link("/runs", run_id=wanted))
+        if len(found) == 1:
+            return redirect(link(f"/runs/{found[0].id}"))
+        return redirect(link("/runs", run_id=wanted, service="", agent=""))
 
 
 def _only_result(view: object, asked: Query) -> str | None:

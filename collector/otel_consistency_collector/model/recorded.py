@@ -17,6 +17,7 @@ class Step:
     fidelity: Fidelity | None = None
     skip: Skip | None = None  # Why it can't be replayed.
     output_tokens: int = 0  # Of the live reply, where the file says.
+    agent: str = ""  # Where it is not the run's, as after a handoff.
     trace_id: str = ""
     span_id: str = ""
 

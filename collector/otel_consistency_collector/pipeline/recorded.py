@@ -21,6 +21,7 @@ from .intake import Intake
 class RecordedStep:
     trace_id: bytes
     span_id: bytes
+    agent: str
     model: str
     site: str
     content: Content | Skip  # Content has passed the allow-list.
@@ -69,6 +70,7 @@ def _recorded(tx: Transaction, run: Run) -> RecordedRun:
         RecordedStep(
             trace_id=step.trace,
             span_id=step.span,
+            agent=step.agent,
             model=step.model,
             site=step.site,
             content=(not step.skip and steps.content(tx, step)) or Skip(step.skip),

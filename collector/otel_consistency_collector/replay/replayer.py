@@ -18,6 +18,7 @@ from .outgoing import Outgoing, ParameterFallback, may_use_n
 from .output_cap import LONGEST_REPLY, cap_for, lower_cap, takes_long
 from .prompt_cache import PromptCache
 from .prompt_size import expected_input
+from .reply import EndpointFailure
 from .results import Replayed, Wait
 from .retry import NO_RETRY, RetryPolicy
 from .session import EndpointSession
@@ -52,6 +53,13 @@ class Replayer:
 
     def endpoint(self, name: str) -> Endpoint | None:
         return next((endpoint for endpoint in self.endpoints if endpoint.name == name), None)
+
+    def take_news(self) -> dict[str, EndpointFailure | None]:
+        """The endpoints that were heard of since the last call: why each is paused, or None if it answers."""
+        found = {name: session.news for name, session in self._sessions.items() if session.news}
+        for session in self._sessions.values():
+            session.news = False
+        return {name: news if isinstance(news, EndpointFailure) else None for name, news in found.items()}
 
     def avoids_n(self, endpoint: Endpoint, model: str) -> bool:
         """Whether the endpoint was seen to refuse or ignore `n` for this model."""

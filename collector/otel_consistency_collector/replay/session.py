@@ -68,6 +68,7 @@ class EndpointSession:
         self.capabilities: Callable[[str], ModelCapabilities] = lru_cache(_MODELS_REMEMBERED)(
             lambda model: ModelCapabilities(PromptCache(model))
         )
+        self.news: EndpointFailure | bool = False  # Since it was last taken. True is an answer.
         self._meter = meter
         self._client: Client | None = None
         self._loading = asyncio.Lock()
@@ -122,6 +123,10 @@ class EndpointSession:
             reply = NoReply(f"timed out after {monotonic() - started:.1f} s", sent=True)
         outcome, was_failing = read(reply), self.limiter.is_failing
         self.limiter.record(outcome, started)
+        if not isinstance(outcome, EndpointFailure):
+            self.news = self.news if self.limiter.is_failing else True
+        elif self.limiter.is_failing:
+            self.news = outcome
         if was_failing and not self.limiter.is_failing:
             log.info("Endpoint %s answers again.", self.endpoint.name)
         return outcome

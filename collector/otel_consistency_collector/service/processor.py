@@ -30,6 +30,7 @@ from .components import Components, open_components
 from .dispatch import Dispatcher
 from .estimates import Estimates
 from .gauges import Gauges
+from .outages import report_outages
 from .replay_workers import ReplayWorker, replay_workers
 from .scoring import Scorer
 
@@ -91,6 +92,7 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             run_periodically(components.retention.enforce, every=components.retention.interval),
             run_periodically(components.filer.catch_up, every=5),
             components.watch.run(),
+            report_outages(store, components.replayer),
             *(worker.run() for worker in _workers(components, exemplars, results)),
         ]
         tasks += map(asyncio.create_task, loops)

@@ -25,8 +25,12 @@ def analysis_html(analysis: Findings) -> str:
     views = views_of(analysis)
     stressed = analysis.mode is Mode.FAITHFUL and any(card.stress for card in analysis.runs)
     modes = [analysis.mode, Mode.STRESS] if stressed else [analysis.mode]
+    names = {run.run.id: run.run.name for run in views.runs}
     pages = [
-        (href[1:], Markup(rendering.page(name, query=query, place=None, view=view, **_IN_A_FILE)))
+        (
+            href[1:],
+            Markup(rendering.page(name, query=query, place=None, view=view, run_names=names, **_IN_A_FILE)),
+        )
         for href, name, query, view in _sheets(analysis, views, modes)
     ]
     menu = [

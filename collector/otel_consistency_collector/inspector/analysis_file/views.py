@@ -11,9 +11,9 @@ from ...reports.terminal import counted
 from ...store.queries.browsing import ScoreSums
 from ...store.tables.steps import State
 from ..views.content import MOST_TURNS, answers, context_of
-from ..views.overview import WORST_STEPS, Coverage, Overview, Skipped, sites_of, totals_of
+from ..views.overview import WORST_STEPS, Coverage, Overview, Skipped, agents_of, sites_of, totals_of
 from ..views.paging import Paging
-from ..views.reliability import AgentReport, ReliabilityView
+from ..views.reliability import AgentReport, ReliabilityView, in_order
 from ..views.runs import RunDetail, RunRow
 from ..views.steps import Position, Split, StepDetail, StepRow, replay_of, sizes_of
 
@@ -53,7 +53,8 @@ def worst_first(views: Views, mode: Mode) -> list[tuple[StepRow, Split]]:
 
 
 def reliability_of(analysis: Findings) -> ReliabilityView:
-    return ReliabilityView(None, None, [AgentReport("", "", analysis.reliability)], Paging())
+    agents = (AgentReport(*owner, report) for owner, report in analysis.reliability_by_agent.items())
+    return ReliabilityView(None, None, in_order(agents), Paging())
 
 
 def overview_of(analysis: Findings, views: Views, mode: Mode) -> Overview:
@@ -62,6 +63,7 @@ def overview_of(analysis: Findings, views: Views, mode: Mode) -> Overview:
     cards = [card for main in analysis.runs for card in (main, main.stress) if card and card.mode is mode]
     steps = [step for card in cards for step in card.steps]
     skips = Counter((step.skip, step.advice) for step in steps if step.skip)
+    reports = reliability_of(analysis) if mode is Mode.FAITHFUL else None
     return Overview(
         as_of=None,
         totals=totals_of(sums),
@@ -69,7 +71,8 @@ def overview_of(analysis: Findings, views: Views, mode: Mode) -> Overview:
         paging=Paging(),
         worst=[row for row, split in scored if split.flagged][:WORST_STEPS],
         trend=None,
-        reliability=reliability_of(analysis) if mode is Mode.FAITHFUL else None,
+        reliability=reports,
+        agents=agents_of(sums, reports.agents if reports else ()),
         coverage=Coverage(
             len(steps), [Skipped(skip, n, advice) for (skip, advice), n in skips.most_common()]
         ),
@@ -123,9 +126,10 @@ def _step(
     ]
     notable = any(replay.split.flagged or replay.split.diverged for replay in replays)
     request, last = step.request, len(card.steps)
+    agent = card.run.steps[step.number - 1].agent or card.run.agent
     return StepDetail(
         step=StepRow(
-            *(id, run, card.run.service, card.run.agent, request.model if request else "", step.site, None),
+            *(id, run, card.run.service, agent, request.model if request else "", step.site, None),
             State.SKIPPED if step.skip else State.SCORED,
             step.skip,
             splits[Mode.FAITHFUL],

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 from ...estimate.change import USABLE
 from ...store import Transaction
-from ...store.tables import changes, probes, releases
+from ...store.queries.browsing import is_named, latest_releases
+from ...store.tables import changes, probes
 from ...store.tables.changes import Change, ChangedProbe
 from ...store.tables.releases import Release
 from ...store.tables.steps import runs_by_step
 from ..context import ViewContext
-from ..queries import NotFound, OrderById, PagedById, Query
+from ..queries import ChangesQuery, NotFound, OrderById, PagedById
+from .absence import unmatched
 from .content import Answer, answers
 from .paging import Paging, page_of
 
@@ -40,7 +42,8 @@ class ChangeList:
     passes_to_learn: int
     watches: list[WatchRow]
     changes: list[Change]  # The open ones, then the newest.
-    releases: list[Release]
+    releases: list[Release]  # The service and agent choose these, and the model the others.
+    absence: str  # Says so if nothing has the filters' names.
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,10 +94,16 @@ def watch_rows(tx: Transaction) -> list[WatchRow]:
     ]
 
 
-async def change_list(context: ViewContext, _: Query) -> ChangeList:
+async def change_list(context: ViewContext, query: ChangesQuery) -> ChangeList:
     def read(tx: Transaction) -> ChangeList:
-        found = list(map(_typed, changes.listed(tx)))
-        return ChangeList(context.settings.probe_interval, USABLE, watch_rows(tx), found, releases.listed(tx))
+        return ChangeList(
+            probe_interval=context.settings.probe_interval,
+            passes_to_learn=USABLE,
+            watches=[watch for watch in watch_rows(tx) if is_named(watch.model, query.model)],
+            changes=[_typed(change) for change in changes.listed(tx) if is_named(change.model, query.model)],
+            releases=latest_releases(tx, query.model_dump(exclude={"model"})),
+            absence=unmatched(tx, query.model_dump()),
+        )
 
     return await context.store.reading(read)
 

@@ -46,6 +46,7 @@ class Job:
     budget: BudgetLeft
     done: int  # Parts of the work.
     total: int  # 0 until it is known. It may grow.
+    tokens: int  # Spent so far, where the work says.
     outcomes: list[Outcome]
     details: Json | None  # The whole result, in a shape that depends on the action.
     template: str  # Of the part of its page that shows those.
@@ -124,6 +125,7 @@ def _job(tx: Transaction, row: JobRow, budget: BudgetLeft) -> Job:
         budget=budget,
         done=row.done,
         total=row.total,
+        tokens=row.tokens,
         outcomes=outcomes,
         details=result.get("details"),
         template=plan["template"],

@@ -5,23 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ...estimate.report import AtK, Figure, Summary
 from ...judge.status import JudgeStatus, stored_results, who_judges
 from ...metrics import steps as metrics
 from ...model import Mode, Skip
 from ...store import Transaction
 from ...store.queries import browsing
 from ...store.queries.browsing import ScoreSums, is_named
-from ...store.tables import changes, releases, steps
+from ...store.tables import changes, releases
 from ..context import ViewContext
 from ..figures import Sums
 from ..queries import OfAgent, OverviewQuery, StepsQuery
+from ..skips import SkipAdvice
+from .absence import unmatched
 from .changes import WatchRow, watch_rows
 from .paging import Paging, page_of
-from .reliability import ReliabilityView, reliability
+from .reliability import AgentReport, ReliabilityView, reliability, reports_of
 from .steps import StepRow, worst
 
 SITES_PER_PAGE = 12
 WORST_STEPS = 6
+MOST_AGENTS = 20
 _MOST_CHOICES = 200
 
 
@@ -42,6 +46,15 @@ class Site:
     model: str
     site: str
     totals: Totals
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    service: str
+    agent: str
+    totals: Totals
+    mean_at_k: Figure | None  # Like `passes`, of its whole runs, over the window of Pass^k.
+    passes: AtK | None  # At the largest k that has a Pass^k.
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +87,7 @@ class Skipped:
     reason: Skip
     steps: int
     advice: str
+    is_recent: bool = True  # One was skipped for it since this process started.
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +119,7 @@ class Overview:
     judges: list[JudgeStatus]
     advice: list[str]  # What to turn on.
     choices: dict[str, list[str]]  # The services, agents and models that have scores.
+    agents: Sequence[Agent] = ()  # The highest flip rate first. Past `MOST_AGENTS`, use the filters.
     budget: Sequence[BudgetNote] = ()  # What it buys, whatever the filters.
 
 
@@ -131,29 +146,50 @@ def sites_of(rows: Iterable[ScoreSums]) -> list[Site]:
     return sorted(sites, key=lambda site: (-(site.totals.flip_rate or 0), -site.totals.scored))
 
 
+def agents_of(rows: Iterable[ScoreSums], reports: Iterable[AgentReport]) -> list[Agent]:
+    by_agent: dict[tuple[str, str], list[ScoreSums]] = defaultdict(list)
+    for row in rows:
+        by_agent[row[:2]].append(row)
+    known, agents = {(each.service, each.agent): each.report for each in reports}, []
+    for owner, own in sorted(by_agent.items()):
+        report = known.get(owner, Summary())
+        passes = next((at for at in reversed(report.by_k) if at.headline and at.k > 1), None)
+        agents.append(Agent(*owner, totals_of(own), report.mean_at_k, passes))
+    return sorted(agents, key=lambda agent: -(agent.totals.flip_rate or 0))
+
+
 async def overview(context: ViewContext, query: OverviewQuery) -> Overview:
     sums = await context.figures.sums[query.window].get()
     owner = OfAgent(service=query.service, agent=query.agent)
     reports = await reliability(context, owner) if query.mode is Mode.FAITHFUL else None
-    view = await context.store.reading(_overview, context, query, sums, reports)
+    of_agents = reports.agents if reports else []
+    if reports and reports.paging.more:
+        of_agents = reports_of(await context.figures.reports.get(), owner)
+    view = await context.store.reading(_overview, context, query, sums, reports, of_agents)
     said = await context.outlook.get()
     return replace(view, budget=[BudgetNote(each.text, each.fix, each.is_gap) for each in said])
 
 
 def _overview(
-    tx: Transaction, context: ViewContext, query: OverviewQuery, sums: Sums, reports: ReliabilityView | None
+    tx: Transaction,
+    context: ViewContext,
+    query: OverviewQuery,
+    sums: Sums,
+    reports: ReliabilityView | None,
+    of_agents: Sequence[AgentReport],
 ) -> Overview:
     places = {row[:3] for row in sums.scores}
     chosen = {place for place in places if _is_chosen(place, query)}
     rows = [row for row in sums.scores if row.mode == query.mode and row[:3] in chosen]
     sites, paging = page_of(sites_of(rows), query.page, SITES_PER_PAGE)
     rows = [row for row in rows if not row.is_extra]
-    coverage = _coverage(tx, query)
+    coverage = _coverage(tx, query, context.skips)
     return Overview(
         as_of=sums.as_of,
         totals=totals_of(rows),
         sites=sites,
         paging=paging,
+        agents=agents_of(rows, of_agents)[:MOST_AGENTS],
         worst=worst(tx, StepsQuery(**query.model_dump(exclude={"page"})), WORST_STEPS).steps,
         trend=_trend(tx, query, sums, rows),
         reliability=reports,
@@ -172,13 +208,21 @@ def _is_chosen(place: Sequence[str], query: OverviewQuery) -> bool:
     return all(map(is_named, place, (query.service, query.agent, query.model)))
 
 
-def _coverage(tx: Transaction, query: OverviewQuery) -> Coverage:
+def _coverage(tx: Transaction, query: OverviewQuery, advice: SkipAdvice) -> Coverage:
     seen = sum(count for labels, count in browsing.counted(tx, metrics.SEEN) if _is_chosen(labels, query))
     skips: Counter[Skip] = Counter()
+    recent: dict[Skip, bool] = defaultdict(bool)
     for labels, count in browsing.counted(tx, metrics.SKIPPED):
         if count and _is_chosen(labels, query):
             skips[Skip(labels[-1])] += count
-    return Coverage(seen, [Skipped(reason, count, reason.advice) for reason, count in skips.most_common()])
+            recent[Skip(labels[-1])] |= advice.has_grown(labels, count)
+    return Coverage(
+        seen,
+        [
+            Skipped(why, n, advice.of(why, is_recent=recent[why]), recent[why])
+            for why, n in skips.most_common()
+        ],
+    )
 
 
 def _trend(tx: Transaction, query: OverviewQuery, sums: Sums, rows: Iterable[ScoreSums]) -> Trend | None:
@@ -212,20 +256,23 @@ def _events(tx: Transaction, query: OverviewQuery, since: float) -> Iterator[Eve
 
 def _advice(tx: Transaction, context: ViewContext, query: OverviewQuery, coverage: Coverage) -> Iterator[str]:
     """Why there is no score."""
-    if waiting := steps.waiting(tx)[0]:
+    if mistaken := unmatched(tx, query.names):
+        yield mistaken
+        return
+    if waiting := browsing.waiting(tx, query.names):
         yield (
             f"Steps waiting: {waiting:,}. A run is replayed once it has been quiet for "
             f"{context.settings.run_idle:g} s (`--run-idle`), as the endpoint and the budget allow."
         )
     elif not coverage.seen and any(query.names.values()):
-        yield "No step has arrived with these names. Clear the filters."
+        yield "No step with these names was scored in this window."
     elif not coverage.seen:
         yield (
             "No step has arrived yet. Set `OTEL_CONSISTENCY_ENDPOINT` in the agent to this processor's "
             "OTLP/HTTP address, and start it with `opentelemetry-instrument python agent.py`."
         )
     elif coverage.seen > sum(skipped.steps for skipped in coverage.skips) and query.mode is Mode.FAITHFUL:
-        yield "Steps were scored earlier. Choose a longer window."
+        yield "Steps were scored before this window." + " Choose a longer one." * (query.window != "30d")
     if not context.has_endpoints:
         yield "There is no endpoint to replay to. Set `--provider` or `--replay-url`."
     if query.mode is Mode.STRESS:

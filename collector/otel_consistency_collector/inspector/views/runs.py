@@ -8,6 +8,7 @@ from ...store.queries import browsing
 from ...store.tables.runs import RUNS, Run
 from ..context import ViewContext
 from ..queries import NotFound, PagedById, RunsQuery, TraceQuery
+from .absence import handoff, unmatched
 from .paging import Paging, first_of, stretch
 from .steps import PAGE_SIZE, StepRow, rows_of
 
@@ -39,6 +40,7 @@ class RunRow:
 class RunList:
     runs: list[RunRow]
     paging: Paging
+    note: str = ""  # Why it is empty, where the filters are to blame, or why it lists other agents' runs.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +63,15 @@ async def run_list(context: ViewContext, query: RunsQuery) -> RunList:
     def read(tx: Transaction) -> RunList:
         found = browsing.latest_runs(tx, query.names, query.run_id, **stretch(query.page, PAGE_SIZE))
         shown, paging = first_of(found, query.page, PAGE_SIZE)
-        return RunList(_rows(tx, shown), paging)
+        return RunList(_rows(tx, shown), paging, handoff(tx, query.names) if shown else _absence(tx, query))
 
     return await context.store.reading(read)
+
+
+def _absence(tx: Transaction, query: RunsQuery) -> str:
+    if query.run_id and browsing.latest_runs(tx, {}, query.run_id, limit=1, offset=0) and query.page == 1:
+        return "A run has that id, under another service or agent. Clear those filters."
+    return unmatched(tx, query.names)
 
 
 async def run_detail(context: ViewContext, query: PagedById) -> RunDetail:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...model import Comparison, Decision, Json, Kind, Mode, Skip
 from ...store import Transaction
@@ -13,6 +13,8 @@ from ...store.tables.scores import Score
 from ...store.tables.steps import STEPS, State, Step
 from ..context import ViewContext
 from ..queries import WINDOWS, ById, NotFound, StepsQuery
+from ..skips import SkipAdvice
+from .absence import unmatched
 from .content import Answer, CandidateGroup, Context, answers, context_of, grouped
 from .feedback import StepFeedback, feedback_on
 from .paging import Paging, first_of, stretch
@@ -55,6 +57,7 @@ class StepList:
 
     steps: list[StepRow]
     paging: Paging
+    absence: str = ""  # Why it is empty, where the filters are to blame.
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,11 +123,14 @@ def worst(tx: Transaction, query: StepsQuery, size: int = PAGE_SIZE) -> StepList
 
 
 async def step_list(context: ViewContext, query: StepsQuery) -> StepList:
-    return await context.store.reading(worst, query)
+    found = await context.store.reading(worst, query)
+    return (
+        found if found.steps else replace(found, absence=await context.store.reading(unmatched, query.names))
+    )
 
 
 async def step_detail(context: ViewContext, query: ById) -> StepDetail:
-    return await context.store.reading(_detail, query.id)
+    return await context.store.reading(_detail, query.id, context.skips)
 
 
 async def step_request(context: ViewContext, query: ById) -> Json:
@@ -172,7 +178,7 @@ def _split(tx: Transaction, score: Score) -> Split:
     )
 
 
-def _detail(tx: Transaction, id: int) -> StepDetail:
+def _detail(tx: Transaction, id: int, skips: SkipAdvice) -> StepDetail:
     step = find(tx, id)
     content, live = steps.content(tx, step), steps.live_decision(step)
     scored = sorted(browsing.scores_of(tx, [id]).values(), key=lambda score: score.mode)
@@ -183,7 +189,7 @@ def _detail(tx: Transaction, id: int) -> StepDetail:
         trace_id=step.trace.hex(),
         span_id=step.span.hex(),
         fidelity=step.fidelity,
-        advice=row.skip.advice if row.skip else "",
+        advice=skips.of(row.skip, is_recent=step.arrived >= skips.started) if row.skip else "",
         expired=content is None and (bool(scored) or row.skip is Skip.EXPIRED),
         context=context_of(content.request) if content else None,
         live=answers([live])[0] if live else None,

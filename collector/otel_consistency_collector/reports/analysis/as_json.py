@@ -21,6 +21,10 @@ def analysis_json(analysis: Findings) -> Json:
         },
         "runs": [_run(card) for card in analysis.runs],
         "reliability": analysis.reliability.to_json(),
+        "agents": [
+            {"service": service or None, "agent": agent or None, "reliability": report.to_json()}
+            for (service, agent), report in analysis.reliability_by_agent.items()
+        ],
         "cost": {
             "expected": analysis.expected.to_json(),
             "spent": analysis.spent.to_json(),

@@ -73,10 +73,14 @@ def _row(step: StepResult) -> tuple[str, ...]:
 
 
 def _reliability(analysis: Findings) -> Iterator[str]:
-    if len(analysis.recording.runs) > 1:  # Of one run, its card says it all.
+    if len(analysis.recording.runs) < 2:  # Of one run, its card says it all.
+        return
+    for owner, report in analysis.reliability_by_agent.items():
+        if len(analysis.reliability_by_agent) > 1:
+            yield f"Agent {', '.join(printable(name, 60) for name in owner if name) or 'without a name'}"
         page = io.StringIO()
         console = Console(file=page, width=110, color_system=None, force_jupyter=False)
-        print_reliability(analysis.reliability, console, replays=analysis.mode is Mode.FAITHFUL)
+        print_reliability(report, console, replays=analysis.mode is Mode.FAITHFUL)
         yield page.getvalue()
 
 

@@ -1,6 +1,6 @@
 """What `analyze` found. A score card is of one mode, so that no figure can mix the two."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -164,10 +164,28 @@ class Findings:
     @cached_property
     def reliability(self) -> "Reliability":
         """Pass^k and its kin over all the runs, from their outcomes and their faithful replays."""
+        return self._reliability([record for records in self._records.values() for record in records])
+
+    @cached_property
+    def reliability_by_agent(self) -> dict[tuple[str, str], "Reliability"]:
+        """The same for each service and agent. Pooled, a steady agent would hide an unsteady one."""
+        if len(self._records) == 1:
+            return dict.fromkeys(self._records, self.reliability)
+        return {owner: self._reliability(records) for owner, records in sorted(self._records.items())}
+
+    @cached_property
+    def _records(self) -> dict[tuple[str, str], list[RunRecord]]:
+        found = defaultdict(list)
+        for card in self.runs:
+            found[card.run.service, card.run.agent].append(_record(card))
+        for run in self.recording.runs:
+            if not run.steps:
+                found[run.service, run.agent].append(_facts(run))
+        return found
+
+    def _reliability(self, records: list[RunRecord]) -> "Reliability":
         from ...estimate import reliability
 
-        records = [_record(card) for card in self.runs]
-        records += [_facts(run) for run in self.recording.runs if not run.steps]
         return reliability(records, self.settings.reported_ks, target=self.settings.completion_target)
 
 

@@ -9,6 +9,7 @@ from ...model import Mode, can_diverge
 from ...model.ids import normalize_id
 from ..engines.base import Transaction
 from ..tables.labels import UNKNOWN, label_text
+from ..tables.releases import RELEASES, Release
 from ..tables.runs import RUNS, Run, in_conversations, with_names
 from ..tables.scores import SCORES, Score
 from ..tables.steps import STEPS, Step
@@ -167,6 +168,11 @@ def latest_runs(tx: Transaction, names: Names, run_id: str, *, limit: int, offse
     ids = {run.id for run in with_names(tx, given)} | in_conversations(tx, given)
     found = RUNS.among(tx, f"id IN ({{}}) AND {named}", ids, *values)
     return sorted(found, key=lambda run: -run.id)[offset : offset + limit]
+
+
+def latest_releases(tx: Transaction, names: Names, limit: int = 100) -> list[Release]:
+    named, values = _named(names)
+    return RELEASES.where(tx, f"{named} ORDER BY at DESC, id DESC LIMIT ?", *values, limit)
 
 
 def has_step(tx: Transaction, names: Names) -> bool:

@@ -128,6 +128,13 @@ def for_agent(tx: Transaction, service: str, agent: str, status: Status) -> list
     return _where(tx, condition, status.value, agent, service)
 
 
+def approved_with(tx: Transaction, verdicts: Collection[str]) -> list[int]:
+    rows = tx.among(
+        "SELECT id FROM guidelines WHERE verdict IN ({}) AND status = 'approved' ORDER BY id", verdicts
+    )
+    return [id for (id,) in rows]
+
+
 def counts(tx: Transaction) -> dict[Status, int]:
     found: dict[str, int] = dict(tx.all("SELECT status, count(*) FROM guidelines GROUP BY status"))
     return {status: found.get(status.value, 0) for status in Status}

@@ -29,6 +29,7 @@ class JobRow:
     cancelling: bool = False
     done: int = 0
     total: int = 0  # 0 until the work has said.
+    tokens: int = 0  # Spent so far.
 
     def is_held(self, now: float) -> bool:
         """Whether a process is working on it. One that is `running` and not held lost its process."""
@@ -62,11 +63,11 @@ def held(tx: Transaction, action: str) -> JobRow | None:
     return next((job for job in running if job.is_held(tx.now)), None)
 
 
-def renew(tx: Transaction, name: str, done: int, total: int) -> JobRow | None:
+def renew(tx: Transaction, name: str, done: int, total: int, tokens: int) -> JobRow | None:
     """Save the progress and extend the lease. None if it ran out: the job may have been started again."""
     changed = tx.execute(
-        "UPDATE jobs SET held_until = ?, done = ?, total = ? WHERE name = ? AND held_until > ?",
-        *(tx.now + LEASE_SECONDS, done, total, name, tx.now),
+        "UPDATE jobs SET held_until = ?, done = ?, total = ?, tokens = ? WHERE name = ? AND held_until > ?",
+        *(tx.now + LEASE_SECONDS, done, total, tokens, name, tx.now),
     )
     return named(tx, name) if changed else None
 
@@ -75,9 +76,11 @@ def ask_to_cancel(tx: Transaction, name: str) -> None:
     tx.execute("UPDATE jobs SET cancelling = TRUE WHERE name = ? AND state = 'running'", name)
 
 
-def finish(tx: Transaction, name: str, state: State, result: bytes, done: int, total: int) -> None:
-    update = "UPDATE jobs SET state = ?, ended = ?, done = ?, total = ? WHERE name = ?"
-    tx.execute(update, state, tx.now, done, total, name)
+def finish(
+    tx: Transaction, name: str, state: State, result: bytes, done: int, total: int, tokens: int
+) -> None:
+    update = "UPDATE jobs SET state = ?, ended = ?, done = ?, total = ?, tokens = ? WHERE name = ?"
+    tx.execute(update, state, tx.now, done, total, tokens, name)
     tx.execute("UPDATE jobs SET result = ? WHERE name = ? AND arguments IS NOT NULL", result, name)
 
 

@@ -171,7 +171,7 @@ def _run(run: RecordedRun) -> Run:
 
 
 def _step(step: RecordedStep) -> Step:
-    place = Step(site=step.site, trace_id=step.trace_id.hex(), span_id=step.span_id.hex())
+    place = Step(site=step.site, agent=step.agent, trace_id=step.trace_id.hex(), span_id=step.span_id.hex())
     if not isinstance(content := step.content, Content):
         return replace(place, skip=content)
     return replace(

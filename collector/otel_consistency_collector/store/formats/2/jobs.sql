@@ -13,7 +13,8 @@ CREATE TABLE jobs (
     held_until DOUBLE PRECISION NOT NULL,
     cancelling BOOLEAN NOT NULL,
     done BIGINT NOT NULL,
-    total BIGINT NOT NULL
+    total BIGINT NOT NULL,
+    tokens BIGINT NOT NULL
 );
 
 -- The steps whose text a job's arguments or result may quote.
