@@ -1,5 +1,6 @@
 """The real processor, in the test's own event loop, and a client for its `--http` listener."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ import pytest
 from otel_consistency_collector.service.processor import running
 from otel_consistency_collector.settings import Settings
 from tests.inspector.shop import Shop
-from tests.support import needs
+from tests.support import needs, spans
 
 ANY_PORT = dict.fromkeys(("http", "otlp_http", "otlp_grpc"), "127.0.0.1:0")
 QUIET_CHROMIUM = [
@@ -29,7 +30,8 @@ class Reply:
 
 
 class Site:
-    def __init__(self, processor, session):
+    def __init__(self, processor, session, stop):
+        self.stop = stop
         self.processor, self.session, self.store = processor, session, processor.components.store
         self.url, self.shop = f"http://{processor.http}", Shop(self.store)
 
@@ -51,6 +53,19 @@ class Site:
         assert reply.status == 200, reply.text
         return reply.json
 
+    async def until(self, path, condition):
+        """The first answer of the API that meets the condition."""
+        async with asyncio.timeout(120):
+            while not condition(found := await self.api(path)):
+                await asyncio.sleep(0.1)
+        return found
+
+    async def ended(self, job):
+        return await self.until(f"/jobs/{job['id']}", lambda now: now["state"] != "running")
+
+    async def send(self, *made):
+        assert await asyncio.to_thread(spans.post, self.processor.otlp_http, spans.export(made)) == 200
+
 
 @pytest.fixture
 async def start(tmp_path):
@@ -60,8 +75,9 @@ async def start(tmp_path):
             settings = Settings(
                 **{"data_dir": tmp_path / "store", "probe_interval": 0, **ANY_PORT, **options}
             )
-            processor = await stack.enter_async_context(running(settings))
-            return Site(processor, await stack.enter_async_context(aiohttp.ClientSession()))
+            own = await stack.enter_async_context(AsyncExitStack())
+            processor = await own.enter_async_context(running(settings))
+            return Site(processor, await own.enter_async_context(aiohttp.ClientSession()), own.aclose)
 
         yield started
 
@@ -81,8 +97,12 @@ async def tab():
     """A page in Chromium. The test fails if the page logs a script error or breaks its security policy."""
     executable = needs.program("chromium")
     async with needs.module("playwright.async_api").async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=executable, args=QUIET_CHROMIUM)
-        page, complaints = await browser.new_page(), []
+        browser = await playwright.chromium.launch(
+            executable_path=executable,
+            args=QUIET_CHROMIUM,
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
+        page, complaints = await (await browser.new_context()).new_page(), []
         page.set_default_timeout(90_000)
         page.on("pageerror", complaints.append)
         page.on(

@@ -1,3 +1,4 @@
+import asyncio
 import ssl
 import subprocess
 import time
@@ -8,7 +9,8 @@ from pydantic import SecretStr
 from otel_consistency_collector.inspector import guard
 from otel_consistency_collector.inspector.routes import ROUTES
 from otel_consistency_collector.model import InputError
-from tests.support import needs
+from otel_consistency_collector.settings import Settings
+from tests.support import needs, spans
 
 TOKEN = "sesame-4f1c"
 MONITORING = ("/metrics", "/healthz", "/readyz")
@@ -33,6 +35,36 @@ async def test_with_a_token_nothing_but_monitoring_is_open(start):
         assert (await site.ask(path, headers={"Authorization": f"Bearer {TOKEN}"})).status == 200
     for path in MONITORING:
         assert (await site.ask(path, headers={"Host": "collector.monitoring.svc"})).status == 200
+
+
+async def test_the_view_token_reads_all_and_every_other_method_is_refused(start):
+    site = await start(read_token=TOKEN, view_token="look", ingest_token="other")
+    change = site.shop.change(site.shop.step(site.shop.run()))
+    signed_in = await site.post("/sign-in", data={"token": "look"})
+    for viewer in ({"Authorization": "Bearer look"}, cookie_of(signed_in)):
+        for path, method in [*every_route(), ("/api/new", "POST"), ("/api/steps/1", "DELETE")]:
+            reply = await site.ask(path, method, headers=viewer)
+            assert (reply.status in (401, 403), reply.status == 403) == (method != "GET",) * 2, path
+        assert (await site.ask(f"/api/changes/{change.id}", headers=viewer)).json["change"][
+            "accepted"
+        ] is None
+    for path in ("/v1/traces", "/v1/outcomes", "/v1/guidelines"):
+        assert (
+            await asyncio.to_thread(spans.post, site.processor.otlp_http, {}, path=path, token="look") == 401
+        )
+
+
+async def test_with_only_a_view_token_nobody_can_act(start):
+    site = await start(view_token="look")
+    viewer = {"Authorization": "Bearer look"}
+    assert [(await site.ask("/api/steps", headers=each)).status for each in ({}, viewer)] == [401, 200]
+    assert [(await site.post("/api/changes/1/accept", headers=h)).status for h in ({}, viewer)] == [401, 403]
+
+
+@pytest.mark.parametrize("other", ["read_token", "ingest_token"])
+def test_the_view_token_may_not_be_one_that_can_do_more(other):
+    with pytest.raises(ValueError, match="view_token must differ"):
+        Settings(view_token=f"{TOKEN}\n", **{other: TOKEN})
 
 
 async def test_signing_in_keeps_the_token_out_of_pages_cookies_and_logs(start, caplog):

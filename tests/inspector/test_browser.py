@@ -120,3 +120,45 @@ async def test_analyze_writes_the_same_pages_as_one_file(tmp_path, tab):
     sheets = await tab.eval_on_selector_all(".sheet", "sheets => sheets.map(sheet => '#' + sheet.id)")
     assert set(links) == {"#", *sheets} and len(set(sheets)) == len(sheets)
     assert asked == [file.as_uri()]
+
+
+async def test_analyze_gives_each_agent_its_figures_and_each_run_its_name(tmp_path, tab):
+    runs = [
+        body(4)
+        | {
+            "model": agent,
+            "agent": agent,
+            "id": f"{agent}-{n}",
+            "task_id": "t",
+            "success": won,
+            "temperature": 1,
+        }
+        for agent, outcomes in (("calm", [True] * 5), ("torn", [True, False, False, False, False]))
+        for n, won in enumerate(outcomes)
+    ]
+    (tmp_path / "runs.jsonl").write_text("\n".join(map(json.dumps, runs)))
+    file, torn = tmp_path / "analysis.html", cycle(REFUND, REFUND, REFUND, ESCALATE, ESCALATE)
+    with simulated(lambda asked: torn(asked) if asked["model"] == "torn" else REFUND) as provider:
+        options = {"replay_url": provider.url, "html": file, "replay_concurrency": 1}
+        done = await asyncio.to_thread(
+            cli, "analyze", tmp_path / "runs.jsonl", "--fresh", "--json", **options
+        )
+    assert done.returncode == 0, done.stderr
+    agents = json.loads(done.stdout)["agents"]
+    assert {one["agent"]: one["reliability"]["mean_at_k"]["value"] for one in agents} == {
+        "calm": 1,
+        "torn": 0.2,
+    }
+
+    await tab.goto(file.as_uri())
+
+    rows = [text.split() for text in await tab.locator(".agents:visible tbody tr").all_inner_texts()]
+    assert [(row[0], row[1], row[5]) for row in rows] == [
+        ("torn", "60.0%", "20.0%"),
+        ("calm", "0.0%", "100.0%"),
+    ]
+    assert set(await tab.locator("td.time:visible").all_inner_texts()) == {f"torn-{n}" for n in range(5)}
+    await tab.get_by_role("link", name="Pass^k", exact=True).click()
+    assert await tab.locator("h2.agent:visible").all_inner_texts() == ["calm", "torn"]
+    means = tab.locator(".stat:visible", has_text="Mean@k").locator(".value")
+    assert await means.all_inner_texts() == ["100.0%", "20.0%"]

@@ -18,12 +18,6 @@ ENTITY = {
 }
 
 
-async def ended(site, job):
-    while (job := await site.api(f"/jobs/{job['id']}"))["state"] == "running":
-        await asyncio.sleep(0.1)
-    return job
-
-
 def upload(text, **fields):
     form = aiohttp.FormData(fields)
     form.add_field("file", text.encode(), filename="guidelines.json")
@@ -44,10 +38,10 @@ async def test_the_whole_loop(start):
         plan = await site.page(planned.headers["Location"])
         assert "tokens" in plan and ">Start<" in plan and len(provider.requests) == sent
 
-        written = await ended(site, (await site.post("/api/guidelines/generate", json={"most": 1})).json)
+        written = await site.ended((await site.post("/api/guidelines/generate", json={"most": 1})).json)
         path = f"/guidelines/{written['outcomes'][0]['guideline']}"
         assert (await site.post(f"/api{path}/approve")).status == 400
-        verified = await ended(site, (await site.post(f"/api{path}/verify")).json)
+        verified = await site.ended((await site.post(f"/api{path}/verify")).json)
 
     assert verified["outcomes"][0]["text"].startswith("Verdict: passed")
     assert "Placebo" in await site.page(path)
@@ -98,7 +92,7 @@ async def test_a_job_that_the_budget_refuses_says_why(start):
     with simulated() as provider:
         site = await start(replay_url=provider.url, guideline_model="writer", tokens_per_hour=1)
         site.shop.step(site.shop.run())
-        job = await ended(site, (await site.post("/api/guidelines/generate")).json)
+        job = await site.ended((await site.post("/api/guidelines/generate")).json)
     assert (job["state"], provider.requests) == ("failed", [])
     assert "--tokens-per-hour" in job["outcomes"][0]["text"]
 

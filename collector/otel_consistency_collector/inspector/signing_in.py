@@ -32,7 +32,7 @@ async def ask_for_token(request: web.Request) -> web.Response:
     pending = None
     if route := route_at("POST", request.path):
         with suppress(InputError, web.HTTPRequestEntityTooLarge):
-            fields = {} if route.takes_file else dict(await arguments.body(request, _LARGEST_FORM // 2))
+            fields = dict(await arguments.body(request, _LARGEST_FORM // 2))
             texts = {name: value for name, value in fields.items() if not isinstance(value, bytes)}
             pending = PendingAction(route, request.raw_path, arguments.carry(texts))
     return _form(str(arguments.page_of(request)), pending, was_action=True)
