@@ -122,6 +122,8 @@ def listing(
         headings[f"Value #{ascii_uppercase[index]}"] = column.heading
     # Without this, an empty cell would show the advice that is meant for an empty table.
     panel.override_by_regexp(".*", [model.DynamicConfigValue("noValue", "-")])
+    # The table's unit reaches labels that look like numbers too, and their links: k = 3 would be 300%.
+    panel.override_by_field_type("string", [model.DynamicConfigValue("unit", "string")])
     for column in columns:
         style = {"unit": column.unit, "decimals": 1 if column.unit == RATIO else None}
         panel.override_by_name(

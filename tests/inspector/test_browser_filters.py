@@ -99,7 +99,7 @@ async def test_a_mistyped_name_is_the_reason_for_every_empty_page(start, tab):
         text = await tab.inner_text("main")
         assert "has the agent Suport. Did you mean support?" in " ".join(text.split()), path
         assert not [
-            false for false in ("waiting", "needs outcomes", "--replay-url", "longer") if false in text
+            false for false in ("Steps waiting", "needs outcomes", "--replay-url", "longer") if false in text
         ]
     assert "has the site" in await site.page("/steps?agent=support&site=nowhere")
     assert "this agent and this model together" in await site.page("/?agent=support&model=small")
@@ -140,11 +140,10 @@ async def test_the_advice_to_set_an_endpoint_goes_once_one_is_set(start, tab):
     with simulated() as provider:
         site = await start(run_idle=0, replay_url=provider.url)
         assert await advice(site) == [False, False, False]
-        await site.send(
-            spans.step(
-                {"model": "m", "max_tokens": 9, "messages": body(2)["messages"][1:]}, api="anthropic.messages"
-            )
-        )
+        await site.stop()
+
+        site = await start(run_idle=0, endpoints=[{"name": "a", "url": provider.url, "models": ["another"]}])
+        await site.send(step())
         await site.until("/overview", lambda view: view["coverage"]["skips"][0]["steps"] == 2)
         assert await advice(site) == [True, False, False]  # That endpoint does not take this step.
 

@@ -1,26 +1,12 @@
 import json
 import re
-from itertools import combinations, product
+from itertools import combinations
 
 import pytest
 
 from dashboards import files
-from otel_consistency_collector.metrics import METRICS
+from tests.monitoring.series import exported
 from tests.monitoring.shipped import BOARDS, PANELS, QUERIES, filled, promtool_test
-
-# The value of each label that a query chooses by. Any other label gets "a" and "b".
-VALUES = {
-    "mode": ["faithful"],
-    "fidelity": ["exact"],
-    "k": ["3"],
-    "method": ["measured"],
-    "bound": ["lower", "upper"],
-    "period": ["baseline", "recent"],
-    "relation": ["related"],
-    "response": ["any", "changed"],
-    "result": ["ok", "auth"],
-}
-PARTS = ["version", "prompt", "tools", "served_model"]
 
 
 def test_the_committed_json_is_what_the_code_generates():
@@ -55,24 +41,6 @@ def test_panels_fill_the_grid_without_overlap(board):
     assert not any(one & other for one, other in combinations(cells, 2))
     height = max(at["y"] + at["h"] for at in places)
     assert set().union(*cells) == {(x, y) for x in range(24) for y in range(height)}
-
-
-def exported():
-    """Two series of every metric: a name, labels, whether it counts, and a value or a rise per minute."""
-    for number, metric in enumerate(METRICS.values(), 1):
-        for which, part in product((0, -1), PARTS if "part" in metric.labels else [""]):
-            values = VALUES | {"part": [part]}
-            labels = {label: values.get(label, ["a", "b"])[which] for label in metric.labels}
-            if "bound" in labels or "result" in labels:
-                labels |= dict.fromkeys(labels.keys() - values.keys(), "a")
-            size = number - which
-            if metric.type != "histogram":
-                yield metric.name, labels, metric.type == "counter", size
-                continue
-            yield metric.name + "_sum", labels, True, 6 * size
-            yield metric.name + "_count", labels, True, 8 * size
-            yield metric.name + "_bucket", labels | {"le": "0.6"}, True, 4 * size
-            yield metric.name + "_bucket", labels | {"le": "+Inf"}, True, 8 * size
 
 
 def scraped(job, shares):

@@ -29,9 +29,15 @@ class Details:
 
     @property
     def revision(self) -> str:
-        """It changes with all that a decision rests on: the status, the verdict and the sources."""
+        """It changes with all that a decision rests on: the text, the status, the verdict and the sources."""
         one = self.guideline
-        seen = one.status.value, one.reviewed, one.verdict, [source.step for source in self.sources]
+        seen = (
+            one.wording,
+            one.status.value,
+            one.reviewed,
+            one.verdict,
+            [source.step for source in self.sources],
+        )
         return sha256(repr(seen).encode()).hexdigest()[:16]
 
     def is_new(self, source: Source) -> bool:

@@ -82,7 +82,9 @@ async def guideline_list(context: ViewContext, query: GuidelinesQuery) -> Guidel
         shown, paging = page_of(found, query.page, PAGE_SIZE)
         absence = "" if found else unmatched(tx, {"service": query.service, "agent": query.agent})
         model, examples = context.settings.guideline_model, context.settings.guideline_examples
-        return GuidelineList(list(map(row_of, shown)), paging, guidelines.counts(tx), model, examples, absence)
+        return GuidelineList(
+            list(map(row_of, shown)), paging, guidelines.counts(tx), model, examples, absence
+        )
 
     return await context.store.reading(read)
 
