@@ -171,7 +171,7 @@ async def test_the_api_works_inside_a_running_loop(provider, capsys):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("", {"pydantic", "asyncio"}), (".cli.score", {"openai", "aiohttp", "numpy", "sqlglot", "grpc"})],
+    [("", {"pydantic", "asyncio"}), (".offline.scoring", {"openai", "aiohttp", "numpy", "sqlglot", "grpc"})],
 )
 def test_imports_stay_cheap(module, unwanted):
     script = f"import sys, otel_consistency_collector{module}; print(*sys.modules)"

@@ -1,9 +1,14 @@
-"""The command line. `root` lists the commands, each a module. They share `options`, `output` and `gate`."""
+"""The command line. `root` lists the commands, each a module. They share `options`, `output` and `gate`.
 
+A command imports its work when it runs, so that its help and its usage errors come at once.
+"""
+
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # Imports and parsing make many objects, and each collection walks the modules.
     try:
         from .root import root
 

@@ -1,29 +1,29 @@
 """`otel-consistency analyze`."""
 
+from __future__ import annotations
+
 import signal
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..model import InputError, Mode
-from ..model.recorded import Recording
-from ..offline.analyzing import RESUME, Analysis, analyze_plan
-from ..offline.blocking import run_blocking
-from ..offline.plan import Plan
-from ..offline.progress import Progress
-from ..offline.readers.runs import read_runs
-from ..offline.readers.unknown import listed
-from ..reports.analysis.as_text import card_lines, verdict
-from ..reports.analysis.results import ScoreCard
 from ..reports.junit import Case
 from ..reports.terminal import counted
 from ..settings import CompareSettings, OutcomeSettings, ReplaySettings, Settings
 from .gate import gate_options, make_room, write_junit, write_report
 from .options import not_nan, with_settings
 from .output import ExitStatus, print_json, print_text, say, say_problems
+
+if TYPE_CHECKING:
+    from ..model.recorded import Recording
+    from ..offline.analyzing import Analysis
+    from ..offline.plan import Plan
+    from ..reports.analysis.results import ScoreCard
 
 
 @click.command()
@@ -84,6 +84,12 @@ def command(
     Exit status: 0 success, 1 below --fail-under, 2 nothing scored or an error, 3 some records were bad,
     4 the token limit or failed replays left steps unscored.
     """
+    from ..offline.analyzing import RESUME, analyze_plan
+    from ..offline.blocking import run_blocking
+    from ..offline.plan import Plan
+    from ..offline.progress import Progress
+    from ..offline.readers.runs import read_runs
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # CI systems cancel a job with it.
     try:
         with Progress(sys.stderr) as progress:
@@ -125,6 +131,8 @@ def command(
 
 
 def _readings(recording: Recording) -> Iterator[str]:
+    from ..offline.readers.unknown import listed
+
     files = defaultdict(list)
     for each in recording.files:
         spans = f", with spans of {', '.join(each.libraries[:8])}" * bool(each.libraries)
@@ -133,7 +141,7 @@ def _readings(recording: Recording) -> Iterator[str]:
 
 
 def _write_html(path: Path, analysis: Analysis) -> None:
-    from ..inspector.analysis_file.pages import analysis_html  # The inspector is slow to import.
+    from ..inspector.analysis_file.pages import analysis_html
 
     write_report(path, analysis_html(analysis).encode(), "--html")
 
@@ -157,6 +165,8 @@ def _gate(analysis: Analysis, fail_under: float | None) -> dict[str, object]:
 
 
 def _case(card: ScoreCard, fail_under: float | None) -> Case:
+    from ..reports.analysis.as_text import card_lines, verdict
+
     details = "\n".join(card_lines(card))
     if any(step.flagged for step in card.steps) if fail_under is None else not card.passes(fail_under):
         return Case(card.id, details, failure=verdict(card))
@@ -164,6 +174,8 @@ def _case(card: ScoreCard, fail_under: float | None) -> Case:
 
 
 def _conclude(analysis: Analysis, fail_under: float | None) -> ExitStatus:
+    from ..offline.analyzing import RESUME
+
     if not analysis.scored_steps:
         say("Error: no step could be scored.")
         for reason, advice in {step.skip: step.advice for step in analysis.steps}.items():

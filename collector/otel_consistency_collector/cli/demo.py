@@ -1,7 +1,6 @@
 """`otel-consistency demo`"""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -66,7 +65,6 @@ def command(
     console = Console(highlight=False, markup=False, soft_wrap=True)
     browse, serve = _checked(Address, "--http", http), _checked(Address, "--provider", provider)
     real_url = replay_url and _checked(BaseUrl, "--replay-url", replay_url)
-    gc.set_threshold(20_000)  # Most of what the demo makes is modules, which are never garbage.
 
     async def play() -> None:
         async with traffic.started() as agent:

@@ -1,19 +1,24 @@
 """`otel-consistency doctor`"""
 
+from __future__ import annotations
+
 import asyncio
 import json
 import logging
 from collections import Counter
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
-from ..doctor import Finding, Status, examine
 from ..reports.terminal import counted, printable
 from ..settings import Settings
 from .options import not_nan, with_settings
 
-_COLOURS = {Status.OK: "green", Status.WARN: "yellow", Status.FAIL: "red"}
+if TYPE_CHECKING:
+    from ..doctor import Finding
+
+_COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 _LONGEST_TEXT = 1000
 
 
@@ -62,6 +67,8 @@ def command(
     With a command, as in `doctor -- python agent.py`, it runs that agent, real tools and all, and says what
     became of each model call.
     """
+    from ..doctor import Status, examine
+
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     findings = asyncio.run(
         examine(

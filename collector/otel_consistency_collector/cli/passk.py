@@ -1,24 +1,26 @@
 """`otel-consistency passk`."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from ..estimate import Method, Reliability, reliability
 from ..files import distinct
 from ..model import InputError, Json, RunRecord
-from ..offline.progress import Progress
-from ..offline.readers.outcome_table import Layout, Outcomes, distinct_runs, read_outcomes
-from ..offline.readers.unknown import listed
-from ..reports.pass_k_chart import pass_k_chart
 from ..reports.terminal import counted, printable
 from ..settings import Settings
 from ..settings.reliability import MAX_K
 from .options import encoding_option, json_option, with_settings
 from .output import ExitStatus, print_json, print_text, say, say_problems
+
+if TYPE_CHECKING:
+    from ..estimate import Reliability
+    from ..offline.readers.outcome_table import Outcomes
 
 
 def _conditions(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -79,6 +81,10 @@ def command(
 
     Exit status: 0 success, 2 no figure, 3 some records were bad.
     """
+    from ..estimate import reliability
+    from ..offline.progress import Progress
+    from ..offline.readers.outcome_table import Layout, distinct_runs, read_outcomes
+
     if chart and chart.suffix.lower() != ".svg":
         raise InputError("The chart is an SVG picture. Give --chart a name that ends in .svg.")
     layout = Layout(task_column, outcome_column, success, where)
@@ -138,6 +144,8 @@ def _reading(table: Outcomes) -> Json:
 
 def _readings(tables: Sequence[Outcomes]) -> Iterator[str]:
     """Says how the files were read, once for those that were read alike."""
+    from ..offline.readers.unknown import listed
+
     files = defaultdict(list)
     for table in tables:
         columns = table.columns
@@ -167,6 +175,8 @@ def _checked_k(k: int | None, runs: Sequence[RunRecord], notes: list[str], live:
 
 
 def _document(report: Reliability, k: int) -> Json:
+    from ..estimate import Method
+
     at = report.at(k)
     if not (found := at.by(Method.MEASURED)):
         raise InputError(f"No task that kept succeeding was run {k} times. Use a lower --k, or add runs.")
@@ -190,6 +200,8 @@ def _document(report: Reliability, k: int) -> Json:
 
 
 def _draw(report: Reliability, path: Path) -> None:
+    from ..reports.pass_k_chart import pass_k_chart
+
     try:
         path.write_text(pass_k_chart(report), encoding="utf-8")
     except OSError as error:

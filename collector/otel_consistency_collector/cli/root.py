@@ -5,26 +5,24 @@ from typing import Any
 
 import click
 
-from ..model import InputError, Unavailable
-
-# Each is the `command` of the module of that name.
-_COMMANDS = (
-    "demo",
-    "serve",
-    "doctor",
-    "analyze",
-    "score",
-    "passk",
-    "outcome",
-    "patterns",
-    "feedback",
-    "export",
-    "changes",
-    "compare",
-    "suite",
-    "guidelines",
-    "store",
-)
+# Each is the `command` of the module of that name. Its first sentence is here so that `--help` loads none.
+_COMMANDS = {
+    "demo": "Run the whole flow on this machine, with no key and no download.",
+    "serve": "Receive spans, replay sampled runs and export the figures.",
+    "doctor": "Check a set-up end to end: spans, replay endpoints, judges and cost.",
+    "analyze": "Replay recorded runs and print a score card for each.",
+    "score": "Score ready-made sets of candidates.",
+    "passk": "Measure Pass^k from a table of tasks and outcomes.",
+    "outcome": "Record how a run ended, however much later.",
+    "patterns": "See what flagged steps are torn between, and which release is the cause.",
+    "feedback": "Say that answers are the same decision, or which one is right.",
+    "export": "Print the stored runs or steps, as CSV for a spreadsheet or as JSON lines.",
+    "changes": "Review and accept provider changes, whether or not a server runs.",
+    "compare": "Replay stored steps on another model or endpoint, and show which decisions change.",
+    "suite": "Save steps as test cases, and replay them: as they are, or with a fix.",
+    "guidelines": "Write, verify and review guidelines.",
+    "store": "Look at, delete from, back up, restore or move the store.",
+}
 
 
 class _Root(click.Group):
@@ -37,7 +35,13 @@ class _Root(click.Group):
         command: click.Command = import_module(f"{__package__}.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
     def invoke(self, ctx: click.Context) -> Any:
+        from ..model import InputError, Unavailable
+
         try:
             return super().invoke(ctx)
         except (InputError, Unavailable) as error:

@@ -1,20 +1,24 @@
 """`otel-consistency score`."""
 
+from __future__ import annotations
+
 import asyncio
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..files import json_records
-from ..offline.progress import Progress
-from ..offline.scoring import ScoredSet, score_records
 from ..reports.junit import Case
 from ..reports.terminal import counted, ratio
 from ..settings import CompareSettings, Settings
 from .gate import gate_options, write_junit
 from .options import with_settings
 from .output import ExitStatus, print_json, print_text, say, say_problems
+
+if TYPE_CHECKING:
+    from ..offline.scoring import ScoredSet
 
 
 @click.command()
@@ -38,6 +42,9 @@ def command(
 
     Exit status: 0 success, 1 below --fail-under, 2 nothing scored, 3 some records were bad.
     """
+    from ..offline.progress import Progress
+    from ..offline.scoring import score_records
+
     try:
         with Progress(sys.stderr) as progress:
             records = (record for file in files for record in json_records(file, encoding, progress.update))

@@ -1,16 +1,21 @@
 """`otel-consistency serve`"""
 
+from __future__ import annotations
+
 import asyncio
 import gc
 import logging
+from typing import TYPE_CHECKING
 
 import click
 
 from ..reports.terminal import printable
-from ..service.processor import Processor, running
 from ..settings import Settings
 from .options import with_settings
 from .stopping import stop_signal
+
+if TYPE_CHECKING:
+    from ..service.processor import Processor
 
 
 @click.command("serve")
@@ -26,13 +31,13 @@ def command(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings) -> None:
+    from ..service.processor import running
+
     stop = stop_signal()
     async with running(settings) as processor:
         click.echo(_banner(processor))
         click.echo(await _budget(processor))
-        # Parsing makes many short-lived objects, and each collection would walk the modules too.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        gc.freeze()  # What is here by now is never garbage.
         await stop.wait()
         click.echo("Stopping.")
 
