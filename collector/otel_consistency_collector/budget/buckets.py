@@ -43,10 +43,6 @@ class StoredBucket:
         with store.read() as tx:
             self.level(tx)
 
-    @property
-    def per_hour(self) -> float:
-        return self.capacity / 24
-
     def most_per_replay(self, model: str, like: Usage) -> float:
         # At this model's own prices, which may be a hundred times the average.
         uncached = Usage(like.input_tokens, like.output_tokens, requests=like.requests)
