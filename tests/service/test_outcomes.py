@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import subprocess
+import sys
 from collections import Counter
 from itertools import permutations
 
@@ -21,6 +23,7 @@ from otel_consistency_collector.store.maintenance.deletion import Selection, del
 from tests.service.test_serve import post_outcomes
 from tests.support import spans
 from tests.support.pipeline import Pipeline, chat
+from tests.support.processes import clean_environment
 from tests.support.recordings import invoke
 from tests.support.service import cli, serving
 from tests.support.spans import span
@@ -264,6 +267,33 @@ def test_a_conversation_across_services_has_one_outcome_and_the_last_of_a_list_s
             tx, outcomes.parse([{"conversation_id": "c", "outcome": o} for o in ("failure", "success")])
         )
     assert service.outcomes() == [True, True]
+
+
+def test_any_of_a_run_s_conversation_ids_leads_to_it(store):
+    service = Service(store)
+    for conversation in ("first", "second"):
+        service.send(call(conversation, run_id="r", conversation_id=conversation))
+    assert service.post("success", conversation_id="second") == "matched" and service.outcomes() == [True]
+
+
+@pytest.mark.slow
+def test_an_exception_in_run_is_a_failure_even_under_the_app_s_own_span(tmp_path):
+    agent = """
+import contextlib, otel_consistency
+from opentelemetry.sdk.trace import TracerProvider
+otel_consistency.ConsistencyInstrumentor().instrument()
+for name in ("fine", "raises"):
+    with TracerProvider().get_tracer("app").start_as_current_span("request"), contextlib.suppress(KeyError):
+        with otel_consistency.run("support", run_id=name):
+            {"fine": 1}[name]
+"""
+    with serving(outcome_from_root_span=True, data_dir=tmp_path) as served:
+        served.send(*(call(name, run_id=name, started=at) for at, name in enumerate(("fine", "raises"), 1)))
+        environment = clean_environment(OTEL_CONSISTENCY_ENDPOINT=served.otlp)
+        subprocess.run([sys.executable, "-c", agent], env=environment, check=True)
+        served.until(lambda now: now.sum("outcomes_total", source="run_span", result="matched") == 2)
+    rows = map(json.loads, cli("export", "runs", format="jsonl", data_dir=tmp_path).stdout.splitlines())
+    assert {row["run_id"]: row["outcome"] for row in rows} == {"fine": "success", "raises": "failure"}
 
 
 def test_deletion_reaches_an_outcome_that_waits(store):

@@ -84,8 +84,8 @@ class _RunIndex:
             self._ids[trace].add(id)
             self._ids[trace, span].add(id)
         untraced = [report for report in unnamed if not self._ids[report.trace_id]]
-        for run in self._kept(outcomes.in_conversations(tx, {r.conversation_id for r in untraced} - {""})):
-            self._ids["conversation", run.conversation].add(run.id)
+        for conversation, id in runs.by_conversation(tx, {r.conversation_id for r in untraced} - {""}):
+            self._ids["conversation", conversation].add(id)
         responses = {hash64(report.response_id) for report in untraced if report.response_id}
         for response, id in outcomes.steps_with_responses(tx, responses, latest_steps):
             self._ids[response].add(id)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...model import OutcomeReport, OutcomeSource
 from ..engines.base import CLOCK_SLACK, Row, Transaction
-from .runs import RUNS, Run
+from .runs import Run
 
 _FIELDS = [field.name for field in fields(OutcomeReport)]
 _COLUMNS = ", ".join(_FIELDS)
@@ -53,10 +53,6 @@ def forget(
 ) -> None:
     for column, ids in (("run_id", run_ids), ("conversation_id", conversations), ("trace_id", traces)):
         tx.among(f"DELETE FROM waiting_outcomes WHERE {column} IN ({{}})", [id for id in ids if id])
-
-
-def in_conversations(tx: Transaction, conversations: Collection[str]) -> list[Run]:
-    return RUNS.among(tx, "conversation IN ({}) AND conversation <> ''", conversations)
 
 
 def steps_in_traces(tx: Transaction, traces: Collection[bytes]) -> list[Row]:

@@ -113,9 +113,14 @@ def unnamed_in_conversations(tx: Transaction, conversations: Collection[str]) ->
 
 def in_conversations(tx: Transaction, conversations: Collection[str]) -> set[int]:
     """Find the ids of the runs that had any of these conversation ids, first or later."""
-    first = tx.among("SELECT id FROM runs WHERE conversation IN ({}) AND conversation <> ''", conversations)
-    later = tx.among("SELECT run FROM run_conversations WHERE conversation IN ({})", conversations)
-    return {id for (id,) in first + later}
+    return {id for _, id in by_conversation(tx, conversations)}
+
+
+def by_conversation(tx: Transaction, conversations: Collection[str]) -> list[tuple[str, int]]:
+    """The same, each after the conversation id that led to it."""
+    first = "SELECT conversation, id FROM runs WHERE conversation IN ({}) AND conversation <> ''"
+    later = "SELECT conversation, run FROM run_conversations WHERE conversation IN ({})"
+    return tx.among(first, conversations) + tx.among(later, conversations)
 
 
 def add_conversation(tx: Transaction, run: Run, conversation: str) -> None:
