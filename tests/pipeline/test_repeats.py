@@ -137,6 +137,7 @@ def test_a_better_report_leaves_no_text_of_the_one_that_it_replaced(store):
     pipeline.send(spans.step(other, REPLY, attributes={"agent_consistency.redacted": True}, **ids))
     before = pipeline.rows("messages")
     pipeline.send(spans.step(BODY, REPLY, **ids))
+    pipeline.close_runs()
     with store.read() as tx:
         assert [steps.content(tx, step).request.body for step in pipeline.steps()] == [BODY]
     assert pipeline.rows("messages") == before

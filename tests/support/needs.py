@@ -16,8 +16,8 @@ def missing(reason):
 
 
 def program(name):
-    # Debian keeps PostgreSQL's server programs off the PATH.
-    path = os.pathsep.join([os.environ.get("PATH", ""), *glob("/usr/lib/postgresql/*/bin")])
+    # Debian keeps PostgreSQL's server programs, and PgBouncer, off the PATH.
+    path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", *glob("/usr/lib/postgresql/*/bin")])
     return shutil.which(name, path=path) or missing(f"needs the program {name}; .ci/run installs it")
 
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -13,7 +13,7 @@ import pytest
 from otel_consistency_collector.store.engines.sqlite import SqliteStore
 from otel_consistency_collector.store.opening import migrate
 from tests.support import needs
-from tests.support.processes import free_port
+from tests.support.processes import eventually, free_port, running
 
 
 class Postgres:
@@ -44,6 +44,29 @@ class Postgres:
         with needs.module("psycopg").connect(url, autocommit=True) as connection:
             connection.execute(f"CREATE SCHEMA {name}")
         return f"{url}?options=-csearch_path%3D{name}"
+
+    @contextmanager
+    def pooled(self, connections):
+        """The URL of an empty database, behind PgBouncer in transaction mode."""
+        psycopg, name, port = needs.module("psycopg"), f"t{uuid.uuid4().hex}", free_port()
+        with psycopg.connect(f"postgresql://test@127.0.0.1:{self.port}/postgres", autocommit=True) as admin:
+            admin.execute(f"CREATE DATABASE {name}")
+        config, url = self.folder / f"{name}.ini", f"postgresql://test@127.0.0.1:{port}/{name}"
+        lines = [
+            *("[databases]", f"{name} = host=127.0.0.1 port={self.port} user=test"),
+            *("[pgbouncer]", "listen_addr = 127.0.0.1", f"listen_port = {port}", "unix_socket_dir ="),
+            *("auth_type = any", "pool_mode = transaction", f"default_pool_size = {connections}"),
+            "server_round_robin = 1",
+        ]
+        config.write_text("\n".join(lines) + "\n")
+
+        def answers():
+            with suppress(psycopg.OperationalError), psycopg.connect(url):
+                return True
+
+        with running([needs.program("pgbouncer"), "--quiet", config], cwd=self.folder, **self._user):
+            eventually(answers)
+            yield url
 
 
 @contextmanager

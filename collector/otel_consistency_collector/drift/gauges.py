@@ -17,7 +17,7 @@ def readings(tx: Transaction, *, probe_interval: float, endpoints: Collection[st
         is_run = probe_interval > 0 and state.watch.endpoint in endpoints
         if is_run or state.open_change:
             yield from _of_watch(tx, state, is_run)
-    named = values_in(tx, AGENT)
+    named = values_in(tx, [AGENT])[AGENT]
     for service, agent, what, at in releases.latest(tx):
         owner = label_text(service), label_text(agent)
         if agent_place(*owner).value in named:

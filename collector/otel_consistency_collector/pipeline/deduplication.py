@@ -1,32 +1,71 @@
 """Tells a new step from one that was sent again, or that a second instrumentation also reported."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from zlib import crc32
 
-from ..model import Skip
+from ..model import Observation, Skip
 from ..store import Transaction
 from ..store.tables import steps
-from ..store.tables.runs import Run
+from ..store.tables.runs import Run, StoredTrace
 from ..store.tables.steps import State, Step
 
 _MAX_FINGERPRINT_BYTES = 768  # A run that is not sampled remembers about its last 64 steps.
 _ALIKE_STEPS = 200  # How many steps with the same messages and answer are searched for a duplicate.
+_ALIKE_SECONDS = 60  # How much earlier than a call, beyond its own length, its wrapper may have begun.
+LONG_TRACE = 64  # Steps. Of such a trace, a batch reads only those within as many of its own.
 
 
 class StoredSteps:
-    """The steps that the traces of one batch already have."""
+    """The steps that a span of one batch may repeat or name: those in the store, and then the batch's own."""
 
-    def __init__(self, tx: Transaction, traces: Collection[bytes]) -> None:
+    def __init__(self, tx: Transaction) -> None:
         self._tx = tx
+        self._forget()
+
+    def _forget(self) -> None:
+        self._by_hash: dict[int, dict[int, list[Step]]] = {}  # And by source. The latest last.
+        self._elsewhere: dict[int, dict[int, Step]] = {}  # Those found by their hash, by that and their id.
         self._by_span: dict[tuple[bytes, bytes], Step] = {}
         self._by_trace: dict[bytes, dict[int, list[Step]]] = defaultdict(lambda: defaultdict(list))
         self._unnamed: dict[bytes, list[Step]] = defaultdict(list)
         self._merged: dict[tuple[bytes, bytes], Step] = {}  # By the span that was merged into it.
         self._bare: dict[bytes, list[Step]] = defaultdict(list)  # By trace.
         self._children: dict[tuple[bytes, bytes], list[Step]] = defaultdict(list)
-        for step in steps.of_traces(tx, traces):
-            self.add(step)
+
+    def load(self, spans: Collection[Observation], traces: Collection[StoredTrace]) -> set[int]:
+        """Read the steps of these traces afresh, and return their runs."""
+        long = {each.trace for each in traces if each.steps >= LONG_TRACE}
+        whole = steps.of_traces(self._tx, [each.trace for each in traces if 0 < each.steps < LONG_TRACE])
+        near = self._near([seen for seen in spans if seen.trace_id in long]) if long else ()
+        found = {step.id: step for step in chain(whole, near)}
+        self._forget()
+        for id in sorted(found):
+            self.add(found[id])
+        return {step.run for step in found.values()}
+
+    def _near(self, spans: Collection[Observation]) -> Iterator[Step]:
+        calls = [seen for seen in spans if seen.call]
+        own, starts = {(seen.trace_id, seen.span_id) for seen in calls}, defaultdict(list)
+        for seen in calls:
+            starts[seen.trace_id].append(seen.started)
+        agents = [(o.trace_id, o.started, o.ended) for o in spans if o.tags.agent and not o.call]
+        return chain(
+            steps.of_spans(self._tx, own | {(seen.trace_id, seen.parent_id) for seen in calls}),
+            steps.children(self._tx, own, LONG_TRACE),
+            steps.around(self._tx, [(trace, min(at), max(at)) for trace, at in starts.items()], LONG_TRACE),
+            steps.unnamed(self._tx, agents),
+        )
+
+    def load_alike(self, new: Iterable[Step]) -> set[int]:
+        """Read other sources' steps with the messages, answer and time of these, and return their runs."""
+        hashed = [step for step in new if step.conversation_hash is not None]
+        self._elsewhere = {}
+        for step in steps.from_other_sources(self._tx, hashed, slack=_ALIKE_SECONDS, limit=_ALIKE_STEPS):
+            known = self._by_span.get((step.trace, step.span), step)
+            self._elsewhere.setdefault(step.conversation_hash or 0, {})[step.id] = known
+        return {step.run for found in self._elsewhere.values() for step in found.values()}
 
     def add(self, step: Step) -> None:
         self._by_span[step.trace, step.span] = step
@@ -50,15 +89,20 @@ class StoredSteps:
         unnamed = self._unnamed[trace] = [step for step in self._unnamed[trace] if not step.agent]
         return [step for step in unnamed if started <= step.started <= step.ended <= ended]
 
-    def alike(self, new: Step) -> list[Step]:
-        """List other sources' stored steps with the same messages and answer, at about the same time."""
-        if new.conversation_hash is None:
-            return []
-        since = new.started - (new.ended - new.started) - 60
-        found = steps.from_other_sources(self._tx, new, since=since, limit=_ALIKE_STEPS)
-        return [self._by_span.setdefault((step.trace, step.span), step) for step in found]
+    def note_hash(self, step: Step) -> None:
+        """Let a step that this batch has filled in be found by its messages and answer."""
+        if step.conversation_hash is not None:
+            self._by_hash.setdefault(step.conversation_hash, {}).setdefault(step.source, []).append(step)
 
-    def find_duplicate(self, new: Step, alike: Iterable[Step]) -> Step | None:
+    def _alike(self, new: Step) -> Iterator[Step]:
+        """Yield other sources' steps with the same messages and answer, the latest first."""
+        for source, reported in self._by_hash.get(new.conversation_hash or 0, {}).items():
+            if source != new.source:
+                yield from islice(reversed(reported), _ALIKE_STEPS)
+        if stored := self._elsewhere.get(new.conversation_hash or 0):
+            yield from sorted(stored.values(), key=lambda step: -step.started)
+
+    def find_duplicate(self, new: Step) -> Step | None:
         """Find another source's report of the same call: in its trace, or among those that are alike.
 
         A wrapper of the call, or a call that it wraps, may be of the same source.
@@ -81,7 +125,7 @@ class StoredSteps:
                 found := next((s for s in reported if _same_in_trace(s, new)), None)
             ):
                 return found
-        for step in alike:
+        for step in self._alike(new):
             if step.source != new.source and _same_across_traces(step, new):
                 return step
         return self._wrapped(new)

@@ -1,11 +1,15 @@
 """Finds each observation's run: by run id, else conversation id, else trace, joined by their messages."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain, islice
 
 from ..model import Observation, Tags
 from ..store import Transaction
-from ..store.tables import runs, steps
-from ..store.tables.runs import RUNS, Run
+from ..store.tables import runs
+from ..store.tables.runs import RUNS, Run, StoredTrace
+from ..store.tables.steps import Step
+from .deduplication import LONG_TRACE, StoredSteps
 from .history import History
 
 _TEXT_FIELDS = (
@@ -25,37 +29,82 @@ _SKEW_SECONDS = 60  # Allowed between the clocks of two senders.
 
 
 class Grouping:
-    """The runs that one batch touches. Changes reach the store on `save`."""
+    """The runs that one batch touches, locked. Changes reach the store on `save`.
 
-    def __init__(
-        self, tx: Transaction, observations: Collection[Observation], traces: Collection[bytes]
-    ) -> None:
+    Only the methods named `load…` read the store, each for the whole batch.
+    """
+
+    def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         self._loaded: dict[int, Run] = {}
+        self._new_ids: Iterator[int] = iter(())
+        self._unstored: set[Run] = set()  # Those of which the store has nothing.
         self._merged_into: dict[int, int] = {}
         self._changed: set[Run] = set()
         self._advanced: set[Run] = set()
         self._last: dict[bytes, tuple[Observation, Run]] = {}  # By trace.
-        names = {o.tags.run_id for o in observations} - {""}
-        conversations = {o.tags.conversation_id for o in observations if not o.tags.run_id} - {""}
-        self._by_name = {run.name: run for run in self._cached(runs.with_names(tx, names))}
-        self._by_conversation = {
-            (run.service, run.conversation): run
-            for run in self._cached(runs.unnamed_in_conversations(tx, conversations))
-        }
-        self._by_trace = {run.trace: run for run in self._cached(runs.with_latest_traces(tx, traces))}
-        earlier = set(traces) - self._by_trace.keys()
-        for trace, id in steps.runs_by_trace(tx, earlier).items():
-            self._by_trace[trace] = self.by_id(id)
+        self._by_name: dict[str, Run] = {}
+        self._by_conversation: dict[tuple[str, str], Run] = {}
+        self._by_trace: dict[bytes, Run] = {}
+        self._by_hash: dict[int | None, dict[Run, None]] = defaultdict(dict)  # The latest last.
 
-    def _cached(self, found: Iterable[Run]) -> list[Run]:
-        """Replace each run by the instance that this batch already has, with its unwritten changes."""
-        return [self._loaded.setdefault(run.id, run) for run in found]
+    def load(self, find: Callable[[], Iterable[int]]) -> list[Run]:
+        found = runs.lock_found(self._tx, find, held=self._loaded)
+        for run in sorted(found, key=_recency):
+            self._loaded[run.id] = run
+            self._by_hash[run.conversation_hash][run] = None
+        return found
+
+    def load_by_ids(
+        self, spans: Collection[Observation], traces: Collection[bytes], stored: StoredSteps
+    ) -> None:
+        """Load the runs of these spans and traces, and with them the traces' steps."""
+        tx, known = self._tx, list[StoredTrace]()
+        names = {o.tags.run_id for o in spans} - {""}
+        conversations = {o.tags.conversation_id for o in spans if not o.tags.run_id} - {""}
+        runs.lock_ids(tx, names, conversations)
+        self._new_ids = iter(tx.new_ids("runs", len(spans)))
+
+        def find() -> Iterable[int]:
+            named = chain(runs.with_names(tx, names), runs.unnamed_in_conversations(tx, conversations))
+            traced = runs.of_traces(tx, traces, most_steps=LONG_TRACE)
+            of_steps = stored.load(spans, known)  # None the first time, when their runs are not yet locked.
+            known[:] = traced
+            return chain(named, of_steps, (each.run for each in known))
+
+        for run in sorted(self.load(find), key=lambda run: run.id):
+            if run.name:
+                self._by_name[run.name] = run
+            elif run.conversation in conversations:
+                self._by_conversation[run.service, run.conversation] = run
+        self._by_trace = {each.trace: self._loaded[each.run] for each in known}
+
+    def load_predecessors(self, firsts: Collection[tuple[str, History]]) -> None:
+        """Load the runs that `begin` may find for these first steps, each given with its service."""
+        own = {hash for _, first in firsts for hash in (first.prefix_hash, first.conversation_hash) if hash}
+        runs.lock_histories(self._tx, own)
+        wanted = Counter(
+            (service, hash)
+            for service, first in firsts
+            if first.prefix_hash is not None
+            for hash in (first.prefix_hash, *first.earlier_hashes())
+        )
+        ends = [(*end, _ALIKE_RUNS + count) for end, count in wanted.items()]  # Each may take one.
+        self.load(lambda: runs.ending_with(self._tx, ends))
+
+    def load_by_messages(self, new: Collection[Step], stored: StoredSteps) -> None:
+        """Load the runs that go on from this batch's, and the steps that may be twins of its `new` ones."""
+        ends = [(step.conversation_hash, self.by_id(step.run)) for step in new]
+        ends += [(run.conversation_hash, run) for run in self._in_order(self._advanced) if run.anonymous]
+        runs.lock_histories(self._tx, {hash for hash, _ in ends if hash})
+        hashes = {hash for hash, run in ends if hash and run.anonymous}
+        since = min((run.started for _, run in ends), default=0) - _SKEW_SECONDS
+        self.load(lambda: chain(runs.continuing(self._tx, hashes, since=since), stored.load_alike(new)))
 
     def by_id(self, id: int) -> Run:
         while id in self._merged_into:
             id = self._merged_into[id]
-        return self._loaded.get(id) or self._cached(RUNS.get_many(self._tx, [id]))[0]
+        return self._loaded[id]
 
     def of_trace(self, trace: bytes) -> Run | None:
         return self._current(self._by_trace.get(trace))
@@ -91,8 +140,9 @@ class Grouping:
         return run
 
     def _create(self, seen: Observation) -> Run:
-        run = RUNS.insert(self._tx, Run(trace=seen.trace_id, started=seen.started))
+        run = Run(id=next(self._new_ids), trace=seen.trace_id, started=seen.started)
         self._loaded[run.id] = run
+        self._unstored.add(run)
         return run
 
     def touch(self, run: Run) -> None:
@@ -121,18 +171,26 @@ class Grouping:
     def _predecessor(self, run: Run, history: History) -> Run | None:
         if history.prefix_hash is None:
             return None
-        self._write()
         for hashes in ([history.prefix_hash], history.earlier_hashes()):
-            alike = self._cached(runs.ending_with(self._tx, hashes, run.service, _ALIKE_RUNS))
-            found = [other for other in alike if _may_continue(other, run)]
+            alike = sorted(self._ending_with(hashes, run.service), key=_recency, reverse=True)
+            found = [other for other in alike[:_ALIKE_RUNS] if _may_continue(other, run)]
             if found:
                 return max(found, key=lambda other: (other.depth, other.anonymous, other.task == run.task))
         return None
 
+    def _ending_with(self, hashes: Iterable[int], service: str) -> Iterator[Run]:
+        for alike in filter(None, map(self._by_hash.get, hashes)):
+            yield from islice((run for run in reversed(alike) if run.service == service), _ALIKE_RUNS)
+
     def advance(self, run: Run, history: History) -> None:
         if history.conversation_hash is not None and history.depth >= run.depth:
-            run.conversation_hash, run.depth = history.conversation_hash, history.depth
+            self._set_end(run, history.conversation_hash, history.depth)
             self._advanced.add(run)
+
+    def _set_end(self, run: Run, hash: int | None, depth: int) -> None:
+        self._by_hash[run.conversation_hash].pop(run, None)
+        self._by_hash[hash][run] = None
+        run.conversation_hash, run.depth = hash, depth
 
     def _append(self, earlier: Run, later: Run) -> Run:
         """Join two runs end to start, which is the only way that they can't hold the same step."""
@@ -147,34 +205,44 @@ class Grouping:
         # The older draw stands, or a run that came in pieces would have had several chances.
         run, merged = sorted((one, other), key=lambda r: (r.draw is None, r.id))
         _merge_fields(run, merged)
-        runs.merge(self._tx, merged, run)
+        self._by_hash[merged.conversation_hash].pop(merged, None)
+        if merged.depth > run.depth:
+            self._set_end(run, merged.conversation_hash, merged.depth)
+        if merged.conversation or merged not in self._unstored:
+            runs.merge(self._tx, merged, run)
+            self._unstored.discard(run)
         self._merged_into[merged.id] = run.id
         self._last.clear()
         self._changed.discard(merged)
         self.touch(run)
         return run
 
-    def save(self) -> None:
-        """Write the runs, after joining later parts that arrived before the earlier ones."""
-        while ends := [r for r in self._in_order(self._advanced) if r.anonymous]:
+    def join_later_parts(self) -> None:
+        """Join the parts of runs that arrived before the earlier ones."""
+        while advanced := [r for r in self._in_order(self._advanced) if r.anonymous]:
             self._advanced.clear()
-            self._write()
-            for later in self._cached(runs.continuing(self._tx, {run.conversation_hash for run in ends})):
-                later = self.by_id(later.id)
-                earlier = next((run for run in ends if _came_before(run, later)), None)
-                if earlier:
-                    joined = self._append(earlier, later)
-                    ends = [run for run in ends if run not in (earlier, later)]
-                    self._advanced.add(joined)
-        self._write()
+            ends: dict[int | None, list[Run]] = defaultdict(list)
+            for run in advanced:
+                ends[run.conversation_hash].append(run)
+            for part in self._in_order([r for r in self._loaded.values() if r.prefix_hash in ends]):
+                later = self.by_id(part.id)
+                alike = ends.get(later.prefix_hash, ()) if later.anonymous else ()
+                if earlier := next((run for run in alike if _came_before(run, later)), None):
+                    for run in (earlier, later):
+                        if run in ends.get(run.conversation_hash, ()):
+                            ends[run.conversation_hash].remove(run)
+                    self._advanced.add(self._append(earlier, later))
 
     def _in_order(self, found: Collection[Run]) -> list[Run]:
         """Sort runs oldest first, so that trials which are alike are always joined the same way."""
         return [self.by_id(id) for id in sorted({self.by_id(run.id).id for run in found})]
 
-    def _write(self) -> None:
-        RUNS.update(self._tx, self._changed)
-        self._changed.clear()
+    def save(self) -> None:
+        RUNS.save(self._tx, self._changed)
+
+
+def _recency(run: Run) -> tuple[float, int]:
+    return run.touched, run.id
 
 
 def _says_nothing_new(seen: Observation, last: Observation, run: Run) -> bool:
@@ -250,12 +318,11 @@ def _merge_fields(run: Run, merged: Run) -> None:
         run.offer_outcome(merged.outcome, merged.outcome_source, merged.outcome_at)
     if run.repeated_call is None:
         run.repeated_call = merged.repeated_call
-    if merged.depth > run.depth:
-        run.conversation_hash, run.depth = merged.conversation_hash, merged.depth
     run.trace = merged.trace or run.trace
     run.started = min(run.started or merged.started, merged.started or run.started)
     run.failed |= merged.failed
     run.tool_error |= merged.tool_error
+    run.has_replaced_steps |= merged.has_replaced_steps
     run.steps += merged.steps
     run.cost += merged.cost
     run.allowed += merged.allowed

@@ -1,16 +1,20 @@
-"""Takes in a batch, in one transaction: every step is grouped, sampled, counted and, if sampled, stored."""
+"""Takes in a batch, in one transaction: every step is grouped, sampled, counted and, if sampled, stored.
 
-from collections import Counter
+It reads the store at a fixed few points, each time for the whole batch, and writes at the end. Locks are
+taken in this order: traces, ids, runs, histories, labels, messages, counters.
+"""
+
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 
 from ..ingest import Reader
-from ..model import Batch, Call, Content, Mode, Observation, Skip, Tags
+from ..model import Batch, Call, Observation, Skip, Tags
 from ..settings import Settings
-from ..store import Transaction
-from ..store.step_counters import StepCounters, key_of
-from ..store.tables import fragments, runs, steps
+from ..store import Conflict, Store, Transaction
+from ..store.step_counters import StepCounters
+from ..store.tables import fragments, runs
 from ..store.tables.labels import UNKNOWN, Labels
 from ..store.tables.runs import Run
 from ..store.tables.steps import State, Step
@@ -19,13 +23,14 @@ from .grouping import Grouping
 from .history import History, hash64
 from .parsing import CallParser, CostEstimator
 from .pending_counts import PendingCounts
-from .step_buffer import StepBuffer
+from .step_buffer import Read, StepBuffer
 from .step_writer import StepWriter
 
 # For a service, the chance that a run which starts now has its content kept.
 KeptRate = Callable[[str], float]
 
 _NO_TAGS = Tags()
+_FIRST_STEPS_HELD = 100  # Parsed, so as not to read them twice.
 _hash_source = lru_cache(256)(hash64)
 
 
@@ -39,9 +44,20 @@ class Intake:
     estimate_cost: CostEstimator
     replica: str = ""
 
-    def process(self, tx: Transaction, batch: Batch, rate: KeptRate) -> None:
-        """Store a batch."""
-        tx.lock(runs.LOCK)
+    def store(self, store: Store, batch: Batch, rate: KeptRate) -> None:
+        """Store a batch in a transaction of its own."""
+        try:
+            with store.write() as tx:
+                self.process(tx, batch, rate)
+        except Conflict:
+            # Runs that are found by their messages can't all be locked in order. Alone, it meets no batch.
+            store.transact(lambda tx: self.process(tx, batch, rate, alone=True))
+
+    def process(self, tx: Transaction, batch: Batch, rate: KeptRate, *, alone: bool = False) -> None:
+        if alone:
+            tx.lock(runs.LOCK)
+        else:
+            runs.work_beside_others(tx)
         BatchProcessor(self, tx, batch, rate).process()
 
 
@@ -51,37 +67,39 @@ class BatchProcessor:
     def __init__(self, intake: Intake, tx: Transaction, batch: Batch, rate: KeptRate) -> None:
         self._intake = intake
         self._tx = tx
-        self._now = tx.now
         self._rate = rate
-        self._rebuilt: set[bytes] = set()
-        self._observations = self._with_events(batch)
         self._event_traces = {fragment.trace_id for fragment in batch.fragments}
-        self._span_traces = {seen.trace_id for seen in self._observations}
-        traces = self._span_traces | self._event_traces
-        self._runs = Grouping(tx, self._observations, traces)
-        self._stored = deduplication.StoredSteps(tx, traces)
+        traces = self._event_traces | {seen.trace_id for seen in batch.observations}
+        runs.lock_traces(tx, traces)
+        self._rebuilt: set[bytes] = set()
+        # Ids go first, so that a step without any finds them on its trace.
+        self._observations = sorted(self._with_events(batch), key=_ids_first)
+        self._runs, self._stored = Grouping(tx), deduplication.StoredSteps(tx)
+        self._runs.load_by_ids(self._observations, traces, self._stored)
+        self._now = tx.now
         self._writer = StepWriter(tx, self._runs)
-        parser = CallParser(
-            intake.settings.allowed_fields, intake.estimate_cost, partial(steps.has_request, tx)
-        )
         self._counters = StepCounters(tx, intake.labels, intake.replica)
         self._pending = PendingCounts(self._runs, self._counters)
         self._buffer = StepBuffer(
-            runs=self._runs, stored=self._stored, parser=parser, writer=self._writer, pending=self._pending
+            tx,
+            runs=self._runs,
+            stored=self._stored,
+            parser=CallParser(intake.settings.allowed_fields, intake.estimate_cost),
+            writer=self._writer,
+            pending=self._pending,
         )
-        self._ended: set[bytes] = set()  # Traces whose root has arrived.
+        self._firsts: dict[bytes, tuple[History | None, Read]] = {}  # By trace.
+        self._awaiting_events: dict[tuple[bytes, bytes], bytes] = {}
 
     def _with_events(self, batch: Batch) -> list[Observation]:
         """Return the batch's spans, and those that waited for its log events, with the events put in."""
-        fragments.add_events(self._tx, batch.fragments)
         awaiting = {
             (o.trace_id, o.span_id): o for o in batch.observations if o.call and o.call.awaiting_events
         }
-        spans = awaiting.keys() | {(fragment.trace_id, fragment.span_id) for fragment in batch.fragments}
-        if not spans:
+        if not awaiting and not batch.fragments:
             return list(batch.observations)
         rebuilt = {}
-        for key, stored in fragments.of_spans(self._tx, spans).items():
+        for key, stored in fragments.add_events(self._tx, batch.fragments, awaiting).items():
             fresh = awaiting.get(key)
             span = fresh.call.awaiting_events if fresh and fresh.call else stored.span
             if span and stored.events:
@@ -92,23 +110,44 @@ class BatchProcessor:
         return [rebuilt.pop((o.trace_id, o.span_id), o) for o in batch.observations] + list(rebuilt.values())
 
     def process(self) -> None:
-        # Ids go first, so that a step without any finds them on its trace.
-        for seen in sorted(self._observations, key=_ids_first):
+        self._read_first_steps()
+        for seen in self._observations:
             if seen.call:
                 self._process_call(seen, seen.call)
             else:
                 self._process_context(seen)
-            if not seen.parent_id:
-                self._ended.add(seen.trace_id)
         self._buffer.finish()
-        self._pending.count(self._span_traces, self._ended)
-        self._create_series()
+        self._pending.count(self._observations, self._writer.examples())
+        fragments.add_spans(self._tx, self._awaiting_events)
         unsampled = (
             t for t in self._event_traces if (r := self._runs.of_trace(t)) and r.steps and not r.kept
         )
         fragments.drop(self._tx, list(unsampled))
+        self._runs.join_later_parts()
+        self._writer.write()
         self._runs.save()
         self._counters.save()
+
+    def _read_first_steps(self) -> None:
+        """Read content before sampling, this once: in a new trace with no id, only messages show the run."""
+        if not self._intake.settings.sample_rate:
+            return
+        passed = {o.trace_id for o in self._observations if o.tags.run_id or o.tags.conversation_id}
+        histories = []
+        for seen in self._observations:
+            trace, call = seen.trace_id, seen.call
+            if trace in passed or not call or call.is_replay:
+                continue
+            passed.add(trace)
+            if (run := self._runs.of_trace(trace)) and not (run.anonymous and run.draw is None):
+                continue
+            content = call.read()
+            history = None if isinstance(content, Skip) else History.of(content)
+            is_held = len(self._firsts) < _FIRST_STEPS_HELD
+            self._firsts[trace] = history, repeat(content).__next__ if is_held else call.read
+            if history:
+                histories.append((seen.service, history))
+        self._runs.load_predecessors(histories)
 
     def _process_context(self, seen: Observation) -> None:
         """Apply a span that is no step to its run. A trace with no agent in it leaves nothing."""
@@ -120,33 +159,28 @@ class BatchProcessor:
             return
         self._runs.run_of(seen)
         if seen.tags.agent:
-            if self._buffer.holds_unnamed(seen.trace_id):
-                self._buffer.flush()
-            within = self._stored.unnamed(seen.trace_id, seen.started, seen.ended)
-            for step in within:
-                step.agent = seen.tags.agent
-            steps.save_states(self._tx, within)
+            self._buffer.add_agent(seen)
 
     def _process_call(self, seen: Observation, call: Call) -> None:
         step = _step_of(seen, call, self._now)
-        if self._buffer.holds(step.trace, step.span):
-            self._buffer.flush()
         if call.is_replay:
-            self._counters.seen(Counter([key_of(step, Skip.OWN_REPLAY)]))
+            self._pending.add_replay(step)
         elif known := self._stored.same_span(step.trace, step.span):
             if known.state == State.OPEN:
                 self._runs.run_of(seen)
-                self._buffer.update(known, step, call.read, newer=step.span in self._rebuilt)
+                run = self._runs.by_id(known.run)
+                self._buffer.add(run, step, call.read, is_newer=step.span in self._rebuilt)
         else:
             self._process_new_step(self._runs.run_of(seen), step, call)
 
     def _process_new_step(self, run: Run, step: Step, call: Call) -> None:
         read = call.read
         if run.draw is None:
-            # The one time that content is read before sampling: with no id, only messages show the run.
-            if run.anonymous and self._intake.settings.sample_rate:
-                first = read()
-                run, read = self._continued(run, first), lambda: first
+            history, read = self._firsts.pop(step.trace, (None, read))
+            if history:
+                if history.prefix_hash is not None:  # The step before it may be waiting.
+                    self._buffer.parse()
+                run = self._runs.begin(run, history)
             if run.draw is None:
                 sampling.sample(run, self._rate(run.service))
         if not run.kept:
@@ -155,23 +189,9 @@ class BatchProcessor:
                 if step.span in self._rebuilt:
                     self._event_traces.add(step.trace)
         elif not (run.fingerprints and deduplication.has_fingerprint(run, step)):
-            self._buffer.add(run, step, read)
+            self._buffer.add(run, step, read, is_newer=step.span in self._rebuilt)
             if call.awaiting_events:
-                fragments.add_span(self._tx, step.trace, step.span, call.awaiting_events)
-
-    def _continued(self, run: Run, first: Content | Skip) -> Run:
-        if isinstance(first, Skip):
-            return run
-        history = History.of(first)
-        if history.prefix_hash is not None:  # The step before it may be waiting.
-            self._buffer.flush()
-        return self._runs.begin(self._runs.by_id(run.id), history)
-
-    def _create_series(self) -> None:
-        for step in self._writer.examples.values():
-            run = self._runs.by_id(step.run)
-            if step.cost and not run.uncounted:
-                self._counters.create_series(replace(step, agent=step.agent or run.agent), Mode.FAITHFUL)
+                self._awaiting_events.setdefault((step.trace, step.span), call.awaiting_events)
 
 
 def _ids_first(seen: Observation) -> tuple[bool, bool, float]:

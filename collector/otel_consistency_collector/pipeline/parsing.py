@@ -23,6 +23,7 @@ class ParsedCall:
     history: History
     decision: Decision | None
     unsafe: Skip | None
+    continues: int | None  # The digest of a response that the provider holds. It is as safe as its request.
     parts: list[bytes]
     input_tokens: int
     cost: int
@@ -34,16 +35,15 @@ class CallParser:
 
     allowed_fields: tuple[str, ...]
     estimate_cost: CostEstimator
-    is_stored: Callable[[int, int], bool]  # Whether a run has the request that got a response, by its digest.
     splitter: messages.RequestSplitter = field(default_factory=messages.RequestSplitter)
     _latest: dict[int, ParsedCall] = field(default_factory=dict)  # By run.
-    _safe_responses: set[int | None] = field(default_factory=set)
 
     def parse(self, step: Step, content: Content | Skip) -> ParsedCall | Skip:
         if isinstance(content, Skip):
             return content
         request = content.request
-        unsafe = self._check(step, request)
+        unsafe = providers.check(request, self.allowed_fields)
+        earlier = None if unsafe else providers.unvouched_reply(request, self.allowed_fields)
         # A request that will never be sent is not stored: it may hold a hosted tool's credentials.
         parts = [] if unsafe else self.splitter.split(request, step.run)
         cost = (
@@ -60,21 +60,12 @@ class CallParser:
             history=history,
             decision=content.decision,
             unsafe=unsafe,
+            continues=hash64(earlier) if earlier else None,
             parts=parts,
             input_tokens=request.input_tokens,
             cost=cost,
         )
         return found
-
-    def _check(self, step: Step, request: Request) -> Skip | None:
-        if unsafe := providers.check(request, self.allowed_fields):
-            return unsafe
-        if earlier := providers.unvouched_reply(request, self.allowed_fields):
-            digest = hash64(earlier)
-            if digest not in self._safe_responses and not self.is_stored(step.run, digest):
-                return Skip.SERVER_STATE
-        self._safe_responses.add(step.response)
-        return None
 
     def _history(self, content: Content, parts: list[bytes], before: ParsedCall | None) -> History:
         """Hash the conversation. A step mostly repeats the one before it, and adds a few messages."""

@@ -9,7 +9,7 @@ from ..model import Mode, Request, Skip
 from ..settings import Settings
 from ..store import Transaction
 from ..store.step_counters import StepCounters
-from ..store.tables import fragments, messages, queue, runs, steps
+from ..store.tables import demand, fragments, messages, queue, runs, steps
 from ..store.tables.labels import Labels
 from ..store.tables.queue import NewJob
 from ..store.tables.runs import RUNS, Run
@@ -32,15 +32,16 @@ class RunCloser:
     sampler: Sampler
     replica: str = ""
 
-    def idle_runs(self, tx: Transaction, most: int = RUNS_PER_ROUND) -> list[Run]:
+    def idle_runs(self, tx: Transaction, most: int = RUNS_PER_ROUND, *, claim: bool = False) -> list[Run]:
         idle = self.settings.run_idle
         longest = max(_LONGEST_OPEN, 10 * idle)
-        return runs.idle(tx, touched_by=tx.now - idle, opened_by=tx.now - longest, limit=most)
+        return runs.idle(tx, touched_by=tx.now - idle, opened_by=tx.now - longest, limit=most, claim=claim)
 
     def close_idle_runs(self, tx: Transaction) -> int:
         """Close some idle runs, and return how many."""
-        tx.lock(runs.LOCK)
-        idle = {run.id: run for run in sorted(self.idle_runs(tx), key=lambda run: run.draw or 0)}
+        runs.work_beside_others(tx)
+        tx.send_lock(demand.LOCK)  # Shares of the budget rest on all that has been queued.
+        idle = {run.id: run for run in sorted(self.idle_runs(tx, claim=True), key=lambda run: run.draw or 0)}
         closed: dict[Run, list[Step]] = defaultdict(list)
         for step in steps.open_in_runs(tx, idle):
             step.agent = step.agent or idle[step.run].agent
@@ -51,15 +52,22 @@ class RunCloser:
         }
         counters = StepCounters(tx, self.labels, self.replica)
         chosen = Selection(tx, self.sampler, replayable, counters.agent_and_site).choose()
+        jobs, dropped = [], []
         for run in idle.values():
             counters.count_deferred(run)
-            self._queue(tx, counters, run, chosen.get(run, []), endpoints)
+            jobs += _queue(counters, run, chosen.get(run, []), endpoints)
             if run.sampled:
-                self._skip(tx, counters, closed[run], endpoints)
+                _skip(counters, closed[run], endpoints)
             else:
-                self._drop(tx, counters, run, closed[run])
-            run.opened, run.cost = None, 0
-        RUNS.update(tx, idle.values())
+                dropped += self._drop(counters, run, closed[run])
+        queue.add(tx, Mode.FAITHFUL, jobs)
+        steps.save_states(tx, [step for own in closed.values() for step in own if step.state != State.OPEN])
+        steps.delete(tx, [step.id for step in dropped])
+        replaced = {run.id for run in idle.values() if run.has_replaced_steps}
+        messages.delete_unused(tx, replaced | {step.run for step in dropped})
+        for run in idle.values():
+            run.opened, run.cost, run.has_replaced_steps = None, 0, False
+        RUNS.save(tx, idle.values())
         # A call that is still under way in the same trace may have sent its first events already.
         fragments.drop_spans(tx, {(step.trace, step.span) for own in closed.values() for step in own})
         counters.save()
@@ -68,38 +76,31 @@ class RunCloser:
     def _endpoint(self, step: Step) -> str | None:
         return None if step.skip else self.route(step.service, steps.outline(step))
 
-    def _queue(
-        self, tx: Transaction, counters: StepCounters, run: Run, chosen: list[Step], to: Mapping[Step, str]
-    ) -> None:
-        for step in chosen:
-            step.state = State.QUEUED.value
-            counters.create_series(step, Mode.FAITHFUL)
-        totals = accumulate(step.cost for step in chosen)
-        jobs = [
-            NewJob(step.id, to[step], run.service, step.cost, run_cost)
-            for step, run_cost in zip(chosen, totals, strict=True)
-        ]
-        queue.add(tx, Mode.FAITHFUL, jobs)
-
-    def _skip(
-        self, tx: Transaction, counters: StepCounters, closed: list[Step], to: Mapping[Step, str]
-    ) -> None:
-        """Skip what was not queued of a sampled run."""
-        for step in closed:
-            if step.state == State.OPEN:
-                reason = Skip(step.skip or (Skip.BUDGET if step in to else Skip.NO_ENDPOINT))
-                step.state, step.skip = State.SKIPPED.value, reason.value
-                counters.skipped(step, reason)
-        steps.save_states(tx, closed)
-
-    def _drop(self, tx: Transaction, counters: StepCounters, run: Run, closed: list[Step]) -> None:
-        """Count all steps of an unsampled run as skipped, and delete all but the extra ones."""
+    def _drop(self, counters: StepCounters, run: Run, closed: list[Step]) -> list[Step]:
+        """Count all steps of an unsampled run as skipped, and return all but the extra ones, to delete."""
         dropped = [step for step in closed if step.state == State.OPEN]
         for step in closed:
             counters.skipped(step, unsampled_reason(run, self.settings))
         for step in dropped:
             deduplication.add_fingerprint(run, step)
-        steps.save_states(tx, [step for step in closed if step.state != State.OPEN])
-        if dropped:
-            steps.delete(tx, [step.id for step in dropped])
-            messages.delete_unused(tx, [run.id])
+        return dropped
+
+
+def _queue(counters: StepCounters, run: Run, chosen: list[Step], to: Mapping[Step, str]) -> list[NewJob]:
+    for step in chosen:
+        step.state = State.QUEUED.value
+        counters.create_series(step, Mode.FAITHFUL)
+    totals = accumulate(step.cost for step in chosen)
+    return [
+        NewJob(step.id, to[step], run.service, step.cost, run_cost)
+        for step, run_cost in zip(chosen, totals, strict=True)
+    ]
+
+
+def _skip(counters: StepCounters, closed: list[Step], to: Mapping[Step, str]) -> None:
+    """Skip what was not queued of a sampled run."""
+    for step in closed:
+        if step.state == State.OPEN:
+            reason = Skip(step.skip or (Skip.BUDGET if step in to else Skip.NO_ENDPOINT))
+            step.state, step.skip = State.SKIPPED.value, reason.value
+            counters.skipped(step, reason)

@@ -1,5 +1,7 @@
 """Fills in a sampled step from its content, and writes it."""
 
+from collections.abc import Collection, Iterable
+
 from ..compare import kind_of
 from ..model import Fidelity, Skip
 from ..model.ids import normalize_id
@@ -17,17 +19,21 @@ _TRUST = {"": 0, Fidelity.REBUILT: 1, Fidelity.REDACTED: 2, Fidelity.EXACT: 3}
 
 
 class StepWriter:
-    """Writes the steps of one transaction.
-
-    They reach the store on `write`. Call `delete_replaced_parts` last.
-    """
+    """Holds the new and changed steps of one transaction. They reach the store on `write`."""
 
     def __init__(self, tx: Transaction, runs: Grouping) -> None:
         self._tx = tx
         self._runs = runs
         self._unwritten: dict[Step, ParsedCall | None] = {}  # With the content that is to be stored.
-        self._replaced_in: set[int] = set()  # Runs.
-        self.examples: dict[tuple[str, ...], Step] = {}  # A stored step for each set of labels.
+        self._new_ids: Iterable[int] = ()
+
+    def expect(self, count: int) -> None:
+        """Ask for the ids of that many new steps, at most."""
+        self._new_ids = self._tx.new_ids("steps", count)
+
+    def name(self, step: Step, agent: str) -> None:
+        step.agent = agent
+        self._unwritten.setdefault(step, None)
 
     def fill(self, step: Step, run: Run, found: ParsedCall | Skip) -> None:
         step.run, step.parts, step.decision, step.cost = run.id, None, None, 0
@@ -48,6 +54,7 @@ class StepWriter:
         step.skip = found.unsafe.value if found.unsafe else ""
         if not found.unsafe:
             self._unwritten[step] = found
+            step.kind = kind_of(found.decision).value if found.decision else UNKNOWN
             step.cost = found.cost
             run.cost += step.cost
 
@@ -67,38 +74,31 @@ class StepWriter:
             if known.skip == Skip.NO_CONTENT or newer:
                 known.skip = found.value
         elif newer or _quality(found.fidelity, found.decision) > _quality(known.fidelity, answer):
-            if known.parts:
-                self._replaced_in.add(run.id)
+            run.has_replaced_steps |= bool(known.parts)
             run.cost -= known.cost
             known.output_tokens = step.output_tokens or known.output_tokens
             known.site = step.site if step.site != UNKNOWN else known.site
             self.fill(known, run, found)
         known.agent = known.agent or step.agent
 
+    def examples(self) -> Collection[Step]:
+        """Return a step with content for each set of labels."""
+        return {
+            (step.service, step.agent, step.model, step.site, step.kind, step.fidelity): step
+            for step, found in self._unwritten.items()
+            if found
+        }.values()
+
     def write(self) -> None:
-        if not self._unwritten:
-            return
-        steps, self._unwritten = self._unwritten, {}
-        for step in steps:
-            step.run = self._runs.by_id(step.run).id
-        self._store_content({step: found for step, found in steps.items() if found})
-        STEPS.update(self._tx, [step for step in steps if step.id])
-        for step in steps:
-            if not step.id:
-                STEPS.insert(self._tx, step)
-
-    def _store_content(self, steps: dict[Step, ParsedCall]) -> None:
-        stored = messages.store(self._tx, [(step.run, found.parts) for step, found in steps.items()])
-        for (step, found), parts in zip(steps.items(), stored, strict=True):
-            step.parts, decision = parts, found.decision
-            step.decision = pack(decision.to_json()) if decision else None
-            step.kind = kind_of(decision).value if decision else UNKNOWN
-            self.examples[step.service, step.agent, step.model, step.site, step.kind, step.fidelity] = step
-
-    def delete_replaced_parts(self) -> None:
-        """Delete the messages of replaced requests. It reads all of a run's steps, so call it once."""
-        if self._replaced_in:
-            messages.delete_unused(self._tx, {self._runs.by_id(id).id for id in self._replaced_in})
+        new_ids = iter(self._new_ids)
+        for step in self._unwritten:
+            step.id, step.run = step.id or next(new_ids), self._runs.by_id(step.run).id
+        filled = {step: found for step, found in self._unwritten.items() if found}
+        stored = messages.store(self._tx, [(step.run, found.parts) for step, found in filled.items()])
+        for (step, found), parts in zip(filled.items(), stored, strict=True):
+            step.parts = parts
+            step.decision = pack(found.decision.to_json()) if found.decision else None
+        STEPS.save(self._tx, self._unwritten)
 
 
 def _quality(fidelity: str, decision: object) -> tuple[int, bool]:

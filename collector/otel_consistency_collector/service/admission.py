@@ -100,8 +100,7 @@ class Admission:
         self._stored_before.update((seen.trace_id, seen.span_id) for seen in batch.observations if seen.call)
 
     def _write(self, batch: Batch) -> None:
-        with self._store.write() as tx:
-            self._intake.process(tx, batch, self.load.kept_rate)
+        self._intake.store(self._store, batch, self.load.kept_rate)
 
     async def close_idle_runs(self) -> None:
         while await self._store.in_writer_thread(self._close_some) == RUNS_PER_ROUND:
@@ -110,10 +109,7 @@ class Admission:
     def _close_some(self) -> int:
         with self._store.read() as tx:
             any_idle = self._closer.idle_runs(tx, most=1)
-        closed = 0
-        if any_idle:
-            with self._store.write() as tx:
-                closed = self._closer.close_idle_runs(tx)
+        closed = self._store.transact(self._closer.close_idle_runs) if any_idle else 0
         with self._store.read() as tx:
             self.load = self._sampler.load(tx)
         return closed

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 
 from ..metrics import steps as metrics
 from ..metrics.operations import REPLAY_TOKENS
@@ -25,9 +26,13 @@ class StepCounters:
         self._sites: dict[tuple[str, ...], tuple[str, ...]] = {}
         self.buffer = CounterBuffer(replica)
 
-    def seen(self, entries: Counter[StepKey], default_agent: str = "") -> None:
+    def expect(self, entries: Iterable[StepKey]) -> None:
+        """Spare the labels of these entries a round trip each."""
+        self._labels.preload(self._tx, {entry[:4] for entry in entries})
+
+    def seen(self, entries: Counter[StepKey]) -> None:
         for (service, agent, model, site, skip), count in entries.items():
-            labels = self._site(service, agent or default_agent, model, site)
+            labels = self._site(service, agent, model, site)
             self.buffer.count(metrics.SEEN, *labels, amount=count)
             if skip:
                 self.buffer.count(metrics.SKIPPED, *labels, skip, amount=count)
@@ -39,8 +44,7 @@ class StepCounters:
         )
 
     def count_deferred(self, run: Run) -> None:
-        self.seen(_deferred(run), run.agent)
-        run.uncounted = ""
+        self.seen(take_deferred(run))
 
     def skipped(self, step: Step, reason: Skip) -> None:
         self.buffer.count(metrics.SKIPPED, *self.labels_of(step), reason.value)
@@ -92,6 +96,18 @@ class StepCounters:
 
 def key_of(step: Step, skip: Skip | None = None) -> StepKey:
     return step.service, step.agent, step.model, step.site, str(skip) if skip else ""
+
+
+def with_agent(entries: Counter[StepKey], default: str) -> Counter[StepKey]:
+    named: Counter[StepKey] = Counter()
+    for (service, agent, model, site, skip), count in entries.items():
+        named[service, agent or default, model, site, skip] += count
+    return named
+
+
+def take_deferred(run: Run) -> Counter[StepKey]:
+    entries, run.uncounted = with_agent(_deferred(run), run.agent), ""
+    return entries
 
 
 def _deferred(run: Run) -> Counter[StepKey]:

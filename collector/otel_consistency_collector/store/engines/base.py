@@ -4,25 +4,40 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
-from itertools import islice
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import chain, islice
 from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from ...model import Unavailable
 
 Row = tuple[Any, ...]
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_VALUES_PER_QUERY = 500
+_TRIES = 3  # For a transaction that meets a deadlock.
 _WRITER_THREADS = 6  # Fewer than PostgreSQL's connections, so that some are left for readers.
 
 # Seconds. A stored time further ahead than this was written under a clock that has since been corrected.
 CLOCK_SLACK = 3600
 
 
-class Transaction(ABC):
-    """One transaction. Its statements mark their parameters with `?`."""
+class Conflict(Unavailable):
+    """A transaction was rolled back to let another finish, as in a deadlock. It can be run again at once."""
 
-    skip_locked = ""  # Ends a SELECT that claims rows.
+
+class Transaction(ABC):
+    """One transaction. Its statements mark their parameters with `?`, and run in the order given.
+
+    `many` and the methods named `send…` don't wait for the database. Their statements travel with the next
+    one that does, or when their rows are first iterated over, or with the commit.
+    """
+
+    # Each ends a SELECT.
+    for_update = ""  # Locks its rows.
+    skip_locked = ""  # Claims those that are not locked.
+    for_key_share = ""  # Keeps them from being deleted.
+
+    _values_per_query = 500
 
     def __init__(self) -> None:
         self.after_commit: list[Callable[[], None]] = []  # Called once a write has been committed.
@@ -44,11 +59,31 @@ class Transaction(ABC):
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
     @abstractmethod
-    def all(self, sql: str, *parameters: object) -> list[Row]: ...
+    def send(self, sql: str, *parameters: object) -> Iterable[Row]: ...
+
+    @abstractmethod
+    def send_each(self, query: str, rows: Collection[Sequence[object]]) -> Iterable[Row]:
+        """Run a SELECT for each row of parameters, none of which may be None."""
+
+    @abstractmethod
+    def send_rows(self, insert: str, rows: Collection[Sequence[object]]) -> None:
+        """Run an INSERT that holds `VALUES {}`. It is quicker than `many`. It may update no row twice."""
+
+    @abstractmethod
+    def new_ids(self, table: str, count: int) -> Iterable[int]:
+        """Return rising ids for rows that are about to be inserted. Like `send`, it does not wait."""
 
     @abstractmethod
     def lock(self, name: str) -> None:
-        """Keep out other writers that take the same lock, until the transaction ends."""
+        """Keep out other writers that take or share the same lock, until the transaction ends."""
+
+    @abstractmethod
+    def send_lock(self, name: str, *, shared: bool = False) -> None:
+        """Take that lock before the next statement. Those who share it keep out only those who don't."""
+
+    @abstractmethod
+    def send_key_locks(self, keys: Iterable[object]) -> None:
+        """Lock any number of values, such as ids that have no row yet, before the next statement."""
 
     @abstractmethod
     def script(self, sql: str) -> None:
@@ -73,6 +108,9 @@ class Transaction(ABC):
     def load(self, table: str, rows: Iterator[Row]) -> None:
         """Fill an empty table from the `dump` of either engine."""
 
+    def all(self, sql: str, *parameters: object) -> list[Row]:
+        return list(self.send(sql, *parameters))
+
     def one(self, sql: str, *parameters: object) -> Row | None:
         rows = self.all(sql, *parameters)
         return rows[0] if rows else None
@@ -83,11 +121,20 @@ class Transaction(ABC):
 
     def among(self, sql: str, values: Collection[object], *parameters: object) -> list[Row]:
         """Run a statement that holds `IN ({})`, for any number of values. Its `?`s must come after that."""
-        rows: list[Row] = []
-        remaining = iter(values)
-        while chunk := list(islice(remaining, _VALUES_PER_QUERY)):
-            rows += self.all(sql.format(",".join("?" * len(chunk))), *chunk, *parameters)
-        return rows
+        return list(self.send_among(sql, values, *parameters))
+
+    def send_among(self, sql: str, values: Collection[object], *parameters: object) -> Iterable[Row]:
+        sent = [
+            self.send(sql.format(",".join("?" * len(chunk))), *chunk, *parameters)
+            for chunk in chunks(values, self._values_per_query)
+        ]
+        return chain.from_iterable(sent)
+
+
+def chunks(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(values)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 class Store(ABC):
@@ -109,6 +156,13 @@ class Store(ABC):
             yield tx
         for callback in tx.after_commit:
             callback()
+
+    def transact(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a write transaction, and again if that was rolled back by a deadlock."""
+        for _ in range(_TRIES - 1):
+            with suppress(Conflict):
+                return _within(self.write, work)
+        return _within(self.write, work)
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Transaction]:
@@ -135,8 +189,8 @@ class Store(ABC):
     async def writing(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run `work` in a write transaction, off the event loop."""
-        return await self.in_writer_thread(lambda: _within(self.write, lambda tx: work(tx, *args, **kwargs)))
+        """`transact`, off the event loop."""
+        return await self.in_writer_thread(lambda: self.transact(lambda tx: work(tx, *args, **kwargs)))
 
     async def reading(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs

@@ -1,57 +1,167 @@
-"""The engine that replicas share."""
+"""The engine that replicas share.
+
+It keeps nothing in a session, neither settings nor locks nor prepared statements, so a pooler may give each
+transaction another connection.
+"""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from itertools import chain
 
 import psycopg
+from psycopg.pq.abc import PGresult
 from psycopg.types.numeric import FloatLoader
 from psycopg_pool import ConnectionPool
 
 from ...model import InputError, Unavailable
-from .base import Row, Store, Transaction
+from . import round_trip
+from .base import Conflict, Row, Store, Transaction, chunks
 
 _WAIT_SECONDS = 5
-_CONNECTIONS = 8
+_CONNECTIONS = 12
 _INDEX_BYTES = 100  # For a row, roughly.
+_MOST_PARAMETERS = 30_000  # In one statement. The protocol allows about twice that.
 # A replica that freezes or vanishes inside a transaction must not hold its locks for long.
-_SESSION = "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'"
+_TIMEOUTS = (
+    "SELECT set_config('idle_in_transaction_session_timeout', '15s', TRUE), "
+    "set_config('lock_timeout', '20s', TRUE)"
+)
+_CLOCK = "SELECT extract(epoch FROM clock_timestamp())"
 
 
-def _native(sql: str) -> str:
-    return sql.replace("%", "%%").replace("?", "%s")
+def _numbered(sql: str, mark: str = "$") -> str:
+    first, *rest = sql.split("?")
+    return first + "".join([f"{mark}{number}{text}" for number, text in enumerate(rest, 1)])
+
+
+@lru_cache(32)
+def _values(width: int, count: int) -> str:
+    return _numbered(",".join([f"({','.join('?' * width)})"] * count))
+
+
+@dataclass(slots=True)
+class _Statement:
+    sql: str
+    parameters: Sequence[object]
+    tx: "_Transaction"
+    answer: PGresult | None = None
+
+    def result(self) -> PGresult:
+        if self.answer is None:
+            self.tx.flush()
+        assert self.answer is not None
+        return self.answer
+
+    def __iter__(self) -> Iterator[Row]:
+        yield from round_trip.rows(self.tx.connection, self.result())
 
 
 class _Transaction(Transaction):
-    skip_locked = "FOR UPDATE SKIP LOCKED"
+    """Holds statements back until a result is wanted, and then runs them all in one round trip."""
 
-    def __init__(self, connection: psycopg.Connection[Row]) -> None:
+    for_update = "FOR UPDATE"
+    skip_locked = "FOR UPDATE SKIP LOCKED"
+    for_key_share = "FOR KEY SHARE"
+    _values_per_query = _MOST_PARAMETERS
+
+    def __init__(self, connection: psycopg.Connection[Row], begin: str) -> None:
         super().__init__()
-        self._connection = connection
+        self.connection = connection
+        self._unsent: list[_Statement] = []
+        self._keys: set[int] = set()  # Those that it has locked.
+        self._clock: _Statement | None = None
+        self._queue(begin)
+        self._queue(_TIMEOUTS)
+
+    def _queue(self, sql: str, parameters: Sequence[object] = ()) -> _Statement:
+        self._unsent.append(statement := _Statement(sql, parameters, self))
+        return statement
+
+    def flush(self) -> None:
+        # `now` is read after any wait for a lock that came before it, and takes no round trip of its own.
+        if self._unsent:
+            if "now" not in vars(self):
+                self._clock = self._queue(_CLOCK)
+            self._run_unsent()
+
+    def _run_unsent(self) -> None:
+        statements, self._unsent = self._unsent, []
+        results = round_trip.run(self.connection, [(each.sql, each.parameters) for each in statements])
+        for statement, result in zip(statements, results, strict=True):
+            statement.answer = result
+
+    def commit(self) -> None:
+        if self._keys:
+            self._queue("DELETE FROM key_locks WHERE key = ANY($1::bigint[])", [_array(self._keys)])
+        self._queue("COMMIT")
+        self._run_unsent()
 
     @cached_property
     def now(self) -> float:
-        return float(self.value("SELECT extract(epoch FROM clock_timestamp())"))
+        self.flush()
+        assert self._clock is not None
+        [(seconds,)] = self._clock
+        return float(seconds)
 
     def execute(self, sql: str, *parameters: object) -> int:
-        return self._connection.execute(_native(sql), parameters).rowcount
+        return self.send(sql, *parameters).result().command_tuples or 0
 
     def insert(self, sql: str, *parameters: object) -> int:
         return int(self.value(sql + " RETURNING id", *parameters))
 
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.cursor().executemany(_native(sql), rows)
+        sql = _numbered(sql)
+        for row in rows:
+            self._queue(sql, row)
 
-    def all(self, sql: str, *parameters: object) -> list[Row]:
-        cursor = self._connection.execute(_native(sql), parameters)
-        return cursor.fetchall() if cursor.description else []
+    def send(self, sql: str, *parameters: object) -> _Statement:
+        return self._queue(_numbered(sql), parameters)
+
+    def send_each(self, query: str, rows: Collection[Sequence[object]]) -> Iterable[Row]:
+        # OFFSET 0 keeps the planner from making one join of it, which might scan a whole table.
+        each = f"SELECT * FROM ({_numbered(query, 'given.column')}) AS one_query OFFSET 0"
+        return self._with_values(
+            f"SELECT found.* FROM (VALUES {{}}) AS given, LATERAL ({each}) AS found", rows
+        )
+
+    def send_rows(self, insert: str, rows: Collection[Sequence[object]]) -> None:
+        self._with_values(insert, rows)
+
+    def _with_values(self, sql: str, rows: Collection[Sequence[object]]) -> Iterable[Row]:
+        width = len(next(iter(rows), (None,)))
+        sent = [
+            self._queue(sql.format(_values(width, len(chunk))), list(chain.from_iterable(chunk)))
+            for chunk in chunks(rows, _MOST_PARAMETERS // width)
+        ]
+        return chain.from_iterable(sent)
+
+    def new_ids(self, table: str, count: int) -> Iterable[int]:
+        query = f"SELECT nextval('{table}_id_seq') FROM generate_series(1, $1::integer)"
+        return (id for rows in ([self._queue(query, [count])] if count else []) for (id,) in rows)
 
     def lock(self, name: str) -> None:
-        self.execute("SELECT pg_advisory_xact_lock(?)", zlib.crc32(f"otel-consistency {name}".encode()))
+        self.send_lock(name)
+        self.flush()
+
+    def send_lock(self, name: str, *, shared: bool = False) -> None:
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        self.send(f"SELECT {function}(?::bigint)", zlib.crc32(f"otel-consistency {name}".encode()))
+
+    def send_key_locks(self, keys: Iterable[object]) -> None:
+        # Advisory locks would run out at some thousands. Whoever inserts the same row waits for the commit.
+        digests = {int.from_bytes(blake2b(ascii(key).encode(), digest_size=7).digest()) for key in keys}
+        if new := digests - self._keys:
+            self._keys |= new
+            insert = "INSERT INTO key_locks SELECT unnest($1::bigint[]) ON CONFLICT DO NOTHING"
+            self._queue(insert, [_array(new)])
 
     def script(self, sql: str) -> None:
-        self._connection.execute(sql.replace(" WITHOUT ROWID", ""))
+        self.flush()
+        self.connection.execute(sql.replace(" WITHOUT ROWID", ""))
 
     def tables(self) -> set[str]:
         return {
@@ -86,12 +196,14 @@ class _Transaction(Transaction):
         return int(sum(size for (size,) in self.all(" UNION ALL ".join(sums))))
 
     def dump(self, table: str) -> Iterator[Row]:
-        with self._connection.cursor(name="dump") as cursor:
+        self.flush()
+        with self.connection.cursor(name="dump") as cursor:
             yield from cursor.execute(f"SELECT * FROM {table}")
 
     def load(self, table: str, rows: Iterator[Row]) -> None:
+        self.flush()
         # COPY reads SQLite's 0 and 1 as booleans, which INSERT would refuse.
-        with self._connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+        with self.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
         serial = (
@@ -102,8 +214,13 @@ class _Transaction(Transaction):
             self.execute(f"SELECT setval(?, max(id)) FROM {table}", sequence)
 
 
+def _array(numbers: Iterable[int]) -> str:
+    """Write an array, in rising order: locks that all take in one order can't deadlock."""
+    return f"{{{','.join(map(str, sorted(numbers)))}}}"
+
+
 def _configure(connection: psycopg.Connection[Row]) -> None:
-    connection.execute(_SESSION)
+    connection.prepare_threshold = None
     # SUM of whole numbers is `numeric`, which would arrive as Decimal here and as int from SQLite.
     connection.adapters.register_loader("numeric", FloatLoader)
 
@@ -113,7 +230,12 @@ class PostgresStore(Store):
 
     def __init__(self, url: str) -> None:
         super().__init__()
-        options = {"autocommit": True, "connect_timeout": _WAIT_SECONDS, "tcp_user_timeout": 20_000}
+        options = {
+            "autocommit": True,
+            "connect_timeout": _WAIT_SECONDS,
+            "tcp_user_timeout": 20_000,
+            "client_encoding": "UTF8",
+        }
         try:
             psycopg.connect(url, connect_timeout=_WAIT_SECONDS).close()  # The pool would hide the cause.
         except psycopg.ProgrammingError:
@@ -132,7 +254,7 @@ class PostgresStore(Store):
         )
 
     def _write(self) -> AbstractContextManager[Transaction]:
-        return self._transaction("BEGIN")
+        return self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED")
 
     def read(self) -> AbstractContextManager[Transaction]:
         return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -140,9 +262,11 @@ class PostgresStore(Store):
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Transaction]:
         try:
-            with self._pool.connection() as connection:  # Commits, or rolls back on an exception.
-                connection.execute(begin)
-                yield _Transaction(connection)
+            with self._pool.connection() as connection:  # Rolls back on an exception.
+                yield (tx := _Transaction(connection, begin))
+                tx.commit()
+        except psycopg.errors.DeadlockDetected as error:
+            raise Conflict("PostgreSQL rolled a transaction back, to end a deadlock.") from error
         except (
             psycopg.OperationalError,
             psycopg.errors.ReadOnlySqlTransaction,

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -36,16 +36,35 @@ class _Transaction(Transaction):
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
 
-    def all(self, sql: str, *parameters: object) -> list[Row]:
+    def send(self, sql: str, *parameters: object) -> list[Row]:
         return self._connection.execute(sql, parameters).fetchall()
+
+    def send_each(self, query: str, rows: Collection[Sequence[object]]) -> list[Row]:
+        run = self._connection.cursor().execute
+        return [found for row in rows for found in run(query, row)]
+
+    def send_rows(self, insert: str, rows: Collection[Sequence[object]]) -> None:
+        if rows:
+            self.many(insert.format(f"({','.join('?' * len(next(iter(rows))))})"), rows)
+
+    def new_ids(self, table: str, count: int) -> range:
+        last = count and (self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0)
+        return range(last + 1, last + 1 + count)
 
     def lock(self, name: str) -> None:
         """A writer already has the whole file to itself."""
 
+    def send_lock(self, name: str, *, shared: bool = False) -> None:
+        """As with `lock`."""
+
+    def send_key_locks(self, keys: Iterable[object]) -> None:
+        """As with `lock`."""
+
     def script(self, sql: str) -> None:
         # `executescript` would commit, and a migration must be all or nothing.
         statement = ""
-        for piece in sql.replace("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT").split(";"):
+        sql = sql.replace("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT")
+        for piece in sql.replace("UNLOGGED TABLE", "TABLE").split(";"):
             statement += piece + ";"
             if sqlite3.complete_statement(statement):
                 self.execute(statement)

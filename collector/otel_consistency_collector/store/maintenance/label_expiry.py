@@ -59,7 +59,7 @@ class LabelExpiry:
         )
 
     def _reassign(self, tx: Transaction, agents: Sequence[Place], used: Collection[Place]) -> set[Place]:
-        tx.lock("labels")
+        tx.lock(labels.LOCK)
         stored = labels.last_used(tx)
         busiest = agents[: self._labels.most]
         wanted = {*busiest, *map(_service_of, busiest)}

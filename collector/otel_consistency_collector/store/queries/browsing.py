@@ -165,7 +165,7 @@ def latest_runs(tx: Transaction, names: Names, run_id: str, *, limit: int, offse
         sampled = f"{named} AND draw < rate AND steps > 0 ORDER BY id DESC LIMIT ? OFFSET ?"
         return RUNS.where(tx, sampled, *values, limit, offset)
     given = [normalize_id(run_id)]
-    ids = {run.id for run in with_names(tx, given)} | in_conversations(tx, given)
+    ids = set(with_names(tx, given)) | in_conversations(tx, given)
     found = RUNS.among(tx, f"id IN ({{}}) AND {named}", ids, *values)
     return sorted(found, key=lambda run: -run.id)[offset : offset + limit]
 

@@ -37,8 +37,8 @@ class CounterBuffer:
 
     def save(self, tx: Transaction) -> None:
         """Write a buffer that belongs to this transaction, as its last statement."""
-        tx.many(
-            "INSERT INTO counters (replica, name, labels, value) VALUES (?, ?, ?, ?) "
+        tx.send_rows(
+            "INSERT INTO counters (replica, name, labels, value) VALUES {} "
             "ON CONFLICT (replica, name, labels) DO UPDATE SET value = counters.value + excluded.value",
             # Rows locked in one order can't deadlock.
             [

@@ -10,6 +10,8 @@ from dataclasses import astuple, dataclass, field, fields
 
 from ..engines.base import Transaction
 
+LOCK = "demand"
+
 _HOUR = 3600
 _MEMORY = 24 * _HOUR  # Long enough that the rate does not follow the hour or the time of day.
 _FORGOTTEN_AFTER = 7 * _MEMORY
@@ -83,7 +85,7 @@ def _faded(sums: Iterable[float], at: float, now: float) -> list[float]:
 
 
 def save(tx: Transaction, services: Collection[Demand], sites: Collection[SiteDemand]) -> None:
-    """Write these, and forget what has been idle for long. The caller holds the lock on runs."""
+    """Write these, and forget what has been idle for long. The caller holds `LOCK`."""
     idle = tx.now - _FORGOTTEN_AFTER
     tx.execute(
         "DELETE FROM service_costs WHERE service IN (SELECT service FROM service_demand WHERE at < ?)", idle

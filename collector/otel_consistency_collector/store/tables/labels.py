@@ -6,10 +6,14 @@ Free places go to the first names seen. `maintenance.label_expiry` frees them ag
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from ...model.ids import printable
 from ..engines.base import Transaction
+
+LOCK = "labels"  # Held by whoever gives or frees a place.
 
 OTHER = "other"
 UNKNOWN = "unknown"
@@ -32,6 +36,7 @@ class Labels:
         self.most = most
         self._admitted: dict[str, set[str]] = {}
         self._used: set[Place] = set()
+        self._locked: WeakKeyDictionary[Transaction, dict[str, set[str]]] = WeakKeyDictionary()
 
     def agent(self, tx: Transaction, service: str, agent: str) -> tuple[str, str]:
         """Return the values for `metrics.metric.AGENT`."""
@@ -53,6 +58,38 @@ class Labels:
         labels = (*owner, self.value(tx, MODEL, model), self.value(tx, scope_within("site", *owner), site))
         fits = self._admit(tx, Place(COMBINATION, json.dumps(labels)))
         return labels if fits else (owner[0], OTHER, OTHER, OTHER)
+
+    def preload(self, tx: Transaction, sites: Collection[tuple[str, ...]]) -> None:
+        """Read at once all that `site` may need of the store for these services, agents, models and sites."""
+        scopes = set()
+        for service, agent, *_ in (names for names in sites if not self._has_cached(*names)):
+            service, agent = label_text(service), label_text(agent)
+            owners = (service, agent), (service, OTHER), (OTHER, OTHER)
+            scopes |= {SERVICE, AGENT, MODEL, COMBINATION, *(scope_within("site", *each) for each in owners)}
+        self._read(tx, scopes)
+
+    def _has_cached(self, service: str, agent: str, model: str, site: str) -> bool:
+        if (owner := self.cached_agent(service, agent)) is None:
+            return False
+        labels = [*owner]
+        for place in Place(MODEL, label_text(model)), Place(scope_within("site", *owner), label_text(site)):
+            if (has_place := self._cached(place)) is None:
+                return False
+            labels.append(place.value if has_place else OTHER)
+        return self._cached(Place(COMBINATION, json.dumps(labels))) is not None
+
+    def _read(self, tx: Transaction, scopes: set[str]) -> dict[str, set[str]]:
+        """Return the values by scope, which no other transaction can change until this one ends."""
+        if (held := self._locked.get(tx)) is None:
+            held = self._locked[tx] = {}
+            tx.after_commit.append(partial(self._remember, held))
+        if unread := scopes - held.keys():
+            tx.send_lock(LOCK)
+            held.update(values_in(tx, unread))
+        return held
+
+    def _remember(self, admitted: Mapping[str, set[str]]) -> None:
+        self._admitted.update(admitted)
 
     def value(self, tx: Transaction, scope: str, value: str) -> str:
         value = label_text(value)
@@ -85,11 +122,10 @@ class Labels:
         if (has_place := self._cached(place)) is not None:
             return has_place
         scope, value = place
-        admitted = values_in(tx, scope)
+        admitted = self._read(tx, {scope})[scope]
         if value not in admitted and len(admitted) < self.limit(scope):
             add(tx, [place])
             admitted.add(value)
-        tx.after_commit.append(lambda: self._admitted.update({scope: admitted}))
         if value in admitted:
             self._used.add(place)
         return value in admitted
@@ -124,8 +160,11 @@ def places_of(labels: Mapping[str, str]) -> list[Place]:
     return found
 
 
-def values_in(tx: Transaction, scope: str) -> set[str]:
-    return {value for (value,) in tx.all("SELECT value FROM label_values WHERE scope = ?", scope)}
+def values_in(tx: Transaction, scopes: Collection[str]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {scope: set() for scope in scopes}
+    for scope, value in tx.among("SELECT scope, value FROM label_values WHERE scope IN ({})", scopes):
+        found[scope].add(value)
+    return found
 
 
 def last_used(tx: Transaction) -> dict[Place, float]:

@@ -14,7 +14,7 @@ from operator import sub
 from ... import providers
 from ...model import Api, Request
 from ...providers.shapes import json_bytes
-from ..engines.base import Transaction
+from ..engines.base import Conflict, Transaction
 from ..packing import compress, decompress
 
 
@@ -59,8 +59,8 @@ def store(tx: Transaction, requests: Sequence[tuple[int, list[bytes]]]) -> list[
         uses[run].update(ids)
         # Neighbouring messages have close ids, so the differences are short.
         stored.append(" ".join(map(str, map(sub, ids, [0, *ids]))))
-    tx.many(
-        "INSERT INTO message_uses (run, message) VALUES (?, ?) ON CONFLICT DO NOTHING",
+    tx.send_rows(
+        "INSERT INTO message_uses (run, message) VALUES {} ON CONFLICT DO NOTHING",
         [(run, id) for run, ids in uses.items() for id in ids],
     )
     return stored
@@ -68,11 +68,15 @@ def store(tx: Transaction, requests: Sequence[tuple[int, list[bytes]]]) -> list[
 
 def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
     by_digest = {sha256(part).digest()[:16]: part for part in parts}
-    find = "SELECT digest, id FROM messages WHERE digest IN ({})"
+    # Others may be deleting the same parts, or adding them.
+    find = f"SELECT digest, id FROM messages WHERE digest IN ({{}}) ORDER BY id {tx.for_key_share}"
     ids: dict[bytes, int] = dict(tx.among(find, by_digest))
     if new := {digest: compress(part) for digest, part in by_digest.items() if digest not in ids}:
-        tx.many("INSERT INTO messages (digest, data) VALUES (?, ?)", new.items())
+        tx.send_key_locks(("message", digest) for digest in new)
+        tx.send_rows("INSERT INTO messages (digest, data) VALUES {} ON CONFLICT DO NOTHING", new.items())
         ids.update(tx.among(find, new))
+    if len(ids) < len(by_digest):
+        raise Conflict("A message was deleted just as a step came to use it.")
     return {part: ids[digest] for digest, part in by_digest.items()}
 
 
@@ -93,26 +97,34 @@ def load(tx: Transaction, api: Api, parts: str, cache: dict[int, bytes] | None =
 
 
 def move(tx: Transaction, old_run: int, new_run: int) -> None:
-    tx.execute(
+    tx.send(
         "INSERT INTO message_uses (run, message) SELECT ?, message FROM message_uses WHERE run = ? "
         "ON CONFLICT DO NOTHING",
         new_run,
         old_run,
     )
-    tx.execute("DELETE FROM message_uses WHERE run = ?", old_run)
+    tx.send("DELETE FROM message_uses WHERE run = ?", old_run)
 
 
 def delete_unused(tx: Transaction, runs: Collection[int]) -> None:
-    """Delete the parts that no step needs, after steps of these runs were deleted or emptied."""
-    steps = tx.among("SELECT run, parts FROM steps WHERE run IN ({}) AND parts IS NOT NULL", runs)
-    needed = {(run, id) for run, parts in steps for id in _ids(parts)}
-    unneeded = set(tx.among("SELECT run, message FROM message_uses WHERE run IN ({})", runs)) - needed
-    tx.many("DELETE FROM message_uses WHERE run = ? AND message = ?", unneeded)
-    tx.among(
-        "DELETE FROM messages WHERE id IN ({}) "
-        "AND NOT EXISTS (SELECT 1 FROM message_uses WHERE message = messages.id)",
-        {id for _, id in unneeded},
-    )
+    """Delete the parts that no step needs, after steps of these runs were deleted, emptied or replaced."""
+    steps = tx.send_among("SELECT run, parts FROM steps WHERE run IN ({}) AND parts IS NOT NULL", runs)
+    uses = tx.send_among("SELECT run, message FROM message_uses WHERE run IN ({})", runs)
+    unneeded = set(uses) - {(run, id) for run, parts in steps for id in _ids(parts)}
+    if not unneeded:
+        return
+    tx.send_lock("messages")  # Two that each gave up a use would each leave the part for the other.
+    by_run = defaultdict(list)
+    for run, id in unneeded:
+        by_run[run].append(id)
+    for run, ids in by_run.items():
+        tx.send_among("DELETE FROM message_uses WHERE message IN ({}) AND run = ?", ids, run)
+    used = "SELECT 1 FROM message_uses WHERE message = messages.id"
+    unused = f"FROM messages WHERE id IN ({{}}) AND NOT EXISTS ({used})"
+    ids = sorted({id for _, id in unneeded})
+    if tx.for_update:  # Wait for batches that have found one of them. Only a later statement sees their uses.
+        ids = [id for (id,) in tx.among(f"SELECT id {unused} ORDER BY id {tx.for_update}", ids)]
+    tx.send_among(f"DELETE {unused}", ids)
 
 
 def _ids(parts: str) -> list[int]:

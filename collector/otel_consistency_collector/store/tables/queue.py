@@ -43,9 +43,9 @@ class Backlog:
 
 
 def add(tx: Transaction, mode: Mode, jobs: Iterable[NewJob]) -> None:
-    tx.many(
-        "INSERT INTO queue (step, endpoint, service, cost, run_cost, mode, due) VALUES (?, ?, ?, ?, ?, ?, 0)",
-        [(*job, mode.value) for job in jobs],
+    tx.send_rows(
+        "INSERT INTO queue (step, endpoint, service, cost, run_cost, mode, due) VALUES {}",
+        [(*job, mode.value, 0) for job in jobs],
     )
 
 
@@ -99,15 +99,20 @@ def first_behind(tx: Transaction, service: str, cost: float) -> int | None:
 def renew(tx: Transaction, jobs: Collection[Job]) -> None:
     tx.many(
         "UPDATE queue SET due = ? WHERE id = ? AND lease = ?",
-        [(tx.now + LEASE_SECONDS, job.id, job.lease) for job in jobs],
+        [(tx.now + LEASE_SECONDS, job.id, job.lease) for job in _in_order(jobs)],
     )
 
 
 def release(tx: Transaction, jobs: Collection[Job], delay: float = 0, failed: bool = False) -> None:
     tx.many(
         "UPDATE queue SET lease = NULL, due = ?, failures = failures + ? WHERE id = ? AND lease = ?",
-        [(tx.now + delay, int(failed), job.id, job.lease) for job in jobs],
+        [(tx.now + delay, int(failed), job.id, job.lease) for job in _in_order(jobs)],
     )
+
+
+def _in_order(jobs: Iterable[Job]) -> list[Job]:
+    """Rows that all lock in one order can't deadlock."""
+    return sorted(jobs, key=lambda job: job.id)
 
 
 def finish(tx: Transaction, job: Job) -> bool:

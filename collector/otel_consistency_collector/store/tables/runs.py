@@ -1,17 +1,19 @@
 """One row for each run, sampled or not."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.ids import normalize_id
 from ...model.outcome import OutcomeSource, precedence
-from ..engines.base import CLOCK_SLACK, Transaction
+from ..engines.base import CLOCK_SLACK, Row, Transaction
 from . import messages
 from .demand import RunCosts
 from .table import Table
 
-LOCK = "runs"  # Held by whoever changes runs, open steps or messages.
+# Whoever changes runs, open steps or messages either takes this, and has them all to itself, or calls
+# `work_beside_others` and locks each run that it changes.
+LOCK = "runs"
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -52,6 +54,7 @@ class Run:
     depth: int = 0  # Turns in that history.
     fingerprints: bytes = b""  # Of steps that have no row.
     uncounted: str = ""  # Steps whose counting waits for the agent's name.
+    has_replaced_steps: bool = False  # Then some of its messages may be unused, until it is closed.
 
     @property
     def sampled(self) -> bool:
@@ -89,6 +92,12 @@ class OpenRuns(NamedTuple):
     new: dict[str, RunCosts]  # By service, those with steps whose rate is not yet final.
 
 
+class StoredTrace(NamedTuple):
+    trace: bytes
+    run: int  # Its latest.
+    steps: int  # Counted only as far as was asked.
+
+
 RUNS = Table(
     "runs",
     Run,
@@ -100,15 +109,77 @@ RUNS = Table(
     },
 )
 
-# The conditions on names and hashes are spelled as in the partial indexes, so that both engines use those.
+
+def work_beside_others(tx: Transaction) -> None:
+    tx.send_lock(LOCK, shared=True)
 
 
-def with_names(tx: Transaction, names: Collection[str]) -> list[Run]:
-    return RUNS.among(tx, "name IN ({}) AND name <> ''", names)
+def lock_ids(tx: Transaction, names: Iterable[str], conversations: Iterable[str] = ()) -> None:
+    """Keep others from making a run with one of these ids. Lock traces first, and runs afterwards."""
+    tx.send_key_locks([*(("run", name) for name in names), *(("conversation", id) for id in conversations)])
 
 
-def unnamed_in_conversations(tx: Transaction, conversations: Collection[str]) -> list[Run]:
-    return RUNS.among(tx, "conversation IN ({}) AND conversation <> '' AND name = ''", conversations)
+def lock_traces(tx: Transaction, traces: Iterable[bytes]) -> None:
+    """Keep others from adding spans or log events to these traces."""
+    tx.send_key_locks(traces)
+
+
+def lock_histories(tx: Transaction, hashes: Iterable[int]) -> None:
+    """Keep others from adding a step that has or continues one of these conversation hashes."""
+    tx.send_key_locks(hashes)
+
+
+def lock_found(tx: Transaction, find: Callable[[], Iterable[int]], held: Container[int] = ()) -> list[Run]:
+    """Lock and read the runs whose ids `find` gives, other than those already `held`.
+
+    It is called again until it gives no more, since a run may join another while its lock is awaited.
+    """
+    asked: set[int] = set()
+    sent = []
+    while ids := {id for id in find() if id not in held} - asked:
+        asked |= ids
+        sent.append(RUNS.send_among(tx, f"id IN ({{}}) ORDER BY id {tx.for_update}", sorted(ids)))
+    return [run for found in sent for run in found]
+
+
+def _ids(rows: Iterable[Row]) -> Iterator[int]:
+    return (id for (id,) in rows)
+
+
+# These send their queries, and so share a round trip. The conditions on names and hashes are spelled as in
+# the partial indexes, so that both engines use those.
+
+
+def with_names(tx: Transaction, names: Collection[str]) -> Iterator[int]:
+    return _ids(tx.send_among("SELECT id FROM runs WHERE name IN ({}) AND name <> ''", names))
+
+
+def unnamed_in_conversations(tx: Transaction, conversations: Collection[str]) -> Iterator[int]:
+    query = "SELECT id FROM runs WHERE conversation IN ({}) AND conversation <> '' AND name = ''"
+    return _ids(tx.send_among(query, conversations))
+
+
+def of_traces(tx: Transaction, traces: Collection[bytes], *, most_steps: int) -> Iterator[StoredTrace]:
+    rows = tx.send_each(
+        "SELECT wanted, coalesce((SELECT id FROM runs WHERE trace = wanted ORDER BY id DESC LIMIT 1), "
+        "(SELECT run FROM steps WHERE trace = wanted ORDER BY started DESC LIMIT 1)), "
+        "(SELECT count(*) FROM (SELECT 1 FROM steps WHERE trace = wanted ORDER BY span "
+        f"LIMIT {most_steps:d}) AS first) FROM (SELECT ? AS wanted) AS one",
+        [(trace,) for trace in traces],
+    )
+    return (StoredTrace(*row) for row in rows if row[1])
+
+
+def ending_with(tx: Transaction, ends: Collection[tuple[str, int, int]]) -> Iterator[int]:
+    """For each service, conversation hash and limit, find the latest runs that have that hash."""
+    condition = "service = ? AND tip = ? AND tip IS NOT NULL ORDER BY touched DESC, id DESC LIMIT ?"
+    return _ids(tx.send_each(f"SELECT id FROM runs WHERE {condition}", ends))
+
+
+def continuing(tx: Transaction, hashes: Collection[int], *, since: float) -> Iterator[int]:
+    """Find the runs without ids whose first step continues one of these conversations."""
+    condition = "origin IN ({}) AND origin IS NOT NULL AND name = '' AND conversation = '' AND started >= ?"
+    return _ids(tx.send_among(f"SELECT id FROM runs WHERE {condition}", hashes, since))
 
 
 def in_conversations(tx: Transaction, conversations: Collection[str]) -> set[int]:
@@ -125,33 +196,19 @@ def by_conversation(tx: Transaction, conversations: Collection[str]) -> list[tup
 
 def add_conversation(tx: Transaction, run: Run, conversation: str) -> None:
     if conversation and conversation != run.conversation:
-        tx.execute("INSERT INTO run_conversations VALUES (?, ?) ON CONFLICT DO NOTHING", conversation, run.id)
+        tx.send("INSERT INTO run_conversations VALUES (?, ?) ON CONFLICT DO NOTHING", conversation, run.id)
 
 
-def with_latest_traces(tx: Transaction, traces: Collection[bytes]) -> list[Run]:
-    return RUNS.among(tx, "trace IN ({}) ORDER BY id", traces)
-
-
-def ending_with(tx: Transaction, hashes: Collection[int], service: str, limit: int) -> list[Run]:
-    """Find a service's latest runs that have one of these conversation hashes."""
-    condition = "tip IN ({}) AND tip IS NOT NULL AND service = ? ORDER BY touched DESC, id DESC LIMIT ?"
-    return RUNS.among(tx, condition, hashes, service, limit)
-
-
-def continuing(tx: Transaction, hashes: Collection[int | None]) -> list[Run]:
-    """Find the runs without ids whose first step continues one of these conversations."""
-    condition = "origin IN ({}) AND origin IS NOT NULL AND name = '' AND conversation = '' ORDER BY id"
-    return RUNS.among(tx, condition, hashes)
-
-
-def idle(tx: Transaction, *, touched_by: float, opened_by: float, limit: int) -> list[Run]:
+def idle(tx: Transaction, *, touched_by: float, opened_by: float, limit: int, claim: bool) -> list[Run]:
     """Find the open runs that have had no span since `touched_by`, or have been open since `opened_by`.
 
     Failing those, find the ones that were opened under a clock that ran ahead.
+    With `claim` they are locked, and any that a batch is adding to is left for later.
     """
-    condition = "opened IS NOT NULL AND opened <= ? AND (touched <= ? OR opened <= ?) ORDER BY opened LIMIT ?"
-    found = RUNS.where(tx, condition, touched_by, touched_by, opened_by, limit)
-    return found or RUNS.where(tx, "opened IS NOT NULL AND opened > ? LIMIT ?", tx.now + CLOCK_SLACK, limit)
+    end = f"LIMIT {limit:d} {tx.skip_locked if claim else ''}"
+    condition = f"opened IS NOT NULL AND opened <= ? AND (touched <= ? OR opened <= ?) ORDER BY opened {end}"
+    found = RUNS.where(tx, condition, touched_by, touched_by, opened_by)
+    return found or RUNS.where(tx, f"opened IS NOT NULL AND opened > ? {end}", tx.now + CLOCK_SLACK)
 
 
 def count_open(tx: Transaction, *, costly_from: float) -> OpenRuns:
@@ -171,13 +228,17 @@ def with_steps_or_outcome(tx: Transaction) -> list[Run]:
 
 def merge(tx: Transaction, source: Run, target: Run) -> None:
     """Delete `source`, and give its steps and messages to `target`."""
-    tx.execute("DELETE FROM runs WHERE id = ?", source.id)
+    tx.send("DELETE FROM runs WHERE id = ?", source.id)
     if source.conversation:
-        later = tx.all("DELETE FROM run_conversations WHERE run = ? RETURNING conversation", source.id)
-        for (conversation,) in [(source.conversation,), *later]:
-            add_conversation(tx, target, conversation)
+        add_conversation(tx, target, source.conversation)
+        tx.send(
+            "INSERT INTO run_conversations SELECT conversation, ? FROM run_conversations "
+            "WHERE run = ? AND conversation <> ? ON CONFLICT DO NOTHING",
+            *(target.id, source.id, target.conversation),
+        )
+        tx.send("DELETE FROM run_conversations WHERE run = ?", source.id)
     if source.steps:
-        tx.execute("UPDATE steps SET run = ? WHERE run = ?", target.id, source.id)
+        tx.send("UPDATE steps SET run = ? WHERE run = ?", target.id, source.id)
         messages.move(tx, source.id, target.id)
 
 
@@ -195,7 +256,9 @@ def agents(tx: Transaction) -> Iterator[tuple[str, str]]:
 def record_outcome(tx: Transaction, name: str, success: bool) -> bool:
     """Set a run's outcome, and return whether its spans have arrived. If not, it waits for them."""
     name = normalize_id(name)
-    tx.lock(LOCK)
+    work_beside_others(tx)
+    lock_ids(tx, [name])
+    lock_found(tx, lambda: with_names(tx, [name]))
     found = tx.all(
         "UPDATE runs SET outcome = ?, outcome_source = ?, outcome_at = ? "
         "WHERE name = ? AND name <> '' RETURNING service",

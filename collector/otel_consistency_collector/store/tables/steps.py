@@ -1,11 +1,13 @@
 """One row for each step of a sampled run."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import chain
 
 from ...model import Api, Content, Decision, Fidelity, Request, Upstream
-from ..engines.base import Transaction
+from ..engines.base import Row, Transaction, chunks
 from ..packing import unpack
 from . import messages
 from .table import Table
@@ -76,26 +78,47 @@ def outline(step: Step) -> Request:
     return Request(Api(step.api), {"model": step.model}, Upstream.from_text(step.upstream))
 
 
-def has_request(tx: Transaction, run: int, response: int) -> bool:
-    """Whether the run keeps the request that got this response. An unsafe one is never kept."""
-    query = "SELECT 1 FROM steps WHERE run = ? AND response = ? AND parts IS NOT NULL LIMIT 1"
-    return tx.one(query, run, response) is not None
+def with_requests(tx: Transaction, responses: Collection[tuple[int, int]]) -> Iterable[Row]:
+    """Of these runs and responses, find those whose request is kept. An unsafe one is never kept."""
+    query = "SELECT run, response FROM steps WHERE run = ? AND response = ? AND parts IS NOT NULL LIMIT 1"
+    return tx.send_each(query, responses)
 
 
 def of_run(tx: Transaction, run: int) -> list[Step]:
     return STEPS.where(tx, "run = ? ORDER BY started, id", run)
 
 
-def of_traces(tx: Transaction, traces: Collection[bytes]) -> list[Step]:
-    return STEPS.among(tx, "trace IN ({})", traces)
+def of_traces(tx: Transaction, traces: Collection[bytes]) -> Iterator[Step]:
+    return STEPS.send_among(tx, "trace IN ({})", traces)
+
+
+def of_spans(tx: Transaction, spans: Collection[tuple[bytes, bytes]]) -> Iterator[Step]:
+    return STEPS.send_each(tx, "trace = ? AND span = ?", spans)
+
+
+def children(tx: Transaction, spans: Collection[tuple[bytes, bytes]], limit: int) -> Iterator[Step]:
+    return STEPS.send_each(tx, f"trace = ? AND parent = ? LIMIT {limit:d}", spans)
+
+
+def around(tx: Transaction, times: Collection[tuple[bytes, float, float]], beyond: int) -> Iterator[Step]:
+    """For each trace and two times, find the steps that started between them, and some on either side."""
+    starts, ends = [(trace, start) for trace, start, _ in times], [(trace, end) for trace, _, end in times]
+    return chain(
+        STEPS.send_each(tx, f"trace = ? AND started <= ? ORDER BY started DESC LIMIT {beyond:d}", starts),
+        STEPS.send_each(tx, "trace = ? AND started > ? AND started <= ?", times),
+        STEPS.send_each(tx, f"trace = ? AND started > ? ORDER BY started LIMIT {beyond:d}", ends),
+    )
+
+
+def unnamed(tx: Transaction, times: Collection[tuple[bytes, float, float]]) -> Iterator[Step]:
+    """For each trace and two times, find the open steps between them that have no agent."""
+    return STEPS.send_each(
+        tx, "trace = ? AND started BETWEEN ? AND ? AND agent = '' AND state = 'open'", times
+    )
 
 
 def open_in_runs(tx: Transaction, runs: Collection[int]) -> list[Step]:
     return STEPS.among(tx, "run IN ({}) AND state = 'open' ORDER BY id", runs)
-
-
-def runs_by_trace(tx: Transaction, traces: Collection[bytes]) -> dict[bytes, int]:
-    return dict(tx.among("SELECT DISTINCT trace, run FROM steps WHERE trace IN ({})", traces))
 
 
 def runs_by_step(tx: Transaction, ids: Collection[int]) -> dict[int, int]:
@@ -103,14 +126,15 @@ def runs_by_step(tx: Transaction, ids: Collection[int]) -> dict[int, int]:
     return dict(tx.among("SELECT id, run FROM steps WHERE id IN ({})", ids))
 
 
-def from_other_sources(tx: Transaction, step: Step, *, since: float, limit: int) -> list[Step]:
-    """Of the latest steps with the same conversation hash, find those that another source reported."""
-    rows = tx.all(
-        "SELECT id FROM (SELECT id, source FROM steps WHERE tip = ? AND started BETWEEN ? AND ? "
-        "ORDER BY started DESC LIMIT ?) AS latest WHERE source <> ?",
-        *(step.conversation_hash, since, step.ended, limit, step.source),
+def from_other_sources(tx: Transaction, new: Iterable[Step], *, slack: float, limit: int) -> Iterator[Step]:
+    """Of the latest steps with each one's conversation hash, find other sources' that overlap it in time."""
+    return STEPS.send_each(
+        tx,
+        "id IN (SELECT id FROM (SELECT id, source, ended FROM steps WHERE tip = ? "
+        f"AND started BETWEEN ? AND ? ORDER BY started DESC LIMIT {limit:d}) AS latest "
+        "WHERE source <> ? AND ended >= ?)",
+        [(s.conversation_hash, 2 * s.started - s.ended - slack, s.ended, s.source, s.started) for s in new],
     )
-    return STEPS.among(tx, "id IN ({}) ORDER BY started DESC", [id for (id,) in rows]) if rows else []
 
 
 def waiting(tx: Transaction) -> tuple[int, float | None]:
@@ -127,10 +151,17 @@ def set_state(tx: Transaction, id: int, state: State, skip: str = "") -> None:
 
 def save_states(tx: Transaction, steps: Iterable[Step]) -> None:
     """Write the fields that change without the content: state, skip reason, agent and weight."""
-    tx.many(
-        "UPDATE steps SET state = ?, skip = ?, agent = ?, weight = ? WHERE id = ?",
-        [(step.state, step.skip, step.agent, step.weight, step.id) for step in steps],
-    )
+    alike = defaultdict(list)
+    for step in steps:
+        alike[step.state, step.skip, step.agent, step.weight].append(step.id)
+    for values, ids in alike.items():
+        for some in chunks(ids, 500):
+            marks = ",".join("?" * len(some))
+            tx.send(
+                f"UPDATE steps SET state = ?, skip = ?, agent = ?, weight = ? WHERE id IN ({marks})",
+                *values,
+                *some,
+            )
 
 
 def pass_on_weight(tx: Transaction, step: Step) -> None:
@@ -143,4 +174,4 @@ def pass_on_weight(tx: Transaction, step: Step) -> None:
 
 
 def delete(tx: Transaction, ids: Collection[int]) -> None:
-    tx.among("DELETE FROM steps WHERE id IN ({})", ids)
+    tx.send_among("DELETE FROM steps WHERE id IN ({})", ids)

@@ -1,6 +1,6 @@
 """A table whose rows are instances of a dataclass with an `id`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
@@ -29,17 +29,30 @@ class Table(Generic[R]):
         self._select = f"SELECT id, {', '.join(names)} FROM {name} WHERE "
         self._insert = f"INSERT INTO {name} ({', '.join(names)}) VALUES ({','.join('?' * len(names))})"
         self._update = f"UPDATE {name} SET {' = ?, '.join(names)} = ? WHERE id = ?"
+        self._save = (
+            f"INSERT INTO {name} (id, {', '.join(names)}) VALUES {{}} ON CONFLICT (id) DO UPDATE SET "
+            + ", ".join(f"{column} = excluded.{column}" for column in names)
+        )
 
-    def _build(self, rows: list[Row]) -> list[R]:
-        return [self._row(**dict(zip(self._fields, row, strict=True))) for row in rows]
+    def _build(self, rows: Iterable[Row]) -> Iterator[R]:
+        for row in rows:
+            yield self._row(**dict(zip(self._fields, row, strict=True)))
 
     def where(self, tx: Transaction, condition: str, *parameters: object) -> list[R]:
-        return self._build(tx.all(self._select + condition, *parameters))
+        return list(self._build(tx.send(self._select + condition, *parameters)))
 
     def among(
         self, tx: Transaction, condition: str, values: Collection[object], *parameters: object
     ) -> list[R]:
-        return self._build(tx.among(self._select + condition, values, *parameters))
+        return list(self.send_among(tx, condition, values, *parameters))
+
+    def send_among(
+        self, tx: Transaction, condition: str, values: Collection[object], *parameters: object
+    ) -> Iterator[R]:
+        return self._build(tx.send_among(self._select + condition, values, *parameters))
+
+    def send_each(self, tx: Transaction, condition: str, rows: Collection[Sequence[object]]) -> Iterator[R]:
+        return self._build(tx.send_each(self._select + condition, rows))
 
     def first(self, tx: Transaction, condition: str, *parameters: object) -> R | None:
         return next(iter(self.where(tx, condition + " LIMIT 1", *parameters)), None)
@@ -56,3 +69,7 @@ class Table(Generic[R]):
 
     def update(self, tx: Transaction, rows: Iterable[R]) -> None:
         tx.many(self._update, [(*self._values(row), row.id) for row in rows])
+
+    def save(self, tx: Transaction, rows: Iterable[R]) -> None:
+        """Write many rows in one statement. Each is locked, or is new and has one of `new_ids`."""
+        tx.send_rows(self._save, [(row.id, *self._values(row)) for row in rows])
