@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain
 
@@ -74,6 +74,7 @@ class _Transaction(Transaction):
         self._unsent: list[_Statement] = []
         self._keys: set[int] = set()  # Those that it has locked.
         self._clock: _Statement | None = None
+        self._now: float | None = None
         self._queue(begin)
         self._queue(_TIMEOUTS)
 
@@ -84,7 +85,7 @@ class _Transaction(Transaction):
     def flush(self) -> None:
         # `now` is read after any wait for a lock that came before it, and takes no round trip of its own.
         if self._unsent:
-            if "now" not in vars(self):
+            if self._now is None:
                 self._clock = self._queue(_CLOCK)
             self._run_unsent()
 
@@ -100,12 +101,13 @@ class _Transaction(Transaction):
         self._queue("COMMIT")
         self._run_unsent()
 
-    @cached_property
+    @property  # Python 3.11's `cached_property` would hold one lock for all threads while this waits.
     def now(self) -> float:
-        self.flush()
-        assert self._clock is not None
-        [(seconds,)] = self._clock
-        return float(seconds)
+        if self._now is None:
+            self.flush()
+            assert self._clock is not None
+            [(self._now,)] = self._clock
+        return self._now
 
     def execute(self, sql: str, *parameters: object) -> int:
         return self.send(sql, *parameters).result().command_tuples or 0
