@@ -1,14 +1,14 @@
 """Gives outcomes to the runs that their ids lead to. One that comes before its run waits for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 
 from ..model import OutcomeReport, OutcomeSource
 from ..store import Transaction
 from ..store.tables import outcomes, runs
 from ..store.tables.outcomes import Waiting
-from ..store.tables.runs import RUNS, Run
+from ..store.tables.runs import Run
 from .history import hash64
 
 RETRIED_AT_A_TIME = 500
@@ -38,13 +38,13 @@ def record_last(tx: Transaction, reports: Sequence[OutcomeReport]) -> list[Fate]
 
 def retry(tx: Transaction) -> list[tuple[OutcomeReport, Fate]]:
     """Look again for the runs of some that wait."""
-    tx.lock(runs.LOCK)
+    runs.work_beside_others(tx)
     due = outcomes.take_due(tx, RETRIED_AT_A_TIME)
     return list(zip((each.report for each in due), _settle(tx, due), strict=True))
 
 
 def _settle(tx: Transaction, due: Sequence[Waiting], latest_steps: int = LATEST_STEPS) -> list[Fate]:
-    tx.lock(runs.LOCK)
+    runs.work_beside_others(tx)
     index = _RunIndex(tx, [each.report for each in due if each.report.success is not None], latest_steps)
     fates, changed, held = [], set(), []
     for report, arrived, _ in due:
@@ -68,31 +68,35 @@ def _settle(tx: Transaction, due: Sequence[Waiting], latest_steps: int = LATEST_
 
 
 class _RunIndex:
-    """The runs that some reports may mean. Only those with steps: other traffic has outcomes too."""
+    """The runs that some reports may mean, locked. Only those with steps: other traffic has outcomes too."""
 
     def __init__(self, tx: Transaction, reports: Sequence[OutcomeReport], latest_steps: int) -> None:
-        self._runs: dict[int, Run] = {}
+        self._tx, self._reports, self._latest_steps = tx, reports, latest_steps
         self._ids: dict[object, set[int]] = defaultdict(set)
-        names = {report.run_id for report in reports} - {""}
-        unnamed = [report for report in reports if not report.run_id]
-        traces = {report.trace_id for report in unnamed} - {b""}
-        for run in self._kept(runs.with_names(tx, names)):
-            self._ids["run", run.name].add(run.id)
-        for run in self._kept(runs.with_latest_traces(tx, traces)):
-            self._ids[run.trace].add(run.id)
-        for trace, span, id in outcomes.steps_in_traces(tx, traces):
-            self._ids[trace].add(id)
-            self._ids[trace, span].add(id)
-        untraced = [report for report in unnamed if not self._ids[report.trace_id]]
-        for conversation, id in runs.by_conversation(tx, {r.conversation_id for r in untraced} - {""}):
-            self._ids["conversation", conversation].add(id)
-        responses = {hash64(report.response_id) for report in untraced if report.response_id}
-        for response, id in outcomes.steps_with_responses(tx, responses, latest_steps):
-            self._ids[response].add(id)
-        self._kept(RUNS.get_many(tx, set().union(*self._ids.values()) - self._runs.keys()))
+        self._runs = {run.id: run for run in runs.lock_found(tx, self._find) if run.steps}
 
-    def _kept(self, found: Iterable[Run]) -> list[Run]:
-        return [self._runs.setdefault(run.id, run) for run in found if run.steps]
+    def _find(self) -> set[int]:
+        tx, ids = self._tx, defaultdict[object, set[int]](set)
+        unnamed = [report for report in self._reports if not report.run_id]
+        traces = {report.trace_id for report in unnamed} - {b""}
+        named = outcomes.with_names(tx, {report.run_id for report in self._reports} - {""})
+        latest, steps = outcomes.with_latest_traces(tx, traces), outcomes.steps_in_traces(tx, traces)
+        for name, id in named:
+            ids["run", name].add(id)
+        for trace, id in latest:
+            ids[trace].add(id)
+        for trace, span, id in steps:
+            ids[trace].add(id)
+            ids[trace, span].add(id)
+        untraced = [report for report in unnamed if not ids[report.trace_id]]
+        in_conversations = runs.by_conversation(tx, {r.conversation_id for r in untraced} - {""})
+        responses = {hash64(report.response_id) for report in untraced if report.response_id}
+        for response, id in outcomes.steps_with_responses(tx, responses, self._latest_steps):
+            ids[response].add(id)
+        for conversation, id in in_conversations:
+            ids["conversation", conversation].add(id)
+        self._ids = ids
+        return set().union(*ids.values())
 
     def _at(self, key: object) -> list[Run]:
         return [self._runs[id] for id in self._ids.get(key, ()) if id in self._runs]

@@ -85,8 +85,7 @@ class Outcomes:
 
     def accept(self, reports: Sequence[OutcomeReport]) -> None:
         """Store those of a batch durably, or raise `Unavailable`."""
-        with self.store.write() as tx:
-            fates = matching.record(tx, reports)
+        fates = self.store.transact(lambda tx: matching.record(tx, reports))
         self._count(zip(reports, fates, strict=True))
 
     async def retry_waiting(self) -> None:

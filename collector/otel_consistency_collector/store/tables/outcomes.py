@@ -37,7 +37,8 @@ def any_due(tx: Transaction) -> bool:
 
 def take_due(tx: Transaction, most: int) -> list[Waiting]:
     """Remove some that are due, and return them in the order of their arrival."""
-    delete = f"DELETE FROM waiting_outcomes WHERE id IN ({_DUE}) RETURNING arrived, id, due, {_COLUMNS}"
+    due = f"{_DUE} {tx.skip_locked}"
+    delete = f"DELETE FROM waiting_outcomes WHERE id IN ({due}) RETURNING arrived, id, due, {_COLUMNS}"
     rows = sorted(tx.all(delete, tx.now, tx.now + CLOCK_SLACK, most))
     return [Waiting(_report(row[3:]), min(row[0], tx.now), row[2]) for row in rows]
 
@@ -55,15 +56,32 @@ def forget(
         tx.among(f"DELETE FROM waiting_outcomes WHERE {column} IN ({{}})", [id for id in ids if id])
 
 
-def steps_in_traces(tx: Transaction, traces: Collection[bytes]) -> list[Row]:
-    """List the trace, span and run of each stored step."""
-    return tx.among("SELECT trace, span, run FROM steps WHERE trace IN ({})", traces)
+def _runs_by(
+    tx: Transaction, column: str, values: Collection[object], condition: str = "TRUE"
+) -> Iterable[Row]:
+    query = f"SELECT {column}, id FROM runs WHERE {column} IN ({{}}) AND {condition} AND steps > 0"
+    return tx.send_among(query, values)
 
 
-def steps_with_responses(tx: Transaction, hashes: Collection[int], among_latest: int) -> list[Row]:
-    """List the response's hash and the run. No index serves this, since every step would pay for it."""
-    first = (tx.value("SELECT max(id) FROM steps") or 0) - among_latest if hashes else 0
-    return tx.among("SELECT response, run FROM steps WHERE response IN ({}) AND id > ?", hashes, first)
+def with_names(tx: Transaction, names: Collection[str]) -> Iterable[Row]:
+    return _runs_by(tx, "name", names, "name <> ''")
+
+
+def with_latest_traces(tx: Transaction, traces: Collection[bytes]) -> Iterable[Row]:
+    return _runs_by(tx, "trace", traces)
+
+
+def steps_in_traces(tx: Transaction, traces: Collection[bytes]) -> Iterable[Row]:
+    """Find the trace, span and run of each stored step."""
+    return tx.send_among("SELECT trace, span, run FROM steps WHERE trace IN ({})", traces)
+
+
+def steps_with_responses(tx: Transaction, hashes: Collection[int], among_latest: int) -> Iterable[Row]:
+    """Find the response's hash and the run. No index serves this, since every step would pay for it."""
+    latest = "id > (SELECT max(id) FROM steps) - ?"
+    return tx.send_among(
+        f"SELECT response, run FROM steps WHERE response IN ({{}}) AND {latest}", hashes, among_latest
+    )
 
 
 def save(tx: Transaction, runs: Iterable[Run]) -> None:
