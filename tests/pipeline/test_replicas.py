@@ -275,5 +275,4 @@ def test_a_batch_takes_twelve_round_trips_at_most(postgres, replica, count, rate
         for made in everything(one, count):
             before = relay.round_trips
             store(one, made)
-            print("TRIPS", relay.round_trips - before)
             assert 3 <= relay.round_trips - before <= 12
