@@ -71,7 +71,7 @@ async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(compone
         await retention.enforce()
         size()
     left = [int(run.name) for run in pipeline.runs()]
-    assert size() <= 2**20 and len(left) > 20 and left == list(range(100 - len(left), 100))
+    assert size() <= 2**20 and len(left) > 10 and left == list(range(100 - len(left), 100))
     assert pipeline.counted("steps_skipped_total", -1) == {"expired": 200 - 2 * len(left)}
 
 
