@@ -29,17 +29,25 @@ async def test_every_answer_fits_the_description_and_has_its_page(start, store_o
     await site.processor.components.filer.catch_up()
     listed = [row["pattern"] for row in (await site.api("/patterns?site=choose-refund"))["patterns"]]
     known["patterns"] = next(pattern["id"] for pattern in listed if pattern["options"])
+    bodies |= {"try": {"dry_run": True}}
     bodies |= {"right": {"clear": True}}
     reject_last = sorted(document["paths"].items(), key=lambda each: each[0].endswith("reject"))
+    reject_last.sort(
+        key=lambda each: not re.search("/suite|/try", each[0])
+    )  # Before a rule empties the pattern.
 
     for template, operations in reject_last:
         ((method, operation),) = operations.items()
         path = re.sub(r"\{\w+\}", str(known.get(template.split("/")[2], 1)), template)
         reply = await site.ask(path, method, json=bodies.get(template.rsplit("/")[-1]))
         assert reply.status == 200, (path, reply.text)
-        schema = operation["responses"]["200"]["content"]["application/json"]["schema"]
+        ((kind, content),) = operation["responses"]["200"]["content"].items()
+        assert reply.headers["Content-Type"].startswith(kind)
+        schema = content.get("schema", {})
         jsonschema.Draft202012Validator(schema | {"components": document["components"]}).validate(reply.json)
 
+    for rule in (await site.api("/rules"))["rules"]:
+        await site.post(f"/api/rules/{rule['id']}/undo")
     for route in (route for route in ROUTES if route.method == "GET" and route.template):
         page = await site.page(re.sub(r"\{\w+\}", str(known.get(route.path.split("/")[1], 1)), route.path))
         twin = re.search(r'href="/api([^"]*)">This page as JSON', page)[1]

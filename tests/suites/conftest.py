@@ -1,5 +1,6 @@
 import pytest
 
+from tests.inspector.conftest import site, start, tab  # noqa: F401
 from tests.support.provider import simulated
 
 

@@ -83,14 +83,6 @@ def test_a_case_fails_if_it_flips_or_misses_its_expect(run, suite, provider, ans
     run(suite(case("a", expect)), *flags, status=status)
 
 
-def test_answers_that_the_file_calls_the_same_are_one_decision(run, suite, provider):
-    same = [[message_of(REFUND), message_of(REPLACE)]]
-    provider.decide = cycle(REFUND, REPLACE)
-    run(suite(case("a", same=same)), status=0)
-    provider.decide = cycle(REFUND, call("escalate"))
-    run(suite(case("a", same=same)), status=1)
-
-
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -148,7 +140,7 @@ def test_a_bad_key_a_token_limit_and_an_unsafe_request_are_no_pass(run, suite, p
         (case("b") | {"expect": {"role": "user", "content": "Hi"}}, "another role"),
         (case("b", api="chat"), "openai.chat"),
         (case("b", steady="no"), "true or false"),
-        (case("b", same=["x"]), "list of lists"),
+        (case("b", same=["x"]), "its `same`"),
     ],
 )
 def test_a_bad_record_is_named_and_is_no_pass(run, suite, provider, record, cause):
@@ -236,6 +228,7 @@ def test_from_pytest_a_result_is_true_only_if_it_passed(suite, provider, prompt)
         {"tools": [{}]},
         {"system_prompt": " "},
         {"kk": 1},
+        {"system_prompt": str(prompt)},
     ):
         with pytest.raises(InputError):
             run_suite(path, replay_url=url, **wrong)

@@ -2,7 +2,7 @@
 
 import click
 
-from . import suite_run
+from . import suite_export, suite_run
 
 
 @click.group("suite")
@@ -10,4 +10,5 @@ def command() -> None:
     """Save steps as test cases, and replay them: as they are, or with a fix."""
 
 
+command.add_command(suite_export.command)
 command.add_command(suite_run.command)

@@ -27,6 +27,11 @@ _COMPARING = [name for name in CompareSettings.model_fields if name not in ("fla
 @click.command("run")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--system-prompt", type=_FILE, help="Try this text in place of each case's system prompt.")
+@click.option(
+    "--edited-from",
+    type=_FILE,
+    help="The prompt that --system-prompt was made from. Each case then gets only the edit.",
+)
 @click.option("--append-system-prompt", type=_FILE, help="Try this text at the end of each system prompt.")
 @click.option(
     "--tools", type=_FILE, help="Try these tools, a JSON list in any API's shape, in place of each case's."
@@ -65,6 +70,7 @@ def command(
     settings: Settings,
     files: tuple[str, ...],
     system_prompt: Path | None,
+    edited_from: Path | None,
     append_system_prompt: Path | None,
     tools: Path | None,
     model: str | None,
@@ -93,7 +99,14 @@ def command(
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # CI systems cancel a job with it.
     try:
-        fix = read_fix(system_prompt, append_system_prompt, tools, model, temperature)
+        fix = read_fix(
+            system_prompt=system_prompt,
+            edited_from=edited_from,
+            appended=append_system_prompt,
+            tools=tools,
+            model=model,
+            temperature=temperature,
+        )
         gate = Gate(1 if fail_under is None else fail_under, min_right, max_failures)
         suite = read_suite(files, encoding)
         say_problems(suite.problems)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from ..budget import StoredBucket
 from ..guidelines import Generator, Verifier
+from ..judge import Judge
 from ..outlook import StoredOutlook
+from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store
 from .figures import Figures
@@ -22,5 +24,8 @@ class ViewContext:
     bucket: StoredBucket  # Says whether the budget can pay for a job.
     generator: Generator
     verifier: Verifier
+    replayer: Replayer
+    judge: Judge
+    trial_bucket: StoredBucket  # Pays for trying a fix.
     figures: Figures
     jobs: Jobs

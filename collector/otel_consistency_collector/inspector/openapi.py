@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ..model import Json
+from .responses import JSON_LINES, Download
 from .routes import ROUTES, Route
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -54,13 +55,14 @@ def _operation(route: Route, asked: Json, view: Json) -> Json:
     in_path = [name for name in fields if f"{{{name}}}" in route.path]
     rest = {name: schema for name, schema in fields.items() if name not in in_path}
     problem = _json({"$ref": _REFERENCE.format(model="Problem")})
+    answer = {"content": {JSON_LINES: {}}} if route.view is Download else _json(view)
     operation: Json = {
         "operationId": route.answer.__name__,
         "summary": route.summary,
         "parameters": [
             {"name": name, "in": "path", "required": True, "schema": fields[name]} for name in in_path
         ],
-        "responses": {"200": {"description": route.summary, **_json(view)}}
+        "responses": {"200": {"description": route.summary, **answer}}
         | {status: {"description": text, **problem} for status, text in _ERRORS.items()},
     }
     if route.takes_file:

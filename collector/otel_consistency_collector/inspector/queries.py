@@ -9,6 +9,7 @@ from ..model import InputError, Json, Mode
 from ..model.ids import printable
 from ..store.queries.browsing import Show
 from ..store.tables.guidelines import Status
+from ..suites.selection import DEFAULT_MOST, DEFAULT_STEADY
 
 Window = Literal["1h", "24h", "7d", "30d"]
 WINDOWS: dict[Window, int] = {"1h": 3600, "24h": 86_400, "7d": 7 * 86_400, "30d": 30 * 86_400}
@@ -211,6 +212,36 @@ class Generation(JobOrder):
     agent: Text | None = Field(default=None, description="Only from this agent's steps.")
     step: Id | None = Field(default=None, description="From this step and its like.")
     most: int = Field(default=5, ge=1, le=100, description="How many to write.")
+
+
+class _Cases(Query):
+    id: PatternId
+    mode: Mode = Mode.FAITHFUL
+    most: int = Field(default=DEFAULT_MOST, ge=1, le=200, description="The most steps of the pattern.")
+    steady: int = Field(default=DEFAULT_STEADY, ge=0, le=200, description="Steady steps to mix in.")
+
+
+class SuiteQuery(_Cases):
+    mask: bool = Field(
+        default=True, description="Stand-ins for email addresses, keys, card and phone numbers."
+    )
+
+
+class FixOrder(JobOrder, _Cases):
+    """With no fix, the cases are replayed as they are."""
+
+    model_config = ConfigDict(extra="forbid")
+    largest_body = 8 * 2**20
+
+    system_prompt: str | None = Field(default=None, description="In place of each case's.")
+    edited_from: str | None = Field(
+        default=None,
+        description="The prompt that `system_prompt` was made from. Each case gets only the edit.",
+    )
+    append_system_prompt: str | None = None
+    tools: list[Json] | str | None = Field(default=None, description="In any API's shape, or as JSON text.")
+    model: Text | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
 
 
 class Upload(Order):

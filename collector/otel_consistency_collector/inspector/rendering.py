@@ -38,6 +38,16 @@ def page(template: str, *, query: Query | None = None, place: Place | None = Non
     return _UNSEEN.sub(lambda char: f"⟨U+{ord(char[0]):04X}⟩", html)
 
 
+def as_typed(text: str) -> str:
+    """A form's text, with the line ends that a browser changed and the characters that `page` spelled out."""
+
+    def character(spelled: re.Match[str]) -> str:
+        code = int(spelled[1], 16)
+        return chr(code) if _UNSEEN.match(chr(code)) else spelled[0]
+
+    return re.sub(r"⟨U\+([0-9A-F]{4,5})⟩", character, re.sub(r"\r\n?", "\n", text))
+
+
 def file(template: str, **values: Any) -> str:
     """A page that stands alone. It holds the stylesheet, and the hash by which its policy allows that."""
     style = asset("style.css")

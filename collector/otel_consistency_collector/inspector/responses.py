@@ -6,6 +6,16 @@ from collections.abc import Mapping
 
 from aiohttp import web
 
+JSON_LINES = "application/jsonl"
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Download:
+    """A file of JSON lines, which a route of the API may answer with."""
+
+    name: str
+    content: bytes
+
 
 def redirect(path: str, status: int = 303) -> web.Response:
     return web.Response(status=status, headers={"Location": path})
@@ -13,6 +23,11 @@ def redirect(path: str, status: int = 303) -> web.Response:
 
 def html(text: str, status: int = 200) -> web.Response:
     return web.Response(status=status, text=text, content_type="text/html", headers=_challenge(status))
+
+
+def as_file(download: Download) -> web.Response:
+    headers = {"Content-Disposition": f'attachment; filename="{download.name}"'}
+    return web.Response(body=download.content, content_type=JSON_LINES, headers=headers)
 
 
 def as_json(view: object, status: int = 200) -> web.Response:

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_type_hints
 from . import feedback, reviewing
 from .context import ViewContext
 from .queries import Query, Upload
-from .views import changes, guidelines, jobs, notices, overview, patterns, reliability, runs, steps
+from .views import changes, guidelines, jobs, notices, overview, patterns, reliability, runs, steps, suites
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,11 @@ ROUTES = (
     Route("POST", "/steps/{id}/right", feedback.right_answer, "Mark the right answer", then="/steps/{id}"),
     Route("GET", "/patterns", patterns.pattern_list, "What flagged steps are torn between", "patterns"),
     Route("GET", _PATTERN, patterns.pattern_detail, "A pattern's cause, examples and steps", "pattern"),
+    Route("GET", "/patterns/{id}/suite", suites.suite_preview, "The cases that a pattern makes", "suite"),
+    Route(
+        "GET", "/patterns/{id}/suite/export", suites.suite_export, "Those, as a file of production prompts"
+    ),
+    Route("POST", "/patterns/{id}/try", suites.try_fix, "Replay them without and with a fix", then=JOB),
     Route("POST", f"{_PATTERN}/same", feedback.same_pattern, "Rule its sides one decision", then="/rules"),
     Route("POST", f"{_PATTERN}/right", feedback.right_option, "Mark its right side", then=_PATTERN),
     Route("GET", "/rules", patterns.rule_list, "Same-decision rules", "rules"),

@@ -14,9 +14,11 @@ from ..access import Role, tokens
 from ..budget import StoredBucket
 from ..guidelines import Generator, Verifier
 from ..guidelines.review import Conflict
+from ..judge import Judge
 from ..model import InputError, Unavailable
 from ..outlook import StoredOutlook
 from ..periodic import run_periodically
+from ..replay import Replayer
 from ..settings import Settings
 from ..store import Store
 from . import arguments, guard, openapi, rendering, signing_in
@@ -26,7 +28,7 @@ from .figures import Figures
 from .jobs import Jobs
 from .links import Place
 from .queries import NotFound, Query, RunsQuery, Search
-from .responses import as_json, html, redirect
+from .responses import Download, as_file, as_json, html, redirect
 from .routes import ROUTES, Route
 from .skips import SkipAdvice
 from .views.notices import notices
@@ -48,6 +50,9 @@ def install(
     bucket: StoredBucket,
     generator: Generator,
     verifier: Verifier,
+    replayer: Replayer,
+    judge: Judge,
+    trial_bucket: StoredBucket,
 ) -> None:
     """Add the inspector's routes and guard. The routes that `app` has already stay open to anyone."""
     with store.read() as tx:
@@ -61,6 +66,9 @@ def install(
         bucket=bucket,
         generator=generator,
         verifier=verifier,
+        replayer=replayer,
+        judge=judge,
+        trial_bucket=trial_bucket,
         figures=Figures(store, settings),
         jobs=Jobs(store),
     )
@@ -159,7 +167,7 @@ class _Site:
 
     async def data(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
         view = await route.answer(self._context, await arguments.read(request, query))
-        return await asyncio.to_thread(as_json, view)
+        return as_file(view) if isinstance(view, Download) else await asyncio.to_thread(as_json, view)
 
     async def page(self, route: Route, query: type[Query], request: web.Request) -> web.Response:
         asked = await arguments.read(request, query)

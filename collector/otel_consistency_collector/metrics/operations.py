@@ -29,7 +29,7 @@ REPLAY_REQUESTS = Metric(
 REPLAY_TOKENS = Metric(
     "replay_tokens_total",
     "counter",
-    "Tokens spent, input and output. Purpose is steps, judge, probes, guidelines, compare or doctor.",
+    "Tokens spent, input and output. Purpose is steps, judge, probes, guidelines, compare, suites or doctor.",
     ("model", "purpose"),
 )
 REPLAY_COST = Metric(

@@ -110,6 +110,7 @@ def run_suite(
     path: Source,
     *,
     system_prompt: str | os.PathLike[str] | None = None,
+    edited_from: str | os.PathLike[str] | None = None,
     append_system_prompt: str | os.PathLike[str] | None = None,
     tools: Iterable[Any] | os.PathLike[str] | None = None,
     model: str | None = None,
@@ -133,7 +134,14 @@ def run_suite(
     if mode not in (*Mode,):
         raise InputError(f"`mode` must be {' or '.join(Mode)}.")
     given = tools if tools is None or isinstance(tools, str | os.PathLike) else _plain(list(tools))
-    fix = read_fix(system_prompt, append_system_prompt, given, model, temperature)
+    fix = read_fix(
+        system_prompt=system_prompt,
+        edited_from=edited_from,
+        appended=append_system_prompt,
+        tools=given,
+        model=model,
+        temperature=temperature,
+    )
     gate, suite = Gate(fail_under, min_right, max_failures), read_suite([path], encoding)
     with Progress(sys.stderr if progress else None) as shown:
         return run_blocking(

@@ -16,8 +16,13 @@ def unsent_trial(suite: Suite, fix: Fix, mode: Mode, settings: Settings) -> Tria
 
 
 def forecast_lines(trial: Trial) -> list[str]:
-    without_n = [f"If the endpoint does not honour `n`: {trial.cost_without_n}."]
-    lines = [f"{trial} Expected cost: {trial.cost}.", *without_n * (trial.cost_without_n != trial.cost)]
+    lines = [f"{trial} Expected cost: {trial.cost}."]
+    if judging := trial.cost.tokens - trial.cost_unjudged.tokens:
+        lines.append(
+            f"Of that, {counted(judging, 'token')} are for the judge, which is asked only about unsure pairs."
+        )
+    if trial.cost_without_n != trial.cost:
+        lines.append(f"If the endpoint does not honour `n`: {trial.cost_without_n}.")
     return [*lines, *trial.notices]
 
 

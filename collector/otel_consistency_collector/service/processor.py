@@ -141,6 +141,9 @@ def _http_app(components: Components, gauges: Gauges, exemplars: Exemplars) -> w
         bucket=components.bucket("guidelines"),
         generator=components.generator,
         verifier=components.verifier,
+        replayer=components.replayer,
+        judge=components.judge,
+        trial_bucket=components.bucket("suites"),
     )
     return app
 

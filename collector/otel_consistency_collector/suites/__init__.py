@@ -1,7 +1,8 @@
 """Saved cases, replayed as they are and with a fix.
 
-`selection` makes a `case` of each stored step, through `masking`. A `trial` replays cases, with a `fix`
-as its second arm. `results` holds each arm to a gate, and `report` words them.
+`selection` makes a `case` of each chosen step, and `export` writes those through `masking`. A `trial` replays
+cases, with a `fix` as its second arm; `merging` carries a prompt's edit to each case. `results` holds an arm
+to a gate, and `report` words it. `offline.readers.suite` reads the files.
 """
 
 from .case import Case, Suite

@@ -1,9 +1,11 @@
 """One saved request, with what it should be answered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from .. import providers
 from ..files import Problem
 from ..model import Decision, Json, Request
+from ..patterns import SameDecisions
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -11,18 +13,19 @@ class Case:
     id: str
     request: Request
     expect: Decision | None = None
-    same: tuple[tuple[Decision, ...], ...] = ()  # The answers in each count as one decision.
+    same: SameDecisions = field(default_factory=SameDecisions)  # The rules at its site.
     steady: bool = False  # It did not flip. It is there to show whether a fix does harm.
     service: str = ""  # An endpoint may be for some services alone.
     site: str = ""
     output_tokens: int = 0  # Of the live reply, for the forecast.
+    is_history_safe: bool = False  # What the provider holds of its history is known to have no hosted tool.
 
     def to_json(self) -> Json:
         """A line of a suite's file. `offline.readers.suite` reads it."""
         request = self.request
         optional = {
             "expect": self.expect and message_of(self.expect),
-            "same": [[*map(message_of, answers)] for answers in self.same],
+            "same": self.same and self.same.to_json(),
             "steady": self.steady,
             "service": self.service,
             "site": self.site,
@@ -30,6 +33,7 @@ class Case:
             "upstream": request.upstream.to_text(),
             "input_tokens": request.input_tokens,
             "output_tokens": self.output_tokens,
+            "history_is_safe": self.is_history_safe and bool(providers.unvouched_reply(request, ())),
         }
         # The request comes last, so that the rest can be read in a diff.
         return {

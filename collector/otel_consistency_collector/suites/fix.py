@@ -9,6 +9,7 @@ from ..providers import editing
 from ..providers.shapes import json_bytes, table
 from ..replay import Replayer
 from .case import Case
+from .merging import merged
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +17,9 @@ class Fix:
     """What is None stays as it was. Raises InputError for a value that no request could take."""
 
     system_prompt: str | None = None
+    edited_from: str | None = (
+        None  # Given this, only what `system_prompt` changed in it is changed in a case.
+    )
     appended: str | None = None  # To the system prompt.
     tools: tuple[Json, ...] | None = None
     model: str | None = None
@@ -24,6 +28,8 @@ class Fix:
     def __post_init__(self) -> None:
         if any(text is not None and not text.strip() for text in (self.system_prompt, self.appended)):
             raise InputError("The system prompt to try is empty. Give its text.")
+        if self.edited_from is not None and self.system_prompt is None:
+            raise InputError("Give the new system prompt too, beside the one that it was edited from.")
         if self.model is not None and not self.model.strip():
             raise InputError("The model to try has no name.")
         warmth = self.temperature
@@ -46,7 +52,10 @@ class Fix:
         """Raises InputError where the case's API has no such part."""
         request = with_model(case.request, self.model or "", replayer, case.service)
         if self.system_prompt is not None:
-            request = editing.with_system_prompt(request, self.system_prompt)
+            text = self.system_prompt
+            if self.edited_from is not None:
+                text = merged(self.edited_from, text, editing.system_prompt(request))
+            request = editing.with_system_prompt(request, text)
         if self.tools is not None:
             request = editing.with_tools(request, self.tools)
         if self.appended is not None:

@@ -1,13 +1,17 @@
 """Replays a suite's cases: as they were saved, and with the fix if there is one."""
 
+import asyncio
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .. import providers
 from ..budget import Budget, Cost
+from ..compare import Comparer
 from ..experiment import Experiment, Grouped, OnAdvance, Treatment, forecast
 from ..judge import Judge
-from ..model import Decision, InputError, Mode, Request, Skip
+from ..model import InputError, Mode, Request, Skip
 from ..providers import editing
+from ..providers.turn import question
 from ..replay import Replayer
 from ..replay.outgoing import STRESS_TEMPERATURE
 from ..settings import Settings
@@ -31,7 +35,7 @@ class Trial:
         self._barred: dict[tuple[int, Arm], str] = {}  # Why a request is not sent.
         self._design = {place: dict(self._treatments(place, case)) for place, case in enumerate(suite.cases)}
         self._wanted = {(place, arm): settings.k for place, arms in self._design.items() for arm in arms}
-        self.cost = self._forecast(without_n=False)
+        self.cost, self.cost_unjudged = self._forecast(), self._forecast(judged=False)
         self.cost_without_n = self._forecast(without_n=True)  # Where each candidate takes a request.
 
     def __str__(self) -> str:
@@ -46,10 +50,10 @@ class Trial:
         """What may not be as its author meant."""
         cases, found = self.suite.cases, []
         prompts = {editing.system_prompt(case.request) for case in cases}
-        if self.fix.system_prompt is not None and len(prompts) > 1:
+        if self.fix.system_prompt is not None and self.fix.edited_from is None and len(prompts) > 1:
             found.append(
                 f"The cases have {len(prompts):,} different system prompts, and each is replaced whole. "
-                "To keep what differs, add to the system prompt instead."
+                "To keep what differs, say which prompt the new one was edited from."
             )
         both = [arms for arms in self._design.values() if len(arms) > 1]
         if both and all(arms[Arm.BEFORE].request == arms[Arm.AFTER].request for arms in both):
@@ -75,8 +79,14 @@ class Trial:
         )
         await experiment.draw(self._wanted)
         errors = self._barred | {cell: failure.cause for cell, failure in experiment.failures.items()}
-        answered = {place: _known(cases[place]) for place, arm in self._wanted if (place, arm) not in errors}
+        answered = {
+            place: [*filter(None, [cases[place].expect])]
+            for place, arm in self._wanted
+            if (place, arm) not in errors
+        }
         grouped = await experiment.group(answered, judge)
+        for place in grouped:
+            grouped[place] = await asyncio.to_thread(self._under_rules, cases[place], grouped[place])
         results = (
             _result(case, grouped.get(place), {arm: errors.get((place, arm), "") for arm in self._arms})
             for place, case in enumerate(cases)
@@ -92,28 +102,37 @@ class Trial:
             spent=experiment.spent,
         )
 
+    def _under_rules(self, case: Case, grouped: Grouped[Arm]) -> Grouped[Arm]:
+        if not case.same:
+            return grouped
+        comparison = case.same.correct(
+            grouped.comparison,
+            Comparer(self._settings),
+            grouped.decisions,
+            tools=providers.tools(case.request),
+            question=question(providers.turns(case.request)),
+        )
+        return replace(grouped, comparison=comparison)
+
     def _treatments(self, place: int, case: Case) -> Iterator[tuple[Arm, Treatment]]:
         for arm in self._arms:
             try:
-                request = self._safe(
-                    case.request if arm is Arm.BEFORE else self.fix.applied(case, self._replayer)
-                )
+                request = case.request if arm is Arm.BEFORE else self.fix.applied(case, self._replayer)
+                self._check(case, request)
             except InputError as error:
                 self._barred[place, arm] = str(error)
                 continue
             endpoint = self._replayer.route(case.service, request)
             yield arm, Treatment(request, endpoint, self.mode, case.output_tokens)
 
-    def _safe(self, request: Request) -> Request:
-        """No earlier step vouches for the history that a saved request continues."""
+    def _check(self, case: Case, request: Request) -> None:
         allowed = self._settings.allowed_fields
-        is_chained = providers.unvouched_reply(request, allowed)
+        is_chained = not case.is_history_safe and providers.unvouched_reply(request, allowed)
         if unsafe := providers.check(request, allowed) or (Skip.SERVER_STATE if is_chained else None):
             raise InputError(unsafe.advice)
-        return request
 
-    def _forecast(self, *, without_n: bool) -> Cost:
-        answers = {place: self.suite.cases[place].expect for place, _ in self._wanted}
+    def _forecast(self, *, without_n: bool = False, judged: bool = True) -> Cost:
+        answers = {place: self.suite.cases[place].expect for place, _ in self._wanted if judged}
         return forecast(
             self._design,
             self._wanted,
@@ -124,18 +143,10 @@ class Trial:
         )
 
 
-def _known(case: Case) -> list[Decision]:
-    return [*filter(None, [case.expect]), *(answer for answers in case.same for answer in answers)]
-
-
 def _result(case: Case, grouped: Grouped[Arm] | None, errors: dict[Arm, str]) -> CaseResult:
     if grouped is None:
         return CaseResult(case, {arm: Replays(error=error) for arm, error in errors.items()})
-    classes, start = [*grouped.comparison.groups], int(case.expect is not None)
-    for answers in case.same:
-        joined = set(classes[start : start + len(answers)])
-        classes = [min(joined) if each in joined else each for each in classes]
-        start += len(answers)
+    classes = grouped.comparison.groups
     expected = classes[0] if case.expect else None
 
     def replays(arm: Arm) -> Replays:

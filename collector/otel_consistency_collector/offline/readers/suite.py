@@ -10,6 +10,7 @@ from typing import Any
 from ... import providers
 from ...files import Problem, Record, Source, distinct, json_records, read_text
 from ...model import Api, Decision, IncompleteRequestError, InputError, Json, Request, Upstream
+from ...patterns import SameDecisions
 from ...providers.parsing import parse_or_none
 from ...providers.shapes import count, string, table
 from ...suites import Case, Fix, Suite
@@ -52,7 +53,9 @@ def read_suite(paths: Sequence[Source], encoding: str | None = None) -> Suite:
 
 
 def read_fix(
+    *,
     system_prompt: Source | None,
+    edited_from: Source | None,
     appended: Source | None,
     tools: Source | list[Any] | None,
     model: str | None,
@@ -61,6 +64,7 @@ def read_fix(
     """A prompt is its text, unless it is a path object. Raises InputError."""
     return Fix(
         system_prompt=_prompt(system_prompt),
+        edited_from=_prompt(edited_from),
         appended=_prompt(appended),
         tools=None if tools is None else _tools(tools),
         model=model,
@@ -70,6 +74,8 @@ def read_fix(
 
 def _prompt(given: Source | None) -> str | None:
     if not isinstance(given, os.PathLike):
+        if given and os.path.isfile(given):
+            raise InputError(f"The prompt {given!r} is a file's name. Give its text, or a `Path`.")
         return given
     # Line ends are the editor's, and so is the one at the end of the file.
     text = read_text(given, MAX_PROMPT_BYTES).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
@@ -104,20 +110,25 @@ def _case(record: Record) -> Case:
         raise InputError("its `id` must be text or a number.")
     if not isinstance(saved.get("steady"), bool | None):
         raise InputError("its `steady` must be true or false.")
-    same = saved.get("same") or []
-    if not (isinstance(same, list) and all(isinstance(answers, list) and answers for answers in same)):
-        raise InputError("its `same` must be a list of lists of assistant messages.")
     request = _request(body, saved)
     return Case(
         id=f"line {record.line}" if id in (None, "") else str(id),
         request=request,
-        expect=None if saved.get("expect") is None else _decision(saved["expect"], request, "expect"),
-        same=tuple(tuple(_decision(answer, request, "same") for answer in answers) for answers in same),
+        expect=None if saved.get("expect") is None else _decision(saved["expect"], request),
+        same=_rules(saved.get("same")),
+        is_history_safe=saved.get("history_is_safe") is True,
         steady=bool(saved.get("steady")),
         service=string(saved.get("service")),
         site=string(saved.get("site")),
         output_tokens=count(saved.get("output_tokens")),
     )
+
+
+def _rules(saved: Any) -> SameDecisions:
+    with suppress(AttributeError, TypeError):
+        if (rules := SameDecisions.from_json(saved or {})) or not saved:
+            return rules
+    raise InputError("its `same` is not as `suite export` writes it. Export the case again, or remove it.")
 
 
 def _meant_as_expect(saved: Json) -> str:
@@ -145,12 +156,12 @@ def _request(body: Json, saved: Json) -> Request:
     return replace(request, upstream=upstream, input_tokens=count(saved.get("input_tokens")))
 
 
-def _decision(message: Any, request: Request, field: str) -> Decision:
+def _decision(message: Any, request: Request) -> Decision:
     """From its text alone, a message of OpenAI's or Anthropic's style, or one in the request's own API."""
     if isinstance(message, str):
         message = {"content": message}
     if isinstance(message, dict) and role_of(message) not in ("", "assistant", "model"):
-        raise InputError(f"its `{field}` must be an assistant's message, and has another role.")
+        raise InputError("its `expect` must be an assistant's message, and has another role.")
     found, cause = Decision(), "it has no `content`, or `tool_calls` with names"
     if isinstance(message, dict):
         try:
@@ -163,5 +174,5 @@ def _decision(message: Any, request: Request, field: str) -> Decision:
         is_native = turns[0].tool_calls or not (found.text or "tool_calls" in table(message))
         found = Decision(turns[0].text, turns[0].tool_calls) if is_native else found
     if not (found.text or found.tool_calls) or not all(call.name for call in found.tool_calls):
-        raise InputError(f"its `{field}` is no assistant message that can be read: {cause}.")
+        raise InputError(f"its `expect` is no assistant message that can be read: {cause}.")
     return found

@@ -1,0 +1,21 @@
+"""Carries an edit of one system prompt over to another that a template filled in differently. No I/O."""
+
+import re
+from difflib import SequenceMatcher
+
+
+def merged(base: str, edited: str, own: str) -> str:
+    """`own`, with the sentences changed that `edited` changed in `base`. Where both differ, the edit wins."""
+    was, now, ours = (re.split(r"(?<=[.!?。\n])", text) for text in (base, edited, own))
+    # For each boundary between the base's sentences: where it lies in `own`, before and after its additions.
+    early, late = {len(was): len(ours)}, {len(was): len(ours)}
+    for _, start, end, own_start, own_end in reversed(SequenceMatcher(None, was, ours, False).get_opcodes()):
+        for at in range(start, end):
+            early[at] = late[at] = min(own_start + at - start, own_end)
+        early[start] = own_start
+    pieces, taken = list[str](), 0
+    for change, start, end, new_start, new_end in SequenceMatcher(None, was, now, False).get_opcodes():
+        if change != "equal":
+            pieces += ours[taken : late[start]] + now[new_start:new_end]
+            taken = max(taken, late[start], early[end])
+    return "".join(pieces + ours[taken:])
