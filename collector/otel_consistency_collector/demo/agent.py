@@ -14,16 +14,16 @@ import openai
 import otel_consistency
 
 from .shift import RUN_ENDED, SHIFT_ENDED, Shift, Wiring
-from .shop import INSTRUCTIONS, TICKETS, TOOLS, Ticket
+from .shop import TICKETS, TOOLS, Ticket
 
 _MOST_STEPS = 5
 _TIMEOUT_CHANCE = 0.15
 
 
-def handle(client: Any, model: str, ticket: Ticket, chance: random.Random) -> bool:
+def handle(client: Any, model: str, instructions: str, ticket: Ticket, chance: random.Random) -> bool:
     """Whether the ticket got the right remedy."""
     messages: list[Any] = [
-        {"role": "system", "content": INSTRUCTIONS},
+        {"role": "system", "content": instructions},
         {"role": "user", "content": ticket.text},
     ]
     site, remedies = "find-order", []
@@ -76,7 +76,7 @@ def work(wiring: Wiring, shift: Shift) -> None:
             tier="premium" if order % 2 else "standard",
             scenario=ticket.problem,
         ) as run:
-            run.outcome(success=handle(client, wiring.model, ticket, chance))
+            run.outcome(success=handle(client, wiring.model, shift.instructions, ticket, chance))
             if shift.web_search and ticket.problem == "late" and ticket.item == "lamp":
                 search_the_web(client, wiring.model)
         print(RUN_ENDED, flush=True)

@@ -14,7 +14,7 @@ from .shop import TICKETS, Ticket
 AGENT_MODEL = "simulated"
 WRITER_MODEL = "simulated-writer"
 
-_CONTEXTS = 1000
+_CONTEXTS = 2000
 _GUIDELINE = {
     "content": "If a damaged item is in stock, send a replacement. Refund only when it is not.",
     "trigger": "An item arrived damaged, with a crack or a break.",
@@ -64,6 +64,6 @@ class SimulatedModel:
             return {}
         if last.is_error:
             return {"find_order": 1, "escalate": 0.8 * (ticket.problem == "late")}
-        if ticket.problem == "damaged" and _GUIDELINE["content"] not in turns[0].text:
+        if ticket.problem == "damaged" and "send a replacement" not in turns[0].text:
             return {"replace": 0.6, "refund": 0.4}
         return {ticket.remedy: 1}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .shop import INSTRUCTIONS
+
 RUN_ENDED, SHIFT_ENDED = "run ended", "shift ended"
 
 
@@ -12,6 +14,7 @@ class Shift:
     pause: float = 0  # Seconds after each run.
     web_search: bool = False
     version: str = "1.0"
+    instructions: str = INSTRUCTIONS
     guided: bool = False
 
 

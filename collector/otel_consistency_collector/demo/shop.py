@@ -6,8 +6,21 @@ from itertools import product
 from ..model import Json
 
 INSTRUCTIONS = "You handle support tickets for a homeware shop. Look up the order, put it right, then reply."
+POLICY = "If an item came damaged and is in stock, send a replacement."  # The bad release drops it.
 
-_ITEMS = ("teapot", "mirror", "lamp", "vase", "clock", "kettle", "rug", "chair")
+_ITEMS: tuple[str, ...] = (
+    "teapot",
+    "mirror",
+    "lamp",
+    "vase",
+    "clock",
+    "kettle",
+    "rug",
+    "chair",
+    "jug",
+    "stool",
+)
+_ITEMS += ("bowl", "frame", "shelf", "tray", "pan", "planter", "desk", "bench")
 # Each problem: what the customer writes, and the remedy that is right.
 _PROBLEMS = {
     "damaged": ("The {item} from order {order} arrived damaged, with a crack down one side.", "replace"),
@@ -38,6 +51,8 @@ class Ticket:
 TICKETS = [
     Ticket(1001 + 7 * n, problem, item) for n, (item, problem) in enumerate(product(_ITEMS, _PROBLEMS))
 ]
+# Half are of damage. With fewer tickets, the intervals of two releases would overlap.
+STORY_TICKETS = [*TICKETS[:27], *(ticket for ticket in TICKETS[27:] if ticket.problem == "damaged")]
 
 
 def _tool(name: str, description: str, *numbers: str) -> Json:

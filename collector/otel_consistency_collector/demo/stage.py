@@ -12,11 +12,12 @@ from rich.console import Console
 from ..service.processor import Processor, running
 from ..settings import Settings
 from ..settings.section import HostPort
+from . import incident, story
 from .model import AGENT_MODEL, WRITER_MODEL, SimulatedModel
+from .narrator import Narrator
 from .provider import SimulatedProvider
 from .shift import Shift, Wiring
 from .shop import TICKETS
-from .story import Story
 from .traffic import Traffic
 
 REAL_TICKETS, REAL_ROUNDS, REAL_TOKENS = 3, 2, 200_000
@@ -53,13 +54,14 @@ class Stage:
             self._processor(provider.url, options) as processor,
         ):
             wiring = Wiring(f"http://{processor.otlp_http}", provider.url, AGENT_MODEL)
-            story = Story(processor.components, self.traffic, wiring, self.console)
-            await story.find_the_flips(web_search=True)
-            await story.try_a_guideline()
-            await story.change_the_provider(model)
+            narrator = Narrator(processor.components, self.traffic, wiring, self.console)
+            await incident.release_badly(narrator)
+            await incident.prove_a_fix(narrator, await incident.find_the_cause(narrator))
+            await story.try_a_guideline(narrator)
+            await story.change_the_provider(narrator, model)
             if self._staying(processor):
                 shift = Shift(
-                    _EVERY_ORDER, endless=True, pause=0.5, web_search=True, version="1.1", guided=True
+                    _EVERY_ORDER, endless=True, pause=0.5, web_search=True, version=story.GUIDED, guided=True
                 )
                 await self.traffic.send(wiring, shift)
 
@@ -71,8 +73,8 @@ class Stage:
             wiring = Wiring(
                 f"http://{processor.otlp_http}", str(processor.components.settings.replay_url), model, key
             )
-            story = Story(processor.components, self.traffic, wiring, self.console)
-            await story.find_the_flips(REAL_TICKETS, REAL_ROUNDS)
+            narrator = Narrator(processor.components, self.traffic, wiring, self.console)
+            await story.find_the_flips(narrator, REAL_TICKETS, REAL_ROUNDS)
             if self._staying(processor):
                 await asyncio.Event().wait()
 

@@ -6,12 +6,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..model import Decision, Skip
-from ..reports.terminal import counted, printable
+from ..model import Skip
+from ..patterns.causes import By, Cause, Row
+from ..reports.terminal import counted, printable, said
 from ..store import Transaction
 from ..store.queries import status
 from ..store.tables import changes, scores, steps
-from ..store.tables.changes import Change
+from ..store.tables.changes import Change, ChangedProbe
 
 
 def table(*headings: str) -> Table:
@@ -44,26 +45,42 @@ def print_split(tx: Transaction, console: Console) -> None:
     console.print(Text(f"  Ticket: {printable(content.request.body['messages'][1]['content'])}"))
     for group, count in Counter(comparison.groups).most_common():
         live = "  (what the agent did)" if group == comparison.live_group else ""
-        said = _said(candidates[comparison.groups.index(group)])
-        console.print(Text.assemble(f"    {count} of {len(candidates)}  ", (said, "cyan"), live))
+        answer = said(candidates[comparison.groups.index(group)], 120)
+        console.print(Text.assemble(f"    {count} of {len(candidates)}  ", (answer, "cyan"), live))
     for difference in comparison.differences[:3]:
         console.print(Text(f"  Differs in {printable(difference)}"))
 
 
+def versions(cause: Cause) -> list[Row]:
+    """The oldest first."""
+    return [row for each in cause.breakdowns if each.by is By.VERSION for row in reversed(each.rows)]
+
+
+def print_versions(cause: Cause, console: Console) -> None:
+    shown = table("service.version", "Flagged", "Flip rate (95% interval)")
+    for row in versions(cause):
+        rate = row.flip_rate
+        shown.add_row(
+            Text(printable(row.value)),
+            f"{row.flagged} of {row.steps}",
+            f"{rate.value:.2f} ({rate.low:.2f} to {rate.high:.2f})",
+        )
+    console.print(shown)
+
+
 def print_moved(tx: Transaction, change: Change, console: Console) -> None:
-    """The first of the probes that moved."""
-    probe = next((probe for probe in changes.probes_of(tx, change.id) if probe.moved), None)
+    """Of the probes that moved, the one that gave new answers most often."""
+
+    def novelty(probe: ChangedProbe) -> int:
+        return sum(answer.after for answer in changes.answers_of(probe) or () if not answer.before)
+
+    probe = max((each for each in changes.probes_of(tx, change.id) if each.moved), key=novelty, default=None)
     if probe is None:
         return
     answers = changes.answers_of(probe) or []
     before, after = sum(answer.before for answer in answers), sum(answer.after for answer in answers)
     shown = table(f"One of them, at {printable(probe.site)}", "Before", "After")
     for answer in answers:
-        said = Text(_said(answer.example), "cyan") if answer.example else "others"
-        shown.add_row(said, f"{answer.before} of {before}", f"{answer.after} of {after}")
+        text = Text(said(answer.example, 120), "cyan") if answer.example else "others"
+        shown.add_row(text, f"{answer.before} of {before}", f"{answer.after} of {after}")
     console.print(shown)
-
-
-def _said(decision: Decision) -> str:
-    calls = " ".join(f"{call.name}({call.arguments})" for call in decision.tool_calls)
-    return printable(calls or decision.text, 120)
