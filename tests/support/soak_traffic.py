@@ -16,7 +16,7 @@ STEPS_PER_RUN = 4
 
 # About 5,000 tokens.
 _POLICY = " ".join(f"Rule {number} of the shop applies to every order." for number in range(480))
-_WORDS = ["order", "lamp", "refund", "courier", "invoice", "warranty", "parcel", "address", "balance", "voucher", "delay", "agent"]
+_WORDS = ("order", "lamp", "refund", "courier", "invoice", "warranty", "parcel", "address", "delay")
 # How many of each step's five candidates dissent. Later runs flip more, so a sample that leans in time shows.
 _CALM, _USUAL, _UNSTEADY = (0, 0, 0, 1), (0, 0, 2, 0), (1, 0, 0, 1)
 
