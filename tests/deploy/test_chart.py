@@ -24,6 +24,7 @@ POSTGRES = {
     "secrets": {
         "databaseUrl": "postgresql://db/x",
         "readToken": "1234",
+        "viewToken": "look",
         "openaiApiKey": "k",
         "extra": {"KEY": "v"},
     },
@@ -140,6 +141,7 @@ def test_postgres_takes_replicas_and_settings_arrive(pod_settings):
     documents = rendered(POSTGRES)
     settings = pod_settings(documents)
     assert (settings.max_queue, settings.k, settings.read_token.get_secret_value()) == (1_000_000, 7, "1234")
+    assert settings.view_token.get_secret_value() == "look"
     assert settings.database_url and "ours.example" in settings.allowed_hosts
     assert only("StatefulSet", documents)["spec"]["replicas"] == 3
     assert "PersistentVolumeClaim" not in {document["kind"] for document in documents}

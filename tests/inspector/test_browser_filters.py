@@ -12,7 +12,7 @@ from tests.support.provider import error, simulated
 
 pytestmark = pytest.mark.slow
 
-LISTS = ("/", "/steps", "/runs", "/reliability", "/changes", "/guidelines")
+LISTS = ("/", "/patterns", "/steps", "/runs", "/reliability", "/changes", "/guidelines")
 
 
 def step(**tags):
@@ -162,6 +162,8 @@ async def test_every_page_of_every_replica_says_that_an_endpoint_fails(start, po
         await tab.goto(idle.url)
         said = {kind: await tab.inner_text(".outage") async for kind in crawl(tab)}
 
+        await tab.goto(f"{idle.url}/steps/999")
+        said["missing"] = await tab.inner_text(".outage")
         fix = "Check the URL" if fault == "down" else "does not accept the key"
         assert said.keys() >= {*LISTS, "/steps/ID"} and all(fix in text for text in said.values())
         provider.come_up() if fault == "down" else provider.heal()

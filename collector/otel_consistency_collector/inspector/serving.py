@@ -137,32 +137,34 @@ class _Site:
         return await signing_in.ask_for_token(request)
 
     async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        headers = {}
         try:
             return await handler(request)
-        except Conflict as error:
-            return self._problem(request, 409, str(error))
         except InputError as error:
-            return self._problem(request, 400, str(error))
+            status, message = 409 if isinstance(error, Conflict) else 400, str(error)
         except NotFound as error:
-            return self._problem(request, 404, str(error))
+            status, message = 404, str(error)
         except web.HTTPNotFound:
-            return self._problem(request, 404, "There is nothing at this address.")
+            status, message = 404, "There is nothing at this address."
         except web.HTTPClientError as error:
-            response = self._problem(request, error.status, error.text or error.reason)
-            if "Allow" in error.headers:
-                response.headers["Allow"] = error.headers["Allow"]
-            return response
+            status, message = error.status, error.text or error.reason
+            headers = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else {}
         except Unavailable as error:
-            response = self._problem(request, 503, str(error))
-            response.headers["Retry-After"] = "5"
-            return response
+            status, message, headers = 503, str(error), {"Retry-After": "5"}
+        known = {}
+        if status != 503 and not is_api(request) and guard.role(request, self._settings):
+            with suppress(Unavailable):
+                known["notices"] = await notices(self._context, Query())
+        response = self._problem(request, status, message, **known)
+        response.headers.update(headers)
+        return response
 
-    def _problem(self, request: web.Request, status: int, message: str) -> web.Response:
+    def _problem(self, request: web.Request, status: int, message: str, **values: object) -> web.Response:
         if is_api(request):
             return as_json({"message": message}, status)
         page = arguments.page_of(request)
         back = str(page) if request.method == "POST" and page.path != "/" else ""
-        values = {"heading": HTTPStatus(status).phrase, "message": message, "back": back}
+        values |= {"heading": HTTPStatus(status).phrase, "message": message, "back": back}
         return html(rendering.page("problem", place=Place.of(page), query=None, **values), status)
 
     async def data(self, route: Route, query: type[Query], request: web.Request) -> web.Response:

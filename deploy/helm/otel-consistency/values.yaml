@@ -21,6 +21,8 @@ secrets:
   # such as Argo CD, would make up a new one each time: give them `existing`.
   ingestToken: ""
   readToken: ""
+  # For people who may view the inspector and not act in it. Empty is none.
+  viewToken: ""
   openaiApiKey: ""
   databaseUrl: ""
   extra: {}  # More variables, such as an endpoint's key_variable.

@@ -20,6 +20,7 @@ from ...store.tables.steps import STEPS
 from ..context import ViewContext
 from ..marking import Marked, marked
 from ..queries import WINDOWS, NotFound, OfAgent, PatternQuery, PatternsQuery
+from .absence import unmatched
 from .content import CandidateGroup, grouped
 from .paging import Paging, page_of
 from .steps import StepRow, rows_of
@@ -73,6 +74,7 @@ class PatternList:
     cause: CauseView | None  # Where the names leave one agent.
     sites: int  # That have a scored step with these names, whatever the window.
     unfiled: int  # Scores of an earlier release that are still being filed.
+    absence: str  # Why it is empty, where the filters are to blame.
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,9 +125,9 @@ async def pattern_list(context: ViewContext, query: PatternsQuery) -> PatternLis
             for one in shown
         ]
         dismissed = [each for each in found if not each.steps][:PAGE_SIZE]
-        return PatternList(
-            rows, paging, dismissed, _cause_view(tx, cause) if cause else None, len(sites), unfiled
-        )
+        absence = "" if sites else unmatched(tx, query.names)
+        why = _cause_view(tx, cause) if cause else None
+        return PatternList(rows, paging, dismissed, why, len(sites), unfiled, absence)
 
     return await context.store.reading(view)
 

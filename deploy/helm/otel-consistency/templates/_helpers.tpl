@@ -32,7 +32,7 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
 {{- range $option, $value := .Values.settings -}}
   {{- $_ := set $config (replace "-" "_" $option) $value -}}
 {{- end -}}
-{{- range list "http" "otlp_http" "otlp_grpc" "data_dir" "database_url" "ingest_token" "read_token" "tls_cert" "tls_key" "replica_name" -}}
+{{- range list "http" "otlp_http" "otlp_grpc" "data_dir" "database_url" "ingest_token" "read_token" "view_token" "tls_cert" "tls_key" "replica_name" -}}
   {{- if hasKey $config . -}}
     {{- fail (printf "settings.%s is the chart's to set. Take it out, and see store, secrets and tlsSecret." .) -}}
   {{- end -}}

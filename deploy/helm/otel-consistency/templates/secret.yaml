@@ -18,6 +18,9 @@ data:
   {{- if eq .Values.store "postgres" }}
   OTEL_CONSISTENCY_DATABASE_URL: {{ required "store=postgres needs secrets.databaseUrl or secrets.existing." $secrets.databaseUrl | b64enc | quote }}
   {{- end }}
+  {{- with $secrets.viewToken }}
+  OTEL_CONSISTENCY_VIEW_TOKEN: {{ b64enc . | quote }}
+  {{- end }}
   {{- with $secrets.openaiApiKey }}
   OPENAI_API_KEY: {{ b64enc . | quote }}
   {{- end }}
