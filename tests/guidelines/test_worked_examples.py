@@ -11,6 +11,7 @@ import pytest
 from benchmarks.guideline_world import WRITER, record
 from otel_consistency_collector import guidelines
 from otel_consistency_collector.guidelines import Status, exchange
+from otel_consistency_collector.guidelines.conflicts import conflicts, duplicate_of
 from otel_consistency_collector.guidelines.drafting import Result
 from otel_consistency_collector.guidelines.personal import masked, scrubbed
 from otel_consistency_collector.guidelines.retrieval import Retriever
@@ -26,6 +27,7 @@ from otel_consistency_collector.model import (
     Tags,
 )
 from otel_consistency_collector.store.maintenance.deletion import Selection, delete
+from otel_consistency_collector.store.tables.guidelines import Guideline, Wording
 from otel_consistency_collector.store.tables.runs import RUNS
 from otel_consistency_collector.store.tables.steps import STEPS
 from tests.support.provider import call, cycle
@@ -58,6 +60,15 @@ def test_a_name_that_only_its_context_gives_away_is_scrubbed():
 def test_a_code_without_digits_is_scrubbed_unless_the_tools_define_it():
     text = "Move HXDUBJ from JFK to BUSINESS, card [REDACTED]."
     assert scrubbed(masked(text), text, '["BUSINESS"]') == text.replace("HXDUBJ", "[id]")
+
+
+def test_examples_that_share_most_words_neither_merge_nor_conflict():
+    shared = 'Examples from runs that succeeded: "My voucher was refused." -> billing; "My chain skips"'
+    one, other = (
+        Guideline(Wording(f"{shared}{end} -> repairs", quoted=(id,)), id=id)
+        for id, end in ((1, ""), (2, " again"))
+    )
+    assert duplicate_of(one, [other]) is None and conflicts(one, [other]) == []
 
 
 class Shop:

@@ -31,6 +31,7 @@ def conflicts(guideline: Guideline, others: Iterable[Guideline]) -> list[Guideli
         if other.id != guideline.id
         and other.status in (Status.PENDING, Status.APPROVED)
         and _share_agents(guideline, other)
+        and not (ours.quoted and other.wording.quoted)  # Both show only what succeeded.
         and max(overlap(ours.trigger, other.wording.trigger), overlap(ours.content, other.wording.content))
         >= _SAME_SITUATION
         and not _agree(ours, other.wording)
