@@ -19,7 +19,7 @@ async def crawl(tab):
     """Follows links from the present page, and stops at one page of each kind, such as `/steps/ID`."""
     waiting, seen = [tab.url], set()
     for url in waiting:
-        kind = re.sub(r"/[0-9a-f]*\d[0-9a-f]*(?=/|$)", "/ID", urlsplit(url).path)
+        kind = re.sub(r"/[0-9a-f]+(?=/|$)", "/ID", urlsplit(url).path)
         if kind not in seen:
             seen.add(kind)
             assert (await tab.goto(url)).status == 200, url

@@ -46,6 +46,7 @@ async def test_every_link_and_action_keeps_the_filter(start, tab):
         site = await start(replay_url=provider.url, guideline_model="writer")
     split = site.shop.week(10)
     await site.ended((await site.post("/api/guidelines/2/verify")).json)
+    await site.until("/patterns", lambda view: view["patterns"] and not view["unfiled"])
     chosen = {"service": ["shop"], "agent": ["support"], "model": ["simulated"], "window": ["30d"]}
 
     def kept(url):
@@ -56,11 +57,17 @@ async def test_every_link_and_action_keeps_the_filter(start, tab):
     async for kind in crawl(tab):
         kinds.add(kind)
         others = await links(tab, f"{PAGE_LINKS}:not(.filters a, .switch[aria-label=window] a)")
+        others += await tab.eval_on_selector_all(
+            "form:not([method=post], [action^='/api/'])",
+            "forms => forms.map(form => `${form.action}?${new URLSearchParams(new FormData(form))}`)",
+        )
         assert [url for url in others if kept(url) != chosen] == [], kind
     assert kinds >= {
         *LISTS,
         *(f"{path}/ID" for path in ("/steps", "/runs", "/changes", "/guidelines", "/jobs")),
     }
+
+    assert kinds >= {"/patterns/ID", "/patterns/ID/suite", "/rules"}
 
     await tab.get_by_role("link", name="Guidelines", exact=True).click()
     await tab.get_by_role("link", name="Ask for a photograph").click()

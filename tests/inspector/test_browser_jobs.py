@@ -103,6 +103,8 @@ async def test_a_long_job_shows_its_cost_and_progress_and_can_be_cancelled(score
     provider.fail(hang, when=lambda _: len(provider.requests) > sent + 10)
     await press(tab, "Start")
     await tab.wait_for_selector(".stat :text-matches('^[1-9]\\\\d* of \\\\d+$')")
+    tab = await tab.context.new_page()  # The work goes on, and can be found again.
+    await tab.goto(site.url)
     await tab.get_by_role("link", name="Jobs").click()
     await tab.get_by_role("link", name="Verify guideline 1").click()
     await press(tab, "Cancel")

@@ -8,6 +8,7 @@ from otel_consistency_collector.guidelines.retrieval import Retriever
 from otel_consistency_collector.guidelines.tasks import Task
 from otel_consistency_collector.store.tables import guidelines
 from tests.inspector.browsing import crawl, sign_in
+from tests.support.provider import simulated
 
 pytestmark = pytest.mark.slow
 
@@ -164,9 +165,32 @@ async def test_an_action_after_the_sign_in_has_ended_is_offered_again(start, tab
     assert (await site.store.reading(guidelines.get, 2)).agent == "billing"
 
 
+async def test_a_long_prompt_edit_outlasts_the_sign_in_and_the_plan_unchanged(start, tab):
+    edit = "".join(f'Rule {n}: say "größer" & \u200b<b>no more</b> than that.\n' for n in range(6500))
+    with simulated() as provider:
+        site = await start(read_token="sesame", replay_url=provider.url, tokens_per_hour=1e9)
+        site.shop.step(site.shop.run())
+        site.session.headers["Authorization"] = "Bearer sesame"
+        listed = await site.until("/patterns", lambda view: view["patterns"])
+        await tab.goto(f"{site.url}/patterns/{listed['patterns'][0]['pattern']['id']}/suite")
+        await sign_in(tab, "sesame")
+        await tab.locator("[name=system_prompt]").evaluate("(field, text) => field.value = text", edit)
+        await tab.context.clear_cookies()
+
+        await tab.get_by_role("button", name="Try it").click()
+        await sign_in(tab, "sesame")
+        await tab.get_by_role("button", name="Replay them").click()
+        await tab.get_by_role("button", name="Start").click()
+        await tab.wait_for_selector("h1 :text-is('done')")
+
+    assert edit.strip() in {received.body["messages"][0]["content"].strip() for received in provider.requests}
+
+
 async def test_a_viewer_sees_every_page_and_is_offered_no_action(start, tab):
     site = await start(read_token="sesame", view_token="look", guideline_model="writer")
     site.shop.week(10)
+    site.session.headers["Authorization"] = "Bearer look"
+    await site.until("/patterns", lambda view: view["patterns"] and not view["unfiled"])
     offered = {}
     for token in ("sesame", "look"):
         await tab.goto(site.url)
@@ -179,4 +203,11 @@ async def test_a_viewer_sees_every_page_and_is_offered_no_action(start, tab):
     assert (
         offered["look"].keys() == offered["sesame"].keys() >= {"/steps/ID", "/guidelines/ID", "/changes/ID"}
     )
-    assert sum(offered["look"].values()) == 0 < offered["sesame"]["/guidelines/ID"]
+    assert (
+        sum(offered["look"].values())
+        == 0
+        < min(
+            offered["sesame"][kind]
+            for kind in ("/guidelines/ID", "/steps/ID", "/patterns/ID", "/patterns/ID/suite")
+        )
+    )

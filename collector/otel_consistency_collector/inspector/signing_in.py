@@ -15,7 +15,7 @@ from .responses import html, redirect
 from .routes import Route, route_at
 
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
-_LARGEST_FORM = 2**20  # Anyone may send one.
+_LARGEST_FORM = 4 * 2**20  # Anyone may send one. Half of it holds an edit of a prompt of 80,000 tokens.
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,6 +61,9 @@ class Trace:
 
 async def run_list(context: ViewContext, query: RunsQuery) -> RunList:
     def read(tx: Transaction) -> RunList:
+        # First, since to find no run of an agent takes a look at every run's steps.
+        if not query.run_id and (mistaken := unmatched(tx, query.names)):
+            return RunList([], Paging(query.page), mistaken)
         found = browsing.latest_runs(tx, query.names, query.run_id, **stretch(query.page, PAGE_SIZE))
         shown, paging = first_of(found, query.page, PAGE_SIZE)
         return RunList(_rows(tx, shown), paging, handoff(tx, query.names) if shown else _absence(tx, query))
@@ -71,7 +74,7 @@ async def run_list(context: ViewContext, query: RunsQuery) -> RunList:
 def _absence(tx: Transaction, query: RunsQuery) -> str:
     if query.run_id and browsing.latest_runs(tx, {}, query.run_id, limit=1, offset=0) and query.page == 1:
         return "A run has that id, under another service or agent. Clear those filters."
-    return unmatched(tx, query.names)
+    return ""
 
 
 async def run_detail(context: ViewContext, query: PagedById) -> RunDetail:
