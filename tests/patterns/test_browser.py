@@ -31,7 +31,7 @@ async def test_two_clicks_from_the_alert_to_the_pattern_and_its_cause_and_on_to_
     assert re.search(r"49 of 50 steps in this pattern\. On 1\.4 .* 0 of 60", await text(tab, ".suspect"))
     assert "14" in await tab.locator(".diff[open] mark").all_inner_texts()
 
-    await tab.get_by_role("button", name="issue_refund is the right answer").click()
+    await tab.get_by_role("button", name="The right answer is: issue_refund").click()
     await tab.wait_for_selector(".feedback .badge.good")
     await tab.get_by_label("Why").fill("Either is fine")
     await tab.get_by_role("button", name="These are the same decision").click()

@@ -198,3 +198,14 @@ def test_tools_are_found_in_every_api(api, declared):
         Request(Api[api.upper()], declared({"name": "refund", "description": "Pay."})), "tools"
     ).values()
     assert text == '{\n  "description": "Pay.",\n  "name": "refund"\n}'
+
+
+async def test_prompts_past_the_limit_are_other_and_the_rest_still_tell(site, monkeypatch):
+    monkeypatch.setattr(causes, "MOST_BYTES", 1500)
+    monkeypatch.setattr("otel_consistency_collector.store.tables.setups._AT_A_TIME", 10)
+    await bad_release(site)
+    with site.store.read() as tx:
+        cause = causes.cause(tx, causes.Scope(site=SITE))
+    found = rows(cause, "prompt")
+    assert len(found) == 3 and 0 < found["other"].steps < 110
+    assert {each.by for each in cause.suspects} == {"version", "prompt"}

@@ -3,6 +3,7 @@
 Every step counts under what it had itself, never by its time, so two releases may run side by side.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -20,6 +21,7 @@ from .listing import Scope
 from .setups import Part, releases
 
 MOST_VALUES = 8  # In one breakdown. The rest share a row.
+MOST_BYTES = 8 * 2**20  # Of prompts' digests: two million sentences. Further prompts count as `other`.
 LEAST_TASKS = 5  # On each side of a comparison. With fewer, one hard task would pass for a bad release.
 
 
@@ -97,9 +99,11 @@ def cause_among(
     sample, lasting = _Sample(steps, shares), dict[Part, frozenset[int]]()
     values = {By.VERSION: [step.version for step in steps]}
     if is_one_site:
-        stored = setups.get_many(tx, {step.setup for step in steps})
+        # The commonest first, and then in the order of their digests, which is as good as random.
+        uses = Counter(step.setup for step in steps if step.setup)
+        stored = setups.get_many(tx, sorted(uses, key=lambda digest: (-uses[digest], digest)), MOST_BYTES)
         for by, part in _PARTS.items():
-            packed = {digest: getattr(setup, part) for digest, setup in stored.items()}
+            packed = {digest: setup and getattr(setup, part) for digest, setup in stored.items()}
             values[by], lasting[part] = _release_names(steps, packed, sample.run)
         values[By.SERVED_MODEL] = [step.served_model for step in steps]
     masks = {by: _masks(named, sample.flips) for by, named in values.items()}
@@ -172,13 +176,13 @@ def _numbered(values: Iterable[Hashable]) -> Ints:
 
 
 def _release_names(
-    steps: Sequence[ScoredStep], packed: Mapping[int, bytes], run: Ints
+    steps: Sequence[ScoredStep], packed: Mapping[int, bytes | None], run: Ints
 ) -> tuple[list[str], frozenset[int]]:
-    known = [at for at, step in enumerate(steps) if step.setup in packed]
-    names = [""] * len(steps)
-    if not known:
+    read = {at: own for at, step in enumerate(steps) if (own := packed.get(step.setup)) is not None}
+    names = [OTHER if step.setup in packed else UNKNOWN for step in steps]
+    if not read:
         return names, frozenset()
-    lines = [packed[steps[at].setup] for at in known]
+    known, lines = list(read), list(read.values())
     variant = _numbered(lines)
     found = releases(list(dict.fromkeys(lines)), variant, run[known])
     for at, number, own in zip(known, variant.tolist(), lines, strict=True):

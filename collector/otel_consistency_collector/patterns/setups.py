@@ -25,7 +25,8 @@ Part = Literal["prompt", "tools"]
 
 LEAST_RUNS = 5  # That share a line before it is part of a release.
 LEAST_SHARE = 0.03  # Of the runs from its first to its last. A canary has more, a regular customer fewer.
-MOST_LINES = 2000
+MOST_LINES = 2000  # Of a longer prompt, the first and the last thousand are read.
+_AT_A_TIME = 100
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|。")
 CALENDAR = (
@@ -105,12 +106,24 @@ def releases(variants: Sequence[bytes], variant_of_step: Ints, run_of_step: Ints
     first, last = run[starts], np.maximum.reduceat(run, starts)
     # A run whose prompt holds the time or a counter shows many variants, and must still count once.
     runs = np.bincount(variant, 1 / np.bincount(run)[run])
-    owner = np.repeat(np.arange(len(variants)), [len(each) // 4 for each in variants])
-    lines, line = np.unique(np.frombuffer(b"".join(variants), "<u4"), return_inverse=True)
-    since, until = np.full(len(lines), run.max()), np.zeros(len(lines), np.intp)
-    np.minimum.at(since, line, first[owner])
-    np.maximum.at(until, line, last[owner])
-    shared = np.bincount(line, runs[owner], len(lines)).round(6)
-    lasting = (shared >= min(LEAST_RUNS, runs.sum().round())) & (shared >= LEAST_SHARE * (until - since))
-    sums = np.bincount(owner, (lines * lasting)[line], len(variants)).astype(np.int64)
+    lines = np.unique(np.frombuffer(b"".join(variants), "<u4"))
+    since, until = np.full(len(lines), run.max(), np.int32), np.zeros(len(lines), np.int32)
+    shared = np.zeros(len(lines), np.float32)
+
+    def uses() -> Iterator[tuple[Ints, Ints]]:
+        """Each variant beside each of its lines, a few at a time to spare memory."""
+        for start in range(0, len(variants), _AT_A_TIME):
+            some = variants[start : start + _AT_A_TIME]
+            owner = np.repeat(np.arange(start, start + len(some)), [len(each) // 4 for each in some])
+            yield owner, np.searchsorted(lines, np.frombuffer(b"".join(some), "<u4"))
+
+    for owner, line in uses():
+        np.minimum.at(since, line, first[owner].astype(np.int32))
+        np.maximum.at(until, line, last[owner].astype(np.int32))
+        np.add.at(shared, line, runs[owner].astype(np.float32))
+    enough = min(LEAST_RUNS, runs.sum()) - 0.01  # Sums of fractions are not exact.
+    lasting = (shared >= enough) & (shared >= np.float32(LEAST_SHARE) * (until - since).astype(np.float32))
+    sums = np.zeros(len(variants), np.int64)
+    for owner, line in uses():
+        np.add.at(sums, owner, (lines[line] * lasting[line]).astype(np.int64))
     return Releases([f"{total % 16**6:06x}" for total in sums.tolist()], lines[lasting])

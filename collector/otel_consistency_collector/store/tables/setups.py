@@ -1,10 +1,12 @@
 """The system prompt and tools that scored steps had, as digests of their sentences and declarations."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
 from ..engines.base import Transaction
+
+_AT_A_TIME = 200
 
 
 class Setup(NamedTuple):
@@ -20,9 +22,17 @@ def add(tx: Transaction, setup: Setup) -> int:
     return digest
 
 
-def get_many(tx: Transaction, digests: Collection[int]) -> dict[int, Setup]:
-    rows = tx.among("SELECT digest, prompt, tools FROM setups WHERE digest IN ({})", digests)
-    return {digest: Setup(prompt, tools) for digest, prompt, tools in rows}
+def get_many(tx: Transaction, digests: Sequence[int], most_bytes: int) -> dict[int, Setup | None]:
+    """Load them in order. Those that come after about `most_bytes` are None."""
+    found: dict[int, Setup | None] = {}
+    for start in range(0, len(digests), _AT_A_TIME):
+        if most_bytes <= 0:
+            return found | dict.fromkeys(digests[start:])
+        some = digests[start : start + _AT_A_TIME]
+        for digest, prompt, tools in tx.among("SELECT * FROM setups WHERE digest IN ({})", some):
+            found[digest] = Setup(prompt, tools)
+            most_bytes -= len(prompt) + len(tools)
+    return found
 
 
 def delete_unused(tx: Transaction, digests: Collection[int]) -> None:
