@@ -36,7 +36,7 @@ async def test_steps_with_different_orders_are_one_pattern(site_on_each_engine):
     assert today["steps"] == sum(step.started + 35 >= site.shop.now - 86_400 for step in torn) < 49
     assert today["since"] == first["since"]
     assert (await site.api("/patterns?model=another"))["patterns"] == []
-    assert "Check their spelling" in await site.page("/patterns?site=strat")
+    assert "strat" in (await site.api("/patterns?site=strat"))["absence"]
 
 
 async def test_sites_and_modes_stay_apart(site):
@@ -115,3 +115,14 @@ def left(site):
     with site.store.read() as tx:
         tables = "patterns", "pattern_steps", "splits", "setups", "same_rules", "right_answers"
         return [table for table in tables if list(tx.dump(table))]
+
+
+async def test_a_step_that_cannot_be_described_holds_up_no_other(site, monkeypatch):
+    describe = patterns.filing.setup_of
+    monkeypatch.setattr(patterns.filing, "setup_of", lambda asked: describe(asked.body["tools"] and asked))
+    torn = [refund("W-1")] * 4 + [replacement("W-1")]
+    add(site.shop, torn)
+    add(site.shop, torn, asked={"model": "simulated", "messages": [{"role": "user", "content": "Hi"}]})
+    await filed(site)
+    found = await site.api("/patterns")
+    assert (found["unfiled"], found["patterns"][0]["pattern"]["steps"]) == (0, 1)

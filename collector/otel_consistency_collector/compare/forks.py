@@ -92,7 +92,8 @@ def _forks(
     choosing = [each for each in fields if _last_word(each.path) in _CHOOSING and _are_labels(each)]
     if len(differences) >= MAX_DIFFERENCES and not choosing:  # There may be more than were listed.
         return [_varying(f"{whole} differ in many places")]
-    found += [_of_field(each, whole, tools) for each in (move == _JSON and choosing) or fields]
+    called = {name: tools.get(name, {}) for name in shared}
+    found += [_of_field(each, whole, called) for each in (move == _JSON and choosing) or fields]
     return found or [_varying(f"{whole} differ")]
 
 

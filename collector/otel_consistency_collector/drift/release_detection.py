@@ -10,6 +10,7 @@ from hashlib import blake2b
 from .. import providers
 from ..model import Request
 from ..model.ids import printable
+from ..patterns.setups import CALENDAR, SENTENCE_END
 from ..providers.shapes import json_bytes
 from ..store import Transaction
 from ..store.queries.drift import first_and_last_steps, runs_after
@@ -30,13 +31,8 @@ _LONGEST_WAIT = 300  # Seconds, for an open run, whose agent's name may be still
 _MOST_SENTENCES = 500
 _MOST_NAMED = 10
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|。")
 _WORD = re.compile(r"[\w@.:/+-]+")
-_CALENDAR = re.compile(
-    r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|[ap]\.?m|morning|afternoon|evening"
-    r"|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
-    r"|nov(ember)?|dec(ember)?"
-)
+_CALENDAR = re.compile(CALENDAR)
 _VARIABLE = re.compile(r"[\d@]")
 
 Shown = dict[str, str]  # Each trait's key and name.
@@ -100,7 +96,7 @@ def _sentences(requests: list[Request]) -> Shown:
 def _fixed_sentences(text: str) -> list[str]:
     """Digests, without the words that hold a date, a number or an address, which a template fills in."""
     digests = []
-    for sentence in _SENTENCE_END.split(text.lower())[:_MOST_SENTENCES]:
+    for sentence in SENTENCE_END.split(text.lower())[:_MOST_SENTENCES]:
         words = (word.strip(".:") for word in _WORD.findall(sentence))
         if fixed := [word for word in words if not (_VARIABLE.search(word) or _CALENDAR.fullmatch(word))]:
             digests.append(_digest(fixed))

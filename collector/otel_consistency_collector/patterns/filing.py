@@ -1,6 +1,7 @@
 """Files each score under its patterns, and keeps the stored scores in line with the rules."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +19,8 @@ from ..store.tables.setups import Setup
 from ..store.tables.steps import STEPS, Step
 from .setups import setup_of
 from .splits import SameDecisions, Split, digest, fork_key, is_split
+
+_log = logging.getLogger(__name__)
 
 _AT_A_TIME = 200  # Scores in one transaction, for which ingest waits.
 _READ_AT_ONCE = 20  # Requests.
@@ -56,6 +59,16 @@ class Filer:
         candidates: Sequence[Decision],
         comparison: Comparison,
         setup: Setup | None = None,
+    ) -> Description | None:
+        """None for content that we fail on, which must cost neither its score nor the steps after it."""
+        try:
+            return await self._describe(content, candidates, comparison, setup)
+        except Exception:
+            _log.exception("A step is in no pattern, by a fault of ours. Please report this.")
+            return None
+
+    async def _describe(
+        self, content: Content, candidates: Sequence[Decision], comparison: Comparison, setup: Setup | None
     ) -> Description:
         request, live = content.request, content.decision
         setup = setup or await asyncio.to_thread(setup_of, request)

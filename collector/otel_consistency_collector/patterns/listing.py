@@ -102,7 +102,7 @@ def of_step(tx: Transaction, step: int, mode: Mode) -> list[StoredPattern]:
     """The patterns that a step was flagged for, dismissed or not."""
     names = [each.pattern for each in patterns.members_of_step(tx, step) if each.share and each.mode == mode]
     stored = patterns.get_many(tx, names)
-    return [stored[name] for name in names]
+    return [stored[name] for name in names if name in stored]
 
 
 def _tallied(tx: Transaction, stored: Iterable[StoredPattern], scope: Scope) -> list[Pattern]:

@@ -75,8 +75,15 @@ def _sentence_key(sentence: str) -> int:
 @lru_cache(8)
 def _tools(declared: bytes) -> dict[int, str]:
     found = sorted(_declarations(json.loads(declared)), key=lambda tool: str(tool.get("name")))[:MOST_LINES]
-    texts = (json.dumps(tool, indent=2, sort_keys=True, ensure_ascii=False) for tool in found)
+    texts = map(_laid_out, found)
     return {_key(_WHEN.sub("", text) if re.search(r"\d\d", text) else text): text for text in texts}
+
+
+def _laid_out(tool: dict[str, object]) -> str:
+    try:
+        return json.dumps(tool, indent=2, sort_keys=True, ensure_ascii=False)
+    except RecursionError:
+        return f"{tool['name']}, which is nested too deeply to compare"
 
 
 def _declarations(value: object, depth: int = 5) -> Iterator[dict[str, object]]:

@@ -40,7 +40,7 @@ class _Result:
     endpoint: str
     replayed: Replayed
     comparison: Comparison
-    description: Description
+    description: Description | None
     cost: int  # Of the replay and its judging.
 
 
@@ -168,7 +168,7 @@ class Scorer:
         taken = queue.finish_all(tx, [job for job, _ in results])
         # A lease that ran out may have brought a job round twice.
         own = {job.id: (job, result) for job, result in results if job.id in taken}.values()
-        if any(result.description.split for _, result in own):
+        if any(result.description and result.description.split for _, result in own):
             tx.lock(patterns.LOCK)
         counters = self._counters(tx)
         recorded = {job: self._record(tx, counters, job, result) for job, result in own}
