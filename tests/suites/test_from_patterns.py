@@ -128,6 +128,18 @@ async def test_export_says_what_it_cannot_save(released, tmp_path):
     assert "have expired" in (await site.post(f"/api{site.here}/try")).json["message"]
 
 
+async def test_a_fix_that_is_too_large_for_the_budget_or_for_memory_is_refused(
+    released, provider, monkeypatch
+):
+    site = await released(tokens_per_hour=100)
+    path = f"/api{site.here}/try"
+    assert "budget has" in (await site.post(path, json={"dry_run": True})).json["budget"]["shortfall"]
+    job = await ended(site, (await site.post(path)).json)
+    assert job["state"] == "failed" and "Nothing was spent" in job["outcomes"][0]["text"]
+    monkeypatch.setattr("otel_consistency_collector.inspector.views.suites._MOST_BYTES", 5000)
+    assert "Choose fewer" in (await site.post(path)).json["message"] and not provider.requests
+
+
 async def test_a_fix_through_the_api(released, provider):
     site = await released()
     was = (await site.api(f"{site.here}/suite"))["system_prompt"]

@@ -114,7 +114,7 @@ def test_a_bad_key_a_token_limit_and_an_unsafe_request_are_no_pass(run, suite, p
     searching["request"]["web_search_options"] = {}
     chained["request"] = {"model": "gpt-4o", "input": "Go on.", "previous_response_id": "resp_1"}
     said = run(suite(case("a"), searching, chained), status=4).stdout
-    assert "would run a tool" in said and "the provider holds" in said
+    assert "the provider would run" in said and "the provider holds" in said
     assert {asked(received.body) for received in provider.requests} == {"a"}
 
     many, before = suite(*(case(f"c{n}") for n in range(60))), provider.billed.total
@@ -222,12 +222,16 @@ def test_from_pytest_a_result_is_true_only_if_it_passed(suite, provider, prompt)
     assert not failed and "a (2): it misses its `expect` in 5 of 5" in str(failed)
     assert run_suite(path, replay_url=url, system_prompt="Replace it.", tools=TOOLS[1:])
     assert run_suite(path, replay_url=url, system_prompt=prompt).passed
+    stranger = run_suite(path, replay_url=url, system_prompt="Replace it.", edited_from="One. Two. Three.")
+    assert not stranger and "has no sentence of the one" in str(stranger)
     for wrong in (
         {"fail_under": 80},
         {"temperature": -1},
         {"tools": [{}]},
         {"system_prompt": " "},
         {"kk": 1},
+        {"tools": [TOOLS[0], {"type": "function", "function": {}}]},
+        {"edited_from": "Help."},
         {"system_prompt": str(prompt)},
     ):
         with pytest.raises(InputError):

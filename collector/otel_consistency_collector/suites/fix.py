@@ -11,6 +11,8 @@ from ..replay import Replayer
 from .case import Case
 from .merging import merged
 
+_OTHER_ENTRIES = {"cachePoint", "computerUse", "computer_use"}  # In `tools`, with no `type`.
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fix:
@@ -75,8 +77,10 @@ def tools_of(given: object) -> tuple[Json, ...]:
     """The tools in a list, or in a request or a part of one that has such a list. Raises InputError."""
     holder = table(given)
     listed = table(holder.get("toolConfig") or holder).get("tools", [holder] if holder else given)
-    if not (isinstance(listed, list) and all(isinstance(tool, dict) for tool in listed)) or not any(
-        editing.functions_in(tool) or "type" in tool for tool in listed
-    ):
+    if not (isinstance(listed, list) and listed):
         raise InputError("it holds no tool definitions. Give a JSON list of them, as in a request's `tools`.")
+    for number, tool in enumerate(map(table, listed), 1):
+        is_built_in = tool.get("type", "function") != "function" and "function" not in tool
+        if not (editing.functions_in(tool) or is_built_in or tool.keys() & _OTHER_ENTRIES):
+            raise InputError(f"tool {number} lacks a name, or the `type` function. Write it as in a request.")
     return tuple(listed)

@@ -3,10 +3,18 @@
 import re
 from difflib import SequenceMatcher
 
+from ..model import InputError
+
 
 def merged(base: str, edited: str, own: str) -> str:
-    """`own`, with the sentences changed that `edited` changed in `base`. Where both differ, the edit wins."""
+    """`own`, with the sentences changed that `edited` changed in `base`. Where both differ, the edit wins.
+
+    Raises InputError where `own` is another prompt altogether.
+    """
     was, now, ours = (re.split(r"(?<=[.!?。\n])", text) for text in (base, edited, own))
+    lasting = {*map(str.strip, was)} - {""}
+    if len(lasting) > 2 and lasting.isdisjoint(map(str.strip, ours)):
+        raise InputError("Its system prompt has no sentence of the one that the fix was edited from.")
     # For each boundary between the base's sentences: where it lies in `own`, before and after its additions.
     early, late = {len(was): len(ours)}, {len(was): len(ours)}
     for _, start, end, own_start, own_end in reversed(SequenceMatcher(None, was, ours, False).get_opcodes()):

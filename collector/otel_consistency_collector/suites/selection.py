@@ -9,6 +9,7 @@ from ..guidelines.recorded import MOST_STEPS, in_turn
 from ..model import Decision, InputError, Mode
 from ..patterns.setups import lines_of
 from ..providers import editing
+from ..providers.shapes import json_bytes
 from ..reports.terminal import counted
 from ..store import Transaction
 from ..store.queries import cases as queries
@@ -29,6 +30,7 @@ class Choice:
     most: int = DEFAULT_MOST  # Of each pattern.
     steady: int = DEFAULT_STEADY
     mode: Mode = Mode.FAITHFUL
+    most_bytes: int = 2**30  # Of all the requests, which are held in memory.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ class Selection:
 
 def selected(tx: Transaction, choice: Choice) -> Selection:
     """Raises InputError for a step or a pattern that is unknown, or has no request left."""
-    chosen, notices = _Chosen(tx), []
+    chosen, notices = _Chosen(tx, choice.most_bytes), []
     for id in choice.steps:
         if (step := STEPS.get(tx, id)) is None:
             raise InputError(f"There is no step {id}. It may have expired, or its run may have been deleted.")
@@ -72,11 +74,12 @@ def selected(tx: Transaction, choice: Choice) -> Selection:
 
 
 class _Chosen:
-    def __init__(self, tx: Transaction) -> None:
+    def __init__(self, tx: Transaction, most_bytes: int) -> None:
         self.cases: dict[int, Case] = {}
         self.steps: dict[int, Step] = {}
         self._tx, self._messages = tx, dict[int, bytes]()
         self._requests: set[bytes] = set()
+        self._bytes, self._most_bytes = 0, most_bytes
 
     def case_of(self, step: Step) -> Case | None:
         tx = self._tx
@@ -117,6 +120,12 @@ class _Chosen:
         if step.id in self.cases or request in self._requests:
             return False
         self._requests.add(request)
+        self._bytes += len(json_bytes(case.request.body))
+        if self._bytes > self._most_bytes:
+            raise InputError(
+                f"The first {len(self.cases) + 1:,} requests take over {self._most_bytes >> 20:,} MiB. "
+                "Choose fewer, with `most` and `steady`."
+            )
         self.cases[step.id], self.steps[step.id] = case, step
         return True
 

@@ -20,6 +20,14 @@ from .fix import Fix
 from .report import SuiteResult
 from .results import Arm, CaseResult, Gate, Replays
 
+# A skip's own advice is about telemetry, and a suite can't leave a case alone.
+_CAUSES = {
+    Skip.HOSTED_TOOL: "It has a tool that the provider would run, or one of an unknown `type`. "
+    "A replay must have no side effects, so remove that tool or the case.",
+    Skip.MALFORMED: "Its request is not in its API's shape. Compare it with the body that the agent sends.",
+    Skip.CACHE_WARMUP: "Its request asks for no output, so it makes no decision. Remove the case.",
+}
+
 
 class Trial:
     """Building one spends nothing, and may take a moment. `experiment` describes the interface of `run`."""
@@ -129,7 +137,7 @@ class Trial:
         allowed = self._settings.allowed_fields
         is_chained = not case.is_history_safe and providers.unvouched_reply(request, allowed)
         if unsafe := providers.check(request, allowed) or (Skip.SERVER_STATE if is_chained else None):
-            raise InputError(unsafe.advice)
+            raise InputError(_CAUSES.get(unsafe, unsafe.advice))
 
     def _forecast(self, *, without_n: bool = False, judged: bool = True) -> Cost:
         answers = {place: self.suite.cases[place].expect for place, _ in self._wanted if judged}

@@ -23,6 +23,8 @@ from ..responses import Download
 from .jobs import Job, submit
 from .patterns import require
 
+_MOST_BYTES = 32 * 2**20  # `serve` has little memory to spare.
+
 
 @dataclass(frozen=True, slots=True)
 class SuitePreview:
@@ -86,7 +88,7 @@ async def try_fix(context: ViewContext, order: FixOrder) -> Job:
                 f"{len(lost):,} of {len(result.cases):,} cases could not be replayed. {lost[0].judged.error}"
             )
             return Result([Outcome(cause)], result.to_json(), failed=True)
-        return Result([Outcome(result.verdict)], result.to_json())
+        return Result([Outcome("Every case was replayed.")], result.to_json())
 
     job = JobPlan(
         title="Try a fix",
@@ -105,7 +107,14 @@ async def try_fix(context: ViewContext, order: FixOrder) -> Job:
 def _selection(tx: Transaction, asked: SuiteQuery | FixOrder) -> tuple[Pattern, Selection]:
     pattern = require(tx, asked.id)
     return pattern, selected(
-        tx, Choice(patterns=[pattern.id], most=asked.most, steady=asked.steady, mode=asked.mode)
+        tx,
+        Choice(
+            patterns=[pattern.id],
+            most=asked.most,
+            steady=asked.steady,
+            mode=asked.mode,
+            most_bytes=_MOST_BYTES,
+        ),
     )
 
 
