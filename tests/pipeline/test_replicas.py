@@ -10,9 +10,10 @@ from contextlib import ExitStack, closing
 import pytest
 
 from otel_consistency_collector.ingest.otlp.json import decode_json
-from otel_consistency_collector.model import Batch, Unavailable
+from otel_consistency_collector.model import Batch, OutcomeReport, OutcomeSource, Unavailable
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
+from otel_consistency_collector.store.maintenance import Retention
 from otel_consistency_collector.store.tables import runs, steps
 from tests.support import needs, spans
 from tests.support.chaos import books
@@ -80,6 +81,23 @@ def test_neither_a_batch_nor_closing_nor_an_outcome_waits_for_a_batch_of_other_r
         other.close_runs()
         assert [run.name for run in other.runs() if run.opened] == ["a"]
     assert seen(one) == 8
+
+
+async def test_expiry_does_not_wait_for_a_batch_of_other_runs(replica):
+    one, other = replica(), replica(content_days=1, figure_days=2)
+    for pipeline, name in ((one, "a"), (other, "b")):
+        pipeline.send(*chat(name, 2, name, run_id=name, agent="support"))
+    one.close_runs()
+    with one.store.write() as tx:
+        tx.execute("UPDATE steps SET arrived = arrived - 1e5")
+        tx.execute("UPDATE runs SET touched = touched - 2e5 WHERE name = 'a'")
+    with one.store.write() as tx:
+        unsampled = chat("c", 1, "c", run_id="c", agent="support", site="start")
+        one.intake.process(tx, batch(one, unsampled), lambda service: 0)
+        tx.value("SELECT 1")
+        await Retention(other.store, other.settings, labels=other.intake.labels, process="p").enforce()
+        assert [run.name for run in other.runs()] == ["b"] and other.rows("messages") == 0
+    assert books(one.store).balance
 
 
 @pytest.mark.parametrize(
@@ -263,8 +281,11 @@ def everything(pipeline, count):
     recorded = json.loads((needs.ROOT / "tests/ingest/captures/runs/official-openai-events.json").read_text())
     last = [batch(pipeline, later), batch(pipeline, twins, scope="other")]
     last.append(pipeline.reader.traces(decode_json(recorded["traces"])))
+    reports = [OutcomeReport(source=OutcomeSource.ROOT_SPAN, success=True, at=1, trace_id=trace)] * count
     events = pipeline.reader.logs(decode_json(recorded["logs"])).fragments
-    return batch(pipeline, earlier), Batch([seen for each in last for seen in each.observations], events)
+    return batch(pipeline, earlier), Batch(
+        [seen for each in last for seen in each.observations], events, reports
+    )
 
 
 @pytest.mark.parametrize("count", [1, 30])

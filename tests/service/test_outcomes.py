@@ -67,7 +67,8 @@ class Service(Pipeline):
 
     def take(self, batch):
         super().take(batch)
-        self.late.accept(batch.outcomes)
+        self.late.count_unreadable(batch.outcomes)
+        asyncio.run(self.late.retry_waiting())
 
     def log(self, *arguments, **options):
         self.take(self.reader.logs(logged(*arguments, **options)))

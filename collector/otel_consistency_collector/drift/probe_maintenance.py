@@ -34,7 +34,8 @@ def refresh_probes(
     labels: Labels,
 ) -> list[int]:
     """Fill and renew each model's probes within the budget, and return the watches to run."""
-    tx.lock(runs.LOCK)  # A run that is being deleted must not become a probe behind the deletion's back.
+    # Deletion on request works alone, so a run can't become a probe behind its back.
+    runs.work_beside_others(tx)
     tx.lock(probes.LOCK)
     watches = {}
     for state in probes.states(tx):

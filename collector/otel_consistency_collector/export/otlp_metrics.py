@@ -1,6 +1,6 @@
 """A snapshot as OTLP metrics, with the names, labels and values that Prometheus scrapes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
@@ -33,21 +33,25 @@ class MetricStream:
             }
         )
         self._start = self._now = 0
+        self._starts: dict[str, int] = {}  # By the shared labels of a part.
 
     def requests(self, snapshot: Snapshot, now: int) -> Iterator[ExportMetricsServiceRequest]:
         """Yield the requests for one snapshot. `now` is in Unix nanoseconds."""
         self._now = max(now, self._now + 1)  # A clock that was set back must not look like a reset.
-        self._start = self._start or self._now
-        points: list[_Point] = [
-            (metric, labels, value)
-            for family in (snapshot.values, snapshot.distributions)
-            for metric, series in family.items()
-            for labels, value in series.items()
-        ]
-        for first in range(0, len(points), POINTS_PER_REQUEST):
-            yield self._request(points[first : first + POINTS_PER_REQUEST])
+        starts, self._starts = self._starts, {}
+        for part in snapshot.parts:
+            key = str(part.shared_labels)
+            self._start = self._starts[key] = starts.get(key, self._now)
+            points: list[_Point] = [
+                (metric, labels, value)
+                for family in (part.values, part.distributions)
+                for metric, series in family.items()
+                for labels, value in series.items()
+            ]
+            for first in range(0, len(points), POINTS_PER_REQUEST):
+                yield self._request(points[first : first + POINTS_PER_REQUEST], part.shared_labels)
 
-    def _request(self, points: Sequence[_Point]) -> ExportMetricsServiceRequest:
+    def _request(self, points: Sequence[_Point], shared: Mapping[str, str]) -> ExportMetricsServiceRequest:
         request = ExportMetricsServiceRequest()
         group = request.resource_metrics.add()
         group.resource.attributes.extend(self._resource)
@@ -58,7 +62,7 @@ class MetricStream:
             for _, labels, value in own:
                 point = self._add(written, metric, value)
                 point.time_unix_nano = self._now
-                point.attributes.extend(attributes(dict(zip(metric.labels, labels, strict=True))))
+                point.attributes.extend(attributes(dict(zip(metric.labels, labels, strict=True), **shared)))
         return request
 
     def _add(

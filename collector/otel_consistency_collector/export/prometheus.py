@@ -5,7 +5,7 @@ again on each. A test holds the two to the same bytes.
 """
 
 import time
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache
 
 from prometheus_client.exposition import choose_encoder
@@ -56,18 +56,21 @@ class _Writer:
         elif metric.type == "counter":
             name = name.removesuffix("_total")
         yield f"# HELP {name} {help}\n# TYPE {name} {metric.type}\n"
-        yield from self._histogram(metric) if metric.type == "histogram" else self._plain(metric)
+        for part in self._snapshot.parts:
+            yield from (self._histogram if metric.type == "histogram" else self._plain)(metric, part)
 
-    def _plain(self, metric: Metric) -> Iterator[str]:
-        series = _template(metric.name, metric.labels)
-        for labels, value in sorted(self._snapshot.values.get(metric, {}).items()):
+    def _plain(self, metric: Metric, part: Snapshot) -> Iterator[str]:
+        series = _template(metric.name, metric.labels, part.shared_labels)
+        for labels, value in sorted(part.values.get(metric, {}).items()):
             yield f"{series(*map(self._escaped, labels))} {_number(value)}\n"
 
-    def _histogram(self, metric: Metric) -> Iterator[str]:
-        bucket = _template(metric.name + "_bucket", (*metric.labels, "le"))
-        count, total = (_template(metric.name + end, metric.labels) for end in ("_count", "_sum"))
-        has_exemplars = self.is_open_metrics and metric is steps.STABILITY
-        for labels, found in sorted(self._snapshot.distributions.get(metric, {}).items()):
+    def _histogram(self, metric: Metric, part: Snapshot) -> Iterator[str]:
+        bucket = _template(metric.name + "_bucket", (*metric.labels, "le"), part.shared_labels)
+        count, total = (
+            _template(metric.name + end, metric.labels, part.shared_labels) for end in ("_count", "_sum")
+        )
+        has_exemplars = self.is_open_metrics and metric is steps.STABILITY and part is self._snapshot
+        for labels, found in sorted(part.distributions.get(metric, {}).items()):
             escaped = list(map(self._escaped, labels))
             for bound, at_most in zip((*metric.buckets, float("inf")), found.at_most, strict=True):
                 exemplar = self._exemplars.get(labels, bound) if has_exemplars else ""
@@ -75,9 +78,10 @@ class _Writer:
             yield f"{count(*escaped)} {_number(found.at_most[-1])}\n{total(*escaped)} {_number(found.sum)}\n"
 
 
-def _template(name: str, labels: tuple[str, ...]) -> Callable[..., str]:
+def _template(name: str, labels: tuple[str, ...], shared: Mapping[str, str]) -> Callable[..., str]:
     """Return what writes a series' name and labels, given their escaped values."""
-    pairs = ",".join(f'{label}="{{{labels.index(label)}}}"' for label in sorted(labels))
+    values = {label: f"{{{position}}}" for position, label in enumerate(labels)} | dict(shared)
+    pairs = ",".join(f'{label}="{value}"' for label, value in sorted(values.items()))
     return (name + "{{" + pairs + "}}" if pairs else name).format
 
 

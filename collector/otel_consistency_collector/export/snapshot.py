@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from ..metrics import METRICS, Metric, Reading, steps
 from ..model import can_diverge
 from ..store.tables.counters import Series
 from ..store.tables.labels import UNKNOWN
+from ..store.tables.replicas import Departed
 
 LabelValues = tuple[str, ...]
 
@@ -24,6 +25,19 @@ class Distribution:
 class Snapshot:
     values: Mapping[Metric, Mapping[LabelValues, float]]  # Counters and gauges.
     distributions: Mapping[Metric, Mapping[LabelValues, Distribution]]
+    shared_labels: Mapping[str, str] = field(default_factory=dict)  # Added to each of its series.
+    departed: "Snapshot | None" = None  # The counters of absent replicas.
+
+    @property
+    def parts(self) -> list["Snapshot"]:
+        return [self, self.departed] if self.departed else [self]
+
+
+def with_departed(own: Snapshot, departed: Departed | None) -> Snapshot:
+    if departed is None:
+        return own
+    theirs = replace(snapshot(departed.counters, ()), shared_labels={"departed": departed.label})
+    return replace(own, departed=theirs)
 
 
 def snapshot(counters: Mapping[Series, float], gauges: Iterable[Reading]) -> Snapshot:

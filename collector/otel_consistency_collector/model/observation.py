@@ -74,4 +74,4 @@ class Fragment:
 class Batch:
     observations: Sequence[Observation] = ()
     fragments: Sequence[Fragment] = ()
-    outcomes: Sequence[OutcomeReport] = ()  # Recorded after the rest, since they need its runs.
+    outcomes: Sequence[OutcomeReport] = ()  # Matched after the rest is stored, since they need its runs.

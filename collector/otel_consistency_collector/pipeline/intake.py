@@ -18,7 +18,7 @@ from ..store.tables import fragments, runs
 from ..store.tables.labels import UNKNOWN, Labels
 from ..store.tables.runs import Run
 from ..store.tables.steps import State, Step
-from . import deduplication, sampling
+from . import deduplication, outcomes, sampling
 from .grouping import Grouping
 from .history import History, hash64
 from .parsing import CallParser, CostEstimator
@@ -77,6 +77,7 @@ class BatchProcessor:
         self._runs, self._stored = Grouping(tx), deduplication.StoredSteps(tx)
         self._runs.load_by_ids(self._observations, traces, self._stored)
         self._now = tx.now
+        outcomes.hold(tx, batch.outcomes)
         self._writer = StepWriter(tx, self._runs)
         self._counters = StepCounters(tx, intake.labels, intake.replica)
         self._pending = PendingCounts(self._runs, self._counters)

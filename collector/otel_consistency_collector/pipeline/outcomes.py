@@ -31,6 +31,11 @@ def record(tx: Transaction, reports: Sequence[OutcomeReport]) -> list[Fate]:
     return _settle(tx, [Waiting(report, tx.now, tx.now) for report in reports])
 
 
+def hold(tx: Transaction, reports: Sequence[OutcomeReport]) -> None:
+    """Leave those of a batch to the next `retry`, which costs the batch no round trip."""
+    outcomes.hold(tx, [Waiting(report, tx.now, tx.now) for report in reports if report.success is not None])
+
+
 def record_last(tx: Transaction, reports: Sequence[OutcomeReport]) -> list[Fate]:
     """For a store that has all the spans that it will ever have."""
     return _settle(tx, [Waiting(report, -float("inf"), tx.now) for report in reports], latest_steps=2**62)

@@ -52,7 +52,7 @@ class RunGrouper:
             self.close = stack.pop_all().close
 
     def add(self, batch: Batch) -> None:
-        self._intake.process(self._tx, batch, rate=lambda service: 1)
+        self._intake.process(self._tx, Batch(batch.observations, batch.fragments), rate=lambda service: 1)
 
     def add_outcomes(self, reports: Sequence[OutcomeReport]) -> list[outcomes.Fate]:
         """After the last batch."""

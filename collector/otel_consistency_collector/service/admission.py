@@ -57,7 +57,7 @@ class Admission:
         spans = batch.observations
         if self._stored_before:
             unstored = [o for o in spans if (o.trace_id, o.span_id) not in self._stored_before]
-            batch = Batch(unstored, batch.fragments)
+            batch = Batch(unstored, batch.fragments, batch.outcomes)
         try:
             self._write(batch)
         except Unavailable:
@@ -68,6 +68,7 @@ class Admission:
                 raise Unavailable(
                     f"{failed} of the spans could not be stored. The log has the cause."
                 ) from None
+            self._write(Batch(outcomes=batch.outcomes))
         if self._stored_before:
             self._stored_before.difference_update((seen.trace_id, seen.span_id) for seen in spans)
 

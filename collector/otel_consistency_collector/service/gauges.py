@@ -7,12 +7,12 @@ from itertools import chain
 from .. import drift, guidelines
 from ..budget import balance
 from ..export import reliability as reliability_gauges
-from ..export.snapshot import Snapshot, snapshot
+from ..export.snapshot import Snapshot, snapshot, with_departed
 from ..metrics import Reading, operations
 from ..patterns.gauges import CauseGauges
 from ..settings import Settings
 from ..store import Transaction
-from ..store.tables import counters, steps
+from ..store.tables import counters, replicas, steps
 from ..store.tables.labels import label_text
 from .admission import Admission
 from .estimates import Estimates
@@ -43,7 +43,8 @@ class Gauges:
             drift.readings(tx, probe_interval=self._settings.probe_interval, endpoints=self._endpoints),
             guidelines.readings(tx),
         )
-        return snapshot(counters.read(tx, self._replica), gauges)
+        own = snapshot(counters.read(tx, self._replica), gauges)
+        return with_departed(own, replicas.departed(tx, self._replica))
 
     def _sampling(self) -> Iterator[Reading]:
         shares = self._admission.load.shares

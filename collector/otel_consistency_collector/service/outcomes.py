@@ -83,10 +83,9 @@ class Outcomes:
     store: Store
     meter: Meter
 
-    def accept(self, reports: Sequence[OutcomeReport]) -> None:
-        """Store those of a batch durably, or raise `Unavailable`."""
-        fates = self.store.transact(lambda tx: matching.record(tx, reports))
-        self._count(zip(reports, fates, strict=True))
+    def count_unreadable(self, reports: Sequence[OutcomeReport]) -> None:
+        """The other reports of a batch are stored with it, and wait for `retry_waiting`."""
+        self._count((report, Fate.UNREADABLE) for report in reports if report.success is None)
 
     async def retry_waiting(self) -> None:
         while await self.store.reading(any_due):

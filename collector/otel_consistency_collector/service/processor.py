@@ -24,7 +24,7 @@ from ..periodic import run_periodically
 from ..settings import Settings
 from ..settings.section import HostPort
 from ..store import Store
-from ..store.tables import leases
+from ..store.tables import leases, replicas
 from . import monitoring, outcomes
 from .components import Components, open_components
 from .dispatch import Dispatcher
@@ -57,6 +57,8 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
         store, meter, admission = components.store, components.meter, components.admission
         stack.push_async_callback(_release_leases, store, components.process)
         await store.writing(share_settings, settings)
+        if store.shared:
+            await _report(components)
         results = await stack.enter_async_context(Results(settings, meter))
         endpoints, exemplars = [endpoint.name for endpoint in components.replayer.endpoints], Exemplars()
         estimates = Estimates(store, settings, components.label_expiry)
@@ -95,6 +97,8 @@ async def running(settings: Settings) -> AsyncIterator[Processor]:
             report_outages(store, components.replayer),
             *(worker.run() for worker in _workers(components, exemplars, results)),
         ]
+        if store.shared:
+            loops.append(run_periodically(partial(_report, components), every=replicas.HEARTBEAT_SECONDS))
         tasks += map(asyncio.create_task, loops)
         _log.info(
             "Started version %s. Replay endpoints: %s.",
@@ -118,10 +122,8 @@ def _receiver(components: Components) -> Receiver:
     late = outcomes.Outcomes(store, components.meter)
 
     def accept(batch: Batch) -> None:
-        if batch.observations or batch.fragments:
-            components.admission.accept(batch)
-        if batch.outcomes:
-            late.accept(batch.outcomes)
+        components.admission.accept(batch)
+        late.count_unreadable(batch.outcomes)
 
     receiver = Receiver(settings, accept, components.meter)
     receiver.app.add_routes([web.post(outcomes.PATH, late.post), web.post(retrieval.PATH, guidelines.post)])
@@ -184,6 +186,10 @@ async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _report(components: Components) -> None:
+    await components.store.writing(replicas.report, components.meter.replica)
 
 
 async def _release_leases(store: Store, process: str) -> None:

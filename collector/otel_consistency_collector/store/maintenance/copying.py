@@ -16,6 +16,7 @@ def copy_store(source: Store, target: Store) -> int:
             writing.execute(f"DELETE FROM {table}")
             writing.load(table, reading.dump(table))
         writing.execute("DELETE FROM duties")
+        writing.execute("DELETE FROM replicas")
         writing.execute("UPDATE jobs SET held_until = 0")
         writing.execute("UPDATE queue SET lease = NULL, due = 0")
         return count_runs(writing)

@@ -15,7 +15,7 @@ from ...settings import Settings
 from .. import Transaction
 from ..engines.base import Store
 from ..queries import records
-from ..tables import counters, labels
+from ..tables import counters, labels, replicas
 from ..tables.counters import CounterBuffer, Series
 from ..tables.labels import AGENT, COMBINATION, OTHER, SERVICE, Labels, Place, agent_place, label_text
 
@@ -50,7 +50,8 @@ class LabelExpiry:
         if self._labels.refresh(places):
             self._rounds_to_retire = 2  # A transaction that is under way may still count under a lost name.
         if self._rounds_to_retire:
-            await self._store.writing(retire_counters, self._replica)
+            for replica in sorted({self._replica, replicas.NOBODY}):
+                await self._store.writing(retire_counters, replica)
             self._rounds_to_retire -= 1
 
     def _busiest_first(self, tx: Transaction) -> list[Owner]:

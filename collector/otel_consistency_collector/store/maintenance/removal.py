@@ -1,4 +1,4 @@
-"""Removes content or whole runs, and counts waiting steps as skipped. The caller holds the lock on runs."""
+"""Removes content or whole runs, and counts waiting steps as skipped. The caller has locked their runs."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ..tables.labels import Labels
 from ..tables.runs import LOCK, Run
 from ..tables.steps import STEPS, State, Step, set_state
 
-AT_A_TIME = 200  # Rows in one transaction, for which ingest waits.
+AT_A_TIME = 200  # Rows in one transaction, for which ingest may wait.
 
 _SCORES = "SELECT id FROM scores WHERE step IN ({})"
 
@@ -24,11 +24,12 @@ class Removing:
     labels: Labels
     replica: str
 
-    async def __call__(self, work: Callable[[Transaction, StepCounters], int]) -> int:
-        return await self.store.writing(self._locked, work)
+    async def __call__(self, work: Callable[[Transaction, StepCounters], int], *, alone: bool = True) -> int:
+        """Unless it is `alone`, ingest goes on, and `work` must lock the runs that it takes from."""
+        return await self.store.writing(self._locked, work, alone)
 
-    def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int]) -> int:
-        tx.lock(LOCK)
+    def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int], alone: bool) -> int:
+        tx.send_lock(LOCK, shared=not alone)
         counters = StepCounters(tx, self.labels, self.replica)
         done = work(tx, counters)
         counters.save()

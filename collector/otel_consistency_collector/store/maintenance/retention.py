@@ -7,7 +7,7 @@ from ...settings import Settings
 from .. import Transaction
 from ..engines.base import Store
 from ..step_counters import StepCounters
-from ..tables import jobs, leases, releases, runs
+from ..tables import jobs, leases, releases, replicas, runs, steps
 from ..tables.labels import Labels
 from ..tables.runs import RUNS, Run
 from ..tables.steps import STEPS
@@ -32,13 +32,14 @@ class Retention:
         store = self._store
         if not await store.writing(leases.acquire, "retention", self._process, 3 * self.interval):
             return
-        while emptied := await self._removing(self._expire_content):
+        while emptied := await self._removing(self._expire_content, alone=False):
             self._emptied_up_to = emptied
         for owner in await store.reading(self._agents_with_expired_runs):
-            while await self._removing(partial(self._expire_runs, owner)):
+            while await self._removing(partial(self._expire_runs, owner), alone=False):
                 pass
         await store.writing(releases.forget_gone_agents)
         await store.writing(self._expire_fragments)
+        await store.writing(replicas.forget_long_gone)
         await store.writing(lambda tx: jobs.expire(tx, tx.now - self._settings.content_days * _DAY))
         await self.size_limit.enforce()
         # On a quiet store, the log would hold expired text for hours.
@@ -51,7 +52,9 @@ class Retention:
             tx, "id > ? AND parts IS NOT NULL ORDER BY id LIMIT ?", self._emptied_up_to, AT_A_TIME
         )
         expired = [step for step in oldest if step.arrived < before]
-        remove_content(tx, counters, expired, Skip.EXPIRED)
+        ids = [step.id for step in expired]
+        runs.lock_found(tx, lambda: steps.runs_by_step(tx, ids).values())
+        remove_content(tx, counters, STEPS.get_many(tx, ids), Skip.EXPIRED)
         # Where the clock was set back, a younger step may lie between them. It is looked at again.
         younger = [step.id - 1 for step in oldest if step.arrived >= before]
         return min([expired[-1].id, *younger]) if expired else 0
@@ -59,12 +62,14 @@ class Retention:
     def _agents_with_expired_runs(self, tx: Transaction) -> list[tuple[str, str]]:
         return [owner for owner in runs.agents(tx) if self._expired_runs(tx, owner, 1)]
 
-    def _expired_runs(self, tx: Transaction, owner: tuple[str, str], most: int) -> list[Run]:
+    def _expired_runs(self, tx: Transaction, owner: tuple[str, str], most: int, lock: str = "") -> list[Run]:
         before = tx.now - self._settings.figure_days * _DAY
-        return RUNS.where(tx, "service = ? AND agent = ? AND touched < ? LIMIT ?", *owner, before, most)
+        return RUNS.where(
+            tx, f"service = ? AND agent = ? AND touched < ? LIMIT ? {lock}", *owner, before, most
+        )
 
     def _expire_runs(self, owner: tuple[str, str], tx: Transaction, counters: StepCounters) -> int:
-        old = self._expired_runs(tx, owner, AT_A_TIME)
+        old = self._expired_runs(tx, owner, AT_A_TIME, tx.skip_locked)
         remove_runs(tx, counters, old, Skip.EXPIRED)
         return len(old)
 

@@ -19,12 +19,11 @@ class Waiting(NamedTuple):
 
 
 def hold(tx: Transaction, waiting: Iterable[Waiting]) -> None:
-    insert = f"INSERT INTO waiting_outcomes ({_COLUMNS}, arrived, due) VALUES ({'?, ' * len(_FIELDS)}?, ?)"
     rows = [
         (report.source.value, *(getattr(report, name) for name in _FIELDS[1:]), *times)
         for report, *times in waiting
     ]
-    tx.many(insert, rows)
+    tx.send_rows(f"INSERT INTO waiting_outcomes ({_COLUMNS}, arrived, due) VALUES {{}}", rows)
 
 
 # The second are those that were held under a clock that ran ahead.

@@ -11,3 +11,8 @@ DROP INDEX steps_by_run;
 CREATE INDEX steps_by_run ON steps (run, response);
 CREATE INDEX steps_in_time ON steps (trace, started);
 CREATE INDEX steps_by_parent ON steps (trace, parent);
+
+CREATE TABLE replicas (
+    name TEXT PRIMARY KEY,
+    seen DOUBLE PRECISION NOT NULL
+);
