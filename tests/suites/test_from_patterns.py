@@ -108,6 +108,17 @@ async def test_a_rule_goes_into_the_file(released, provider, tmp_path):
     assert not await run()
 
 
+async def test_compare_follows_a_rule_too(released, provider, tmp_path):
+    site = await released()
+    flags = "--data-dir", tmp_path / "store", "--replay-url", provider.url, "--json"
+    rates = []
+    for _ in range(2):
+        found = json.loads((await asyncio.to_thread(invoke, "compare", *flags)).stdout)
+        rates.append(found["flip_after"])
+        await site.post(f"/api{site.here}/same")
+    assert rates == [pytest.approx(0.6 * 9 / 25), 0]
+
+
 async def test_export_says_what_it_cannot_save(released, tmp_path):
     site = await released()
     export = partial(command, "export", "--data-dir", tmp_path / "store")

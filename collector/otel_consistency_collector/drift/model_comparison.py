@@ -12,6 +12,7 @@ from ..estimate.change_summary import flip_rate
 from ..experiment import Design, Experiment, Grouped, OnAdvance, Treatment, forecast, with_model
 from ..judge import Judge
 from ..model import Decision, InputError, Request, Skip, Unavailable
+from ..patterns import SameDecisions, same_decisions
 from ..replay import Replayer
 from ..replay.endpoint import Endpoint
 from ..settings import Settings
@@ -43,6 +44,7 @@ class Case:
     request: Request  # For the new model.
     endpoint: Endpoint
     stored: list[Decision]
+    same: SameDecisions  # The rules at its site.
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,8 @@ def plan(tx: Transaction, replayer: Replayer, chosen: Selection, model: str, end
         ):
             request = with_model(content.request, model, replayer, step.service)
             target = _target(replayer, endpoint, step.service, request)
-            cases.setdefault(identity(request), Case(step, request, target, split[0]))
+            rules = same_decisions(tx, step.service, step.agent, step.site)
+            cases.setdefault(identity(request), Case(step, request, target, split[0], rules))
         if len(cases) == chosen.steps:
             break
     if not cases:
@@ -144,7 +147,11 @@ async def migrate(
     answered = {case.step.id: case for case in cases if len(experiment.drawn[case.step.id, _NEW]) > 1}
     if experiment.stopped_by and not answered:
         raise Unavailable(f"Nothing could be replayed. {experiment.stopped_by.cause}")
-    grouped = await experiment.group({id: case.stored for id, case in answered.items()}, judge)
+    grouped = await experiment.group(
+        {id: case.stored for id, case in answered.items()},
+        {id: case.same for id, case in answered.items()},
+        judge,
+    )
     return Migration(
         [_compared(case, grouped[id]) for id, case in answered.items()],
         Counter(failure.skip for (id, _), failure in experiment.failures.items() if id not in answered),

@@ -6,9 +6,13 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from .. import providers
 from ..budget import Budget, Cost
+from ..compare import Comparer
 from ..judge import Judge
 from ..model import Comparison, Decision, Skip
+from ..patterns import SameDecisions
+from ..providers.turn import question
 from ..replay import Replayed, Replayer, Wait, WaitCause, routing
 from ..replay.retry import INTERACTIVE
 from ..settings import Settings
@@ -104,7 +108,9 @@ class Experiment(Generic[S, A]):
             else:
                 self.failures.setdefault(cell, _skipped(Skip.TOO_FEW_CANDIDATES))
 
-    async def group(self, known: Mapping[S, Sequence[Decision]], judge: Judge) -> dict[S, Grouped[A]]:
+    async def group(
+        self, known: Mapping[S, Sequence[Decision]], rules: Mapping[S, SameDecisions], judge: Judge
+    ) -> dict[S, Grouped[A]]:
         """Group the candidates of each of these steps, after the decisions that are known for it."""
         found: dict[S, Grouped[A]] = {}
 
@@ -116,6 +122,15 @@ class Experiment(Generic[S, A]):
             first = next(each for arm, each in self._design[step].items() if places[arm])
             assert first.endpoint
             comparison = await judge.compare_step(first.request, first.endpoint, pooled, budget=self._budget)
+            if rules[step]:
+                comparison = await asyncio.to_thread(
+                    rules[step].correct,
+                    comparison,
+                    Comparer(self._settings),
+                    pooled,
+                    tools=providers.tools(first.request),
+                    question=question(providers.turns(first.request)),
+                )
             found[step] = Grouped(tuple(pooled), comparison, places)
 
         await _for_each(known, one)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..model import Decision, Request
+from ..patterns import SameDecisions, same_decisions
 from ..replay import Endpoint, Replayer
 from ..store import Store, Transaction
 from ..store.tables import guidelines
@@ -22,6 +23,7 @@ class Subject:
     request: Request
     endpoint: Endpoint
     precedents: Sequence[tuple[Decision, bool]]
+    same: SameDecisions  # The rules at its site.
 
 
 async def subjects_for(
@@ -80,5 +82,7 @@ def _loaded(
         if request and (endpoint := replayer.route(case.step.service, request)):
             peers = (peer for peer in pool if peer.place[:2] == case.place[:2])
             precedents = [] if role is Role.STEADY else recorded.precedents(tx, case, peers)
-            subjects.append(Subject(case, role, request, endpoint, precedents))
+            subjects.append(
+                Subject(case, role, request, endpoint, precedents, same_decisions(tx, *case.place))
+            )
     return subjects

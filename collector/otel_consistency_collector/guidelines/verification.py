@@ -147,7 +147,7 @@ class Verifier:
             rounds.update(due)
             sizes = {id: {arm: len(experiment.drawn[id, arm]) for arm in Arm} for id in subjects}
             known = {id: _known(subjects[id]) for id in due if min(sizes[id].values()) >= fewest}
-            grouped = await experiment.group(known, self.judge)
+            grouped = await experiment.group(known, {id: subjects[id].same for id in known}, self.judge)
             evidence |= {id: _evidence(subjects[id], grouped[id]) for id in grouped}
             lost = {id: sizes[id] for id in subjects if id not in evidence}
             judgement, notes = judge([*evidence.values()]), _notes(lost)

@@ -1,17 +1,13 @@
 """Replays a suite's cases: as they were saved, and with the fix if there is one."""
 
-import asyncio
 from collections.abc import Iterator
-from dataclasses import replace
 
 from .. import providers
 from ..budget import Budget, Cost
-from ..compare import Comparer
 from ..experiment import Experiment, Grouped, OnAdvance, Treatment, forecast
 from ..judge import Judge
 from ..model import InputError, Mode, Request, Skip
 from ..providers import editing
-from ..providers.turn import question
 from ..replay import Replayer
 from ..replay.outgoing import STRESS_TEMPERATURE
 from ..settings import Settings
@@ -92,9 +88,7 @@ class Trial:
             for place, arm in self._wanted
             if (place, arm) not in errors
         }
-        grouped = await experiment.group(answered, judge)
-        for place in grouped:
-            grouped[place] = await asyncio.to_thread(self._under_rules, cases[place], grouped[place])
+        grouped = await experiment.group(answered, {place: cases[place].same for place in answered}, judge)
         results = (
             _result(case, grouped.get(place), {arm: errors.get((place, arm), "") for arm in self._arms})
             for place, case in enumerate(cases)
@@ -109,18 +103,6 @@ class Trial:
             expected=self.cost,
             spent=experiment.spent,
         )
-
-    def _under_rules(self, case: Case, grouped: Grouped[Arm]) -> Grouped[Arm]:
-        if not case.same:
-            return grouped
-        comparison = case.same.correct(
-            grouped.comparison,
-            Comparer(self._settings),
-            grouped.decisions,
-            tools=providers.tools(case.request),
-            question=question(providers.turns(case.request)),
-        )
-        return replace(grouped, comparison=comparison)
 
     def _treatments(self, place: int, case: Case) -> Iterator[tuple[Arm, Treatment]]:
         for arm in self._arms:
