@@ -5,20 +5,23 @@ store would wait for that at every row. This module imports little, since each w
 """
 
 import asyncio
+import json
 import logging
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from anyio import BrokenWorkerProcess, CapacityLimiter, fail_after, to_process, to_thread
 
 from .compare import Answers, Comparer, answers_to_judge, merge_judgement
 from .compare.plugins import installed_names
 from .model import Comparison, Decision, Json
-from .settings import CompareSettings
+
+if TYPE_CHECKING:
+    from .settings import CompareSettings
 
 LONGEST_SECONDS = 120
 _SHORT_CHARACTERS = 1_000  # So little is compared in a thread, and an agent of short calls starts no process.
@@ -43,15 +46,21 @@ class ComparisonInput:
         return comparer.answers(self.candidates, tools=self.tools, live=self.live, question=self.question)
 
 
+class _RuleSettings(NamedTuple):
+    ignore_arguments: Sequence[str]
+    loosen_arguments: Mapping[str, str]
+    reply_comparator: str | None
+
+
 class ComparisonWorkers:
     """One thread, and with `processes` up to `compare_workers` processes, which start when first needed.
 
     Raises InputError for a rule that is not known.
     """
 
-    def __init__(self, settings: CompareSettings, *, processes: bool = False) -> None:
+    def __init__(self, settings: "CompareSettings", *, processes: bool = False) -> None:
         self._comparer = Comparer(settings)
-        self._settings = settings.model_dump_json(include=set(CompareSettings.model_fields))
+        self._settings = settings.model_dump_json(include=set(_RuleSettings._fields))
         self._thread = CapacityLimiter(1)
         self._processes = CapacityLimiter(settings.compare_workers) if processes else None
         self._turns = CapacityLimiter(settings.compare_workers)
@@ -124,4 +133,4 @@ def _in_worker(settings: str, work: Callable[[Answers], _T], given: ComparisonIn
 def _set_up_worker(settings: str) -> Comparer:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then ends its workers.
     logging.basicConfig(stream=sys.__stderr__)
-    return Comparer(CompareSettings.model_validate_json(settings))
+    return Comparer(_RuleSettings(**json.loads(settings)))

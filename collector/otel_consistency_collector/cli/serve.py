@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..reports.terminal import printable
+from ..service import allocator
 from ..settings import Settings
 from .options import with_settings
 from .stopping import stop_signal
@@ -27,6 +28,7 @@ def command(settings: Settings) -> None:
     """
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("otel_consistency_collector").setLevel(logging.INFO)
+    allocator.tune()
     asyncio.run(_serve(settings))
 
 

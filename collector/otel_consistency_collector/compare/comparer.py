@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from ..model import Comparison, Decision, Json
-from ..settings import CompareSettings
 from .answers import Answers
 from .plugins import comparator
 from .reading import Reader
-from .roles import Rules
+from .roles import Rules, RuleSettings
 
 
 class Comparer:
@@ -16,7 +15,7 @@ class Comparer:
     Raises InputError for a rule that it doesn't know.
     """
 
-    def __init__(self, settings: CompareSettings) -> None:
+    def __init__(self, settings: RuleSettings) -> None:
         self._rules = Rules(settings)
         self._comparator = comparator(settings.reply_comparator) if settings.reply_comparator else None
 

@@ -1,11 +1,12 @@
 """What a field is for: as the user's settings say, else as its name suggests."""
 
 import re
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from fnmatch import translate
 from functools import lru_cache
+from typing import Protocol
 
-from ..settings import CompareSettings
 from .plugins import Comparator, comparator
 
 
@@ -68,10 +69,21 @@ def guessed_role(name: str) -> Role:
     return _role_of_name(name[-40:])
 
 
+class RuleSettings(Protocol):
+    """What the rules read of `CompareSettings`. A worker process is spared the import of all settings."""
+
+    @property
+    def ignore_arguments(self) -> Sequence[str]: ...
+    @property
+    def loosen_arguments(self) -> Mapping[str, str]: ...
+    @property
+    def reply_comparator(self) -> str | None: ...
+
+
 class Rules:
     """The user's rules. A pattern matches the end of a dotted path, in which list positions are left out."""
 
-    def __init__(self, settings: CompareSettings) -> None:
+    def __init__(self, settings: RuleSettings) -> None:
         rules: list[tuple[str, Role | Comparator]] = [(at, Role.IGNORED) for at in settings.ignore_arguments]
         rules += [
             (at, _RULES.get(name) or comparator(name)) for at, name in settings.loosen_arguments.items()

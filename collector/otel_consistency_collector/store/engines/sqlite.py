@@ -132,6 +132,7 @@ class SqliteStore(Store):
             reader = self._idle_readers.pop()
         except IndexError:
             reader = self._connect()
+            reader.execute("PRAGMA cache_size = -256")  # KiB. Each has its own, and every write empties it.
         try:
             with self._transaction(reader, "BEGIN") as tx:
                 yield tx
