@@ -179,9 +179,12 @@ class Soak:
             "SELECT 1 FROM runs WHERE opened IS NOT NULL UNION SELECT 1 FROM queue WHERE service = 'shop'"
         )
         eventually(lambda: not self._rows(unfinished), _PATIENCE)
-        settled = time.time()
-        for served in self._served:
-            served.until(lambda now: now.sum("estimates_timestamp_seconds") > settled, _PATIENCE)
+        # By then no agent has run lately, so that their runs in all say which are the busiest.
+        settled = time.time() + 3600 * self._options["label_idle_hours"]
+        first = self._served[0]
+        first.until(lambda now: now.sum("estimates_timestamp_seconds") > settled, _PATIENCE)
+        with suppress(AssertionError):  # The findings will say.
+            first.until(lambda now: self._traffic.busy_agents <= _gauged(now), 120)
 
     def _examine(self):
         found, traffic = self.findings, self._traffic
@@ -190,8 +193,7 @@ class Soak:
         for sample in (sample for scrape in scrapes for sample in scrape.series("steps_skipped_total")):
             found.skips[sample.labels["reason"]] += round(sample.value)
         found.flip_rate, found.true_flip_rate = scrapes[0].sum("flip_ratio", **SHOP), traffic.true_flip_rate
-        gauged = {sample.labels["agent"] for sample in scrapes[0].series("mean_at_k_ratio")}
-        found.busy_agents_without_gauges = len(traffic.busy_agents - gauged)
+        found.busy_agents_without_gauges = len(traffic.busy_agents - _gauged(scrapes[0]))
         found.books = self._read(books)
         stored = Counter(self._rows("SELECT name, steps, outcome FROM runs WHERE service = 'shop'"))
         sent = Counter((name, STEPS_PER_RUN, outcome) for name, outcome in traffic.outcomes.items())
@@ -207,3 +209,7 @@ class Soak:
     def _note(self, served):
         self.findings.peak_memory = max(self.findings.peak_memory, peak_memory(served.process.pid))
         self.findings.tracebacks += [text[:3000] for text in served.log.split("Traceback")[1:]]
+
+
+def _gauged(scrape):
+    return {sample.labels["agent"] for sample in scrape.series("mean_at_k_ratio")}

@@ -24,7 +24,7 @@ _CALM, _USUAL, _UNSTEADY = (0, 0, 0, 1), (0, 0, 2, 0), (1, 0, 0, 1)
 @dataclass(frozen=True, kw_only=True)
 class Mix:
     shop_runs: int
-    agents: int  # With outcomes. Every tenth is busy.
+    agents: int  # With outcomes. Every eleventh is busy.
     pods: int  # Names that come and go.
     endless_steps: int  # Of one trace.
     slow_steps: int  # To compare.
@@ -44,7 +44,7 @@ class Traffic:
         self._model_chance, self._turns = random.Random(seed), itertools.count()
         self._dissents = []  # Of every step of the shop.
         self.outcomes = {}  # By run of the shop.
-        self.busy_agents = {f"agent-{number}" for number in range(9, mix.agents, 10)}
+        self.busy_agents = {f"agent-{number}" for number in range(10, mix.agents, 11)}
 
     @property
     def true_flip_rate(self):
