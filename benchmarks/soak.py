@@ -33,9 +33,8 @@ def report(found: Findings) -> None:
     print(f"{found.acknowledged:,} steps acknowledged, with {dict(found.faults)}: {found.books}")
     print(f"Skips: {dict(+found.skips)}")
     print(f"Billed {found.billed:,} of {found.allowed:,.0f} tokens allowed")
-    print(
-        f"Flip rate {found.flip_rate:.4f} from {found.shop_steps_scored:,} steps; true {found.true_flip_rate:.4f}"
-    )
+    print(f"Flip rate {found.flip_rate:.4f}, from {found.shop_steps_scored:,} steps")
+    print(f"True flip rate {found.true_flip_rate:.4f}")
     print(f"Store {found.store_bytes / 1e6:.0f} MB of {found.max_store_bytes / 1e6:.0f}")
     print(f"Peak memory of a replica {found.peak_memory / 1e6:.0f} MB")
     for path, seconds in found.seconds.items():

@@ -10,6 +10,7 @@ from ..settings import Settings
 from ..store import Store, Transaction
 from ..store.queries import status
 from ..store.tables import demand, probes, steps
+from ..store.tables.messages import Parsed
 from ..store.tables.probes import WatchState
 from .site_alerts import SiteTraffic
 from .statements import DAY, Statement, statements
@@ -72,7 +73,7 @@ def _of_store(tx: Transaction, settings: Settings, replayer: Replayer) -> tuple[
     arrivals, stored = status.arrivals(tx, DAY), Stored.read(tx, settings.k)
     if arrivals is None:
         return statements(settings, None), False
-    messages: dict[int, bytes] = {}
+    messages: Parsed = {}
     samples, unreplayable = [], 0
     latest = status.latest_steps(tx, arrivals.last - DAY, STEPS_READ)
     for step in latest[:: len(latest) // _STEPS_PRICED + 1]:

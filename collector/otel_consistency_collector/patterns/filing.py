@@ -13,6 +13,7 @@ from ..model import Comparison, Content, Decision, Json
 from ..providers.turn import question
 from ..store import Store, Transaction
 from ..store.tables import patterns, scores, setups, steps
+from ..store.tables.messages import Parsed
 from ..store.tables.patterns import Member, Place, StoredPattern
 from ..store.tables.scores import SCORES, Score
 from ..store.tables.setups import Setup
@@ -133,7 +134,7 @@ def _unfiled(
 ) -> list[tuple[Step, Score, Content | None, tuple[list[Decision], Comparison] | None]]:
     found = patterns.unfiled(tx, _AT_A_TIME)
     by_id = {step.id: step for step in STEPS.get_many(tx, [score.step for score in found])}
-    loaded, messages, read = [], dict[int, bytes](), 0
+    loaded, messages, read = [], Parsed(), 0
     for score in found:
         if (step := by_id.get(score.step)) and read < _READ_AT_ONCE:
             content = steps.content(tx, step, messages)

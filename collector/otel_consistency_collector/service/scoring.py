@@ -20,6 +20,7 @@ from ..store.batching import Batcher
 from ..store.step_counters import StepCounters
 from ..store.tables import demand, patterns, queue, scores, steps
 from ..store.tables.labels import Labels
+from ..store.tables.messages import Parsed
 from ..store.tables.queue import Job, NewJob
 from ..store.tables.scores import Score
 from ..store.tables.setups import Setup
@@ -68,7 +69,7 @@ class Scorer:
         # One for each endpoint, so that what a stalled one holds does not stop the others.
         self._budgets = {endpoint.name: Budget(budget, most_reserved=0.1) for endpoint in replayer.endpoints}
         # A run's steps come in a row, and share most of their messages.
-        self._messages: dict[int, bytes] = {}
+        self._messages: Parsed = {}
         self._second = 0
         self._loads = Batcher(store.reading, self._load)
         self._records = Batcher(store.writing, self._record_all)

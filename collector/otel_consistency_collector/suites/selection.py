@@ -14,6 +14,7 @@ from ..reports.terminal import counted
 from ..store import Transaction
 from ..store.queries import cases as queries
 from ..store.tables import scores, steps
+from ..store.tables.messages import Parsed
 from ..store.tables.scores import SCORES, Score
 from ..store.tables.steps import STEPS, Step
 from .case import Case, Suite
@@ -77,7 +78,7 @@ class _Chosen:
     def __init__(self, tx: Transaction, most_bytes: int) -> None:
         self.cases: dict[int, Case] = {}
         self.steps: dict[int, Step] = {}
-        self._tx, self._messages = tx, dict[int, bytes]()
+        self._tx, self._messages = tx, Parsed()
         self._requests: set[bytes] = set()
         self._bytes, self._most_bytes = 0, most_bytes
 

@@ -73,7 +73,8 @@ class SizeLimit:
         last = await store.reading(lambda tx: tx.value("SELECT max(id) FROM steps WHERE run = ?", run) or 0)
         while after := await self._removing(partial(_empty_some, run, after, last)):
             await self._has_lease()
-        await self._removing(partial(_free_messages, run))
+        while await self._removing(partial(_free_messages, run)):
+            await self._has_lease()
         if await store.reading(sizes.of_rows, run) >= _OUTSIZED_RUN * self._limit:
             await self._removing(partial(_delete_runs, "id = ?", (run,)))
 
@@ -113,8 +114,7 @@ def _empty_some(run: int, after: int, last: int, tx: Transaction, counters: Step
 
 
 def _free_messages(run: int, tx: Transaction, _: StepCounters) -> int:
-    messages.delete_unused(tx, [run])
-    return 0
+    return messages.delete_unused(tx, [run], AT_A_TIME)
 
 
 def _delete_runs(condition: str, values: tuple[object, ...], tx: Transaction, counters: StepCounters) -> int:

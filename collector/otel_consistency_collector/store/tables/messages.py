@@ -10,12 +10,15 @@ from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
 from itertools import accumulate, chain
 from operator import sub
+from typing import Any
 
 from ... import providers
 from ...model import Api, Request
 from ...providers.shapes import json_bytes
 from ..engines.base import Conflict, Transaction
 from ..packing import compress, decompress
+
+Parsed = dict[int, Any]  # Parts, by id.
 
 
 class RequestSplitter:
@@ -80,20 +83,25 @@ def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
     return {part: ids[digest] for digest, part in by_digest.items()}
 
 
-def load(tx: Transaction, api: Api, parts: str, cache: dict[int, bytes] | None = None) -> Request | None:
-    """Put a request together, or return None if a part is gone. `cache` saves reading a part twice."""
+def load(tx: Transaction, api: Api, parts: str, cache: Parsed | None = None) -> Request | None:
+    """Put a request together, or return None if a part is gone. Requests from one `cache` share their text."""
     ids, cache = _ids(parts), {} if cache is None else cache
-    for id, data in tx.among(
-        "SELECT id, data FROM messages WHERE id IN ({})", {id for id in ids if id not in cache}
-    ):
-        cache[id] = decompress(data)
+    rows = tx.among("SELECT id, data FROM messages WHERE id IN ({})", {id for id in ids if id not in cache})
+    parsed = json.loads(b"[%b]" % b",".join(decompress(data) for _, data in rows))
+    cache.update(zip((id for id, _ in rows), parsed, strict=True))
     if any(id not in cache for id in ids):
         return None
-    (body, fields, history), *values = json.loads(b"[%b]" % b",".join(cache[id] for id in ids))
+    (body, fields, history), *values = (_with_own_containers(cache[id]) for id in ids)
     body.update(zip(fields, values, strict=False))
     if history:
         body[history] = values[len(fields) :]
     return Request(api, body)
+
+
+def _with_own_containers(value: Any) -> Any:
+    if type(value) is dict:
+        return dict(zip(value, map(_with_own_containers, value.values()), strict=True))
+    return list(map(_with_own_containers, value)) if type(value) is list else value
 
 
 def move(tx: Transaction, old_run: int, new_run: int) -> None:
@@ -106,13 +114,16 @@ def move(tx: Transaction, old_run: int, new_run: int) -> None:
     tx.send("DELETE FROM message_uses WHERE run = ?", old_run)
 
 
-def delete_unused(tx: Transaction, runs: Collection[int]) -> None:
-    """Delete the parts that no step needs, after steps of these runs were deleted, emptied or replaced."""
+def delete_unused(tx: Transaction, runs: Collection[int], most: int | None = None) -> int:
+    """Delete the parts that no step needs, after steps of these runs were deleted, emptied or replaced.
+
+    Return how many uses of parts it ended, which is no more than `most`.
+    """
     steps = tx.send_among("SELECT run, parts FROM steps WHERE run IN ({}) AND parts IS NOT NULL", runs)
     uses = tx.send_among("SELECT run, message FROM message_uses WHERE run IN ({})", runs)
-    unneeded = set(uses) - {(run, id) for run, parts in steps for id in _ids(parts)}
+    unneeded = sorted(set(uses) - {(run, id) for run, parts in steps for id in _ids(parts)})[:most]
     if not unneeded:
-        return
+        return 0
     tx.send_lock("messages")  # Two that each gave up a use would each leave the part for the other.
     by_run = defaultdict(list)
     for run, id in unneeded:
@@ -125,6 +136,7 @@ def delete_unused(tx: Transaction, runs: Collection[int]) -> None:
     if tx.for_update:  # Wait for batches that have found one of them. Only a later statement sees their uses.
         ids = [id for (id,) in tx.among(f"SELECT id {unused} ORDER BY id {tx.for_update}", ids)]
     tx.send_among(f"DELETE {unused}", ids)
+    return len(unneeded)
 
 
 def _ids(parts: str) -> list[int]:

@@ -64,7 +64,7 @@ def live_decision(step: Step) -> Decision | None:
     return Decision.from_json(unpack(step.decision)) if step.decision else None
 
 
-def content(tx: Transaction, step: Step, cache: dict[int, bytes] | None = None) -> Content | None:
+def content(tx: Transaction, step: Step, cache: messages.Parsed | None = None) -> Content | None:
     """Load a step's request and answer. None where they were never stored, or are gone."""
     request = messages.load(tx, Api(step.api), step.parts, cache) if step.parts else None
     if request is None:
