@@ -84,7 +84,7 @@ def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
 
 
 def load(tx: Transaction, api: Api, parts: str, cache: Parsed | None = None) -> Request | None:
-    """Put a request together, or return None if a part is gone. Requests from one `cache` share their text."""
+    """Put a request together, or return None if a part is gone. Those from one `cache` share their text."""
     ids, cache = _ids(parts), {} if cache is None else cache
     rows = tx.among("SELECT id, data FROM messages WHERE id IN ({})", {id for id in ids if id not in cache})
     parsed = json.loads(b"[%b]" % b",".join(decompress(data) for _, data in rows))
