@@ -98,6 +98,6 @@ async def test_a_long_prompt_that_all_runs_share_makes_none_of_them_outsized(sho
 async def test_a_flood_of_log_events_costs_no_run(shop):
     shop.add(small := named("small", 100), 500)
     events = [Fragment(b"%16d" % number, b"s" * 8, shop.noise(10_000).encode()) for number in range(600)]
-    await shop.store.writing(fragments.add_events, events)
+    await shop.store.writing(fragments.add_events, events, ())
     await shop.enforce()
     assert shop.size() <= LIMIT and shop.readable() == small
