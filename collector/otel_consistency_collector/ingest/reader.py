@@ -23,6 +23,7 @@ from ..model import (
     IncompleteRequestError,
     InputError,
     Observation,
+    Request,
     Skip,
     Tags,
 )
@@ -35,6 +36,7 @@ from .otlp import wire
 from .outcomes import OutcomeReader
 from .redaction import Redactor
 from .span import Dialect, Origin, Span
+from .splicing import Splicer
 from .upstream import located
 from .validation import is_misshapen
 from .values import Attributes
@@ -162,11 +164,15 @@ class Reader:
         except Exception as error:
             return Skip.MALFORMED if is_misshapen(span, error) else self._report(span, error)
         request, fidelity = content.request, content.fidelity
-        if not request.input_tokens:
-            request = replace(request, input_tokens=usage.input_tokens(span.attributes))
+        if not request.input_tokens and (tokens := usage.input_tokens(span.attributes)):
+            request = Request(request.api, request.body, request.upstream, input_tokens=tokens)
         if span.attributes.flag(events.REDACTED) or any(event.redacted for event in span.logged):
             request, fidelity = providers.after_redaction(request), Fidelity.REDACTED
-        return replace(content, request=request, fidelity=fidelity)
+        return (
+            content
+            if request is content.request and fidelity is content.fidelity
+            else Content(request, content.decision, fidelity)
+        )
 
     def _report(self, span: Span, fault: Exception) -> Skip:
         """Logs each fault of ours once, without its message, which may quote a prompt."""
@@ -202,13 +208,14 @@ def _one_by_one(body: bytes, kind: Any, rejected: Counter[Rejection]) -> Iterato
 
 
 def _items(export: Any) -> Iterator[tuple[Origin, Any]]:
+    splicer = Splicer()
     for group in export.resources:
         resource = Attributes(group.resource.attributes)
         service = resource.label("service.name") or "unknown_service"
         version, resource_tags = resource.label("service.version"), tags.of_resource(resource)
         for scoped in group.scopes:
             scope = normalize_id(scoped.scope.name.decode(errors="replace"))
-            yield from zip(repeat(Origin(service, version, scope, resource_tags)), scoped.items)
+            yield from zip(repeat(Origin(service, version, scope, resource_tags, splicer)), scoped.items)
 
 
 def _inherit(spans: Sequence[Span], own: dict[Span, Tags]) -> dict[Span, tuple[Tags, bool]]:

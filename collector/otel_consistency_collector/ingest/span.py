@@ -1,11 +1,12 @@
 """A span as the dialects see it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..model import Content, Json, Tags
 from .otlp.wire import STATUS_ERROR
+from .splicing import Splicer
 from .values import Attributes
 
 
@@ -15,6 +16,7 @@ class Origin:
     version: str
     scope: str
     tags: Tags  # The resource's.
+    splicer: Splicer = field(default_factory=Splicer, compare=False)  # The batch's.
 
 
 @dataclass(frozen=True, slots=True)

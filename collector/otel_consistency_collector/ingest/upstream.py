@@ -1,8 +1,9 @@
 """Where a span says that its call went."""
 
 from dataclasses import replace
+from functools import lru_cache
 
-from ..model import UNKNOWN_UPSTREAM, Api, Content, Fidelity, Upstream
+from ..model import UNKNOWN_UPSTREAM, Api, Content, Fidelity, Request, Upstream
 from ..providers import directory
 from ..providers.translation import own_api
 from .span import Span
@@ -12,18 +13,23 @@ _PROVIDER = (
     *("llm.provider", "gen_ai.provider.name", "gen_ai.system", "ai.model.provider", "llm.system"),
     "langfuse.observation.metadata.ls_provider",
 )
+_LONGEST_CACHED = 1024
+
+_cached_upstream = lru_cache(256)(directory.upstream)
 
 
 def upstream_of(span: Span, api: Api, model: str) -> Upstream:
     attributes = span.attributes
     route = attributes.get("agent_consistency.route")
-    return directory.upstream(
+    is_path = isinstance(route, str) and route.isprintable()
+    is_short = len(model) + (len(route) if is_path else 0) < _LONGEST_CACHED
+    return (_cached_upstream if is_short else directory.upstream)(
         api,
         model,
         name=attributes.label(*_PROVIDER),
         host=attributes.label("server.address"),
         port=attributes.count("server.port"),
-        path=route if isinstance(route, str) and route.isprintable() else "",
+        path=route if is_path else "",
     )
 
 
@@ -34,9 +40,10 @@ def located(span: Span, content: Content) -> Content:
         return content
     upstream = upstream_of(span, request.api, request.model)
     # A span of OpenAI's SDK names OpenAI, even where it called another provider's compatible endpoint.
-    is_named = directory.named(span.attributes.label(*_PROVIDER)) not in ("", "openai")
-    if request.api is Api.CHAT and content.fidelity is Fidelity.REBUILT and is_named:
+    is_rebuilt_chat = request.api is Api.CHAT and content.fidelity is Fidelity.REBUILT
+    if is_rebuilt_chat and directory.named(span.attributes.label(*_PROVIDER)) not in ("", "openai"):
         upstream = replace(upstream, api=own_api(upstream.provider, request.model))
     if upstream == UNKNOWN_UPSTREAM:
         return content
-    return replace(content, request=replace(request, upstream=upstream))
+    request = Request(request.api, request.body, upstream, input_tokens=request.input_tokens)
+    return Content(request, content.decision, content.fidelity)

@@ -21,7 +21,7 @@ class History:
     ) -> None:
         self.depth: int = len(turns) + (before.depth if before else 0)
         self.site = providers.site(turns)
-        self._digests: list[bytes] = [*before._digests] if before else []  # After each reply in the request.
+        self._digests: list[bytes] = before._digests[-1:] if before else []  # After each reply that was read.
         self._running: Any = before._running.copy() if before else sha256()
         for role, text, calls, _, _ in turns:
             if role != "system":
@@ -55,7 +55,7 @@ class History:
         return History.of(content)
 
     def earlier_hashes(self) -> list[int]:
-        """Return the conversation hashes of the steps before the one before."""
+        """Return the conversation hashes of the steps before the one before. Not for an `extended` one."""
         return [_number(digest) for digest in self._digests[:-1]]
 
 

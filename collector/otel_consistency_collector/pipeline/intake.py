@@ -5,7 +5,7 @@ taken in this order: traces, ids, runs, histories, labels, messages, counters.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import repeat
 
@@ -21,7 +21,7 @@ from ..store.tables.steps import State, Step
 from . import deduplication, outcomes, sampling
 from .grouping import Grouping
 from .history import History, hash64
-from .parsing import CallParser, CostEstimator
+from .parsing import CallParser, CostEstimator, KnownHistories
 from .pending_counts import PendingCounts
 from .step_buffer import Read, StepBuffer
 from .step_writer import StepWriter
@@ -43,6 +43,7 @@ class Intake:
     labels: Labels
     estimate_cost: CostEstimator
     replica: str = ""
+    histories: KnownHistories = field(default_factory=KnownHistories)
 
     def store(self, store: Store, batch: Batch, rate: KeptRate) -> None:
         """Store a batch in a transaction of its own."""
@@ -85,7 +86,7 @@ class BatchProcessor:
             tx,
             runs=self._runs,
             stored=self._stored,
-            parser=CallParser(intake.settings.allowed_fields, intake.estimate_cost),
+            parser=CallParser(intake.settings.allowed_fields, intake.estimate_cost, intake.histories),
             writer=self._writer,
             pending=self._pending,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .. import providers
 from ..model import Api, Content, Decision, Fidelity, Request, Skip, Upstream
@@ -12,6 +13,8 @@ from .history import History, hash64
 
 # The expected cost to replay a request, from its service, its size in bytes and its reply's length in tokens.
 CostEstimator = Callable[[str, Request, int, int], int]
+
+_RUNS_REMEMBERED = 2500  # Up to twice as many, at about a kilobyte each.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,14 +32,42 @@ class ParsedCall:
     cost: int
 
 
+class _Known(NamedTuple):
+    api: Api
+    parts: int  # How many.
+    digest: int  # Of those.
+    history: History
+
+
+class KnownHistories:
+    """Each recent run's latest history, without its text. Batches share it, from any thread."""
+
+    def __init__(self) -> None:
+        self._recent: dict[int, _Known] = {}
+        self._older: dict[int, _Known] = {}
+
+    def of(self, run: int, content: Content, parts: list[bytes]) -> History:
+        """Hash the conversation. A step mostly repeats the one before it, and adds a few messages."""
+        api, before = content.request.api, self._recent.get(run) or self._older.get(run)
+        added = len(parts) - before.parts if before and before.api is api and before.parts else 0
+        if before and added > 0 and hash(tuple(parts[:-added])) == before.digest:
+            history = before.history.extended(content, added)
+        else:
+            history = History.of(content)
+        if len(self._recent) >= _RUNS_REMEMBERED:
+            self._recent, self._older = {}, self._recent
+        self._recent[run] = _Known(api, len(parts), hash(tuple(parts)), history)
+        return history
+
+
 @dataclass(frozen=True, slots=True)
 class CallParser:
     """Parses the calls of one batch, reusing the work on each run's previous step."""
 
     allowed_fields: tuple[str, ...]
     estimate_cost: CostEstimator
+    histories: KnownHistories
     splitter: messages.RequestSplitter = field(default_factory=messages.RequestSplitter)
-    _latest: dict[int, ParsedCall] = field(default_factory=dict)  # By run.
 
     def parse(self, step: Step, content: Content | Skip) -> ParsedCall | Skip:
         if isinstance(content, Skip):
@@ -51,13 +82,12 @@ class CallParser:
             if unsafe
             else self.estimate_cost(step.service, request, sum(map(len, parts)), step.output_tokens)
         )
-        history = self._history(content, parts, self._latest.get(step.run))
-        found = self._latest[step.run] = ParsedCall(
+        return ParsedCall(
             api=request.api,
             upstream=request.upstream,
             model=normalize_id(request.model),
             fidelity=content.fidelity,
-            history=history,
+            history=self.histories.of(step.run, content, parts),
             decision=content.decision,
             unsafe=unsafe,
             continues=hash64(earlier) if earlier else None,
@@ -65,12 +95,3 @@ class CallParser:
             input_tokens=request.input_tokens,
             cost=cost,
         )
-        return found
-
-    def _history(self, content: Content, parts: list[bytes], before: ParsedCall | None) -> History:
-        """Hash the conversation. A step mostly repeats the one before it, and adds a few messages."""
-        if before and before.api is content.request.api:
-            known = len(before.parts)
-            if 0 < known < len(parts) and parts[:known] == before.parts:
-                return before.history.extended(content, len(parts) - known)
-        return History.of(content)

@@ -39,7 +39,7 @@ def request_body(arguments: Json) -> Json:
     for name in _SETTINGS_WITH_SECRETS:
         if name in body:
             body[name] = _without(_CREDENTIALS if name == "metadata" else _CONNECTION, body[name])
-    if isinstance(tools := body.get("tools"), list):
+    if isinstance(tools := body.get("tools"), list) and any(map(_is_hosted, tools)):
         body["tools"] = [_without(_CONNECTION, tool) if _is_hosted(tool) else tool for tool in tools]
     return body
 

@@ -1,12 +1,14 @@
 """Our own spans, which hold the request as it was sent."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from ... import providers
 from ...model import Api, Content, Fidelity, IncompleteRequestError, Json, Skip
 from ...providers import sent_request
-from ...providers.parsing import structured
+from ...providers.parsing import parse
 from ..span import Dialect, Span
 from ..upstream import upstream_of
 from ..values import Attributes
@@ -30,7 +32,10 @@ def _read(span: Span) -> Content:
         api = Api(attributes.label(_PREFIX + "api") or Api.CHAT)
     except ValueError:
         raise IncompleteRequestError(Skip.UNSUPPORTED_API) from None
-    body, model = _whole(attributes, "request"), attributes.label("gen_ai.request.model")
+    body, model = (
+        _whole(attributes, "request", span.origin.splicer.parse),
+        attributes.label("gen_ai.request.model"),
+    )
     request = sent_request(api, body, upstream_of(span, api, model), model)
     response = _response(attributes)
     # The span leaves out its usage where another instrumentor reports that.
@@ -52,11 +57,11 @@ def _response(attributes: Attributes) -> Json:
     return {}
 
 
-def _whole(attributes: Attributes, name: str) -> Json:
+def _whole(attributes: Attributes, name: str, read: Callable[[str], Any] = parse) -> Json:
     value = attributes.get(_PREFIX + name)
     if isinstance(value, str) and len(value) < attributes.count(f"{_PREFIX}{name}.length"):
         raise IncompleteRequestError(Skip.TRUNCATED)
-    value = structured(value)
+    value = read(value) if isinstance(value, str) and value else value or None
     if not isinstance(value, dict):
         raise IncompleteRequestError(Skip.MALFORMED)
     return value

@@ -8,8 +8,8 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
-from itertools import accumulate, chain
-from operator import sub
+from itertools import accumulate, chain, takewhile
+from operator import is_, sub
 from typing import Any
 
 from ... import providers
@@ -27,6 +27,9 @@ class RequestSplitter:
     def __init__(self) -> None:
         self._parts: dict[bytes, bytes] = {}
         self._latest: dict[int, tuple[bytes, list[bytes]]] = {}  # A run's messages, whole and split.
+        # Of the last request, with their parts. The next may hold the very same objects.
+        self._last_fields: dict[str, tuple[object, bytes]] = {}
+        self._last_messages: tuple[list[object], list[bytes]] = [], []
 
     def split(self, request: Request, run: int) -> list[bytes]:
         body, history = request.body, providers.history_field(request.api)
@@ -34,16 +37,30 @@ class RequestSplitter:
         listed = isinstance(body.get(history), list)
         # The emptied fields keep their places, so that the request comes back in its own order.
         outline = body | dict.fromkeys([*fields, history] if listed else fields)
-        head = [[outline, fields, history if listed else None], *[body[name] for name in fields]]
-        return [*map(self._part, head), *self._messages(body[history] if listed else [], run)]
+        return [
+            self._part([outline, fields, history if listed else None]),
+            *[self._field(name, body[name]) for name in fields],
+            *self._messages(body[history] if listed else [], run),
+        ]
+
+    def _field(self, name: str, value: object) -> bytes:
+        last = self._last_fields.get(name)
+        if last is None or last[0] is not value:
+            last = self._last_fields[name] = value, self._part(value)
+        return last[1]
 
     def _messages(self, messages: list[object], run: int) -> list[bytes]:
-        # Serialising them all at once is the quickest way to see that they begin as the run's last did.
-        whole, (before, known) = json_bytes(messages), self._latest.get(run, (b"", []))
-        if not whole.startswith(before):
-            known = []
-        parts = [*known, *map(self._part, messages[len(known) :])]
-        self._latest[run] = whole[:-1] + b",", parts
+        last, known = self._last_messages
+        if same := sum(takewhile(bool, map(is_, messages, last))):
+            parts = [*known[:same], *map(self._part, messages[same:])]
+        else:
+            # Serialising them all at once is the quickest way to see that they begin as the run's last did.
+            whole, (before, known) = json_bytes(messages), self._latest.get(run, (b"", []))
+            if not whole.startswith(before):
+                known = []
+            parts = [*known, *map(self._part, messages[len(known) :])]
+            self._latest[run] = whole[:-1] + b",", parts
+        self._last_messages = messages, parts
         return parts
 
     def _part(self, value: object) -> bytes:

@@ -5,11 +5,11 @@ from typing import Any
 
 from ....model import Content, IncompleteRequestError, Skip
 from ....model.ids import normalize_id
-from ....providers.parsing import parse, parse_or_none
+from ....providers.parsing import parse_or_none
 from ....providers.rebuilding.parts import HIDDEN
 from ....providers.shapes import table
 from ...span import Dialect, Span
-from ...values import Attributes, label_of
+from ...values import label_of
 from .. import google, litellm
 from . import agents, bedrock, flattened, gemini, langchain, sdk_call
 
@@ -40,7 +40,7 @@ def _read(span: Span) -> Content:
 
 
 def _content(span: Span) -> Content:
-    given, reply = _input(span.attributes), span.attributes.get("output.value")
+    given, reply = _input(span), span.attributes.get("output.value")
     reply = None if reply == HIDDEN else parse_or_none(reply) or reply
     if google.is_adk_request(given):
         return google.read_adk(given, reply)
@@ -57,7 +57,8 @@ def _content(span: Span) -> Content:
     return flattened.read(span, given, reply)
 
 
-def _input(attributes: Attributes) -> Any:
+def _input(span: Span) -> Any:
+    attributes = span.attributes
     value = attributes.get("input.value")
     if not isinstance(value, str):
         return value
@@ -67,7 +68,7 @@ def _input(attributes: Attributes) -> Any:
         raise IncompleteRequestError(Skip.MISSING_MEDIA if _HIDDEN_MEDIA.search(value) else Skip.INCOMPLETE)
     mime_type = attributes.label("input.mime_type")
     is_json = mime_type == "application/json" or re.match(r'\s*(\{\s*"|\[\s*\{)', value)
-    return parse(value) if is_json else value
+    return span.origin.splicer.parse(value) if is_json else value
 
 
 def _model(span: Span) -> str:
