@@ -66,6 +66,8 @@ class Grouping:
         self._new_ids = iter(tx.new_ids("runs", len(spans)))
 
         def find() -> Iterable[int]:
+            if known and tx.is_alone:
+                return stored.load(spans, known)
             named = chain(runs.with_names(tx, names), runs.unnamed_in_conversations(tx, conversations))
             traced = runs.of_traces(tx, traces, most_steps=LONG_TRACE)
             of_steps = stored.load(spans, known)  # None the first time, when their runs are not yet locked.

@@ -1,6 +1,6 @@
 """Takes from a sampled call all that the store needs, so that the parsed request can be freed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -69,29 +69,38 @@ class CallParser:
     histories: KnownHistories
     splitter: messages.RequestSplitter = field(default_factory=messages.RequestSplitter)
 
-    def parse(self, step: Step, content: Content | Skip) -> ParsedCall | Skip:
-        if isinstance(content, Skip):
-            return content
-        request = content.request
-        unsafe = providers.check(request, self.allowed_fields)
-        earlier = None if unsafe else providers.unvouched_reply(request, self.allowed_fields)
+    def parse(self, calls: Sequence[tuple[Step, Content | Skip]]) -> list[ParsedCall | Skip]:
+        """Each kind of work is done for all before the next, so that its code stays in the processor's caches."""
+        read = [(step, content) for step, content in calls if isinstance(content, Content)]
+        reasons = [providers.check(content.request, self.allowed_fields) for _, content in read]
         # A request that will never be sent is not stored: it may hold a hosted tool's credentials.
-        parts = [] if unsafe else self.splitter.split(request, step.run)
-        cost = (
-            0
-            if unsafe
-            else self.estimate_cost(step.service, request, sum(map(len, parts)), step.output_tokens)
-        )
+        split = [
+            [] if unsafe else self.splitter.split(content.request, step.run)
+            for (step, content), unsafe in zip(read, reasons, strict=True)
+        ]
+        histories = [
+            self.histories.of(step.run, content, parts)
+            for (step, content), parts in zip(read, split, strict=True)
+        ]
+        parsed = iter(list(map(self._parsed, read, reasons, split, histories)))
+        return [content if isinstance(content, Skip) else next(parsed) for _, content in calls]
+
+    def _parsed(
+        self, call: tuple[Step, Content], unsafe: Skip | None, parts: list[bytes], history: History
+    ) -> ParsedCall:
+        step, content = call
+        request, size = content.request, sum(map(len, parts))
+        earlier = None if unsafe else providers.unvouched_reply(request, self.allowed_fields)
         return ParsedCall(
             api=request.api,
             upstream=request.upstream,
             model=normalize_id(request.model),
             fidelity=content.fidelity,
-            history=self.histories.of(step.run, content, parts),
+            history=history,
             decision=content.decision,
             unsafe=unsafe,
             continues=hash64(earlier) if earlier else None,
             parts=parts,
             input_tokens=request.input_tokens,
-            cost=cost,
+            cost=0 if unsafe else self.estimate_cost(step.service, request, size, step.output_tokens),
         )

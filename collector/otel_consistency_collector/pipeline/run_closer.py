@@ -1,7 +1,7 @@
 """Closes idle runs: their steps are queued, or skipped with a reason."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -46,7 +46,7 @@ class RunCloser:
         for step in steps.open_in_runs(tx, idle):
             step.agent = step.agent or idle[step.run].agent
             closed[idle[step.run]].append(step)
-        endpoints = {step: name for own in closed.values() for step in own if (name := self._endpoint(step))}
+        endpoints = self._endpoints(step for own in closed.values() for step in own if not step.skip)
         replayable = {
             run: [step for step in closed[run] if step in endpoints] for run in idle.values() if run.steps
         }
@@ -73,8 +73,12 @@ class RunCloser:
         counters.save()
         return len(idle)
 
-    def _endpoint(self, step: Step) -> str | None:
-        return None if step.skip else self.route(step.service, steps.outline(step))
+    def _endpoints(self, replayable: Iterable[Step]) -> dict[Step, str]:
+        alike = defaultdict(list)
+        for step in replayable:
+            alike[step.service, step.api, step.model, step.upstream].append(step)
+        names = ((own, self.route(own[0].service, steps.outline(own[0]))) for own in alike.values())
+        return {step: name for own, name in names if name for step in own}
 
     def _drop(self, counters: StepCounters, run: Run, closed: list[Step]) -> list[Step]:
         """Count all steps of an unsampled run as skipped, and return all but the extra ones, to delete."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..model import Content, Observation, Skip
 from ..store import Transaction
+from ..store.engines.base import chunks
 from ..store.tables import steps
 from ..store.tables.runs import Run
 from ..store.tables.steps import State, Step
@@ -16,6 +17,8 @@ from .grouping import Grouping, may_be_one
 from .parsing import CallParser, ParsedCall
 from .pending_counts import PendingCounts
 from .step_writer import StepWriter
+
+_AT_ONCE = 50  # Their requests are in memory together.
 
 Read = Callable[[], Content | Skip]
 
@@ -63,16 +66,20 @@ class StepBuffer:
 
     def parse(self) -> None:
         """Parse what has been added, so that a later step can be seen to continue it."""
-        for report in self._unparsed:
-            step = report.step
-            found = report.found = self._parser.parse(step, report.read())
+        for reports in chunks(self._unparsed, _AT_ONCE):
+            self._parse(reports)
+        self._unparsed.clear()
+
+    def _parse(self, reports: list[_Report]) -> None:
+        parsed = self._parser.parse([(report.step, report.read()) for report in reports])
+        for report, found in zip(reports, parsed, strict=True):
+            step, report.found = report.step, found
             if isinstance(found, Skip):
                 step.skip = found.value
                 continue
             step.conversation_hash = found.history.conversation_hash
             if found.history.depth > (run := self._runs.by_id(step.run)).depth:
                 self._runs.advance(run, found.history)
-        self._unparsed.clear()
 
     def finish(self) -> None:
         self.parse()
@@ -130,7 +137,7 @@ class StepBuffer:
         if step.service != known.service or (known.output_tokens and not step.output_tokens):
             # Priced as the step that stays: its service picks the endpoint.
             priced = replace(known, output_tokens=step.output_tokens or known.output_tokens)
-            found = self._parser.parse(priced, report.read())
+            [found] = self._parser.parse([(priced, report.read())])
         self._writer.update(known, step, _checked(found, is_safe), newer)
 
 

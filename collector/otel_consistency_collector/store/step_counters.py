@@ -24,6 +24,7 @@ class StepCounters:
         self._tx = tx
         self._labels = labels
         self._sites: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self._skipped: Counter[tuple[tuple[str, ...], Skip]] = Counter()
         self.buffer = CounterBuffer(replica)
 
     def expect(self, entries: Iterable[StepKey]) -> None:
@@ -47,7 +48,7 @@ class StepCounters:
         self.seen(take_deferred(run))
 
     def skipped(self, step: Step, reason: Skip) -> None:
-        self.buffer.count(metrics.SKIPPED, *self.labels_of(step), reason.value)
+        self._skipped[self.labels_of(step), reason] += 1
 
     def scored(self, score: Score, labels: tuple[str, ...], *, surely_flagged: bool) -> None:
         self.buffer.observe(metrics.STABILITY, *labels, value=score.stability)
@@ -91,6 +92,8 @@ class StepCounters:
         return *self.labels_of(step), step.kind, mode.value, step.fidelity
 
     def save(self) -> None:
+        for (labels, reason), count in self._skipped.items():
+            self.buffer.count(metrics.SKIPPED, *labels, reason.value, amount=count)
         self.buffer.save(self._tx)
 
 

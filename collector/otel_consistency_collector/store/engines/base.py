@@ -32,6 +32,8 @@ class Transaction(ABC):
     one that does, or when their rows are first iterated over, or with the commit.
     """
 
+    is_alone = False  # Whether a writer has the whole store to itself, so that nothing changes under it.
+
     # Each ends a SELECT.
     for_update = ""  # Locks its rows.
     skip_locked = ""  # Claims those that are not locked.

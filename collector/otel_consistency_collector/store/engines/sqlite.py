@@ -18,6 +18,8 @@ _PASSING_FAULTS = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPE
 
 
 class _Transaction(Transaction):
+    is_alone = True
+
     def __init__(self, connection: sqlite3.Connection, clock: Callable[[], float]) -> None:
         super().__init__()
         self._connection = connection
@@ -101,6 +103,7 @@ class SqliteStore(Store):
             self.path.touch(mode=0o600)  # It will hold prompts.
         self._clock = clock
         self._writer = self._connect()
+        self._writer.execute("PRAGMA cache_size = -8000")  # KiB. A batch writes all over the indexes.
         self._writer_lock = threading.Lock()
         self._idle_readers: list[sqlite3.Connection] = []
         if self.path.stat().st_size == 0:

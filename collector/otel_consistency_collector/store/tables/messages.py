@@ -93,8 +93,9 @@ def _find_or_add(tx: Transaction, parts: Iterable[bytes]) -> dict[bytes, int]:
     ids: dict[bytes, int] = dict(tx.among(find, by_digest))
     if new := {digest: compress(part) for digest, part in by_digest.items() if digest not in ids}:
         tx.send_key_locks(("message", digest) for digest in new)
+        foreseen = tx.new_ids("messages", len(new)) if tx.is_alone else None
         tx.send_rows("INSERT INTO messages (digest, data) VALUES {} ON CONFLICT DO NOTHING", new.items())
-        ids.update(tx.among(find, new))
+        ids.update(zip(new, foreseen, strict=True) if foreseen else tx.among(find, new))
     if len(ids) < len(by_digest):
         raise Conflict("A message was deleted just as a step came to use it.")
     return {part: ids[digest] for digest, part in by_digest.items()}
@@ -150,7 +151,9 @@ def delete_unused(tx: Transaction, runs: Collection[int], most: int | None = Non
     used = "SELECT 1 FROM message_uses WHERE message = messages.id"
     unused = f"FROM messages WHERE id IN ({{}}) AND NOT EXISTS ({used})"
     ids = sorted({id for _, id in unneeded})
-    if tx.for_update:  # Wait for batches that have found one of them. Only a later statement sees their uses.
+    if (
+        not tx.is_alone
+    ):  # Wait for batches that have found one of them. Only a later statement sees their uses.
         ids = [id for (id,) in tx.among(f"SELECT id {unused} ORDER BY id {tx.for_update}", ids)]
     tx.send_among(f"DELETE {unused}", ids)
     return len(unneeded)
