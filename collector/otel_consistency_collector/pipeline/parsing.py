@@ -70,7 +70,7 @@ class CallParser:
     splitter: messages.RequestSplitter = field(default_factory=messages.RequestSplitter)
 
     def parse(self, calls: Sequence[tuple[Step, Content | Skip]]) -> list[ParsedCall | Skip]:
-        """Each kind of work is done for all before the next, so that its code stays in the processor's caches."""
+        """Do each kind of work for all before the next, so that its code stays in the processor's caches."""
         read = [(step, content) for step, content in calls if isinstance(content, Content)]
         reasons = [providers.check(content.request, self.allowed_fields) for _, content in read]
         # A request that will never be sent is not stored: it may hold a hosted tool's credentials.

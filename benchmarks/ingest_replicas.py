@@ -1,0 +1,119 @@
+"""Ingest on PostgreSQL across a network's delay, by one replica and by two; and of a trace that never ends.
+
+    python -m benchmarks.ingest_replicas RUNS.json.gz
+
+It starts its own PostgreSQL, and a relay in front of it that adds the delay and counts round trips.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import open_store
+from tests.support import spans, tau_bench
+from tests.support.chaos import books
+from tests.support.pipeline import Pipeline
+from tests.support.processes import eventually
+from tests.support.relay import relayed
+from tests.support.service import serving
+from tests.support.stores import Postgres, postgres_server
+
+RUNS_PER_BATCH = 32
+SENDERS = 4  # Each has runs of its own, and waits for its last batch to be acknowledged.
+
+
+def stream(runs: Sequence[Any], number: int, count: int) -> list[Any]:
+    """One sender's batches, each with the next step of 32 runs."""
+    slots: list[list[Any]] = [[] for _ in range(RUNS_PER_BATCH)]
+    for run in runs:
+        trace, steps = os.urandom(16), tau_bench.distinct_copy(run, number)["steps"]
+        if len(slot := min(slots, key=len)) < count:
+            slot += [
+                spans.step(*step, trace_id=trace, parent_id=trace[:8], agent="airline") for step in steps
+            ]
+    return [spans.export(filter(None, made)) for made in islice(zip_longest(*slots), count)]
+
+
+def size(requests: Sequence[Any]) -> int:
+    return sum(len(request.resource_spans[0].scope_spans[0].spans) for request in requests)
+
+
+def spans_per_second(
+    postgres: Postgres, streams: Sequence[Sequence[Any]], replicas: int, delay: float
+) -> float:
+    with relayed(url := postgres.new_url(), delay / 2) as relay, ExitStack() as stack:
+        served = [stack.enter_context(serving(database_url=relay.url, run_idle=5)) for _ in range(replicas)]
+
+        def send(number: int, requests: Sequence[Any]) -> None:
+            for turn, request in enumerate(requests):  # In turn, as behind a load balancer.
+                while spans.post(served[(number + turn) % replicas].otlp, request) != 200:
+                    time.sleep(0.1)
+
+        with ThreadPoolExecutor(SENDERS) as senders:
+            list(senders.map(send, range(SENDERS), [own[:2] for own in streams]))  # Opens the connections.
+            began = time.monotonic()
+            list(senders.map(send, range(SENDERS), [own[2:] for own in streams]))
+            seconds = time.monotonic() - began
+        with closing(open_store(Settings(database_url=url))) as store:
+            eventually(lambda: books(store).seen == size(list(chain(*streams))))
+    return sum(size(own[2:]) for own in streams) / seconds
+
+
+def round_trips(postgres: Postgres, requests: Sequence[Any]) -> list[int]:
+    with relayed(postgres.new_url()) as relay, closing(open_store(Settings(database_url=relay.url))) as store:
+        pipeline, counts = Pipeline(store), []
+        for request in requests:
+            before = relay.round_trips
+            pipeline.intake.store(store, pipeline.reader.traces(request), lambda service: 1)
+            counts.append(relay.round_trips - before)
+    return counts
+
+
+def growth(runs: Sequence[Any], **options: Any) -> tuple[float, float]:
+    """Milliseconds for a batch of 20 steps, where its trace has about 400 and about 4,000."""
+    steps = chain.from_iterable(tau_bench.distinct_copy(run, n)["steps"] for n in range(2) for run in runs)
+    trace, seconds = os.urandom(16), []
+    with closing(open_store(Settings(**options))) as store:
+        pipeline = Pipeline(store)
+        for _ in range(210):
+            made = [spans.step(*step, trace_id=trace, parent_id=trace[:8]) for step in islice(steps, 20)]
+            batch, began = pipeline.reader.traces(spans.export(made)), time.perf_counter()
+            pipeline.intake.store(store, batch, lambda service: 1)
+            seconds.append(time.perf_counter() - began)
+    return 1000 * median(seconds[10:30]), 1000 * median(seconds[190:])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("--milliseconds", type=float, default=5, help="Added to each round trip.")
+    parser.add_argument("--batches", type=int, default=30, help="From each sender.")
+    parser.add_argument("--tries", type=int, default=3)
+    arguments = parser.parse_args()
+    runs = tau_bench.load(arguments.runs)
+    streams = [stream(runs, number, arguments.batches) for number in range(SENDERS)]
+    with postgres_server() as postgres, tempfile.TemporaryDirectory() as folder:
+        counts = round_trips(postgres, streams[0])
+        print(f"Round trips for a batch: {min(counts)} to {max(counts)}, mostly {median(counts):.0f}")
+        for name, options in (
+            ("SQLite", {"data_dir": folder}),
+            ("PostgreSQL", {"database_url": postgres.new_url()}),
+        ):
+            early, late = growth(runs, **options)
+            print(f"One trace on {name}: {early:.1f} ms at 400 steps, {late:.1f} ms at 4,000")
+        for _ in range(arguments.tries):
+            one, two = (spans_per_second(postgres, streams, n, arguments.milliseconds / 1000) for n in (1, 2))
+            print(f"Spans a second: {one:,.0f} by one replica, {two:,.0f} by two, {two / one:.2f} times")
+
+
+if __name__ == "__main__":
+    main()
