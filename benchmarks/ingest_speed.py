@@ -148,25 +148,30 @@ def main() -> None:
     parser.add_argument("--phoenix", help="A Python that has arize-phoenix.")
     parser.add_argument("--form", choices=FORMS, default="openinference")
     parser.add_argument("--replay", action="store_true", help="Replay every step, for the peak memory.")
-    parser.add_argument("--interleaved", action="store_true", help="As if all the runs went on at once.")
+    parser.add_argument("--copies", type=int, default=10, help="Of the runs, for the larger load.")
     arguments = parser.parse_args()
     runs = tau_bench.load(arguments.runs)
-    once, tenfold = (list(batches(runs, arguments.form, copies, arguments.interleaved)) for copies in (1, 10))
+    once = list(batches(runs, arguments.form, 1))
     print(f"{arguments.form} spans, {sum(request.ByteSize() for request in once) / 1e6:.0f} MB for one copy")
     if arguments.replay:
         with simulated(coin("yes", "no"), record=False) as provider:
-            for requests in (once, tenfold):
-                print(f"with replay    {ours(requests, replay_url=provider.url, k=2, probe_interval=5)}")
+            for requests in (once, list(batches(runs, arguments.form, arguments.copies))):
+                print(f"with replay  {ours(requests, replay_url=provider.url, k=2, probe_interval=5)}")
         return
     peer = arguments.phoenix and phoenix(arguments.phoenix, once)
     if peer:
-        print(f"Phoenix        {peer}")
-    for requests, tries in ((once, 3), (tenfold, 1)):
-        for rate in (1, 0.01):
-            results = [ours(requests, sample_rate=rate) for _ in range(tries)]
-            median = sorted(results, key=lambda found: found.speed)[tries // 2]
-            ratio = f"  {median.speed / peer.speed:4.0f} x Phoenix" if peer else ""
-            print(f"sampling {rate:<4}  {median}{ratio}")
+        print(f"{'Phoenix':27}{peer}")
+    for copies, tries in ((1, 3), (arguments.copies, 1)):
+        for layout in ("whole runs", "interleaved"):  # The second is as if all the runs went on at once.
+            requests = list(batches(runs, arguments.form, copies, interleaved=layout == "interleaved"))
+            for rate in (1, 0.01):
+                results = sorted(
+                    (ours(requests, sample_rate=rate) for _ in range(tries)), key=lambda r: r.speed
+                )
+                ratios = " ".join(f"{each.speed / peer.speed:.0f}" for each in results) if peer else ""
+                print(
+                    f"{layout:11} sampling {rate:<4}  {results[tries // 2]}  {ratios and ratios + ' x Phoenix'}"
+                )
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from ..store.tables.steps import State, Step
 _MAX_FINGERPRINT_BYTES = 768  # A run that is not sampled remembers about its last 64 steps.
 _ALIKE_STEPS = 200  # How many steps with the same messages and answer are searched for a duplicate.
 _ALIKE_SECONDS = 60  # How much earlier than a call, beyond its own length, its wrapper may have begun.
+_CHILDREN = 4  # Of a call, within a long trace. A wrapper has one, or a few after retries.
 LONG_TRACE = 64  # Steps. Of such a trace, a batch reads only those within as many of its own.
 
 
@@ -53,7 +54,7 @@ class StoredSteps:
         agents = [(o.trace_id, o.started, o.ended) for o in spans if o.tags.agent and not o.call]
         return chain(
             steps.of_spans(self._tx, own | {(seen.trace_id, seen.parent_id) for seen in calls}),
-            steps.children(self._tx, own, LONG_TRACE),
+            steps.children(self._tx, own, _CHILDREN),
             steps.around(self._tx, [(trace, min(at), max(at)) for trace, at in starts.items()], LONG_TRACE),
             steps.unnamed(self._tx, agents),
         )

@@ -59,6 +59,7 @@ class Intake:
             tx.lock(runs.LOCK)
         else:
             runs.work_beside_others(tx)
+        tx.keep_to_indexes()
         BatchProcessor(self, tx, batch, rate).process()
 
 

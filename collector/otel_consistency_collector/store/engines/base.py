@@ -88,6 +88,10 @@ class Transaction(ABC):
         """Lock any number of values, such as ids that have no row yet, before the next statement."""
 
     @abstractmethod
+    def keep_to_indexes(self) -> None:
+        """Have every query from here on walk an index and stop at its limit, whatever the statistics say."""
+
+    @abstractmethod
     def script(self, sql: str) -> None:
         """Run the statements of a schema file."""
 

@@ -161,6 +161,10 @@ class _Transaction(Transaction):
             insert = "INSERT INTO key_locks SELECT unnest($1::bigint[]) ON CONFLICT DO NOTHING"
             self._queue(insert, [_array(new)])
 
+    def keep_to_indexes(self) -> None:
+        switches = ("enable_seqscan", "enable_bitmapscan", "jit")  # A plan that must scan would be compiled.
+        self._queue("SELECT " + ", ".join(f"set_config('{name}', 'off', TRUE)" for name in switches))
+
     def script(self, sql: str) -> None:
         self.flush()
         self.connection.execute(sql.replace(" WITHOUT ROWID", ""))

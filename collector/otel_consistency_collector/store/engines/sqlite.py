@@ -62,6 +62,9 @@ class _Transaction(Transaction):
     def send_key_locks(self, keys: Iterable[object]) -> None:
         """As with `lock`."""
 
+    def keep_to_indexes(self) -> None:
+        """It has no statistics."""
+
     def script(self, sql: str) -> None:
         # `executescript` would commit, and a migration must be all or nothing.
         statement = ""

@@ -161,10 +161,12 @@ def unnamed_in_conversations(tx: Transaction, conversations: Collection[str]) ->
 
 def of_traces(tx: Transaction, traces: Collection[bytes], *, most_steps: int) -> Iterator[StoredTrace]:
     rows = tx.send_each(
-        "SELECT wanted, coalesce((SELECT id FROM runs WHERE trace = wanted ORDER BY id DESC LIMIT 1), "
+        # Not `trace = wanted`, for which PostgreSQL may walk all runs by id where one trace has most of them.
+        "SELECT wanted, coalesce((SELECT id FROM (SELECT trace, id FROM runs WHERE trace <= wanted "
+        "ORDER BY trace DESC, id DESC LIMIT 1) AS last WHERE trace = wanted), "
         "(SELECT run FROM steps WHERE trace = wanted ORDER BY started DESC LIMIT 1)), "
-        "(SELECT count(*) FROM (SELECT 1 FROM steps WHERE trace = wanted ORDER BY span "
-        f"LIMIT {most_steps:d}) AS first) FROM (SELECT ? AS wanted) AS one",
+        f"(SELECT count(*) FROM (SELECT 1 FROM steps WHERE trace = wanted LIMIT {most_steps:d}) AS first) "
+        "FROM (SELECT ? AS wanted) AS one",
         [(trace,) for trace in traces],
     )
     return (StoredTrace(*row) for row in rows if row[1])

@@ -93,11 +93,22 @@ def of_traces(tx: Transaction, traces: Collection[bytes]) -> Iterator[Step]:
 
 
 def of_spans(tx: Transaction, spans: Collection[tuple[bytes, bytes]]) -> Iterator[Step]:
-    return STEPS.send_each(tx, "trace = ? AND span = ?", spans)
+    return STEPS.send_each(tx, _first_with("trace, span", 1), [(*span, *span) for span in spans])
 
 
 def children(tx: Transaction, spans: Collection[tuple[bytes, bytes]], limit: int) -> Iterator[Step]:
-    return STEPS.send_each(tx, f"trace = ? AND parent = ? LIMIT {limit:d}", spans)
+    return STEPS.send_each(
+        tx, _first_with("parent, trace", limit), [(span, trace) * 2 for trace, span in spans]
+    )
+
+
+def _first_with(key: str, limit: int) -> str:
+    """Write a condition that only this key's index can serve, and that takes the key twice.
+
+    Given plain equality, PostgreSQL goes by the average trace, and may read all of a long one for each span.
+    """
+    following = f"SELECT id, {key} FROM steps WHERE ({key}) >= (?, ?) ORDER BY {key} LIMIT {limit:d}"
+    return f"id IN (SELECT id FROM ({following}) AS following WHERE ({key}) = (?, ?))"
 
 
 def around(tx: Transaction, times: Collection[tuple[bytes, float, float]], beyond: int) -> Iterator[Step]:
@@ -105,7 +116,7 @@ def around(tx: Transaction, times: Collection[tuple[bytes, float, float]], beyon
     starts, ends = [(trace, start) for trace, start, _ in times], [(trace, end) for trace, _, end in times]
     return chain(
         STEPS.send_each(tx, f"trace = ? AND started <= ? ORDER BY started DESC LIMIT {beyond:d}", starts),
-        STEPS.send_each(tx, "trace = ? AND started > ? AND started <= ?", times),
+        STEPS.send_each(tx, "trace = ? AND started > ? AND started <= ? ORDER BY started", times),
         STEPS.send_each(tx, f"trace = ? AND started > ? ORDER BY started LIMIT {beyond:d}", ends),
     )
 
@@ -113,7 +124,7 @@ def around(tx: Transaction, times: Collection[tuple[bytes, float, float]], beyon
 def unnamed(tx: Transaction, times: Collection[tuple[bytes, float, float]]) -> Iterator[Step]:
     """For each trace and two times, find the open steps between them that have no agent."""
     return STEPS.send_each(
-        tx, "trace = ? AND started BETWEEN ? AND ? AND agent = '' AND state = 'open'", times
+        tx, "trace = ? AND started BETWEEN ? AND ? AND agent = '' AND state = 'open' ORDER BY started", times
     )
 
 

@@ -10,7 +10,7 @@ CREATE INDEX runs_by_trace ON runs (trace, id);
 DROP INDEX steps_by_run;
 CREATE INDEX steps_by_run ON steps (run, response);
 CREATE INDEX steps_in_time ON steps (trace, started);
-CREATE INDEX steps_by_parent ON steps (trace, parent);
+CREATE INDEX steps_by_parent ON steps (parent, trace);
 
 CREATE TABLE replicas (
     name TEXT PRIMARY KEY,
