@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from itertools import chain, islice, zip_longest
+from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -28,19 +28,18 @@ from tests.support.service import serving
 from tests.support.stores import Postgres, postgres_server
 
 RUNS_PER_BATCH = 32
-SENDERS = 4  # Each has runs of its own, and waits for its last batch to be acknowledged.
 
 
-def stream(runs: Sequence[Any], number: int, count: int) -> list[Any]:
-    """One sender's batches, each with the next step of 32 runs."""
+def stream(runs: Sequence[Any], number: int, length: int) -> list[Any]:
+    """One sender's batches, each with the next step of 32 runs. It waits for each to be acknowledged."""
     slots: list[list[Any]] = [[] for _ in range(RUNS_PER_BATCH)]
     for run in runs:
         trace, steps = os.urandom(16), tau_bench.distinct_copy(run, number)["steps"]
-        if len(slot := min(slots, key=len)) < count:
+        if len(slot := min(slots, key=len)) < length:
             slot += [
                 spans.step(*step, trace_id=trace, parent_id=trace[:8], agent="airline") for step in steps
             ]
-    return [spans.export(filter(None, made)) for made in islice(zip_longest(*slots), count)]
+    return [spans.export(filter(None, made)) for made in islice(zip_longest(*slots), length)]
 
 
 def size(requests: Sequence[Any]) -> int:
@@ -58,10 +57,10 @@ def spans_per_second(
                 while spans.post(served[(number + turn) % replicas].otlp, request) != 200:
                     time.sleep(0.1)
 
-        with ThreadPoolExecutor(SENDERS) as senders:
-            list(senders.map(send, range(SENDERS), [own[:2] for own in streams]))  # Opens the connections.
+        with ThreadPoolExecutor(len(streams)) as senders:
+            list(senders.map(send, count(), [own[:2] for own in streams]))  # Opens the connections.
             began = time.monotonic()
-            list(senders.map(send, range(SENDERS), [own[2:] for own in streams]))
+            list(senders.map(send, count(), [own[2:] for own in streams]))
             seconds = time.monotonic() - began
         with closing(open_store(Settings(database_url=url))) as store:
             eventually(lambda: books(store).seen == size(list(chain(*streams))))
@@ -100,7 +99,7 @@ def main() -> None:
     parser.add_argument("--tries", type=int, default=3)
     arguments = parser.parse_args()
     runs = tau_bench.load(arguments.runs)
-    streams = [stream(runs, number, arguments.batches) for number in range(SENDERS)]
+    streams = [stream(runs, number, arguments.batches) for number in range(2)]
     with postgres_server() as postgres, tempfile.TemporaryDirectory() as folder:
         counts = round_trips(postgres, streams[0])
         print(f"Round trips for a batch: {min(counts)} to {max(counts)}, mostly {median(counts):.0f}")
@@ -111,8 +110,15 @@ def main() -> None:
             early, late = growth(runs, **options)
             print(f"One trace on {name}: {early:.1f} ms at 400 steps, {late:.1f} ms at 4,000")
         for _ in range(arguments.tries):
-            one, two = (spans_per_second(postgres, streams, n, arguments.milliseconds / 1000) for n in (1, 2))
-            print(f"Spans a second: {one:,.0f} by one replica, {two:,.0f} by two, {two / one:.2f} times")
+            one, shared, two = (
+                spans_per_second(postgres, streams[:senders], replicas, arguments.milliseconds / 1000)
+                for senders, replicas in ((1, 1), (2, 1), (2, 2))
+            )
+            print(
+                f"Spans a second: {one:.0f} from one sender to one replica, {shared:.0f} from two to one, "
+                f"{two:.0f} from two to two, {two / one:.2f} and {two / shared:.2f} times those. "
+                f"Load average {os.getloadavg()[0]:.1f}"
+            )
 
 
 if __name__ == "__main__":

@@ -168,10 +168,8 @@ def main() -> None:
                 results = sorted(
                     (ours(requests, sample_rate=rate) for _ in range(tries)), key=lambda r: r.speed
                 )
-                ratios = " ".join(f"{each.speed / peer.speed:.0f}" for each in results) if peer else ""
-                print(
-                    f"{layout:11} sampling {rate:<4}  {results[tries // 2]}  {ratios and ratios + ' x Phoenix'}"
-                )
+                ratios = "".join(f"  {each.speed / peer.speed:.0f}x" for each in results) if peer else ""
+                print(f"{layout:11} sampling {rate:<4}  {results[tries // 2]}{ratios}")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,7 @@ def metrics() -> Iterator[str]:
     yield (
         f"Every name starts with `{PREFIX}`. A figure that can't be computed is absent, never 0. "
         "Each replica has counters of its own, so sum them. "
+        "Those of [absent replicas](../replicas.md#when-a-replica-leaves) have the extra label `departed`. "
         "Gauges describe the shared store, so take the maximum."
     )
     for title, section in SECTIONS.items():

@@ -260,12 +260,10 @@ def record_outcome(tx: Transaction, name: str, success: bool) -> bool:
     name = normalize_id(name)
     work_beside_others(tx)
     lock_ids(tx, [name])
-    lock_found(tx, lambda: with_names(tx, [name]))
-    found = tx.all(
-        "UPDATE runs SET outcome = ?, outcome_source = ?, outcome_at = ? "
-        "WHERE name = ? AND name <> '' RETURNING service",
-        *(success, OutcomeSource.REPORTED.value, tx.now, name),
-    )
+    found = lock_found(tx, lambda: with_names(tx, [name]))
+    for run in found:
+        run.outcome, run.outcome_source, run.outcome_at = success, OutcomeSource.REPORTED.value, tx.now
+    RUNS.save(tx, found)
     if not found:
         RUNS.insert(tx, Run(name=name, outcome=success, outcome_at=tx.now, touched=tx.now))
-    return any(service for (service,) in found)
+    return any(run.service for run in found)

@@ -7,8 +7,7 @@ ALTER TABLE runs ADD COLUMN has_replaced_steps BOOLEAN NOT NULL DEFAULT FALSE;
 -- With these a batch reads only what is near its own spans, however long their trace or run.
 DROP INDEX runs_by_trace;
 CREATE INDEX runs_by_trace ON runs (trace, id);
-DROP INDEX steps_by_run;
-CREATE INDEX steps_by_run ON steps (run, response);
+CREATE INDEX steps_by_response ON steps (run, response) WHERE response IS NOT NULL;
 CREATE INDEX steps_in_time ON steps (trace, started);
 CREATE INDEX steps_by_parent ON steps (parent, trace);
 
