@@ -1,153 +1,235 @@
-"""The whole loop on a real model, with the tickets of examples/local_model, before and after a guideline.
+"""Pass^5 of a real model without guidelines, with worked examples, with advice, and with a placebo.
 
-To fit in minutes of one core, the agent takes two decisions on eight tickets, and answers in one word.
-Start llama.cpp first, as docs/guidelines.md says. A guideline that does not pass is approved by
-override, to show what shipping it unchecked would have done.
+The agent sends each mail of guideline_mail.yaml to one of four desks, at temperature 0.7. The real service
+records and scores its runs, writes the guidelines and verifies them. Then every task is run afresh in
+every arm, with the guideline that retrieval gives it, whatever the verdict. An unrelated task, which
+would get none, is given the closest one, to show what a false match does.
+
+Start llama.cpp first, as docs/benchmarks/guidelines.md says. Recording, measuring and verifying go on
+where they were interrupted.
 """
 
 import argparse
 import asyncio
 import json
 import os
-import runpy
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from math import comb
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from openai import AsyncOpenAI
+import numpy as np
+import yaml
+from openai import AsyncOpenAI, OpenAI
 
 import otel_consistency
 from otel_consistency_collector import guidelines
 from otel_consistency_collector.cli import guidelines_text as text
-from otel_consistency_collector.estimate import Figure, summary
-from otel_consistency_collector.guidelines.retrieval import Retriever
-from otel_consistency_collector.guidelines.statistics.trial import RELATIONS
-from otel_consistency_collector.guidelines.tasks import Task
+from otel_consistency_collector.estimate import summary
+from otel_consistency_collector.guidelines.prompt import placebo_text, prompt_text
+from otel_consistency_collector.guidelines.tasks import Task, keys_of, source_tasks
 from otel_consistency_collector.model import RunRecord
 from otel_consistency_collector.reports.terminal import aligned
-from otel_consistency_collector.service.components import Components
-from otel_consistency_collector.service.processor import Processor, running
+from otel_consistency_collector.service.components import Components, open_components
+from otel_consistency_collector.service.processor import running
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store.queries import records
+from otel_consistency_collector.store.tables import guidelines as stored
 from otel_consistency_collector.store.tables import steps
+from otel_consistency_collector.store.tables.guidelines import Wording
 
-EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "local_model" / "tickets.py"))
-TICKETS = EXAMPLE["TICKETS"][:8]
-SERVICE, AGENT, K, DECISIONS, TRIES_TO_WRITE = "bicycle-shop", "help-desk", 5, 2, 2
-
-
-async def solve(client: AsyncOpenAI, ticket: Any) -> RunRecord:
-    answers: list[str] = []
-    with otel_consistency.run(AGENT, task_id=ticket.id) as run:
-        for site in EXAMPLE["SITES"][:DECISIONS]:
-            request = EXAMPLE["request_for"](ticket, answers)
-            (choice,) = request.pop("response_format")["json_schema"]["schema"]["properties"].values()
-            for message in request["messages"]:
-                if message["role"] == "assistant":
-                    (message["content"],) = json.loads(message["content"]).values()
-            grammar = "root ::= " + " | ".join(map(json.dumps, choice["enum"]))
-            with otel_consistency.decision(site):
-                reply = await client.chat.completions.create(
-                    **request, temperature=0.7, extra_body={"grammar": grammar}
-                )
-            answers.append(reply.choices[0].message.content or "")
-        run.outcome(success := tuple(answers) == ticket.answers[:DECISIONS])
-    return RunRecord(ticket.id, success)
+SERVICE, AGENT, MODEL = "bicycle-shop", "help-desk", "agent-model"
+K, RECORDED_RUNS, MEASURED_RUNS = 5, 3, 20
+SYSTEM = (
+    "You route mail for a bicycle shop. Answer with one word, the desk that should get the mail: "
+    "billing (payments, prices, invoices), shipping (parcels and what is in them), "
+    "repairs (faults of a bicycle) or accounts (logins, emails, personal data)."
+)
+DESKS = yaml.safe_load(Path(__file__).with_name("guideline_mail.yaml").read_text())
+KINDS = ("examples", "advice")
+ARMS = ("none", "examples", "placebo", "advice")
+RELATIONS = ("source", "similar", "unrelated")
 
 
-async def run_agent(processor: Processor, url: str, inject: bool, repeats: int = K) -> list[RunRecord]:
-    os.environ["OTEL_SERVICE_NAME"] = SERVICE
-    os.environ["OTEL_CONSISTENCY_ENDPOINT"] = f"http://{processor.otlp_http}"
-    os.environ["OTEL_CONSISTENCY_GUIDELINES_WAIT"] = "10"  # A late answer would dilute the effect.
-    instrumentor = otel_consistency.ConsistencyInstrumentor()
-    store, runs = processor.components.store, []
-    instrumentor.instrument(inject_guidelines=inject)
-    async with AsyncOpenAI(base_url=url, api_key="none") as client:
-        for ticket in TICKETS:
-            runs += [await solve(client, ticket) for _ in range(repeats)]
-            print(
-                f"{ticket.id}: {sum(bool(run.outcome) for run in runs[-repeats:])} of {repeats}", flush=True
-            )
-            # Its replays are far cheaper while the server still has its prompts.
-            await asyncio.to_thread(instrumentor.flush)
-            while (await store.reading(steps.waiting))[0]:
-                await asyncio.sleep(0.5)
-    await asyncio.to_thread(instrumentor.uninstrument)
-    return runs
+@dataclass(frozen=True)
+class Mail:
+    id: str
+    text: str
+    desk: str
 
 
-async def write_and_verify(components: Components) -> bool:
-    """Returns whether a guideline is now approved."""
-    for _ in range(TRIES_TO_WRITE):
-        plan = await components.generator.plan(most=1)
-        print(plan, *map(text.generated, await components.generator.generate(plan)), sep="\n", flush=True)
-        for guideline in await components.store.reading(guidelines.listed):
-            print(trial := await components.verifier.plan(guideline.id), flush=True)
-            await components.verifier.verify(trial)
-            await components.store.writing(guidelines.approve, guideline.id, override=True)
-            print(text.details(await components.store.reading(guidelines.show, guideline.id)), flush=True)
-            return True
-    return False
+MAILS = [
+    Mail(f"{topic}-{number}", mail, desk)
+    for desk, topics in DESKS.items()
+    for topic, mails in topics.items()
+    for number, mail in enumerate(mails, 1)
+]
 
 
-async def relations(components: Components) -> dict[str, str]:
-    retriever, tasks = (
-        Retriever(components.store, components.matcher, components.settings.guideline_cap),
-        [Task.of(t.id, f"Mail: {t.text}") for t in TICKETS],
-    )
-    return {task.id: (await retriever.retrieve(SERVICE, AGENT, task)).relation for task in tasks}
+def request_for(mail: Mail, added: str = "") -> dict[str, Any]:
+    system = f"{SYSTEM}\n\n{added}".strip()
+    return {
+        "model": MODEL,
+        "messages": [{"role": "system", "content": system}, {"role": "user", "content": mail.text}],
+        "temperature": 0.7,
+        "extra_body": {"grammar": "root ::= " + " | ".join(map(json.dumps, DESKS))},
+    }
 
 
-def figures(runs: list[RunRecord]) -> tuple[str, ...]:
-    def shown(figure: Figure | None) -> str:
-        return f"{figure.value:.2f} ({figure.low:.2f} to {figure.high:.2f})" if figure else "-"
-
-    found = summary(runs, [K], planned=True)
-    pass_hat = found.at(K).headline
-    return (
-        str(found.tasks),
-        str(found.runs),
-        shown(found.mean_at_k),
-        shown(pass_hat.pass_hat_k if pass_hat else None),
-    )
-
-
-async def experiment(data_dir: Path, url: str) -> None:
-    settings = Settings.model_validate(
+def settings_for(folder: Path, url: str, kind: str = "examples") -> Settings:
+    return Settings.model_validate(
         dict.fromkeys(("otlp_http", "otlp_grpc", "http"), "127.0.0.1:0")
-        | {"data_dir": data_dir, "replay_url": url, "replay_concurrency": 1, "replay_timeout": 900}
-        | {"sample_rate": 0.4, "run_idle": 2, "tokens_per_hour": 1e8, "probe_interval": 0}
-        | {"output_cap": 250, "guideline_model": EXAMPLE["MODEL"]}
-        | {"guideline_steps": 4, "guideline_candidates": 5, "guideline_holdback": 0}
-        # The tickets are so alike that, at the default threshold, none is unrelated.
-        | {"guideline_embedding_local": "Xenova/all-MiniLM-L6-v2", "guideline_threshold": 0.65}
+        | {"data_dir": folder / kind, "replay_url": url, "replay_concurrency": 1, "replay_timeout": 900}
+        | {"sample_rate": 1, "run_idle": 1, "tokens_per_hour": 1e8, "probe_interval": 0, "output_cap": 250}
+        | {"guideline_embedding_local": "Xenova/all-MiniLM-L6-v2"}
+        | ({"guideline_model": MODEL} if kind == "advice" else {"guideline_examples": True})
     )
-    async with running(settings) as processor:
-        # Runs from an attempt that was interrupted later on are not made again.
-        recorded = await processor.components.store.reading(records.of_agent, SERVICE, AGENT, 0)
-        before = [run for run in recorded if not run.arm and run.task_id in {t.id for t in TICKETS}]
-        if len(before) != K * len(TICKETS):
-            before = await run_agent(processor, url, inject=False)
-    async with running(settings.model_copy(update={"sample_rate": 1})) as processor:
-        await run_agent(processor, url, inject=False, repeats=1)  # So that every ticket has a scored run.
-        if not await write_and_verify(processor.components):
-            return
-    async with running(settings.model_copy(update={"sample_rate": 0})) as processor:
-        print(relation_of := await relations(processor.components), flush=True)
-        after = await run_agent(processor, url, inject=True)
-    rows = [
-        (relation, when, *figures([run for run in runs if relation_of[run.task_id] == relation]))
-        for relation in RELATIONS
-        for when, runs in (("before", before), ("after", after))
-    ]
-    print(*aligned([("", "", "Tasks", "Runs", f"Mean@{K}", f"Pass^{K}"), *rows]), sep="\n")
+
+
+def instrument(endpoint: str) -> None:
+    os.environ |= {"OTEL_SERVICE_NAME": SERVICE, "OTEL_CONSISTENCY_ENDPOINT": endpoint}
+    otel_consistency.ConsistencyInstrumentor().instrument()
+
+
+def solve(url: str, mail: Mail) -> None:
+    with OpenAI(base_url=url, api_key="none") as client:
+        for _ in range(RECORDED_RUNS):
+            with otel_consistency.run(AGENT, task_id=mail.id) as run:
+                reply = client.chat.completions.create(**request_for(mail), max_tokens=16)
+                run.outcome(reply.choices[0].message.content == mail.desk)
+    otel_consistency.ConsistencyInstrumentor().flush()
+
+
+async def record(folder: Path, url: str) -> None:
+    """The agent has a process of its own, where the instrumentor does not see the service's replays."""
+    async with running(settings_for(folder, url)) as processor:
+        store, endpoint = processor.components.store, f"http://{processor.otlp_http}"
+        done = {run.task_id for run in await store.reading(records.of_agent, SERVICE, AGENT, 0)}
+        with ProcessPoolExecutor(1, get_context("spawn"), instrument, (endpoint,)) as agent:
+            for mail in (mail for mail in MAILS if mail.id not in done):
+                await asyncio.wrap_future(agent.submit(solve, url, mail))
+                # Its replays are far cheaper while the server still has its prompt.
+                while (await store.reading(steps.waiting))[0]:
+                    await asyncio.sleep(0.2)
+                print(mail.id, flush=True)
+    # Each kind of guideline is written in a store of its own, since the other would cover its steps.
+    shutil.copytree(folder / "examples", folder / "advice", dirs_exist_ok=True)
+
+
+async def write(folder: Path, url: str, kind: str) -> None:
+    async with open_components(settings_for(folder, url, kind)) as components:
+        print(plan := await components.generator.plan(), flush=True)
+        print(*map(text.generated, await components.generator.generate(plan)), sep="\n", flush=True)
+
+
+async def verify(folder: Path, url: str, kind: str) -> None:
+    async with open_components(settings_for(folder, url, kind)) as components:
+        for guideline in await components.store.reading(guidelines.listed):
+            if not guideline.verdict:
+                print(plan := await components.verifier.plan(guideline.id), flush=True)
+                print(text.report(await components.verifier.verify(plan)), flush=True)
+
+
+async def matches(components: Components) -> dict[str, tuple[str, Wording]]:
+    """For each mail, the closest guideline and how it is related, by the rule of retrieval."""
+    listed = await components.store.reading(guidelines.listed)
+    sources = await components.store.reading(stored.sources, [one.id for one in listed])
+    tasks, ranked = [Task.of(mail.id, mail.text) for mail in MAILS], defaultdict(list)
+    for one in listed:
+        own = source_tasks(one, sources[one.id])
+        cosines = await components.matcher.similarities([task.text for task in tasks], keys_of(one, own))
+        for task, row in zip(tasks, cosines, strict=True):
+            ranked[task.id].append((any(map(task.is_same, own)), row.max(), one.id, one.wording))
+    found = {}
+    for mail in MAILS if listed else ():
+        is_source, cosine, _, wording = max(ranked[mail.id])
+        relation = "similar" if cosine >= components.matcher.threshold else "unrelated"
+        # A mail that a guideline quotes as a contrast has its answer in the prompt too.
+        found[mail.id] = "source" if is_source or mail.text in wording.content else relation, wording
+    return found
+
+
+async def matched(folder: Path, url: str, arm: str) -> dict[str, tuple[str, Wording]]:
+    async with open_components(
+        settings_for(folder, url, "advice" if arm == "advice" else "examples")
+    ) as opened:
+        return await matches(opened)
+
+
+async def measure(folder: Path, url: str, arm: str) -> None:
+    """A run is one choice. Its first token tells the desk, and each choice of a call is drawn by itself."""
+    path, added = folder / f"{arm}.json", dict.fromkeys((mail.id for mail in MAILS), "")
+    if arm != "none":
+        frame = placebo_text if arm == "placebo" else lambda wording: prompt_text([wording])
+        added = {id: frame(wording) for id, (_, wording) in (await matched(folder, url, arm)).items()}
+    answers = json.loads(path.read_text()) if path.exists() else {}
+    waiting = [mail for mail in MAILS if mail.id in added and mail.id not in answers]
+    async with AsyncOpenAI(base_url=url, api_key="none") as client:
+        for mail in sorted(waiting, key=lambda mail: added[mail.id]):  # For the prompt cache.
+            ask = partial(
+                client.chat.completions.create, **request_for(mail, added[mail.id]), max_tokens=1, n=K
+            )
+            choices = [choice for _ in range(MEASURED_RUNS // K) for choice in (await ask()).choices]
+            answers[mail.id] = [choice.message.content for choice in choices]
+            path.write_text(json.dumps(answers))
+
+
+def outcomes(folder: Path, arm: str, mails: Sequence[Mail]) -> dict[str, list[bool]]:
+    answers = json.loads((folder / f"{arm}.json").read_text())
+    return {
+        mail.id: [bool(said) and mail.desk.startswith(said) for said in answers[mail.id]] for mail in mails
+    }
+
+
+def pass_hat(runs: dict[str, list[bool]]) -> str:
+    found = summary([RunRecord(id, won) for id, own in runs.items() for won in own], [K], planned=True)
+    figure = found.at(K).headline.pass_hat_k
+    return f"{figure.value:.2f} ({figure.low:.2f} to {figure.high:.2f})"
+
+
+def change(before: dict[str, list[bool]], after: dict[str, list[bool]], k: int = K) -> str:
+    """The mean change in a task's Pass^k, with a 95% bootstrap interval over the tasks."""
+    gains = [(comb(sum(after[id]), k) - comb(sum(before[id]), k)) / comb(MEASURED_RUNS, k) for id in before]
+    means = np.random.default_rng(0).choice(gains, (10_000, len(gains))).mean(axis=1)
+    return "{:+.2f} ({:+.2f} to {:+.2f})".format(np.mean(gains), *np.quantile(means, [0.025, 0.975]))
+
+
+async def report(folder: Path, url: str) -> None:
+    rows = [("", "", "Tasks", f"Pass^{K} before", "after", "Change", f"Change in Mean@{K}")]
+    for control, arm in (*(("none", arm) for arm in ARMS[1:]), ("placebo", "examples")):
+        found = await matched(folder, url, arm)
+        for relation in RELATIONS:
+            if mails := [mail for mail in MAILS if mail.id in found and found[mail.id][0] == relation]:
+                both = [outcomes(folder, name, mails) for name in (control, arm)]
+                figures = *map(pass_hat, both), change(*both), change(*both, k=1)
+                rows.append((f"{control} to {arm}", relation, str(len(mails)), *figures))
+    print(*aligned(rows), sep="\n")
+
+
+STAGES = {
+    "record": record,
+    **{f"write-{kind}": partial(write, kind=kind) for kind in KINDS},
+    **{f"measure-{arm}": partial(measure, arm=arm) for arm in ARMS},
+    "report": report,
+    **{f"verify-{kind}": partial(verify, kind=kind) for kind in KINDS},
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path, help="an empty folder for the store")
+    parser.add_argument("folder", type=Path, help="for the stores and the answers")
+    parser.add_argument("--stage", action="append", choices=STAGES, help="only these; all by default")
     parser.add_argument("--url", default="http://127.0.0.1:8080/v1", help="llama.cpp's base URL")
     options = parser.parse_args()
-    asyncio.run(experiment(options.data_dir, options.url))
+    for stage in options.stage or STAGES:
+        print(f"-- {stage}", flush=True)
+        asyncio.run(STAGES[stage](options.folder, options.url))
 
 
 if __name__ == "__main__":
