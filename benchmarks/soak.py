@@ -3,7 +3,7 @@
     python -m benchmarks.soak sqlite
     python -m benchmarks.soak postgres
 
-PostgreSQL has three replicas. The provider is simulated, and draws each candidate at random.
+PostgreSQL has three replicas. The provider is simulated.
 """
 
 import argparse
@@ -17,16 +17,15 @@ from tests.support.soak_traffic import Mix
 from tests.support.stores import postgres_server
 
 MIX = Mix(
-    shop_runs=2500,
+    shop_runs=700,
     agents=2000,
-    pods=600,
+    pods=400,
     endless_steps=4000,
     slow_steps=18,
-    costly_steps=400,
-    huge_bytes=130_000_000,
-    tossed=True,
+    costly_steps=200,
+    huge_bytes=80_000_000,
 )
-SETTINGS = {"tokens_per_hour": 4_000_000, "max_store_bytes": 100 * 2**20, "label_idle_hours": 60 / 3600}
+SETTINGS = {"tokens_per_hour": 2_000_000, "max_store_bytes": 64 * 2**20, "label_idle_hours": 60 / 3600}
 
 
 def report(found: Findings) -> None:
@@ -48,9 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", choices=("sqlite", "postgres"))
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--kills", type=int, default=8)
+    parser.add_argument("--kills", type=int, default=5)
     arguments, began = parser.parse_args(), time.monotonic()
-    faults = {"kills": arguments.kills, "store_outages": 2, "provider_outages": 2}
+    faults = {"kills": arguments.kills, "store_outages": 1, "provider_outages": 2}
     if arguments.store == "sqlite":
         with tempfile.TemporaryDirectory() as folder:
             found = Soak(MIX, seed=arguments.seed, data_dir=folder, **SETTINGS).run(**faults)

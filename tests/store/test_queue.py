@@ -1,6 +1,11 @@
 import asyncio
+from contextlib import closing
+
+import pytest
 
 from otel_consistency_collector.model import Mode
+from otel_consistency_collector.settings import Settings
+from otel_consistency_collector.store import open_store
 from otel_consistency_collector.store.tables import leases, queue
 from otel_consistency_collector.store.tables.queue import NewJob
 
@@ -37,3 +42,18 @@ def test_a_lease_taken_under_a_clock_that_ran_ahead_does_not_outlast_it(timed_st
     clock.now -= 86_400
     with timed_store.write() as tx:
         assert claim(tx, 1) and not claim(tx, 1)
+
+
+@pytest.mark.slow
+def test_a_job_that_is_being_finished_holds_up_no_renewal(postgres):
+    with closing(open_store(Settings(database_url=postgres.new_url()))) as store:
+        with store.write() as tx:
+            queue.add(tx, Mode.FAITHFUL, [NewJob(step, "default", "shop") for step in (1, 2)])
+            finished, other = claim(tx, 2)
+            tx.execute("UPDATE queue SET due = 0")
+        with store.write() as finishing:
+            assert queue.finish(finishing, finished)
+            with store.write() as tx:
+                queue.renew(tx, [finished, other])
+        with store.read() as tx:
+            assert tx.all("SELECT id FROM queue WHERE due > 0") == [(other.id,)]

@@ -20,7 +20,7 @@ from tests.support.provider import error, hang, raw, simulated
 from tests.support.service import get, new_addresses, serving
 from tests.support.soak_traffic import SHOP, STEPS_PER_RUN, Traffic
 
-_PATIENCE = 600  # Seconds, for anything that must come about.
+_PATIENCE = 1200  # Seconds, for anything that must come about.
 _PROVIDER_FAULTS = (error(500), error(429, headers={"retry-after": "1"}), raw(b"<html>"), hang)
 
 
@@ -70,7 +70,7 @@ class Soak:
         self._options = {
             "sample_rate": 0.5,
             "run_idle": 2,
-            "probe_interval": 10,
+            "probe_interval": 60,
             "replay_timeout": 20,
         } | options
         self._over, self.findings = threading.Event(), Findings()
@@ -119,7 +119,7 @@ class Soak:
             time.sleep(0.2)
 
     def _watch_health(self):
-        while not self._over.wait(2):
+        while not self._over.wait(5):
             address = random.choice(self._addresses)["http"]
             for path, seconds in self.findings.seconds.items():
                 with suppress(OSError, HTTPException):

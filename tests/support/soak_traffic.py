@@ -30,7 +30,6 @@ class Mix:
     slow_steps: int  # To compare.
     costly_steps: int  # Of 60,000 tokens, which together pass the budget.
     huge_bytes: int  # Of one run.
-    tossed: bool = False  # Candidates are drawn at random, where otherwise each step's split is exact.
 
 
 class Batch(NamedTuple):
@@ -49,15 +48,14 @@ class Traffic:
     @property
     def true_flip_rate(self):
         """Of the shop's steps so far, sampled or not."""
-        pairs = 12.5 if self.mix.tossed else 10
-        return sum(dissent * (5 - dissent) / pairs for dissent in self._dissents) / len(self._dissents)
+        return sum(dissent * (5 - dissent) / 10 for dissent in self._dissents) / len(self._dissents)
 
     def decide(self, body):
         """The model. A request's last word says how it is answered."""
         word = str(body["messages"][-1]["content"]).rpartition(" ")[2]
         if word == "essay":
             return Decision(self._essay(self._model_chance))
-        turn = 5 * self._model_chance.random() if self.mix.tossed else next(self._turns) % 5
+        turn = next(self._turns) % 5  # The split is exact, so any error comes from sampling or from a loss.
         return call("escalate" if word in ("1", "2") and turn < int(word) else "refund")
 
     def parts(self, count):

@@ -154,7 +154,8 @@ def _sums(seconds: int, tx: Transaction) -> Sums:
 def _reports(settings: Settings, tx: Transaction) -> Reports:
     since = tx.now - settings.reliability_window_seconds
     by_agent, trials, size = {}, {}, browsing.runs_at_most(tx) // _RUNS_TO_A_STEP
-    for owner in records.agents(tx, since)[: settings.max_label_values]:
+    most, lately = settings.max_label_values, tx.now - settings.label_idle_hours * 3600
+    for owner in sorted(records.busiest_agents(tx, since, lately=lately, unranked_up_to=most)[:most]):
         if runs := records.of_agent(tx, *owner, since):
             by_agent[owner] = reliability(runs, settings.reported_ks, target=settings.completion_target)
             trials[owner] = trial(runs)

@@ -4,7 +4,9 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from ..model import Unavailable
 from ..periodic import run_periodically
@@ -33,6 +35,7 @@ class ReplayWorker:
         self._endpoint = endpoint
         self._width = width
         self._working: dict[Job, asyncio.Task[None]] = {}
+        self._renewals = ThreadPoolExecutor(1, "leases")  # The store's own may all be waiting for locks.
         self._room = asyncio.Event()
         self._paused_until = 0.0
         self._scored = 0
@@ -102,7 +105,8 @@ class ReplayWorker:
 
     async def _renew(self) -> None:
         if self._working:
-            await self._store.writing(queue.renew, list(self._working))
+            renew = partial(queue.renew, jobs=list(self._working))
+            await asyncio.get_running_loop().run_in_executor(self._renewals, self._store.transact, renew)
 
     async def _drain(self) -> None:
         if self._working:

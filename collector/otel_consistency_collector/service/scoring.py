@@ -72,7 +72,7 @@ class Scorer:
         self._messages: Parsed = {}
         self._second = 0
         self._loads = Batcher(store.reading, self._load)
-        self._records = Batcher(store.writing, self._record_all)
+        self._records = Batcher(store.writing, self._record_all, largest=16)  # Other replicas wait for it.
 
     async def score(self, job: Job) -> Wait | None:
         """Score or skip the job's step, or return how long it must wait."""

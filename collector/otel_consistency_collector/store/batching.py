@@ -14,8 +14,6 @@ from .engines.base import Transaction
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_LARGEST = 64
-
 
 class Batcher(Generic[_Item, _Result]):
     """Has `work` turn the waiting items into their results, within `Store.writing` or `Store.reading`."""
@@ -24,8 +22,10 @@ class Batcher(Generic[_Item, _Result]):
         self,
         within: Callable[..., Awaitable[Sequence[_Result]]],
         work: Callable[[Transaction, Sequence[_Item]], Sequence[_Result]],
+        *,
+        largest: int = 64,
     ) -> None:
-        self._within, self._work = within, work
+        self._within, self._work, self._largest = within, work, largest
         self._waiting: list[tuple[_Item, asyncio.Future[_Result]]] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -38,8 +38,8 @@ class Batcher(Generic[_Item, _Result]):
         return await result
 
     async def _drain(self) -> None:
-        while batch := self._waiting[:_LARGEST]:
-            del self._waiting[:_LARGEST]
+        while batch := self._waiting[: self._largest]:
+            del self._waiting[: self._largest]
             await self._settle(batch)
 
     async def _settle(self, batch: list[tuple[_Item, asyncio.Future[_Result]]]) -> None:

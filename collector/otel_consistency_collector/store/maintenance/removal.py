@@ -24,12 +24,12 @@ class Removing:
     labels: Labels
     replica: str
 
-    async def __call__(self, work: Callable[[Transaction, StepCounters], int], *, alone: bool = True) -> int:
-        """Unless it is `alone`, ingest goes on, and `work` must lock the runs that it takes from."""
-        return await self.store.writing(self._locked, work, alone)
+    async def __call__(self, work: Callable[[Transaction, StepCounters], int]) -> int:
+        """Ingest goes on, so `work` must lock the runs that it takes from."""
+        return await self.store.writing(self._locked, work)
 
-    def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int], alone: bool) -> int:
-        tx.send_lock(LOCK, shared=not alone)
+    def _locked(self, tx: Transaction, work: Callable[[Transaction, StepCounters], int]) -> int:
+        tx.send_lock(LOCK, shared=True)
         counters = StepCounters(tx, self.labels, self.replica)
         done = work(tx, counters)
         counters.save()

@@ -9,7 +9,7 @@ from ..engines.base import Store
 from ..step_counters import StepCounters
 from ..tables import jobs, leases, releases, replicas, runs, steps
 from ..tables.labels import Labels
-from ..tables.runs import RUNS, Run
+from ..tables.runs import RUNS
 from ..tables.steps import STEPS
 from .removal import AT_A_TIME, Removing, remove_content, remove_runs
 from .size_limit import SizeLimit
@@ -32,10 +32,10 @@ class Retention:
         store = self._store
         if not await store.writing(leases.acquire, "retention", self._process, 3 * self.interval):
             return
-        while emptied := await self._removing(self._expire_content, alone=False):
+        while emptied := await self._removing(self._expire_content):
             self._emptied_up_to = emptied
         for owner in await store.reading(self._agents_with_expired_runs):
-            while await self._removing(partial(self._expire_runs, owner), alone=False):
+            while await self._removing(partial(self._expire_runs, owner)):
                 pass
         await store.writing(releases.forget_gone_agents)
         await store.writing(self._expire_fragments)
@@ -60,16 +60,11 @@ class Retention:
         return min([expired[-1].id, *younger]) if expired else 0
 
     def _agents_with_expired_runs(self, tx: Transaction) -> list[tuple[str, str]]:
-        return [owner for owner in runs.agents(tx) if self._expired_runs(tx, owner, 1)]
-
-    def _expired_runs(self, tx: Transaction, owner: tuple[str, str], most: int, lock: str = "") -> list[Run]:
-        before = tx.now - self._settings.figure_days * _DAY
-        return RUNS.where(
-            tx, f"service = ? AND agent = ? AND touched < ? LIMIT ? {lock}", *owner, before, most
-        )
+        return runs.agents(tx, touched_before=tx.now - self._settings.figure_days * _DAY)
 
     def _expire_runs(self, owner: tuple[str, str], tx: Transaction, counters: StepCounters) -> int:
-        old = self._expired_runs(tx, owner, AT_A_TIME, tx.skip_locked)
+        expired = f"service = ? AND agent = ? AND touched < ? LIMIT ? {tx.skip_locked}"
+        old = RUNS.where(tx, expired, *owner, tx.now - self._settings.figure_days * _DAY, AT_A_TIME)
         remove_runs(tx, counters, old, Skip.EXPIRED)
         return len(old)
 

@@ -11,7 +11,7 @@ from ..queries import sizes
 from ..queries.sizes import Holdings
 from ..step_counters import StepCounters
 from ..tables import fragments, leases, messages
-from ..tables.runs import RUNS
+from ..tables.runs import RUNS, lock_found, lock_traces
 from ..tables.steps import STEPS
 from .removal import AT_A_TIME, Removing, empty_steps, remove_runs
 
@@ -76,7 +76,7 @@ class SizeLimit:
         while await self._removing(partial(_free_messages, run)):
             await self._has_lease()
         if await store.reading(sizes.of_rows, run) >= _OUTSIZED_RUN * self._limit:
-            await self._removing(partial(_delete_runs, "id = ?", (run,)))
+            await self._removing(partial(_delete_run, run))
 
     async def _delete_oldest(self, held: Holdings) -> None:
         """Delete the oldest runs: an agent's while it has more than half of all, and then anybody's."""
@@ -101,12 +101,14 @@ class SizeLimit:
 
 def _drop_oldest_fragments(tx: Transaction, _: StepCounters) -> int:
     traces = {trace for (trace,) in tx.all("SELECT trace FROM fragments ORDER BY id LIMIT ?", AT_A_TIME)}
+    lock_traces(tx, traces)
     fragments.drop(tx, traces)
     return len(traces)
 
 
 def _empty_some(run: int, after: int, last: int, tx: Transaction, counters: StepCounters) -> int:
     """Return the id of the last step that was emptied, or 0."""
+    lock_found(tx, lambda: [run])
     condition = "run = ? AND id > ? AND id <= ? AND parts IS NOT NULL ORDER BY id LIMIT ?"
     steps = STEPS.where(tx, condition, run, after, last, AT_A_TIME)
     empty_steps(tx, counters, steps, Skip.EXPIRED)
@@ -114,10 +116,16 @@ def _empty_some(run: int, after: int, last: int, tx: Transaction, counters: Step
 
 
 def _free_messages(run: int, tx: Transaction, _: StepCounters) -> int:
+    lock_found(tx, lambda: [run])
     return messages.delete_unused(tx, [run], AT_A_TIME)
 
 
+def _delete_run(run: int, tx: Transaction, counters: StepCounters) -> int:
+    remove_runs(tx, counters, found := lock_found(tx, lambda: [run]), Skip.EXPIRED)
+    return len(found)
+
+
 def _delete_runs(condition: str, values: tuple[object, ...], tx: Transaction, counters: StepCounters) -> int:
-    runs = RUNS.where(tx, condition, *values)
+    runs = RUNS.where(tx, f"{condition} {tx.skip_locked}", *values)
     remove_runs(tx, counters, runs, Skip.EXPIRED)
     return len(runs)

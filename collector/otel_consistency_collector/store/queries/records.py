@@ -1,9 +1,8 @@
 """Runs as the estimators read them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
 
 from ...model import RunRecord, StepRecord
 from ..engines.base import Row, Transaction
@@ -27,26 +26,20 @@ WHERE run IN ({}) AND mode = 'faithful'
 
 def agents(tx: Transaction, since: float) -> list[tuple[str, str]]:
     """List each service and agent with a run in the window."""
-    return _active(tx, runs.agents(tx), since)
+    return [owner for owner in runs.agents(tx, touched_since=since) if owner[0]]
 
 
 def busiest_agents(
     tx: Transaction, since: float, *, lately: float, unranked_up_to: int
 ) -> list[tuple[str, str]]:
     """List the same by their runs since `lately`, and then in the window. A few are not worth the count."""
-    few = list(islice(runs.agents(tx), unranked_up_to + 1))
-    if len(few) <= unranked_up_to:
-        return _active(tx, few, since)
+    if len(few := agents(tx, since)) <= unranked_up_to:
+        return few
     return tx.all(
         "SELECT service, agent FROM runs WHERE touched >= ? AND service <> '' GROUP BY service, agent "
         "ORDER BY count(*) FILTER (WHERE touched >= ?) DESC, count(*) DESC, service, agent",
         *(since, lately),
     )
-
-
-def _active(tx: Transaction, owners: Iterable[tuple[str, str]], since: float) -> list[tuple[str, str]]:
-    active = "SELECT 1 FROM runs WHERE service = ? AND agent = ? AND touched >= ? LIMIT 1"
-    return [owner for owner in owners if owner[0] and tx.one(active, *owner, since)]
 
 
 def of_agent(

@@ -97,8 +97,10 @@ def first_behind(tx: Transaction, service: str, cost: float) -> int | None:
 
 
 def renew(tx: Transaction, jobs: Collection[Job]) -> None:
+    """A locked job is being finished or handed back. Waiting for it would let the other leases lapse."""
+    own = f"SELECT id FROM queue WHERE id = ? AND lease = ? {tx.skip_locked}"
     tx.many(
-        "UPDATE queue SET due = ? WHERE id = ? AND lease = ?",
+        f"UPDATE queue SET due = ? WHERE id IN ({own})",
         [(tx.now + LEASE_SECONDS, job.id, job.lease) for job in _in_order(jobs)],
     )
 

@@ -1,5 +1,6 @@
 """One row for each run, sampled or not."""
 
+import math
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -244,15 +245,23 @@ def merge(tx: Transaction, source: Run, target: Run) -> None:
         messages.move(tx, source.id, target.id)
 
 
-def agents(tx: Transaction) -> Iterator[tuple[str, str]]:
-    """Yield each service and agent that has runs. It hops along the index, since runs are many."""
-    first = "SELECT service, agent FROM runs WHERE {} ORDER BY service, agent LIMIT 1"
-    owner = tx.one(first.format("TRUE"))
-    while owner:
-        yield owner
-        service, agent = owner
-        same_service = tx.one(first.format("service = ? AND agent > ?"), service, agent)
-        owner = same_service or tx.one(first.format("service > ?"), service)
+def agents(
+    tx: Transaction, *, touched_since: float = -math.inf, touched_before: float = math.inf
+) -> list[tuple[str, str]]:
+    """List each service and agent that has such a run. It hops along the index, since runs are many."""
+    first = "(SELECT id FROM runs WHERE {} ORDER BY service, agent LIMIT 1)"
+    same_service = first.format("service = last.service AND agent > last.agent")
+    following = f"coalesce({same_service}, {first.format('service > last.service')})"
+    return tx.all(
+        f"WITH RECURSIVE hops (id) AS (SELECT {first.format('TRUE')} UNION ALL "
+        f"SELECT (SELECT {following} FROM runs AS last WHERE last.id = hops.id) FROM hops WHERE id > 0), "
+        "owners AS MATERIALIZED (SELECT (SELECT service FROM runs WHERE runs.id = hops.id) AS service, "
+        "(SELECT agent FROM runs WHERE runs.id = hops.id) AS agent FROM hops WHERE id > 0) "
+        "SELECT service, agent FROM owners WHERE (SELECT touched FROM runs WHERE service = owners.service "
+        "AND agent = owners.agent AND touched >= ? AND touched < ? ORDER BY touched LIMIT 1) IS NOT NULL "
+        "ORDER BY service, agent",
+        *(touched_since, touched_before),
+    )
 
 
 def record_outcome(tx: Transaction, name: str, success: bool) -> bool:
