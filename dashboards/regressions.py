@@ -69,7 +69,7 @@ def _cause() -> list[Panel]:
             "From when it began, accepted or not. Marked in red on every chart.",
             f"time() - {gauge(watch.CHANGE_BEGAN)}",
             PROBED,
-            empty="None found. The watch needs --probe-interval above 0",
+            empty="None found. The Provider tile says whether one could be",
             unit=SECONDS,
             width=8,
         ).data_links([changes]),

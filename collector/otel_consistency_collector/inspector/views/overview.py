@@ -184,19 +184,22 @@ def _overview(
     sites, paging = page_of(sites_of(rows), query.page, SITES_PER_PAGE)
     rows = [row for row in rows if not row.is_extra]
     coverage = _coverage(tx, query, context.skips)
+    mistaken = "" if rows else unmatched(tx, query.names)
     return Overview(
         as_of=sums.as_of,
         totals=totals_of(rows),
         sites=sites,
         paging=paging,
         agents=agents_of(rows, of_agents)[:MOST_AGENTS],
-        worst=worst(tx, StepsQuery(**query.model_dump(exclude={"page"})), WORST_STEPS).steps,
+        worst=[]
+        if mistaken
+        else worst(tx, StepsQuery(**query.model_dump(exclude={"page"})), WORST_STEPS).steps,
         trend=_trend(tx, query, sums, rows),
         reliability=reports,
         coverage=coverage,
         watches=[watch for watch in watch_rows(tx) if is_named(watch.model, query.model)],
         judges=who_judges(context.settings, stored_results(tx)),
-        advice=[] if rows else list(_advice(tx, context, query, coverage)),
+        advice=[] if rows else [mistaken] if mistaken else list(_advice(tx, context, query, coverage)),
         choices={
             name: sorted({place[at] for place in places})[:_MOST_CHOICES]
             for at, name in enumerate(("service", "agent", "model"))
@@ -256,9 +259,6 @@ def _events(tx: Transaction, query: OverviewQuery, since: float) -> Iterator[Eve
 
 def _advice(tx: Transaction, context: ViewContext, query: OverviewQuery, coverage: Coverage) -> Iterator[str]:
     """Why there is no score."""
-    if mistaken := unmatched(tx, query.names):
-        yield mistaken
-        return
     if waiting := browsing.waiting(tx, query.names):
         yield (
             f"Steps waiting: {waiting:,}. A run is replayed once it has been quiet for "

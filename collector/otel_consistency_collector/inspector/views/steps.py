@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...model import Comparison, Decision, Json, Kind, Mode, Skip
 from ...store import Transaction
@@ -123,10 +123,9 @@ def worst(tx: Transaction, query: StepsQuery, size: int = PAGE_SIZE) -> StepList
 
 
 async def step_list(context: ViewContext, query: StepsQuery) -> StepList:
-    found = await context.store.reading(worst, query)
-    return (
-        found if found.steps else replace(found, absence=await context.store.reading(unmatched, query.names))
-    )
+    if absence := await context.store.reading(unmatched, query.names):
+        return StepList([], Paging(query.page), absence)
+    return await context.store.reading(worst, query)
 
 
 async def step_detail(context: ViewContext, query: ById) -> StepDetail:
