@@ -1,12 +1,17 @@
 import asyncio
 import json
+import sqlite3
 import unicodedata
+from contextlib import closing
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
 
 from benchmarks.guideline_world import WRITER
 from otel_consistency_collector.cli.root import root
+from otel_consistency_collector.store.engines.sqlite import FILE_NAME
+from tests.support.provider import error
 from tests.support.service import flags
 
 
@@ -153,5 +158,34 @@ async def test_generate_and_verify_say_their_cost_first(run, saved, served, prov
         assert "Imported 0" in run("import", saved(run("export").stdout)).stdout
         run("import", saved([entity("Be nice.", trigger="It arrived broken and they want money back")]))
         assert json.loads(run("verify", 2, "--json", status=1, **options).stdout)["verdict"] == "no_effect"
+
+    await asyncio.to_thread(commands)
+
+
+@pytest.mark.slow
+async def test_exit_statuses_where_the_provider_fails_or_prompts_have_expired(
+    run, served, provider, tmp_path
+):
+    async with served():
+        pass
+    options = {"replay_url": provider.url, "k": 15}
+    generate = partial(run, "generate", guideline_model=WRITER, **options)
+
+    def commands():
+        generate(status=2, spend_per_day=1)  # It has no price, so the model is not asked.
+        for status, cause in ((404, "status 404"), (401, "does not accept the key")):
+            provider.fail(error(status))
+            assert cause in generate(status=1).stderr
+            provider.heal()
+        first = len(provider.requests)
+        provider.fail(error(404), when=lambda received: received is not provider.requests[first])
+        some = generate()
+        assert "Wrote guideline 1" in some.stdout and "could not be written" in some.stderr
+        assert "status 404" in run("verify", 1, status=2, **options).stderr
+        with closing(sqlite3.connect(tmp_path / "store" / FILE_NAME)) as store, store:
+            store.execute("UPDATE steps SET parts = NULL")
+        report = json.loads(run("verify", 1, "--json", status=1, **options).stdout)
+        assert report["verdict"] == "inconclusive" and "have expired" in report["reasons"][0]
+        assert "It has not been verified" in run("show", 1).stdout
 
     await asyncio.to_thread(commands)

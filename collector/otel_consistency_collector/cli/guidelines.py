@@ -3,12 +3,14 @@
 import asyncio
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import click
 
 from ..guidelines import Generated, Report, Status, Verdict, exchange, review
+from ..guidelines.generation import Unfinished
+from ..guidelines.verification import Untried
 from ..offline.progress import Progress
 from ..reports.terminal import counted
 from ..service.components import open_components
@@ -77,20 +79,25 @@ def show(settings: Settings, id: int, as_json: bool) -> None:
 def generate_(settings: Settings, agent: str | None, step: int | None, most: int, dry_run: bool) -> None:
     """Write guidelines from flagged steps, as a model's advice or as worked examples. They then await review.
 
-    Exit status: 1 if the model was asked and no answer could be used, 2 if the provider failed.
+    Exit status: 1 if the model was asked and no answer could be used, as when the provider fails.
     """
 
-    async def run() -> list[Generated]:
+    async def run() -> Sequence[Generated]:
         async with open_components(settings) as components:
             plan = await components.generator.plan(agent=agent, step=step, most=most)
             say(plan)
             with Progress(sys.stderr) as progress:
                 return [] if dry_run else await components.generator.generate(plan, progress.follow)
 
-    results = asyncio.run(run())
+    try:
+        results, cause = asyncio.run(run()), ""
+    except Unfinished as unfinished:
+        results, cause = unfinished.done, str(unfinished)
     for result in results:
         print_text(text.generated(result))
-    sys.exit(int(bool(results) and not any(result.guideline for result in results)))
+    if cause:
+        say(f"Error: {cause}")
+    sys.exit(int(bool(results or cause) and not any(result.guideline for result in results)))
 
 
 @command.command("verify")
@@ -101,22 +108,25 @@ def generate_(settings: Settings, agent: str | None, step: int | None, most: int
 def verify_(settings: Settings, id: int, dry_run: bool, as_json: bool) -> None:
     """Replay steps with a guideline, without it and with a placebo.
 
-    Exit status: 0 passed, 1 any other verdict, 2 no verdict, as when the provider fails.
+    Exit status: 0 passed, 1 any other verdict or too few steps to try, 2 the provider or the budget failed.
     """
 
-    async def run() -> tuple[Status, Report | None]:
+    async def run() -> tuple[bool, Report | None]:
         async with open_components(settings) as components:
             plan = await components.verifier.plan(id)
             say(plan)
-            with Progress(sys.stderr) as progress:
-                report = None if dry_run else await components.verifier.verify(plan, progress.follow)
-            return plan.guideline.status, report
+            try:
+                with Progress(sys.stderr) as progress:
+                    report = None if dry_run else await components.verifier.verify(plan, progress.follow)
+            except Untried as untried:  # It says nothing against a guideline that is in use.
+                return False, untried.report
+            return plan.guideline.status is Status.APPROVED, report
 
-    status, report = asyncio.run(run())
+    should_warn, report = asyncio.run(run())
     if report:
         print_text(json.dumps(report.to_json(), indent=2) if as_json else text.report(report))
         if report.verdict is not Verdict.PASSED:
-            if status is Status.APPROVED:
+            if should_warn:
                 say(f"It is still in use. To stop that: otel-consistency guidelines retire {id}")
             sys.exit(1)
 

@@ -74,6 +74,14 @@ class Generated:
     advice: str = ""  # Where no answer came.
 
 
+class Unfinished(Unavailable):
+    """The provider or the budget failed for some guidelines. The other answers are in `done`, and stored."""
+
+    def __init__(self, cause: str, done: Sequence[Generated]) -> None:
+        super().__init__(cause)
+        self.done = done
+
+
 @dataclass(frozen=True, kw_only=True)
 class Generator:
     """Has a model write guidelines from groups of flagged steps, or quotes their successful runs."""
@@ -112,7 +120,7 @@ class Generator:
     async def generate(self, plan: GenerationPlan, on_progress: OnAdvance | None = None) -> list[Generated]:
         """Write the plan's guidelines and store them for review. A bad answer is counted and skipped.
 
-        Where the provider or the budget fails, it stores those that were answered and raises Unavailable.
+        Where the provider or the budget fails, it stores those that were answered and raises Unfinished.
         `experiment` says how to follow it and how to cancel it.
         """
         if plan.quotations:
@@ -140,9 +148,10 @@ class Generator:
                 self.meter.count(GENERATIONS, done[-1].result.value)
         if causes:
             kept = ", ".join(str(each.guideline.id) for each in done if each.guideline)
-            raise Unavailable(
+            raise Unfinished(
                 f"{len(causes)} of {len(design)} guidelines could not be written. {causes[0]}"
-                + f" These were written: {kept}." * bool(kept)
+                + f" These were written: {kept}." * bool(kept),
+                done,
             )
         return done
 

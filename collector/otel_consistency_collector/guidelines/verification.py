@@ -52,6 +52,14 @@ class VerificationPlan:
         )
 
 
+class Untried(Unavailable):
+    """Too few steps are left to try. Its `report` is inconclusive, and is not stored."""
+
+    def __init__(self, *reasons: str) -> None:
+        super().__init__(" ".join([*reasons, _UNCHANGED]))
+        self.report = Report(Verdict.INCONCLUSIVE, (*reasons, _UNCHANGED))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verifier:
     """Tests a guideline on recorded steps."""
@@ -163,12 +171,12 @@ class Verifier:
 def _untried(plan: VerificationPlan) -> Report:
     """The report where nothing can be replayed. That says nothing against what an earlier trial showed."""
     if plan.expired:
-        raise Unavailable(
+        raise Untried(
             f"The prompts of {plan.expired:,} scored steps have expired, and too few are left to try. "
-            f"Verify again after more runs, or raise `content_days`. {_UNCHANGED}"
+            "Verify again after more runs, or raise `content_days`."
         )
     if plan.guideline.verdict not in ("", Verdict.INCONCLUSIVE):
-        raise Unavailable(" ".join([*plan.shortages, _UNCHANGED]))
+        raise Untried(*plan.shortages)
     return Report(Verdict.INCONCLUSIVE, tuple(plan.shortages))
 
 
