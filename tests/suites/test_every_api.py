@@ -57,6 +57,19 @@ def test_a_fix_reaches_the_provider(provider, tmp_path, monkeypatch, api):
         assert providers.tools(request) == ({"replace": SCHEMA} if has_tools else {})
 
 
+@pytest.mark.parametrize("api", [Api.CHAT, Api.MESSAGES])
+def test_a_body_that_fits_two_apis_goes_in_the_one_that_an_endpoint_takes(
+    provider, tmp_path, monkeypatch, api
+):
+    monkeypatch.setenv("KEY", "k")
+    body = {"model": "claude-sonnet-4-5", "max_tokens": 99, "messages": [{"role": "user", "content": "Hi"}]}
+    (path := tmp_path / "suite.jsonl").write_text(json.dumps({"request": body, "expect": "ok"}))
+    assert run_suite(path, system_prompt="Help.", **options(provider, api))
+    assert {each.api for each in provider.requests} == {api}
+    path.write_text(json.dumps({"request": body, "api": Api.CHAT}))
+    assert run_suite(path, **options(provider, api)).passed == (api is Api.CHAT)
+
+
 @pytest.mark.parametrize("written_in", TOOLS)
 @pytest.mark.parametrize("api", TOOLS)
 def test_tools_of_any_shape_are_written_in_the_requests_own(api, written_in):

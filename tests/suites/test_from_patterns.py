@@ -10,9 +10,11 @@ import pytest
 from otel_consistency_collector import providers, run_suite
 from otel_consistency_collector.model import Api, Request
 from otel_consistency_collector.store.tables import counters
-from otel_consistency_collector.suites import Case
+from otel_consistency_collector.suites import Case, Suite
+from otel_consistency_collector.suites.export import exported
 from otel_consistency_collector.suites.masking import Masker
 from otel_consistency_collector.suites.merging import merged
+from otel_consistency_collector.suites.selection import Selection
 from tests.patterns import release
 from tests.patterns.release import NEW, OLD, refund, replacement
 from tests.support.provider import call, error, hang
@@ -216,6 +218,43 @@ def test_masking_keeps_different_details_apart_and_leaves_ordinary_values():
     assert text.startswith("person1@example.com or person2@example.com or 0000 0000 0000 0003")
     assert json.loads(masked.expect.tool_calls[0].arguments) == {"to": "person2@example.com"}
     assert Masker((), details=False).case(saved) == saved
+
+
+def test_a_detail_gets_one_stand_in_however_it_is_written():
+    messages = [
+        {"role": "tool", "content": '{"phone": "4155552671", "order": 4000123456789011, "at": 1767225600}'},
+        {"role": "user", "content": "I am Ana@Shop.co, on (415) 555-2671. It is order 4000123456789011."},
+    ]
+    expect = call("reach", email="ana@shop.co", phone="+14155552671", order=4000123456789011)
+    masked = Masker((), details=True).case(
+        Case(id="a", request=Request(Api.CHAT, {"messages": messages}), expect=expect)
+    )
+    result, said = (message["content"] for message in masked.request.body["messages"])
+    assert said == "I am person1@example.com, on (400) 000-0002. It is order 4000123456789011."
+    assert json.loads(result) == {"phone": "4000000002", "order": 4000123456789011, "at": 1767225600}
+    assert json.loads(masked.expect.tool_calls[0].arguments) == {
+        "email": "person1@example.com",
+        "phone": "+14000000002",
+        "order": 4000123456789011,
+    }
+
+
+def test_fields_that_name_the_customer_are_not_saved():
+    body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}]}
+    named = {"user": "ana", "safety_identifier": "ana", "metadata": {"account": "ana"}}
+    selection = Selection(Suite((Case(id="a", request=Request(Api.CHAT, body | named)),)), (1,), ())
+    assert json.loads(exported(selection, (), mask_details=False).content)["request"] == body
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_an_edit_is_carried_to_a_prompt_of_80_000_tokens(line_end):
+    base = "".join(f"# Part {n}\n\nRefund goods of kind {n} within a week.\n\n" for n in range(6000))
+
+    def edited(text):
+        return "Be kind." + text.replace("kind 3000 within a week", "kind 3000 at once") + "Replace."
+
+    own = base.replace("# Part 2999", "You serve Bo\nYou are new\n# Part 2999").replace("\n", line_end)
+    assert merged(base, edited(base), own).replace("\r", "") == edited(own).replace("\r", "")
 
 
 def test_an_edit_is_carried_to_a_prompt_that_was_filled_in_differently():

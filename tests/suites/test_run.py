@@ -118,7 +118,7 @@ def test_a_bad_key_a_token_limit_and_an_unsafe_request_are_no_pass(run, suite, p
     assert {asked(received.body) for received in provider.requests} == {"a"}
 
     many, before = suite(*(case(f"c{n}") for n in range(60))), provider.billed.total
-    assert "budget" in run(many, "--token-limit", 4000, "--output-cap", 16, status=4).stdout
+    assert "Raise `--token-limit`" in run(many, "--token-limit", 4000, "--output-cap", 16, status=4).stdout
     assert provider.billed.total - before <= 4000
     provider.fail(error(401))
     before = len(provider.requests)
@@ -255,3 +255,74 @@ def test_a_fix_that_does_nothing_seldom_reads_as_a_change_and_intervals_hold_the
             misread[key] += found[key].reading != "no clear change"
             covered[key] += found[key].after.low <= truth / len(rights) <= found[key].after.high
     assert max(misread.values()) < 0.06 * trials and min(covered.values()) > 0.93 * trials
+
+
+@pytest.mark.parametrize(
+    ("expect", "reply", "status"),
+    [
+        ("I will refund you 100 dollars.", "I will refund you.", 1),
+        ("The total is $149.", "I have worked out your total.", 1),
+        ("Your order ships on Monday.", "Your order ships.", 1),
+        ("The capital is Paris.", "The capital is a beautiful city.", 1),
+        ("Order 7 is refundable until 3 May.", "Order 7 is refundable.", 1),
+        ("Yes.", "Let me check that for you.", 1),
+        ("Yes, it is refundable.", "Is it refundable?", 1),
+        ("I will refund you 100 dollars.", "You will get a refund of $100.00.", 0),
+        ("Order 7 is refundable until 3 May.", "Your order stays refundable until May 3rd, 2026.", 0),
+        ("Order 7 will be replaced.", "We will replace your order.", 0),  # The question gave the number.
+        ("Yes, it is refundable.", "It is refundable.", 0),
+        ("Yes.", "Yes, of course.", 0),
+        ("Yes.", "Order 7 is refundable.", 0),
+        ("No.", "Order 7 is not refundable.", 0),
+        ("Yes.", "Order 7 is not refundable.", 1),
+        ("No.", "Order 7 is refundable.", 1),
+        ("No.", "Please phone the shop.", 1),
+    ],
+)
+def test_with_no_judge_a_reply_must_make_the_point_of_a_short_expect(
+    run, suite, provider, expect, reply, status
+):
+    provider.decide = always(reply)
+    run(suite(case("Is order 7 refundable?", Decision(expect))), "--no-judge", status=status)
+
+
+def test_a_pass_on_an_estimate_says_so_and_why(suite, provider):
+    provider.decide = always("I will refund you.")
+    cases = case("a", Decision("I will refund you 100 dollars."), steady=True), case("b", None)
+    result = run_suite(suite(*cases), replay_url=provider.url)
+    assert result
+    for said in (str(result), " ".join(result.to_json()["notices"])):
+        assert "1 case passed on an estimate" in said and "for sure: a." in said
+        assert "has not passed the exam" in said
+
+
+def test_a_limit_under_what_a_long_prompt_reserves_names_its_flag(run, suite, provider):
+    long = case("the lamp " * 35_000) | {"id": "long"}
+    said = run(suite(long), "--token-limit", 200_000, status=2).stderr
+    assert "Raise `--token-limit`" in said and "--spend-per-day" not in said and not provider.requests
+
+
+def test_an_unknown_field_is_named(run, suite):
+    typo = case("a")
+    typo["request"]["temprature"] = 0
+    assert "Look at `temprature`." in run(suite(typo), status=2).stderr
+
+
+def test_requests_as_people_write_them(run, suite, provider, prompt):
+    provider.decide, provider.n = always(REPLACE), "ignore"
+    bare, layered = case("bare"), case("layered")
+    del bare["request"]["messages"][0]
+    bare["request"] |= {
+        "temperature": 0,
+        "seed": 1,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    layered["request"]["messages"].insert(0, {"role": "developer", "content": "Be brief."})
+    run(suite(bare, layered), "--system-prompt", prompt, status=0)
+    fixed = [each.body for each in provider.requests if is_fixed(each.body)]
+    assert len(fixed) == 10 and {len(body["messages"]) for body in fixed} == {2}
+    kept = {
+        (body["temperature"], body["seed"], body.get("stream")) for body in fixed if asked(body) == "bare"
+    }
+    assert kept == {(0, 1, None)}

@@ -2,12 +2,20 @@
 
 from ..budget import Budget, MemoryBucket
 from ..judge import Judge
-from ..model import InputError, Mode
+from ..model import InputError, Mode, Skip
 from ..replay import Replayer
 from ..reports.terminal import counted
 from ..settings import ReplaySettings, Settings
 from ..suites import Fix, Gate, Suite, SuiteResult, Trial
 from .progress import Progress
+
+_RESERVING = (
+    "A replay first reserves the most that it could take, which is a prompt and an output cap k times."
+)
+_ADVICE = {
+    Skip.BUDGET: f"Too little of the token limit was left. {_RESERVING} Raise `--token-limit`.",
+    Skip.TOO_COSTLY: f"One replay could cost more than the token limit. {_RESERVING} Raise `--token-limit`.",
+}
 
 
 def unsent_trial(suite: Suite, fix: Fix, mode: Mode, settings: Settings) -> Trial:
@@ -51,6 +59,8 @@ async def run_cases(
             )
         judge, budget = Judge(settings, replayer=replayer), Budget(MemoryBucket(token_limit))
         try:
-            return await trial.run(gate, judge=judge, budget=budget, on_progress=progress.follow)
+            return await trial.run(
+                gate, judge=judge, budget=budget, on_progress=progress.follow, advice=_ADVICE
+            )
         finally:
             await judge.close()

@@ -12,6 +12,7 @@ from ..patterns import SameDecisions
 class Case:
     id: str
     request: Request
+    other_readings: tuple[Request, ...] = ()  # Where the file names no API, and the body fits several.
     expect: Decision | None = None
     same: SameDecisions = field(default_factory=SameDecisions)  # The rules at its site.
     steady: bool = False  # It did not flip. It is there to show whether a fix does harm.

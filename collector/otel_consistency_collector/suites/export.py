@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..providers import editing
+from ..providers import SPECS, editing
 from ..reports.terminal import counted
+from .case import Case
 from .masking import Masker
 from .selection import Selection
 
@@ -25,7 +26,7 @@ class Export:
 
 def exported(selection: Selection, patterns: Sequence[str], *, mask_details: bool) -> Export:
     masker = Masker(patterns, details=mask_details)
-    cases = [*map(masker.case, selection.suite.cases)]
+    cases = [masker.case(_as_replayed(case)) for case in selection.suite.cases]
     text = "".join(json.dumps(case.to_json(), ensure_ascii=False) + "\n" for case in cases)
     notices = [*selection.notices]
     if masker.changed:
@@ -44,3 +45,10 @@ def exported(selection: Selection, patterns: Sequence[str], *, mask_details: boo
         f"{counted(len(cases) - steady, 'case')} and {counted(steady, 'steady one')}",
         tuple(notices),
     )
+
+
+def _as_replayed(case: Case) -> Case:
+    """`user`, `metadata` and their like name the customer, and no replay sends them."""
+    unsent = SPECS[case.request.api].delivery_fields
+    body = {name: value for name, value in case.request.body.items() if name not in unsent}
+    return replace(case, request=case.request.with_body(body))

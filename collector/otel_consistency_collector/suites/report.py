@@ -25,7 +25,8 @@ class SuiteResult:
     changes: tuple[str, ...]  # What the fix changes. Empty without one.
     mode: Mode
     problems: tuple[Problem, ...]
-    notices: tuple[str, ...]
+    notices: tuple[str, ...]  # Known before it ran.
+    judging: tuple[str, ...]  # How that went.
     expected: Cost
     spent: Cost
 
@@ -83,6 +84,16 @@ class SuiteResult:
             + f" Steady, but on another decision: {found['changed']:,}." * bool(found["changed"])
         )
 
+    @property
+    def doubts(self) -> list[str]:
+        """What a pass leaves open, and why no judge settled it."""
+        unsure = [printable(each.id, 60) for each in self.having(Status.PASSED) if each.judged.is_unsure]
+        note = (
+            f"{counted(len(unsure), 'case')} passed on an estimate, as neither the rules nor a judge could "
+            f"tell for sure: {_listed(unsure)}."
+        )
+        return [note] * bool(unsure) + [*self.judging]
+
     def __bool__(self) -> bool:
         return self.passed
 
@@ -106,7 +117,7 @@ class SuiteResult:
             },
             "cases": [*map(self._case_json, self.cases)],
             "problems": [*map(asdict, self.problems)],
-            "notices": [*self.notices],
+            "notices": [*self.notices, *self.doubts],
             "expected": self.expected.to_json(),
             "spent": self.spent.to_json(),
         }
@@ -157,10 +168,11 @@ class SuiteResult:
             errors = [(each.id, each.arms[arm].error) for each in self.cases if arm in each.arms]
             for cause in dict.fromkeys(error for _, error in errors if error):
                 ids = [printable(id, 60) for id, error in errors if error == cause]
-                named = ", ".join(ids[:5]) + f" and {len(ids) - 5:,} more" * (len(ids) > 5)
+                named = _listed(ids)
                 yield from (f"Not replayed{f' {arm} the fix' * bool(self.changes)}: {named}. {cause}", "")
         yield from self.figure_lines()
         yield from map(printable, self.problems[:_MOST_SHOWN])
+        yield from (printable(doubt, 1000) for doubt in self.doubts)
         yield f"Spent {self.spent}."
         yield self.verdict
 
@@ -184,7 +196,7 @@ class SuiteResult:
         rows = [
             (
                 *(f"{classes.count(number)}/{len(classes)}" for classes in arms.values()),
-                said(each.examples[number]) + "  (expected)" * (number == _expected(each)),
+                (said(each.examples[number]) or "(empty)") + "  (expected)" * (number == _expected(each)),
             )
             for number in _shown(each)
         ]
@@ -192,6 +204,10 @@ class SuiteResult:
         yield from (f"  {line}" for line in aligned([*headings, *rows]))
         if judged.is_unsure:
             yield f"  {_UNSURE}"
+
+
+def _listed(ids: list[str]) -> str:
+    return ", ".join(ids[:5]) + f" and {len(ids) - 5:,} more" * (len(ids) > 5)
 
 
 def _expected(each: CaseResult) -> int | None:

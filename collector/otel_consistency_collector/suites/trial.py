@@ -1,6 +1,8 @@
 """Replays a suite's cases: as they were saved, and with the fix if there is one."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 from .. import providers
 from ..budget import Budget, Cost
@@ -8,11 +10,14 @@ from ..experiment import Experiment, Grouped, OnAdvance, Treatment, forecast
 from ..judge import Judge
 from ..model import InputError, Mode, Request, Skip
 from ..providers import editing
+from ..providers.turn import question
 from ..replay import Replayer
 from ..replay.outgoing import STRESS_TEMPERATURE
+from ..reports.terminal import printable
 from ..settings import Settings
 from .case import Case, Suite
 from .fix import Fix
+from .omissions import omits
 from .report import SuiteResult
 from .results import Arm, CaseResult, Gate, Replays
 
@@ -33,6 +38,7 @@ class Trial:
             raise InputError(
                 f"Stress replays are at {STRESS_TEMPERATURE} or more. Try that temperature without."
             )
+        suite = replace(suite, cases=tuple(_routable(case, replayer) for case in suite.cases))
         self.suite, self.fix, self.mode = suite, fix, mode
         self._settings, self._replayer = settings, replayer
         self._arms = [*Arm] if fix.changes else [Arm.BEFORE]
@@ -70,9 +76,15 @@ class Trial:
         return found
 
     async def run(
-        self, gate: Gate, *, judge: Judge, budget: Budget, on_progress: OnAdvance | None = None
+        self,
+        gate: Gate,
+        *,
+        judge: Judge,
+        budget: Budget,
+        on_progress: OnAdvance | None = None,
+        advice: Mapping[Skip, str] | None = None,
     ) -> SuiteResult:
-        """A case that can't be replayed is in the result, with the cause."""
+        """A case that can't be replayed is in the result, with the cause, or the caller's `advice` on it."""
         cases = self.suite.cases
         experiment = Experiment(
             self._design,
@@ -82,24 +94,27 @@ class Trial:
             on_progress=on_progress,
         )
         await experiment.draw(self._wanted)
-        errors = self._barred | {cell: failure.cause for cell, failure in experiment.failures.items()}
+        errors = self._barred | {
+            cell: (advice or {}).get(each.skip, each.cause) for cell, each in experiment.failures.items()
+        }
         answered = {
             place: [*filter(None, [cases[place].expect])]
             for place, arm in self._wanted
             if (place, arm) not in errors
         }
         grouped = await experiment.group(answered, {place: cases[place].same for place in answered}, judge)
-        results = (
+        results = (  # Lazily, for the thread.
             _result(case, grouped.get(place), {arm: errors.get((place, arm), "") for arm in self._arms})
             for place, case in enumerate(cases)
         )
         return SuiteResult(
-            cases=tuple(results),
+            cases=await asyncio.to_thread(lambda: tuple(results)),
             gate=gate,
             changes=tuple(self.fix.changes),
             mode=self.mode,
             problems=self.suite.problems,
-            notices=(*self.notices, *judge.summary()),
+            notices=tuple(self.notices),
+            judging=tuple(judge.summary()),
             expected=self.cost,
             spent=experiment.spent,
         )
@@ -119,7 +134,8 @@ class Trial:
         allowed = self._settings.allowed_fields
         is_chained = not case.is_history_safe and providers.unvouched_reply(request, allowed)
         if unsafe := providers.check(request, allowed) or (Skip.SERVER_STATE if is_chained else None):
-            raise InputError(_CAUSES.get(unsafe, unsafe.advice))
+            where = _unknown_fields(request, allowed) if unsafe is Skip.UNSAFE_FIELD else ""
+            raise InputError(_CAUSES.get(unsafe, unsafe.advice) + f" Look at {where}." * bool(where))
 
     def _forecast(self, *, without_n: bool = False, judged: bool = True) -> Cost:
         answers = {place: self.suite.cases[place].expect for place, _ in self._wanted if judged}
@@ -133,10 +149,42 @@ class Trial:
         )
 
 
+def _routable(case: Case, replayer: Replayer) -> Case:
+    """The case in the first of its APIs that an endpoint takes."""
+    taken = (each for each in (case.request, *case.other_readings) if replayer.route(case.service, each))
+    return replace(case, request=next(taken, case.request), other_readings=())
+
+
+def _unknown_fields(request: Request, allowed: Collection[str]) -> str:
+    history = providers.history_field(request.api)
+
+    def is_unknown(name: str) -> bool:
+        part = {own: value for own, value in request.body.items() if own in ("model", history, name)}
+        return providers.check(request.with_body(part), allowed) is Skip.UNSAFE_FIELD
+
+    found = [history] if is_unknown(history) else [*filter(is_unknown, request.body)]
+    return ", ".join(f"`{printable(name, 40)}`" for name in found[:5])
+
+
+def _classes(case: Case, grouped: Grouped[Arm]) -> list[int]:
+    """The groups, but that an estimate does not make a reply right which leaves out the expected point."""
+    classes, apart = [*grouped.comparison.groups], max(grouped.comparison.groups) + 1
+    if case.expect and not case.steady:  # A steady case's is a sample of its replies, and makes no point.
+        asked = question(providers.turns(case.request))
+        for first, place in grouped.comparison.unsure_pairs:
+            if (
+                not first
+                and classes[place] == classes[0]
+                and omits(grouped.decisions[place], case.expect, asked)
+            ):
+                classes[place] = apart
+    return classes
+
+
 def _result(case: Case, grouped: Grouped[Arm] | None, errors: dict[Arm, str]) -> CaseResult:
     if grouped is None:
         return CaseResult(case, {arm: Replays(error=error) for arm, error in errors.items()})
-    classes = grouped.comparison.groups
+    classes = _classes(case, grouped)
     expected = classes[0] if case.expect else None
 
     def replays(arm: Arm) -> Replays:

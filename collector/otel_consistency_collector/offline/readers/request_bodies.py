@@ -10,6 +10,11 @@ _DISTANCES = {None: 0, Skip.UNSAFE_FIELD: 2, Skip.MALFORMED: 3}
 
 def request_of(body: Json) -> Request | None:
     """The request in the first API that knows all its fields, else in the one that comes nearest."""
+    return next(iter(readings_of(body)), None)
+
+
+def readings_of(body: Json) -> list[Request]:
+    """The request in each API that fits it best. A plain chat is the same in OpenAI's and Anthropic's."""
     specs = [spec for api, spec in providers.SPECS.items() if api is not Api.INVOKE or "modelId" in body]
     if "modelId" in body:  # As Bedrock's client names it.
         body = {("model" if name == "modelId" else name): value for name, value in body.items()}
@@ -17,7 +22,8 @@ def request_of(body: Json) -> Request | None:
     for spec in specs:
         with suppress(IncompleteRequestError):
             requests += [providers.wire_request(spec.api, body)] if body.get(spec.history_field) else []
-    return min(requests, key=_distance, default=None)
+    distances = [*map(_distance, requests)]
+    return [each for each, distance in zip(requests, distances, strict=True) if distance == min(distances)]
 
 
 def _distance(request: Request) -> list[int]:

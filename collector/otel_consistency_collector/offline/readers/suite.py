@@ -16,7 +16,7 @@ from ...providers.shapes import count, string, table
 from ...suites import Case, Fix, Suite
 from ...suites.fix import tools_of
 from .messages import role_of, with_calls_listed
-from .request_bodies import request_of
+from .request_bodies import readings_of
 
 MAX_CASES = 10_000
 MAX_PROMPT_BYTES = 8 * 2**20
@@ -110,10 +110,11 @@ def _case(record: Record) -> Case:
         raise InputError("its `id` must be text or a number.")
     if not isinstance(saved.get("steady"), bool | None):
         raise InputError("its `steady` must be true or false.")
-    request = _request(body, saved)
+    request, *others = _readings(body, saved)
     return Case(
         id=f"line {record.line}" if id in (None, "") else str(id),
         request=request,
+        other_readings=tuple(others),
         expect=None if saved.get("expect") is None else _decision(saved["expect"], request),
         same=_rules(saved.get("same")),
         is_history_safe=saved.get("history_is_safe") is True,
@@ -141,19 +142,20 @@ def _meant_as_expect(saved: Json) -> str:
     return ""
 
 
-def _request(body: Json, saved: Json) -> Request:
-    api, request = saved.get("api"), None
+def _readings(body: Json, saved: Json) -> list[Request]:
+    api, readings = saved.get("api"), []
     if api not in (None, *Api):
         raise InputError(f"its `api` must be one of {', '.join(Api)}.")
     with suppress(IncompleteRequestError):
-        request = providers.wire_request(Api(api), body) if api else request_of(body)
-    if request is None:
+        readings = [providers.wire_request(Api(api), body)] if api else readings_of(body)
+    if not readings:
         raise InputError("its `request` has no messages. Give the body that the agent sends to the provider.")
     try:
         upstream = Upstream.from_text(string(saved.get("upstream")))
     except ValueError:
         raise InputError("its `upstream` is not as `suite export` writes it. Remove it.") from None
-    return replace(request, upstream=upstream, input_tokens=count(saved.get("input_tokens")))
+    tokens = count(saved.get("input_tokens"))
+    return [replace(each, upstream=upstream, input_tokens=tokens) for each in readings]
 
 
 def _decision(message: Any, request: Request) -> Decision:
