@@ -9,12 +9,14 @@ from ..compare.prose.clauses import Fact
 from ..compare.prose.facts import Sort
 from ..model import Decision
 
+_SHORT = 100  # Characters. A longer reply has facts that are beside its point.
+
 
 def omits(reply: Decision, expect: Decision, question: str) -> bool:
     """Whether it lacks a fact that `expect` adds to the question, or does not give its yes or no."""
-    if reply.tool_calls or expect.tool_calls or not (wanted := Statement(expect.text)).brief:
+    if reply.tool_calls or expect.tool_calls or len(expect.text) > _SHORT:
         return False
-    said, asked = Statement(reply.text), Statement(question)
+    wanted, said, asked = Statement(expect.text), Statement(reply.text), Statement(question)
     if wanted.verdict and wanted.verdict != (said.verdict or _implied(said, wanted.terms | asked.terms)):
         return True
     known = _names(said) | _names(asked)

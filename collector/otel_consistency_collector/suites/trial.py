@@ -63,7 +63,7 @@ class Trial:
         if self.fix.system_prompt is not None and self.fix.edited_from is None and len(prompts) > 1:
             found.append(
                 f"The cases have {len(prompts):,} different system prompts, and each is replaced whole. "
-                "To keep what differs, say which prompt the new one was edited from."
+                "To keep what differs, give the one that it was edited from, as `--edited-from`."
             )
         both = [arms for arms in self._design.values() if len(arms) > 1]
         if both and all(arms[Arm.BEFORE].request == arms[Arm.AFTER].request for arms in both):
