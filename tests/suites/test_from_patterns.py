@@ -166,8 +166,10 @@ async def test_a_fix_through_the_api(released, provider):
     ]
     assert spent == provider.billed.total == job["details"]["spent"]["tokens"]
     as_it_is = await ended(site, (await site.post(path)).json)
-    assert (as_it_is["state"], as_it_is["details"]["passed"]) == ("done", False)
+    assert (as_it_is["state"], as_it_is["details"]["passed"]) == ("failed", False)
     assert "FAILED" in await site.page(f"/jobs/{as_it_is['id']}")
+    listed = await site.page("/jobs")
+    assert as_it_is["details"]["verdict"] in listed and job["details"]["verdict"] in listed
 
     for wrong in ({"tools": "refund"}, {"temperature": 3}, {"dryrun": True}, {"system_prompt": " "}):
         assert (await site.post(path, json=wrong)).status == 400

@@ -88,7 +88,7 @@ async def try_fix(context: ViewContext, order: FixOrder) -> Job:
                 f"{len(lost):,} of {len(result.cases):,} cases could not be replayed. {lost[0].judged.error}"
             )
             return Result([Outcome(cause)], result.to_json(), failed=True)
-        return Result([Outcome("Every case was replayed.")], result.to_json())
+        return Result([Outcome(result.verdict)], result.to_json(), failed=not result.passed)
 
     job = JobPlan(
         title="Try a fix",
