@@ -35,7 +35,7 @@ class Costs:
 def costs(tx: Transaction, settings: ReliabilitySettings) -> Costs:
     """Over the reliability window, at the largest reported k that the candidates allow."""
     since = tx.now - settings.reliability_window_seconds
-    found = [_of_agent(tx, settings, *owner, since) for owner in records.agents(tx, since)]
+    found = [_of_agent(tx, settings, *owner, since) for owner in queries.agents(tx)]
     return Costs(dict(ChainMap(*(each.by_pattern for each in found))), sum(each.size for each in found))
 
 

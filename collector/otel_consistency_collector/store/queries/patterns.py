@@ -85,6 +85,14 @@ def members(
     )
 
 
+def agents(tx: Transaction) -> list[tuple[str, str]]:
+    """List each service and agent that may have flips. A step's agent need not be its run's."""
+    return tx.all(
+        "SELECT DISTINCT runs.service, runs.agent FROM pattern_steps AS members CROSS JOIN steps "
+        "CROSS JOIN runs WHERE steps.id = members.step AND runs.id = steps.run ORDER BY 1, 2"
+    )
+
+
 def flips(tx: Transaction, service: str, agent: str, since: float) -> list[Flip]:
     rows = tx.all(
         "SELECT pattern, score, remaining, run, rate, weight, classes, live_matches "
