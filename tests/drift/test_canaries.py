@@ -4,10 +4,11 @@ import pytest
 
 from benchmarks.watch import CODING, SMALL, SUPPORT
 from benchmarks.watch_world import HOUR, Model, watched
-from otel_consistency_collector import providers
+from otel_consistency_collector import patterns, providers
 from otel_consistency_collector.drift.canaries import Canaries
 from otel_consistency_collector.drift.canary_requests import PROMPTS
 from otel_consistency_collector.model import Api, Decision
+from otel_consistency_collector.patterns import feedback
 from otel_consistency_collector.store.tables import changes, probes
 from otel_consistency_collector.store.tables.canaries import CanaryHistory, Reply
 from tests.support import spans
@@ -90,6 +91,22 @@ async def test_canaries_alone_give_a_notice_and_a_later_change_still_pages(tmp_p
         assert watch.rig.gauge("canaries_moved") == 0
         model.change_weights(0.25)
         assert await watch.passes_to_page(2) == 1
+
+
+async def test_a_same_decision_rule_does_not_pass_for_a_change(tmp_path):
+    """The rule makes the stored scores steady, while the replays of a confirmation flip as they did."""
+    model = Model([0.45] * 40, SMALL)
+    async with watched(model, tmp_path, probes=1) as watch:
+        await after_first_pass(watch)
+        await watch.rig.components.filer.catch_up()
+        [pattern] = [each for each in watch.rig.read(patterns.listed) if each.steps]
+        watch.rig.write(feedback.rule_pattern, pattern.id)
+        await patterns.apply_rules(watch.rig.store)
+        assert not any(each.steps for each in watch.rig.read(patterns.listed))
+        await watch.passes(3)
+        model.change_weights(0)
+        assert await watch.passes_to_page(3) > 3
+        assert "had switched" in state(watch).notes[0]
 
 
 async def test_steps_scored_on_the_new_weights_do_not_hide_the_change(tmp_path):

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -83,3 +84,29 @@ def test_releases_are_found_in_stored_runs(store):
         ("system_prompt", "sentences: 1 new, 1 gone"),
         ("tools", "new: refund; changed: search"),
     }
+
+
+def test_a_new_number_is_a_release_unless_it_keeps_changing(store):
+    pipeline, clients = Pipeline(store), itertools.count()
+
+    def send(rule):
+        for number in range(15):
+            prompt = f"Be kind. Your client is number {next(clients)}. {rule}"
+            messages = [{"role": "system", "content": prompt}, {"role": "user", "content": f"Hi {number}"}]
+            pipeline.send(
+                spans.step({"model": "m", "messages": messages}, spans.reply("ok"), agent="support")
+            )
+        pipeline.close_runs()
+        with store.write() as tx:
+            release_detection.record(tx, release_detection.look(tx), Labels(50))
+            return [(each.what, each.detail) for each in releases.of_agent(tx, "shop", "support")]
+
+    assert send("Today is May 1. Refund within 30 days.") == []
+    assert send("Today is May 2. Refund within 30 days.") == []
+    edit = ("system_prompt", "sentences: 1 with a new number")
+    assert send("Today is May 2. Refund within 14 days.") == [edit]
+    with store.write() as tx:  # The first number has been gone for long enough to be forgotten.
+        state = releases.traits(tx, "shop", "support", "prompt_numbers")
+        state["seen"] = {key: trait for key, trait in state["seen"].items() if trait["last_run"] != 29}
+        releases.save_traits(tx, "shop", "support", "prompt_numbers", state)
+    assert send("Today is May 2. Refund within 13 days.") == [edit]

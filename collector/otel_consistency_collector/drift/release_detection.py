@@ -6,11 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import islice
 
 from .. import providers
 from ..model import Request
 from ..model.ids import printable
-from ..patterns.setups import CALENDAR, SENTENCE_END
+from ..patterns.setups import CALENDAR, SENTENCE_END, lines_of
 from ..providers.shapes import json_bytes
 from ..store import Transaction
 from ..store.queries.drift import first_and_last_steps, runs_after
@@ -25,6 +26,9 @@ RULES = {
     What.SYSTEM_PROMPT: Rule(runs=10, days=7, free=1),
     What.TOOLS: Rule(runs=5, days=7, free=1),
 }
+# Numbers are followed apart from the wording, so that one which changes daily can't hold up other releases.
+_NUMBERS, _NUMBERS_RULE = "prompt_numbers", Rule(runs=10, days=0, free=0)
+_SETTLED_SECONDS = 2 * 86_400  # A number that changes again sooner is filled in, as a day's count is.
 _RUNS_AT_ONCE = 5000
 _READ_FOR_EACH_AGENT = 50  # Runs whose requests are read at one look.
 _LONGEST_WAIT = 300  # Seconds, for an open run, whose agent's name may be still to come.
@@ -33,7 +37,7 @@ _MOST_NAMED = 10
 
 _WORD = re.compile(r"[\w@.:/+-]+")
 _CALENDAR = re.compile(CALENDAR)
-_VARIABLE = re.compile(r"[\d@]")
+_VARIABLE, _DIGIT = re.compile(r"[\d@]"), re.compile(r"\d")
 
 Shown = dict[str, str]  # Each trait's key and name.
 
@@ -43,12 +47,14 @@ class Seen:
     after: int  # The ids of the runs that were looked at.
     through: int
     runs: dict[tuple[str, str, What], list[tuple[float, Shown]]]
+    numbers: dict[tuple[str, str], list[tuple[float, Shown]]]
 
 
 def look(tx: Transaction) -> Seen | None:
     """At the runs that came since the last look."""
     after = through = releases.cursor(tx)
     found: dict[tuple[str, str, What], list[tuple[float, Shown]]] = defaultdict(list)
+    numbers: dict[tuple[str, str], list[tuple[float, Shown]]] = defaultdict(list)
     for run, service, agent, version, at, opened, steps, sampled in runs_after(tx, after, _RUNS_AT_ONCE):
         if opened is not None and tx.now - opened < _LONGEST_WAIT:
             break
@@ -61,7 +67,8 @@ def look(tx: Transaction) -> Seen | None:
         if wanted and (requests := _requests(tx, run)):
             found[service, agent, What.SYSTEM_PROMPT].append((at, _sentences(requests)))
             found[service, agent, What.TOOLS].append((at, _tools(requests)))
-    return Seen(after, through, found) if through > after else None
+            numbers[service, agent].append((at, _with_numbers(requests)))
+    return Seen(after, through, found, numbers) if through > after else None
 
 
 def record(tx: Transaction, seen: Seen, labels: Labels) -> None:
@@ -80,6 +87,21 @@ def record(tx: Transaction, seen: Seen, labels: Labels) -> None:
                     tx, Release(service=service, agent=agent, what=what.value, at=turnover.at, detail=detail)
                 )
         releases.save_traits(tx, service, agent, what, traits.to_json())
+        if what is What.SYSTEM_PROMPT:
+            _record_numbers(tx, service, agent, seen.numbers[service, agent])
+
+
+def _record_numbers(tx: Transaction, service: str, agent: str, runs: list[tuple[float, Shown]]) -> None:
+    traits = Traits.from_json(releases.traits(tx, service, agent, _NUMBERS))
+    for at, shown in runs:
+        settled = traits.standing(_SETTLED_SECONDS)
+        turnover = traits.observe(shown, at, _NUMBERS_RULE)
+        if turnover and (edited := settled.intersection(turnover.came)):
+            what, detail = What.SYSTEM_PROMPT.value, f"sentences: {len(edited)} with a new number"
+            RELEASES.insert(
+                tx, Release(service=service, agent=agent, what=what, at=turnover.at, detail=detail)
+            )
+    releases.save_traits(tx, service, agent, _NUMBERS, traits.to_json())
 
 
 def _requests(tx: Transaction, run: int) -> list[Request]:
@@ -94,13 +116,22 @@ def _sentences(requests: list[Request]) -> Shown:
 
 @lru_cache(4)  # An agent's runs mostly have the same prompt.
 def _fixed_sentences(text: str) -> list[str]:
-    """Digests, without the words that hold a date, a number or an address, which a template fills in."""
-    digests = []
-    for sentence in SENTENCE_END.split(text.lower())[:_MOST_SENTENCES]:
-        words = (word.strip(".:") for word in _WORD.findall(sentence))
-        if fixed := [word for word in words if not (_VARIABLE.search(word) or _CALENDAR.fullmatch(word))]:
-            digests.append(_digest(fixed))
-    return digests
+    return list(filter(None, map(_wording, SENTENCE_END.split(text)[:_MOST_SENTENCES])))
+
+
+def _with_numbers(requests: list[Request]) -> Shown:
+    """The sentences that hold a digit, under a breakdown's digests, and named by their wording."""
+    lines = {key: text for request in requests for key, text in lines_of(request, "prompt").items()}
+    found = ((f"{key:x}", _wording(text)) for key, text in lines.items() if _DIGIT.search(text))
+    return dict(islice(found, _MOST_SENTENCES))
+
+
+@lru_cache(1024)
+def _wording(sentence: str) -> str:
+    """A digest, without the words that hold a date, a number or an address, which a template fills in."""
+    words = (word.strip(".:") for word in _WORD.findall(sentence.lower()))
+    fixed = [word for word in words if not (_VARIABLE.search(word) or _CALENDAR.fullmatch(word))]
+    return _digest(fixed) if fixed else ""
 
 
 def _tools(requests: list[Request]) -> Shown:

@@ -70,6 +70,11 @@ class Traits:
     def to_json(self) -> Json:
         return asdict(self)
 
+    def standing(self, seconds: float) -> set[str]:
+        """The names of the common traits that were there from the first run, or for so long."""
+        old = (t for t in self.seen.values() if not t.first_run or t.last_at - t.first_at >= seconds)
+        return {trait.name for trait in old if trait.settled and trait.share >= _COMMON}
+
     def observe(self, shown: Mapping[str, str], at: float, rule: Rule) -> Turnover | None:
         """Take one more run. `shown` gives each trait's key and name."""
         for key, name in shown.items():

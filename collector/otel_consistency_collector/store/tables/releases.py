@@ -42,20 +42,20 @@ def latest(tx: Transaction) -> list[tuple[str, str, str, float]]:
     return tx.all("SELECT service, agent, what, max(at) FROM releases GROUP BY service, agent, what")
 
 
-def traits(tx: Transaction, service: str, agent: str, what: What) -> Json:
+def traits(tx: Transaction, service: str, agent: str, what: str) -> Json:
     """Return what `drift.traits` remembers of an agent."""
     sql = "SELECT data FROM release_traits WHERE service = ? AND agent = ? AND what = ?"
-    data = tx.value(sql, service, agent, what.value)
+    data = tx.value(sql, service, agent, str(what))
     return unpack(data) if data else {}
 
 
-def save_traits(tx: Transaction, service: str, agent: str, what: What, state: Json) -> None:
+def save_traits(tx: Transaction, service: str, agent: str, what: str, state: Json) -> None:
     tx.execute(
         "INSERT INTO release_traits VALUES (?, ?, ?, ?) "
         "ON CONFLICT (service, agent, what) DO UPDATE SET data = excluded.data",
         service,
         agent,
-        what.value,
+        str(what),
         pack(state),
     )
 
