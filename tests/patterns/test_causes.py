@@ -128,6 +128,53 @@ def test_many_versions_share_a_row_but_a_small_bad_one_keeps_its_own(cause_of):
     assert cause.suspects[0].row.value == "bad"
 
 
+def deploys(*rates, steps=40):
+    return [(flips, {"version": str(at)}) for at, flips in enumerate(rates, start=1) for _ in range(steps)]
+
+
+def test_among_many_deploys_the_one_that_brought_the_rise_is_named_and_the_newest_has_a_row(cause_of):
+    cause = cause_of(*deploys(*[0] * 11, 0.4, *[0.42] * 18), (0, {"version": "newest"}))
+    [suspect] = cause.suspects
+    assert (suspect.row.value, suspect.against.value) == ("12", "11")
+    assert (suspect.others.value, suspect.others.steps) == ("11, 10, 9 and 8 more", 440)
+    assert len(rows(cause)) == 9 and {"newest", "11", "12"} <= rows(cause).keys()
+
+
+@pytest.mark.parametrize(
+    ("rates", "named", "against"),
+    [
+        pytest.param((0, 0.8, 0, 0.3), "4", "3", id="a worse release was mended"),
+        pytest.param((0.8, 0, 0.3), "3", "2", id="the window begins with a worse one"),
+        pytest.param((0, 0.3, 0.8), "3", "1", id="it rose twice"),
+        pytest.param((0, 0.6, 0), "2", "1", id="it is over"),
+        pytest.param((0.6, 0), "1", "2", id="only the mend is in the window"),
+    ],
+)
+def test_the_latest_rise_is_named(cause_of, rates, named, against):
+    [suspect] = cause_of(*deploys(*rates)).suspects
+    assert (suspect.row.value, suspect.against.value) == (named, against)
+
+
+def test_a_worse_release_that_still_runs_is_named_before_a_later_one(cause_of):
+    [suspect] = cause_of(*deploys(0, 0.8, 0, 0.3), (0.8, {"version": "2"})).suspects
+    assert suspect.row.value == "2"
+
+
+def test_steps_without_a_version_are_compared_but_not_those_without_a_served_model(cause_of):
+    [suspect] = cause_of(*[(0, {"version": "", "served_model": ""})] * 60, *[(0.6, {})] * 50).suspects
+    assert (suspect.by, suspect.row.value, suspect.others.value) == ("version", "1", "unknown")
+
+
+@pytest.mark.slow
+def test_one_of_sixty_equal_pods_is_seldom_blamed(cause_of):
+    chance = random.Random(1)
+
+    def step():
+        return 0.5 * (chance.random() < 0.1), {"version": str(chance.randrange(60))}
+
+    assert sum(bool(cause_of(*(step() for _ in range(900))).suspects) for _ in range(100)) <= 4
+
+
 @pytest.mark.slow
 def test_intervals_cover_and_equal_versions_are_seldom_blamed(cause_of):
     """The steps of a run flip together, and runs that are sampled less often flip more."""
@@ -145,13 +192,19 @@ def test_intervals_cover_and_equal_versions_are_seldom_blamed(cause_of):
     assert covered >= 180 and blamed <= 10
 
 
-def names(prompts):
+def profile(at):
+    chance = random.Random(at)
+    return f"Tier: {chance.choice(['gold', 'silver', 'basic'])}. Write in {chance.choice(['Dutch', 'Thai'])}."
+
+
+def names(prompts, versions=None):
     packed = [
         setup_of(Request(Api.CHAT, {"messages": [{"role": "system", "content": text}]})).prompt
         for text in prompts
     ]
     variants = list(dict.fromkeys(packed))
-    found = releases(variants, np.array([variants.index(each) for each in packed]), np.arange(len(packed)))
+    versions = np.array(versions or [0] * len(packed))
+    found = releases(variants, np.array([*map(variants.index, packed)]), np.arange(len(packed)), versions)
     return [found.names[variants.index(each)] for each in packed]
 
 
@@ -162,6 +215,14 @@ def names(prompts):
         lambda at: f"The current time is 2026-05-0{1 + at // 100} {at // 20:02}:00:00 EST.",
         lambda at: f"Now: 2026-05-01T{at // 20:02}:15:00Z",
         lambda at: f"Date: {1 + at // 50}th of June 2026, in the {('morning', 'evening')[at // 10 % 2]}",
+        lambda at: f"Nous sommes le {('lundi', 'mardi')[at // 100]} {1 + at // 100} janvier 2026.",
+        lambda at: f"Hoy es {1 + at // 100} de enero de 2026. Stamp 2026010{1 + at // 100}.",
+        lambda at: f"Today is {('Monday', 'Tuesday')[at // 100]}, 2026-01-0{5 + at // 100}.",
+        lambda at: (
+            f"It is Monday 1{at // 100}:{15 + at // 100}, or Mon 0{1 + at // 100}/0{1 + at // 100}/2026."
+        ),
+        profile,
+        lambda at: "\n".join(f"Passage {n} says this." for n in random.Random(at).sample(range(40), 5)),
         lambda at: f"The customer is {NAMES[at % 100]}, account {at}.",
         lambda at: "The customer is Ana." if at % 45 == 0 else f"The customer is number {at}.",
         lambda at: "\n".join(f"Passage {n} says this." for n in random.Random(at).sample(range(2000), 5)),
@@ -169,6 +230,32 @@ def names(prompts):
 )
 def test_what_a_template_fills_in_is_no_release(filled):
     assert len(set(names(f"Be brief. {filled(at)}\nRefund within 30 days." for at in range(200)))) == 1
+
+
+@pytest.mark.parametrize(
+    ("is_new", "has_versions"),
+    [
+        pytest.param(lambda at: at >= 120, False, id="a switch"),
+        pytest.param(lambda at: at >= 120 and at % 3 == 0, False, id="a canary"),
+        pytest.param(lambda at: at % 5 == 0, True, id="two versions all along"),
+    ],
+)
+def test_an_edit_beside_a_tier_and_a_language_makes_two_releases(is_new, has_versions):
+    new = [is_new(at) for at in range(200)]
+    prompts = [f"Be brief. {profile(at)} {NEW if new[at] else OLD}" for at in range(200)]
+    found = names(prompts, [int(each and has_versions) for each in new])
+    assert len(set(found)) == len(set(zip(found, new, strict=True))) == 2
+
+
+@pytest.mark.parametrize(("policy", "edits"), [(NEW, [(OLD, NEW)]), (OLD, [])])
+async def test_what_changed_leaves_out_a_tier_that_the_latest_requests_differ_in(site, policy, edits):
+    for at in range(40):
+        said = f"Tier: {('gold', 'basic')[at % 3 == 0]}. {policy if at % 2 else OLD}"
+        add(site.shop, TORN if at % 2 else STEADY, version=str(at % 2), asked=request(said), ago=100 - at)
+    await filed(site)
+    with site.store.read() as tx:
+        first = diffs.diffs(tx, causes.cause(tx, causes.Scope(site=SITE)))[0]
+    assert (first.by, [(edit.before, edit.after) for edit in first.edits]) == ("version", edits)
 
 
 def test_a_changed_number_is_a_release_even_on_a_canary():

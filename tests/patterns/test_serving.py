@@ -6,7 +6,9 @@ import urllib.request
 import pytest
 
 from tests.patterns.release import NAMES, NEW, OLD, SITE, refund, replacement, request
+from tests.released import shop, stores
 from tests.support import spans
+from tests.support.processes import eventually
 from tests.support.provider import cycle, simulated
 from tests.support.service import get, serving
 
@@ -51,3 +53,22 @@ def test_a_rule_made_on_one_replica_corrects_what_another_scores(postgres):
             )
             [dismissed] = json.loads(get(f"{scoring.url}/api/patterns"))["dismissed"]
             assert dismissed["dismissed"] == 17
+
+
+def test_the_flagged_steps_of_a_released_store_get_patterns_and_versions(store_options):
+    released = json.loads(stores.read(f"{stores.engine_of(store_options)}.json"))
+    stores.restore(store_options, released["written"])
+    with shop.listening(shop.Provider) as provider:
+        provider.answering.clear()
+        with stores.serving_shop(store_options, provider) as served:
+
+            def api(path):
+                return json.loads(get(f"{served.url}/api{path}"))
+
+            found = eventually(lambda: not (now := api("/patterns"))["unfiled"] and now)
+            details = [api(f"/patterns/{row['pattern']['id']}") for row in found["patterns"]]
+            flagged = api("/overview")["totals"]["flagged"]
+    assert flagged and max(each["pattern"]["steps"] for each in details) <= flagged
+    assert sum(each["pattern"]["steps"] for each in details) >= flagged
+    for breakdown in details[0]["cause"]["breakdowns"][:3]:
+        assert "unknown" not in {row["value"] for row in breakdown["rows"]}, breakdown["by"]

@@ -77,8 +77,8 @@ def cause_lines(cause: Cause, diffs: Sequence[Diff]) -> Iterator[str]:
 
 
 def cause_json(cause: Cause, diffs: Sequence[Diff]) -> Json:
-    shown = asdict(replace(cause, lasting={}))
-    del shown["lasting"]
+    shown = asdict(replace(cause, lasting={}, setups={}))
+    del shown["lasting"], shown["setups"]
     return shown | {"diffs": [*map(asdict, diffs)]}
 
 

@@ -53,7 +53,7 @@ class Estimate:
     def complement(self) -> "Estimate":
         return Estimate(1 - self.value, -self.influence, self.support)
 
-    def figure(self, tasks: int) -> Figure:
+    def figure(self, tasks: int, z: float = Z) -> Figure:
         """Wilson's interval, at the number of coin tosses that would vary as much as this estimate."""
         value, n = round(min(max(0.0, self.value), 1.0), 12), self.support
         # One imagined success and one failure keep a few tasks that agree from claiming certainty.
@@ -61,8 +61,8 @@ class Estimate:
         centre = (n * value + 1) / (n + 2)
         squares = n * n * self.variance + n * (value - centre) ** 2 + centre**2 + (1 - centre) ** 2
         tosses = centre * (1 - centre) * n * (n + 2) / squares
-        middle = (tosses * value + Z * Z / 2) / (tosses + Z * Z)
-        half = Z * sqrt(tosses * value * (1 - value) + Z * Z / 4) / (tosses + Z * Z)
+        middle = (tosses * value + z * z / 2) / (tosses + z * z)
+        half = z * sqrt(tosses * value * (1 - value) + z * z / 4) / (tosses + z * z)
         return Figure(value, min(max(middle - half, 0.0), value), max(min(middle + half, 1.0), value), tasks)
 
 

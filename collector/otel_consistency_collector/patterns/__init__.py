@@ -1,8 +1,8 @@
 """From a flipping site to what it is torn between, why, and what a person says of it.
 
 `filing` files each score under its patterns, by the `splits` between its groups, and notes its prompt and
-tools (`setups`). `listing` and `costs` rank the patterns. `causes` breaks a flip rate down, and `diffs` shows
-what a release changed. `feedback` keeps the same-decision rules and the right answers.
+tools (`setups`). `listing` and `costs` rank the patterns. `causes` breaks a flip rate down, `rises` finds
+the release to blame, and `diffs` shows what it changed. `feedback` keeps the rules and the right answers.
 
 For other packages. Each takes a transaction first:
 

@@ -11,18 +11,19 @@ from enum import StrEnum
 import numpy as np
 
 from ..estimate import Figure
-from ..estimate.uncertainty import Floats, Ints, Mask, ratio
+from ..estimate.uncertainty import Floats, Ints, Mask, Z, ratio
 from ..store import Transaction
 from ..store.queries import patterns as queries
 from ..store.queries.patterns import ScoredStep
 from ..store.tables import setups
 from ..store.tables.labels import OTHER, UNKNOWN
 from .listing import Scope
+from .rises import LEAST_TASKS, Rise, latest_rise, margin
 from .setups import Part, releases
 
 MOST_VALUES = 8  # In one breakdown. The rest share a row.
 MOST_BYTES = 8 * 2**20  # Of prompts' digests: two million sentences. Further prompts count as `other`.
-LEAST_TASKS = 5  # On each side of a comparison. With fewer, one hard task would pass for a bad release.
+_RECENT_RUNS = 10  # Of a release, which tell its own lines from what a template fills in.
 
 
 class By(StrEnum):
@@ -38,7 +39,7 @@ class By(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    value: str  # A prompt or tool set is named by a digest. `unknown` and `other` are compared with none.
+    value: str  # A prompt or tool set is named by a digest.
     steps: int
     flagged: int
     flip_rate: Figure  # The best estimate.
@@ -60,7 +61,7 @@ class Breakdown:
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """A value whose interval lies wholly above that of the values before it, or else of all others."""
+    """A value whose interval lies wholly above that of the steady values before it, or else of all others."""
 
     by: By
     row: Row
@@ -77,7 +78,8 @@ class Cause:
     flip_rate: Figure | None = None
     breakdowns: list[Breakdown] = field(default_factory=list)
     suspects: list[Suspect] = field(default_factory=list)  # The likeliest first.
-    lasting: Mapping[Part, frozenset[int]] = field(default_factory=dict)  # The lines that make a release.
+    lasting: Mapping[Part, frozenset[int]] = field(default_factory=dict)  # The lines that many runs share.
+    setups: Mapping[tuple[By, str], set[int]] = field(default_factory=dict)  # Of each row's latest runs.
 
 
 def cause(tx: Transaction, scope: Scope, pattern: str = "") -> Cause:
@@ -104,16 +106,18 @@ def cause_among(
         stored = setups.get_many(tx, sorted(uses, key=lambda digest: (-uses[digest], digest)), MOST_BYTES)
         for by, part in _PARTS.items():
             packed = {digest: setup and getattr(setup, part) for digest, setup in stored.items()}
-            values[by], lasting[part] = _release_names(steps, packed, sample.run)
+            values[by], lasting[part] = _release_names(steps, packed)
         values[By.SERVED_MODEL] = [step.served_model for step in steps]
-    masks = {by: _masks(named, sample.flips) for by, named in values.items()}
-    breakdowns = [
-        Breakdown(by, [sample.row(value, mask) for value, mask in reversed(of_value.items())])
-        for by, of_value in masks.items()
-    ]
-    found = [suspect for each in breakdowns if (suspect := _suspect(sample, each, masks[each.by]))]
-    found = _with_explanations(sample, found, {each.by: masks[each.by][each.row.value] for each in found})
-    return Cause(len(steps), is_cut, sample.rate(np.ones(len(steps), bool)), breakdowns, found, lasting)
+    breakdowns, found, masks, recent = [], [], dict[By, Mask](), dict[tuple[By, str], set[int]]()
+    for by, named in values.items():
+        shown, suspect = _broken_down(sample, by, [value or UNKNOWN for value in named])
+        breakdowns.append(Breakdown(by, [sample.row(value, mask) for value, mask in reversed(shown.items())]))
+        recent |= {(by, value): sample.recent_setups(mask) for value, mask in shown.items()}
+        if suspect:
+            found.append(suspect)
+            masks[by] = shown[suspect.row.value]
+    overall, found = sample.rate(np.ones(len(steps), bool)), _with_explanations(sample, found, masks)
+    return Cause(len(steps), is_cut, overall, breakdowns, found, lasting, recent)
 
 
 _PARTS: dict[By, Part] = {By.PROMPT: "prompt", By.TOOLS: "tools"}
@@ -124,7 +128,6 @@ class _Sample:
 
     def __init__(self, steps: Sequence[ScoredStep], shares: Mapping[int, float] | None) -> None:
         self._steps = steps
-        self.run = _numbered(step.run for step in steps)
         self._task = _numbered(step.task or step.run for step in steps)
         if shares is None:
             self.flips = np.array([step.flips for step in steps])
@@ -139,12 +142,12 @@ class _Sample:
         sampled = self._weight > 0
         self._weight[~sampled] = self._weight[sampled].mean() if sampled.any() else 1
 
-    def rate(self, among: Mask, flips: Floats | None = None) -> Figure | None:
+    def rate(self, among: Mask, z: float = Z, flips: Floats | None = None) -> Figure | None:
         task, weight = self._task[among], self._weight[among]
         totals = np.bincount(task, weight).astype(np.float64)
         flipped = np.bincount(task, weight * (self.flips if flips is None else flips)[among])
         estimate = ratio(flipped.astype(np.float64), totals)
-        return estimate.figure(int(np.count_nonzero(totals))) if estimate else None
+        return estimate.figure(int(np.count_nonzero(totals)), z) if estimate else None
 
     def row(self, value: str, among: Mask) -> Row:
         at, kept, rate = np.flatnonzero(among), np.flatnonzero(among & self._kept), self.rate(among)
@@ -154,19 +157,20 @@ class _Sample:
             steps=len(at),
             flagged=int(self._flagged[among].sum()),
             flip_rate=rate,
-            sure_flip_rate=None if self._sure is None else self.rate(among, self._sure),
+            sure_flip_rate=None if self._sure is None else self.rate(among, flips=self._sure),
             first=self._steps[at[0]].at,
             last=self._steps[at[-1]].at,
             example=self._steps[kept[-1]].step if len(kept) else None,
         )
 
-    def flips_more(self, these: Mask, those: Mask) -> bool:
-        ours, theirs = self.rate(these), self.rate(those)
-        return bool(ours and theirs and _is_above(ours, theirs))
-
-
-def _is_above(ours: Figure, theirs: Figure) -> bool:
-    return ours.low > theirs.high and min(ours.tasks, theirs.tasks) >= LEAST_TASKS
+    def recent_setups(self, among: Mask) -> set[int]:
+        by_run: dict[int, int] = {}
+        for at in np.flatnonzero(among)[::-1].tolist():
+            if (step := self._steps[at]).setup and len(by_run) < _RECENT_RUNS:
+                by_run.setdefault(step.run, step.setup)
+            elif len(by_run) == _RECENT_RUNS:
+                break
+        return set(by_run.values())
 
 
 def _numbered(values: Iterable[Hashable]) -> Ints:
@@ -176,7 +180,7 @@ def _numbered(values: Iterable[Hashable]) -> Ints:
 
 
 def _release_names(
-    steps: Sequence[ScoredStep], packed: Mapping[int, bytes | None], run: Ints
+    steps: Sequence[ScoredStep], packed: Mapping[int, bytes | None]
 ) -> tuple[list[str], frozenset[int]]:
     read = {at: own for at, step in enumerate(steps) if (own := packed.get(step.setup)) is not None}
     names = [OTHER if step.setup in packed else UNKNOWN for step in steps]
@@ -184,41 +188,48 @@ def _release_names(
         return names, frozenset()
     known, lines = list(read), list(read.values())
     variant = _numbered(lines)
-    found = releases(list(dict.fromkeys(lines)), variant, run[known])
+    run, version = _numbered(steps[at].run for at in known), _numbered(steps[at].version for at in known)
+    found = releases(list(dict.fromkeys(lines)), variant, run, version)
     for at, number, own in zip(known, variant.tolist(), lines, strict=True):
         names[at] = found.names[number] if own else "none"
     return names, frozenset(found.lasting.tolist())
 
 
-def _masks(values: Sequence[str], flips: Floats) -> dict[str, Mask]:
-    """The oldest first. Where there are too many, those with the most flips and the most steps stay."""
-    values = [value or UNKNOWN for value in values]
+def _broken_down(sample: _Sample, by: By, values: Sequence[str]) -> tuple[dict[str, Mask], Suspect | None]:
+    """The steps of each row, the oldest first. All values are compared, also those that share a row."""
     names, number = list(dict.fromkeys(values)), _numbered(values)
-    by_flips = np.argsort(-np.bincount(number, flips), kind="stable")[: MOST_VALUES // 2].tolist()
-    by_steps = np.argsort(-np.bincount(number), kind="stable").tolist()
-    kept = sorted(list(dict.fromkeys(by_flips + by_steps))[:MOST_VALUES])
-    masks = {names[at]: number == at for at in kept if names[at] != OTHER}
-    rest = ~np.any([np.zeros(len(values), bool), *masks.values()], axis=0)
+    # Steps without a version are a release too. Those whose prompt is not known may have had any.
+    unnamed = {OTHER} if by is By.VERSION else {OTHER, UNKNOWN}
+    compared = np.array([name not in unnamed for name in names])[number]
+    if not (rise := latest_rise(sample.rate, number, sample.flips, compared)):
+        return _masks(names, number, sample.flips, []), None
+    others = [names[at] for at in np.unique(number[rise.others])[::-1]]
+    listed = ", ".join(others[:3]) + f" and {len(others) - 3:,} more" * (len(others) > 3)
+    row, pooled = sample.row(names[rise.release], number == rise.release), sample.row(listed, rise.others)
+    against = _predecessor(rise, number, sample.flips, (row.flip_rate.value + pooled.flip_rate.value) / 2)
+    suspect = Suspect(by, row, pooled, sample.row(names[against], number == against))
+    return _masks(names, number, sample.flips, [rise.release, against]), suspect
+
+
+def _predecessor(rise: Rise, number: Ints, flips: Floats, below: float) -> int:
+    """The latest of the others that is steady, and if possible has steps enough to show it."""
+    steps, flipped = np.bincount(number, rise.others), np.bincount(number, flips)
+    return max(
+        np.flatnonzero(steps).tolist(),
+        key=lambda at: (flipped[at] < below * steps[at], min(steps[at], LEAST_TASKS), at),
+    )
+
+
+def _masks(names: Sequence[str], number: Ints, flips: Floats, pinned: list[int]) -> dict[str, Mask]:
+    """Where there are too many, the newest stay, and those with the most steps and the most flips."""
+    newest = list(range(len(names)))[::-1]
+    by_steps, by_flips = (
+        sorted(newest, key=(-np.bincount(number, each)).tolist().__getitem__)[:2] for each in (None, flips)
+    )
+    kept = list(dict.fromkeys(pinned + newest[:2] + by_steps + by_flips + newest))[:MOST_VALUES]
+    masks = {names[at]: number == at for at in sorted(kept) if names[at] != OTHER}
+    rest = ~np.any([np.zeros(len(number), bool), *masks.values()], axis=0)
     return {OTHER: rest} | masks if rest.any() else masks
-
-
-def _suspect(sample: _Sample, breakdown: Breakdown, masks: Mapping[str, Mask]) -> Suspect | None:
-    """Earlier values come first, so that the release which brought a rise is named, and not its heirs."""
-    rows = [row for row in breakdown.rows if row.is_named]
-    earlier = [(row, rows[at + 1 :]) for at, row in enumerate(rows)]
-    any_other = [(row, [other for other in rows if other is not row]) for row in rows]
-    for comparisons in (earlier, any_other):
-        found = []
-        for row, others in comparisons:
-            if others:
-                name = ", ".join(other.value for other in others)
-                pooled = sample.row(name, np.any([masks[other.value] for other in others], axis=0))
-                if _is_above(row.flip_rate, pooled.flip_rate):
-                    against = next(other for other in others if other.flip_rate.value < row.flip_rate.low)
-                    found.append(Suspect(breakdown.by, row, pooled, against))
-        if found:
-            return max(found, key=_margin)
-    return None
 
 
 def _margin(suspect: Suspect) -> float:
@@ -229,7 +240,7 @@ def _with_explanations(sample: _Sample, suspects: list[Suspect], masks: Mapping[
     """A version looks bad if the provider changed during its time. Its own steps then tell the two apart."""
 
     def parts(by: By, within: By) -> bool:
-        return sample.flips_more(masks[within] & masks[by], masks[within] & ~masks[by])
+        return bool(margin(sample.rate, masks[within] & masks[by], masks[within] & ~masks[by]))
 
     def explanation(own: By) -> By | None:
         return next((by for by in masks if parts(by, own) and not parts(own, by)), None)

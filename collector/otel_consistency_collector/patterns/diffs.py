@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise, zip_longest
 
+import numpy as np
+
 from ..model import Request
 from ..store import Transaction
-from ..store.tables import steps
+from ..store.tables import setups, steps
 from ..store.tables.steps import STEPS
-from .causes import By, Cause, Row
+from .causes import MOST_BYTES, By, Cause, Row
 from .setups import Part, lines_of
 
 MOST_EDITS = 20
@@ -47,26 +49,43 @@ def diffs(tx: Transaction, cause: Cause) -> list[Diff]:
             for id in {before.example, after.example} - requests.keys():
                 content = steps.content(tx, step) if id and (step := STEPS.get(tx, id)) else None
                 requests[id] = content.request if content else None
-            found[key] = _diff(cause, by, before, after, requests[before.example], requests[after.example])
+            found[key] = _diff(
+                tx, cause, by, before, after, requests[before.example], requests[after.example]
+            )
     return list(found.values())
 
 
-def _diff(cause: Cause, by: By, before: Row, after: Row, old: Request | None, new: Request | None) -> Diff:
+def _diff(
+    tx: Transaction, cause: Cause, by: By, before: Row, after: Row, old: Request | None, new: Request | None
+) -> Diff:
     if not (old and new):
         return Diff(by, before.value, after.value, is_kept=False, edits=[])
     edits: list[Edit] = []
     for part, lasting in cause.lasting.items():
         if by in (part, By.VERSION):
-            sides = ({k: v for k, v in lines_of(each, part).items() if k in lasting} for each in (old, new))
-            edits += _edits(part, *sides)
+            was, now = (
+                {k: v for k, v in lines_of(each, part).items() if k in lasting} for each in (old, new)
+            )
+            ours, theirs = (_recent_lines(tx, cause.setups[by, row.value], part) for row in (before, after))
+            edits += _edits(part, was, now, _only_in(ours, theirs) | _only_in(theirs, ours))
     return Diff(by, before.value, after.value, True, edits[:MOST_EDITS], max(0, len(edits) - MOST_EDITS))
 
 
-def _edits(part: Part, old: dict[int, str], new: dict[int, str]) -> Iterator[Edit]:
+def _recent_lines(tx: Transaction, digests: set[int], part: Part) -> list[set[int]]:
+    stored = filter(None, setups.get_many(tx, list(digests), MOST_BYTES).values())
+    return [set(np.frombuffer(getattr(setup, part), "<u4").tolist()) for setup in stored]
+
+
+def _only_in(these: list[set[int]], those: list[set[int]]) -> set[int]:
+    """The lines that all of these have, and none of those. Two requests also differ in what is filled in."""
+    return set.intersection(*these).difference(*those) if these else set()
+
+
+def _edits(part: Part, old: dict[int, str], new: dict[int, str], changed: set[int]) -> Iterator[Edit]:
     ours, theirs = list(old), list(new)
     for tag, start, end, new_start, new_end in SequenceMatcher(None, ours, theirs, False).get_opcodes():
-        gone = [old[key] for key in ours[start:end] if key not in new]
-        came = [new[key] for key in theirs[new_start:new_end] if key not in old]
+        gone = [old[key] for key in ours[start:end] if key in changed]
+        came = [new[key] for key in theirs[new_start:new_end] if key in changed]
         if part == "tools":
             yield from (Edit(part, *pair) for pair in zip_longest(gone, came, fillvalue=""))
         elif tag != "equal" and (gone or came):

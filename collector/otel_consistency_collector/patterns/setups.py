@@ -2,6 +2,7 @@
 
 A request is read as lines: the sentences of its system prompt, and its tools' declarations. Lines that few
 runs share, such as a customer's name, are set aside, and the steps with the same other lines are one release.
+So are lines that take turns, such as a customer's tier, unless they leave just two prompts side by side.
 """
 
 import json
@@ -10,13 +11,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Literal
+from math import lgamma, log
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import providers
-from ..estimate.uncertainty import Ints
+from ..estimate.uncertainty import Ints, Mask
 from ..model import Request
 from ..providers.shapes import json_bytes
 from ..store.tables.setups import Setup
@@ -27,6 +29,8 @@ LEAST_RUNS = 5  # That share a line before it is part of a release.
 LEAST_SHARE = 0.03  # Of the runs from its first to its last. A canary has more, a regular customer fewer.
 MOST_LINES = 2000  # Of a longer prompt, the first and the last thousand are read.
 _AT_A_TIME = 100
+_UNLIKELY = log(1e-5)
+_MOST_VERSIONS = 62  # The largest, with a bit each.
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|。")
 CALENDAR = (
@@ -36,8 +40,10 @@ CALENDAR = (
 )
 # Every run of a day or an hour shares its date. Other numbers stay: "within 14 days" is a release.
 _WHEN = re.compile(
-    rf"(?:(?:\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?!may [a-z])(?:{CALENDAR})\b"
-    r"(?:\.? \d\d?(?:st|nd|rd|th)?\b)?(?:,? \d{4}\b)?"
+    # In any language: "lundi 5 janvier 2026", "5 de enero de 2026". Then in English, and in digits.
+    r"(?:(?:\b(?:[^\W\d]{2,14},? )?\d\d? (?:de )?[^\W\d]{3,14} (?:de )?20\d\d\b|\b20\d\d[01]\d[0-3]\d\b"
+    rf"|\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?!may [a-z])(?:{CALENDAR})\b"
+    r"(?:\.? \d\d?(?:st|nd|rd|th)?\b(?![-/.:]\d))?(?:,? \d{4}\b(?![-/.]\d))?"
     r"|\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}T?|\d\d?:\d\d(?::[\d.]+)?(?:Z|[-+]\d\d:?\d\d)?)[, ]*)+",
     re.IGNORECASE,
 )
@@ -102,10 +108,12 @@ def _key(text: str) -> int:
 @dataclass(frozen=True, slots=True)
 class Releases:
     names: list[str]  # For each of the prompts or tool sets that were given.
-    lasting: NDArray[np.uint32]  # The lines that count.
+    lasting: NDArray[np.uint32]  # The lines that many runs share.
 
 
-def releases(variants: Sequence[bytes], variant_of_step: Ints, run_of_step: Ints) -> Releases:
+def releases(
+    variants: Sequence[bytes], variant_of_step: Ints, run_of_step: Ints, version_of_step: Ints
+) -> Releases:
     """`variants` are packed lines, each used by some step. Runs are numbered in order of time."""
     visits = np.unique(variant_of_step * (run_of_step.max() + 1) + run_of_step)
     variant, run = np.divmod(visits, run_of_step.max() + 1)
@@ -130,7 +138,40 @@ def releases(variants: Sequence[bytes], variant_of_step: Ints, run_of_step: Ints
         np.add.at(shared, line, runs[owner].astype(np.float32))
     enough = min(LEAST_RUNS, runs.sum()) - 0.01  # Sums of fractions are not exact.
     lasting = (shared >= enough) & (shared >= np.float32(LEAST_SHARE) * (until - since).astype(np.float32))
-    sums = np.zeros(len(variants), np.int64)
+
+    def names(counted: Mask) -> list[str]:
+        sums = np.zeros(len(variants), np.int64)
+        for owner, line in uses():
+            np.add.at(sums, owner, (lines[line] * counted[line]).astype(np.int64))
+        return [f"{total % 16**6:06x}" for total in sums.tolist()]
+
+    if len(set(named := names(lasting))) <= 2:
+        return Releases(named, lines[lasting])
+    # A tier and a language would make a release of every combination. What counts is a line that all runs
+    # have, one that came or went, and one that some version never has.
+    at = np.flatnonzero(lasting)
+    # A line's first run shows only that it exists.
+    counts = _is_unlikely(shared[at] - 1, until[at] - since[at], run.max()) | (shared[at] > runs.sum() - 0.5)
+    sizes = np.bincount(version_of_step, 1 / np.bincount(run_of_step)[run_of_step])
+    largest = np.argsort(-sizes, kind="stable")[:_MOST_VERSIONS]
+    bit, of_variant, of_line = (np.zeros(len(each), np.int64) for each in (sizes, variants, lines))
+    bit[largest] = 1 << np.arange(len(largest))
+    np.bitwise_or.at(of_variant, variant_of_step, bit[version_of_step])
     for owner, line in uses():
-        np.add.at(sums, owner, (lines[line] * lasting[line]).astype(np.int64))
-    return Releases([f"{total % 16**6:06x}" for total in sums.tolist()], lines[lasting])
+        np.bitwise_or.at(of_line, line, of_variant[owner])
+    for version in largest:
+        lacks = ~counts & (of_line[at] & bit[version] == 0)
+        counts[lacks] = _is_unlikely(shared[at][lacks], runs.sum() - sizes[version], runs.sum())
+    counted = lasting.copy()
+    counted[at] = counts
+    return Releases(names(counted), lines[lasting])
+
+
+def _is_unlikely(had: NDArray[Any], among: NDArray[Any] | float, total: float) -> Mask:
+    """That the runs which had a line all fell by chance among so few of the total."""
+
+    def log_chance(had: float, among: float) -> float:
+        had = min(had, among)
+        return lgamma(among + 1) - lgamma(among - had + 1) - lgamma(total + 1) + lgamma(total - had + 1)
+
+    return np.array([log_chance(*each) < _UNLIKELY for each in np.broadcast(had, among)], bool)
