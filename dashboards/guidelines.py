@@ -60,7 +60,7 @@ def row() -> list[Panel]:
             "Guidelines in the store",
             "For all agents. Pending ones await your review, and only approved ones reach an agent.",
             Line(gauge(metrics.GUIDELINES), "{{status}}"),
-            empty="Run otel-consistency guidelines generate",
+            empty="No guidelines here. otel-consistency guidelines generate writes them",
             unit=COUNT,
             width=6,
             stacked=True,

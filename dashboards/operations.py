@@ -37,7 +37,7 @@ def _coverage() -> list[Panel]:
         ),
         tile(
             "Replay endpoints",
-            "With none, nothing is scored. Set --replay-url.",
+            "With none, nothing is scored. --provider or --replay-url adds one.",
             gauge(metrics.ENDPOINTS),
             empty=advice.SERVE,
             unit=COUNT,

@@ -78,7 +78,7 @@ def _cause() -> list[Panel]:
             "The latest change of service.version, system prompt or tool set. Marked in blue on every chart.",
             f"time() - {gauge(watch.RELEASED, AGENT)}",
             WHO,
-            empty="None seen. Set service.version in the agent",
+            empty="None seen here. A new version shows only if the agent sends service.version",
             unit=SECONDS,
             width=8,
         ).data_links([changes]),
@@ -192,7 +192,7 @@ def _signs() -> list[Panel]:
             "The share of exact steps whose live decision no replay repeated. Chance causes some. A jump "
             "means that replays reach another model than the agent does, or that it changed in between.",
             Line(diverged("model"), "{{model}}"),
-            empty="Needs exact requests: use the otel_consistency instrumentor",
+            empty="Needs scored steps with exact requests, as our instrumentor sends them",
             width=8,
         ),
         chart(

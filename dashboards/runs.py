@@ -96,7 +96,7 @@ def failures() -> list[Panel]:
             "The chance that a successful run was steadier than a failed one. 0.5 is no signal.",
             gauge(gauges.AUROC),
             WHO,
-            empty="Needs --replay-url, and runs of both outcomes",
+            empty="Needs scored steps, and runs of both outcomes",
             unit="none",
             width=6,
         ).decimals(2),

@@ -18,6 +18,8 @@ def test_every_panel_explains_itself():
     for name, panel in PANELS.items():
         defaults = panel["fieldConfig"]["defaults"]
         assert panel["description"] and defaults["unit"] and defaults["noValue"], name
+        # The same text shows whatever is set, so it can't order the reader to set something.
+        assert not re.search(r"(?i)(^|[.:,] )(set|call|run|use|approve) ", defaults["noValue"]), name
 
 
 @pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
