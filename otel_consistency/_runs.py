@@ -170,7 +170,7 @@ class Run(_Block):
     def _close(self, error: BaseException | None) -> None:
         self._state.is_open = False
         # An exception is no outcome: only the agent's owner can say that the task failed.
-        failure = {names.ERROR_TYPE: type(error).__qualname__} if isinstance(error, Exception) else {}
+        failure = {} if _is_clean_exit(error) else {names.ERROR_TYPE: type(error).__qualname__}
         span, self._span = self._span, None
         if span:
             with _recording:
@@ -234,6 +234,11 @@ def outcome(success: bool) -> None:
         warn_once(
             "outcome() was called outside any run or trace, and recorded nothing. Call it inside run()."
         )
+
+
+def _is_clean_exit(error: BaseException | None) -> bool:
+    """A cancellation is not one, though it is no `Exception`: that is how an async timeout ends a run."""
+    return not error.code if isinstance(error, SystemExit) else isinstance(error, GeneratorExit | None)
 
 
 def _outcome(success: bool) -> Attributes:

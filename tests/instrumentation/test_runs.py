@@ -80,6 +80,17 @@ def test_an_exception_passes_through_and_is_no_outcome(instrument, steps, endpoi
     assert OUTCOME not in span
 
 
+async def test_a_run_that_times_out_ends_in_an_error_and_a_clean_exit_does_not(instrument, steps, endpoint):
+    instrument()
+    with pytest.raises(asyncio.TimeoutError):
+        await asyncio.wait_for(run("support")(asyncio.Event.wait)(asyncio.Event()), 0.01)
+    for ending in (SystemExit(1), SystemExit(0), GeneratorExit()):
+        with pytest.raises(type(ending)), run("support"):
+            raise ending
+    steps()
+    assert [span.get("error.type") for span in endpoint.spans] == ["CancelledError", "SystemExit", None, None]
+
+
 async def test_a_decorated_function_of_any_kind_gets_a_new_run_at_each_call(ask, instrument, steps, endpoint):
     def work():
         ask()
