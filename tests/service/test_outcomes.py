@@ -155,7 +155,7 @@ def test_each_source_gives_an_outcome_to_runs_sampled_or_not(store, sample_rate)
 
 
 @pytest.mark.parametrize("best", range(5))
-def test_precedence_holds_in_any_order_of_arrival(timed_store, best):
+def test_precedence_holds_in_any_order_of_arrival(timed_store, clock, best):
     """The best source that speaks says success, and all the lesser ones, later, say failure."""
     service = Service(timed_store, **ALL)
     orders = list(permutations(range(best + 1)))[::5]
@@ -175,6 +175,7 @@ def test_precedence_holds_in_any_order_of_arrival(timed_store, best):
                 4: span(outcome=won, **inner),
             }
             service.send(made[rank])
+    clock.now += 30
     assert service.outcomes() == [True] * len(orders)
 
 
@@ -257,6 +258,56 @@ def test_what_cannot_be_read_or_placed_is_no_outcome(store):
     assert service.counts == {("root_span", "ambiguous"): 1, ("evaluation", "unreadable"): 2}
     service.log(evaluation(5), steps[1])  # Its span tells the two apart.
     assert service.outcomes() == [None, True]
+
+
+@pytest.mark.parametrize("sample_rate", [0, 1])
+@pytest.mark.parametrize("agents", ["aaa", "abc"])
+@pytest.mark.parametrize("on", ["its call", "its own span", "a child"])
+def test_each_run_of_a_trace_gets_its_own_outcome(timed_store, clock, sample_rate, agents, on):
+    """As in a test harness. Logs leave an SDK sooner than spans, so each outcome comes before its run."""
+    service, trace = Service(timed_store, sample_rate=sample_rate, **ALL), os.urandom(16)
+    for number, (agent, won) in enumerate(zip(agents, (True, False, True), strict=True), 1):
+        own = span(trace_id=trace)
+        ids = {"run_id": str(number), "agent": agent, "trace_id": trace, "parent_id": own.span_id}
+        step = call(str(number), started=number, **ids)
+        if on == "a child":
+            said = {"app.result": "done" if won else "left"}
+            service.send(span(said, trace_id=trace, parent_id=own.span_id, started=number))
+        else:
+            service.log(evaluation(5 if won else 1), step if on == "its call" else own, at=number)
+        clock.now += 5
+        service.outcomes()
+        service.send(step)
+    clock.now += 60
+    assert service.outcomes() == [True, False, True]
+
+
+def test_a_conversation_id_tells_the_runs_of_a_trace_apart(timed_store, clock):
+    service, root = Service(timed_store, **ALL), span()
+    for number, name in enumerate("ab", 1):
+        service.send(call(name, conversation_id=name, trace_id=root.trace_id, started=number))
+    service.log(evaluation(1, **{"gen_ai.conversation.id": "a"}), root)
+    clock.now += 60
+    assert service.outcomes() == [False, None]
+
+
+@pytest.mark.parametrize("key", ["gen_ai.response.id", "gen_ai.conversation.id"])
+def test_a_grader_s_own_model_call_does_not_take_the_outcome(timed_store, clock, key):
+    service, grading = Service(timed_store, sample_rate=1, **ALL), span()
+    service.send(call("Grade this", trace_id=grading.trace_id, parent_id=grading.span_id), service="grader")
+    service.log(evaluation(1, **{key: "graded"}), grading)
+    service.send(call(attributes={key: "graded"}))
+    clock.now += 60
+    assert service.outcomes() == [None, False]
+
+
+def test_a_run_that_fails_before_its_first_model_call_is_a_failure(store):
+    service = Service(store, **ALL)
+    own = {"gen_ai.operation.name": "invoke_agent"}
+    service.send(span(own, run_id="crashed", agent="support", task_id="t", failed=True))
+    service.send(span(run_id="only asked after", agent="support", started=5))
+    service.outcomes()
+    assert {run.name: run.outcome for run in service.runs()} == {"crashed": False, "only asked after": None}
 
 
 def test_a_conversation_across_services_has_one_outcome_and_the_last_of_a_list_stands(store):

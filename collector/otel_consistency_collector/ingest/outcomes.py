@@ -106,5 +106,6 @@ def _report(
         run_id=ids.run_id,
         trace_id=span.trace_id,
         span_id=span.id,
+        parent_id=span.parent_id,
         conversation_id=ids.conversation_id,
     )

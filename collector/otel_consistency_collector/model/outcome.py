@@ -38,6 +38,7 @@ class OutcomeReport:
     run_id: str = ""
     trace_id: bytes = b""
     span_id: bytes = b""
+    parent_id: bytes = b""  # Of that span. A log record does not give it.
     conversation_id: str = ""
     response_id: str = ""
 

@@ -193,15 +193,29 @@ def add_fingerprint(run: Run, step: Step) -> bool:
     return fingerprints is not None
 
 
+def fingerprint_of_span(trace: bytes, span: bytes) -> bytes:
+    """What a run's fingerprints hold if a step had this span. The next two are alike."""
+    return _crc(trace + span)
+
+
+def fingerprint_of_parent(parent: bytes) -> bytes:
+    return _crc(b"parent" + parent)
+
+
+def fingerprint_of_response(response: int) -> bytes:
+    return _crc(b"%d" % response)
+
+
 def _with_step(fingerprints: bytes, step: Step) -> bytes | None:
     """Add a step, or return None if it is there. The search ignores alignment, and errs once in millions."""
     find = fingerprints.find  # Several times as quick as `in`, which first tries bytes as a number.
-    span, parent = _crc(step.trace + step.span), _crc(b"parent" + step.parent)
-    if max(find(span), find(_crc(step.trace + step.parent)), find(_crc(b"parent" + step.span))) >= 0:
+    span, parent = fingerprint_of_span(step.trace, step.span), fingerprint_of_parent(step.parent)
+    wrapper, wrapped = fingerprint_of_span(step.trace, step.parent), fingerprint_of_parent(step.span)
+    if max(find(span), find(wrapper), find(wrapped)) >= 0:
         return None
     new = span if find(parent) >= 0 else span + parent
     if step.response is not None:
-        reply, source = _crc(b"%d" % step.response), _crc(b"%d %d" % (step.response, step.source))
+        reply, source = fingerprint_of_response(step.response), _crc(b"%d %d" % (step.response, step.source))
         if find(reply) < 0:
             # As a pair, so that the source is forgotten last. A reply without it would pass for another's.
             new += reply + source
@@ -212,7 +226,7 @@ def _with_step(fingerprints: bytes, step: Step) -> bytes | None:
 
 def _with_wrapper(fingerprints: bytes, step: Step) -> bytes:
     """Add the place of a second report of a call, since a third may wrap it or lie within it."""
-    marks = _crc(step.trace + step.span), _crc(b"parent" + step.parent)
+    marks = fingerprint_of_span(step.trace, step.span), fingerprint_of_parent(step.parent)
     return (fingerprints + b"".join(mark for mark in marks if mark not in fingerprints))[
         -_MAX_FINGERPRINT_BYTES:
     ]

@@ -1,7 +1,7 @@
 """Gives outcomes to the runs that their ids lead to. One that comes before its run waits for it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from ..model import OutcomeReport, OutcomeSource
@@ -9,6 +9,7 @@ from ..store import Transaction
 from ..store.tables import outcomes, runs
 from ..store.tables.outcomes import Waiting
 from ..store.tables.runs import Run
+from .deduplication import fingerprint_of_parent, fingerprint_of_response, fingerprint_of_span
 from .history import hash64
 
 RETRIED_AT_A_TIME = 500
@@ -17,6 +18,7 @@ LATEST_STEPS = 100_000  # Among which a response id is looked for.
 # Seconds. Most root spans are of traces with no agent in them, and those of agents end after their steps.
 _PATIENCE = dict.fromkeys(OutcomeSource, 3600) | {OutcomeSource.ROOT_SPAN: 60, OutcomeSource.REPORTED: 86_400}
 _SHORTEST_WAIT, _LONGEST_WAIT = 1, 600  # Between two looks.
+_SPANS_LAG = 15  # How far spans may trail an outcome. An SDK holds them for 5 s, and logs for 1 s.
 
 
 class Fate(StrEnum):
@@ -57,7 +59,7 @@ def _settle(tx: Transaction, due: Sequence[Waiting], latest_steps: int = LATEST_
         is_last_look = waited >= _PATIENCE[report.source]
         if report.success is None:
             fate = Fate.UNREADABLE
-        elif not (found := index.runs_of(report, is_last_look)):
+        elif not (found := index.runs_of(report, waited)):
             fate = Fate.UNMATCHED if is_last_look else Fate.WAITING
         elif len({(run.service, run.agent) for run in found}) < len(found):
             fate = Fate.AMBIGUOUS  # Perhaps attempts that ended differently.
@@ -73,12 +75,12 @@ def _settle(tx: Transaction, due: Sequence[Waiting], latest_steps: int = LATEST_
 
 
 class _RunIndex:
-    """The runs that some reports may mean, locked. Only those with steps: other traffic has outcomes too."""
+    """The runs that some reports may mean, locked."""
 
     def __init__(self, tx: Transaction, reports: Sequence[OutcomeReport], latest_steps: int) -> None:
         self._tx, self._reports, self._latest_steps = tx, reports, latest_steps
         self._ids: dict[object, set[int]] = defaultdict(set)
-        self._runs = {run.id: run for run in runs.lock_found(tx, self._find) if run.steps}
+        self._runs = {run.id: run for run in runs.lock_found(tx, self._find)}
 
     def _find(self) -> set[int]:
         tx, ids = self._tx, defaultdict[object, set[int]](set)
@@ -88,14 +90,19 @@ class _RunIndex:
         latest, steps = outcomes.with_latest_traces(tx, traces), outcomes.steps_in_traces(tx, traces)
         for name, id in named:
             ids["run", name].add(id)
-        for trace, id in latest:
-            ids[trace].add(id)
-        for trace, span, id in steps:
-            ids[trace].add(id)
-            ids[trace, span].add(id)
-        untraced = [report for report in unnamed if not ids[report.trace_id]]
-        in_conversations = runs.by_conversation(tx, {r.conversation_id for r in untraced} - {""})
-        responses = {hash64(report.response_id) for report in untraced if report.response_id}
+        sought = defaultdict[bytes, dict[object, bytes]](dict)
+        for report in unnamed:
+            sought[report.trace_id].update(_fingerprints(report))
+        for trace, id, fingerprints in latest:  # All that an unsampled run keeps of its steps.
+            for key in (trace, *(key for key, mark in sought[trace].items() if mark in fingerprints)):
+                ids[key].add(id)
+        for trace, span, parent, response, id in steps:
+            for key in (trace, (trace, span), (trace, "under", parent), (trace, response)):
+                ids[key].add(id)
+        unplaced = [report for report in unnamed if not ids[report.trace_id, report.span_id]]
+        in_conversations = runs.by_conversation(tx, {r.conversation_id for r in unplaced} - {""})
+        answered = ((r.trace_id, hash64(r.response_id)) for r in unplaced if r.response_id)
+        responses = {response for trace, response in answered if not ids[trace, response]}
         for response, id in outcomes.steps_with_responses(tx, responses, self._latest_steps):
             ids[response].add(id)
         for conversation, id in in_conversations:
@@ -103,19 +110,45 @@ class _RunIndex:
         self._ids = ids
         return set().union(*ids.values())
 
-    def _at(self, key: object) -> list[Run]:
-        return [self._runs[id] for id in self._ids.get(key, ()) if id in self._runs]
+    def runs_of(self, report: OutcomeReport, waited: float) -> list[Run]:
+        """By the narrowest id that leads to any. None while spans that are on their way could change that."""
 
-    def runs_of(self, report: OutcomeReport, is_last_look: bool) -> list[Run]:
-        """By the narrowest id that leads to any."""
+        def at(key: object) -> list[Run]:
+            found = (self._runs[id] for id in self._ids.get(key, ()) if id in self._runs)
+            return [run for run in found if _can_end(run, report.source)]
+
         if report.run_id:
-            return self._at(("run", report.run_id))
-        found = self._at((report.trace_id, report.span_id)) or self._at(report.trace_id)
-        if report.response_id and not found:
-            found = self._at(hash64(report.response_id))
-        if found:
+            return at(("run", report.run_id))
+        trace, response = report.trace_id, report.response_id and hash64(report.response_id)
+        if found := at((trace, report.span_id)) or (
+            at((trace, response)) or at(response) if response else []
+        ):
             return found
-        found = self._at(("conversation", report.conversation_id))
-        # Where each turn is a run with an id, the trace may be that of a turn which is yet to arrive.
-        may_be_later = report.trace_id and not is_last_look and any(run.name for run in found)
-        return [] if may_be_later else found
+        spans = filter(None, (report.span_id, report.parent_id))
+        traced = next(filter(None, (at((trace, "under", span)) for span in spans)), None) or at(trace)
+        conversing = at(("conversation", report.conversation_id))
+        found = [run for run in traced if run in conversing]
+        if conversing and not found:  # Any run of the trace is then a grader's own.
+            # Where each turn is a run with an id, the trace may be that of a turn which is yet to arrive.
+            may_be_later = trace and waited < _PATIENCE[report.source] and any(r.name for r in conversing)
+            return [] if may_be_later else conversing
+        # A trace may hold more runs with ids, and a grader's trace is not that of the run which it names.
+        is_open = response or (report.conversation_id and not found) or any(run.name for run in traced)
+        return [] if is_open and report.span_id and waited < _SPANS_LAG else found or traced
+
+
+def _fingerprints(report: OutcomeReport) -> Iterator[tuple[object, bytes]]:
+    """Each key by which its run may be found in its trace, with what stands for it in an unsampled run."""
+    trace = report.trace_id
+    if report.span_id:
+        yield (trace, report.span_id), fingerprint_of_span(trace, report.span_id)
+    for span in filter(None, (report.span_id, report.parent_id)):
+        yield (trace, "under", span), fingerprint_of_parent(span)
+    if report.response_id:
+        yield (trace, response := hash64(report.response_id)), fingerprint_of_response(response)
+
+
+def _can_end(run: Run, source: OutcomeSource) -> bool:
+    """Other traffic has outcomes too. But an agent's run that crashed before any model call must count."""
+    is_an_agents = run.name and (run.agent or run.task or source is OutcomeSource.RUN_SPAN)
+    return bool(run.steps or (is_an_agents and source is not OutcomeSource.ROOT_SPAN))

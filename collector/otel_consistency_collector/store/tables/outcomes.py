@@ -55,24 +55,18 @@ def forget(
         tx.among(f"DELETE FROM waiting_outcomes WHERE {column} IN ({{}})", [id for id in ids if id])
 
 
-def _runs_by(
-    tx: Transaction, column: str, values: Collection[object], condition: str = "TRUE"
-) -> Iterable[Row]:
-    query = f"SELECT {column}, id FROM runs WHERE {column} IN ({{}}) AND {condition} AND steps > 0"
-    return tx.send_among(query, values)
-
-
 def with_names(tx: Transaction, names: Collection[str]) -> Iterable[Row]:
-    return _runs_by(tx, "name", names, "name <> ''")
+    return tx.send_among("SELECT name, id FROM runs WHERE name IN ({}) AND name <> ''", names)
 
 
 def with_latest_traces(tx: Transaction, traces: Collection[bytes]) -> Iterable[Row]:
-    return _runs_by(tx, "trace", traces)
+    """Find the trace, id and fingerprints of each run."""
+    query = "SELECT trace, id, marks FROM runs WHERE trace IN ({}) AND (steps > 0 OR name <> '')"
+    return tx.send_among(query, traces)
 
 
 def steps_in_traces(tx: Transaction, traces: Collection[bytes]) -> Iterable[Row]:
-    """Find the trace, span and run of each stored step."""
-    return tx.send_among("SELECT trace, span, run FROM steps WHERE trace IN ({})", traces)
+    return tx.send_among("SELECT trace, span, parent, response, run FROM steps WHERE trace IN ({})", traces)
 
 
 def steps_with_responses(tx: Transaction, hashes: Collection[int], among_latest: int) -> Iterable[Row]:

@@ -11,6 +11,7 @@ CREATE TABLE waiting_outcomes (
     run_id TEXT NOT NULL,
     trace_id BYTEA NOT NULL,
     span_id BYTEA NOT NULL,
+    parent_id BYTEA NOT NULL,
     conversation_id TEXT NOT NULL,
     response_id TEXT NOT NULL,
     arrived DOUBLE PRECISION NOT NULL,
