@@ -177,3 +177,22 @@ def test_a_busy_port_is_named(tmp_path, listener):
         addresses = new_addresses() | {listener: f"127.0.0.1:{taken.getsockname()[1]}"}
         result = cli("serve", data_dir=tmp_path, **addresses)
     assert result.returncode == 2 and f"--{listener.replace('_', '-')}" in result.stderr
+
+
+def test_a_processor_that_is_itself_instrumented_does_not_replay_its_own_replays(tmp_path):
+    """As where a cluster instruments every Python pod."""
+    addresses = new_addresses()
+    (tmp_path / "sitecustomize.py").write_text(
+        "import otel_consistency; otel_consistency.ConsistencyInstrumentor().instrument()"
+    )
+    environment = {
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")]),
+        "OTEL_CONSISTENCY_ENDPOINT": f"http://{addresses['otlp_http']}",
+    }
+    with (
+        simulated(always("yes")) as provider,
+        serving(environment, replay_url=provider.url, data_dir=tmp_path / "store", **addresses) as served,
+    ):
+        served.send(spans.step(BODY, spans.reply("yes")))
+        metrics = served.until(lambda now: now.finished > 1 and now.sum("steps_scored_total"))
+    assert metrics.sum("steps_scored_total") == 1 and metrics.sum("steps_skipped_total", reason="own_replay")

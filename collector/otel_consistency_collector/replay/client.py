@@ -10,6 +10,7 @@ import httpx2
 from yarl import URL
 
 from ..access import is_loopback
+from ..model import marks
 from .credentials import CredentialsError
 from .endpoint import Endpoint
 from .reply import NoReply, Reply
@@ -20,6 +21,8 @@ CONNECT_SECONDS = 5
 
 # The body is decoded already, and nothing is to be remembered or followed.
 _NOT_PASSED_ON = (b"content-encoding", b"content-length", b"set-cookie", b"location")
+# The transport marks what it sends, but an instrumentor in this process looks before that.
+_MARK = {marks.HEADER: "1"}
 _log = logging.getLogger(__name__)
 
 
@@ -31,14 +34,18 @@ class Client:
 
     def __init__(self, endpoint: Endpoint) -> None:
         logging.getLogger("httpx2").setLevel(logging.WARNING)  # It logs URLs, whose query may hold a key.
-        self._http = httpx2.AsyncClient(transport=_Transport(endpoint), trust_env=False)
+        self._http = httpx2.AsyncClient(transport=_Transport(endpoint), headers=_MARK, trust_env=False)
         self._openai = None
         if endpoint.conventions.is_openai_style:
             from openai import AsyncOpenAI
 
             # With an address and a key of its own, it looks for neither. The transport sends the real key.
             self._openai = AsyncOpenAI(
-                base_url=endpoint.settings.url, api_key="unused", http_client=self._http, max_retries=0
+                base_url=endpoint.settings.url,
+                api_key="unused",
+                http_client=self._http,
+                default_headers=_MARK,
+                max_retries=0,
             )
 
     async def post(self, address: str, content: bytes, *, silence: float | None = None) -> Reply | NoReply:
