@@ -296,3 +296,11 @@ async def test_prompts_past_the_limit_are_other_and_the_rest_still_tell(site, mo
     found = rows(cause, "prompt")
     assert len(found) == 3 and 0 < found["other"].steps < 110
     assert {each.by for each in cause.suspects} == {"version", "prompt"}
+
+
+async def test_an_edit_beside_a_filled_in_value_is_not_denied(site):
+    for at in range(24):
+        asked = request(f"Refund {NAMES[at]} within {14 if at % 2 else 30} days.")
+        add(site.shop, TORN if at % 2 else STEADY, version=str(at % 2), asked=asked, ago=100 - at)
+    await filed(site)
+    assert "vary from run to run are not compared" in await site.page(f"/patterns?site={SITE}")

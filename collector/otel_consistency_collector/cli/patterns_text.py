@@ -15,6 +15,7 @@ from ..reports.terminal import aligned, counted, day_and_time, printable
 from .changes_answers import place
 
 _LINES_OF_AN_EDIT = 40
+_NO_EDIT = "  No edit was found. Sentences and tools that vary from run to run are not compared."
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Row:
 
 def pattern_lines(rows: Sequence[Row], more: int) -> Iterator[str]:
     if not rows:
-        yield "No step was flagged in these days."
+        yield "No step of these days is flagged."
         return
     table = [("Pattern", "Steps", "Cost", "Since", "Site", "Torn between")]
     for row in rows:
@@ -98,7 +99,7 @@ def _suspect(suspect: Suspect) -> str:
 def _diff_lines(diff: Diff) -> Iterator[str]:
     yield f"What changed from {diff.by.noun} {printable(diff.before, 60)} to {printable(diff.after, 60)}:"
     if not diff.edits:
-        yield "  Neither the system prompt nor the tools." if diff.is_kept else "  The requests have expired."
+        yield _NO_EDIT if diff.is_kept else "  The requests have expired."
     for edit in diff.edits:
         yield "  In the system prompt:" if edit.part == "prompt" else "  Among the tools:"
         lines = islice(unified_diff(edit.before.splitlines(), edit.after.splitlines()), 2, None)
