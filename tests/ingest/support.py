@@ -5,7 +5,8 @@ from collections import Counter
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from otel_consistency_collector.ingest import Reader, Receiver, decode_json
+from otel_consistency_collector.ingest import Reader, decode_json
+from otel_consistency_collector.ingest.receiver import Receiver
 from otel_consistency_collector.settings import IngestSettings, Settings
 from tests.support import spans
 

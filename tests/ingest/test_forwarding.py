@@ -12,9 +12,10 @@ from google.rpc.error_details_pb2 import RetryInfo
 from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from otel_consistency_collector.ingest import OtlpSender, decode_json
+from otel_consistency_collector.ingest import decode_json
 from otel_consistency_collector.ingest.forwarding import without_content
 from otel_consistency_collector.ingest.otlp import sender as sender_module
+from otel_consistency_collector.ingest.otlp.sender import OtlpSender
 from otel_consistency_collector.ingest.otlp.signals import TRACES
 from otel_consistency_collector.model import InputError, Skip
 from tests.support.processes import eventually, free_port

@@ -1,6 +1,6 @@
 """The command line. `root` lists the commands, each a module. They share `options`, `output` and `gate`.
 
-A command imports its work when it runs, so that its help and its usage errors come at once.
+Where a command imports its work only when it runs, that is so that its help and usage errors come at once.
 """
 
 import gc

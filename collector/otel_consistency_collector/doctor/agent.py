@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import orjson
 
-from ..ingest import Receiver
+from ..ingest.receiver import Receiver
 from ..model import InputError
 
 _STARTUP = Path(__file__).with_name("startup")

@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .. import providers
-from ..ingest import Reader, Receiver
+from ..ingest import Reader
+from ..ingest.receiver import Receiver
 from ..model import Batch, Content, Request, Skip
 from ..pipeline import Intake
 from ..settings import Settings, StoreSettings

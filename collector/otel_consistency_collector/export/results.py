@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 
-from ..ingest import OtlpSender
+from ..ingest.otlp.sender import OtlpSender
 from ..metrics import Meter
 from ..model import Comparison, Unavailable
 from ..settings import Settings

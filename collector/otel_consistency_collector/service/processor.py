@@ -17,7 +17,7 @@ from ..budget import share_settings
 from ..export.prometheus import Exemplars
 from ..export.results import Results
 from ..guidelines import retrieval
-from ..ingest import Receiver
+from ..ingest.receiver import Receiver
 from ..model import Batch, InputError, Unavailable
 from ..patterns.gauges import CauseGauges
 from ..periodic import run_periodically
