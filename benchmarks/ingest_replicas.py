@@ -17,6 +17,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import psutil
+
 from otel_consistency_collector.settings import Settings
 from otel_consistency_collector.store import open_store
 from tests.support import spans, tau_bench
@@ -77,18 +79,28 @@ def round_trips(postgres: Postgres, requests: Sequence[Any]) -> list[int]:
     return counts
 
 
-def growth(runs: Sequence[Any], **options: Any) -> tuple[float, float]:
-    """Milliseconds for a batch of 20 steps, where its trace has about 400 and about 4,000."""
+def server_seconds(postgres: Postgres) -> float:
+    """Those of the server's connections."""
+    server = psutil.Process(int((postgres.folder / "data/postmaster.pid").read_text().split()[0]))
+    connections = [each for each in server.children() if "127.0.0.1" in " ".join(each.cmdline())]
+    nanoseconds = (Path(f"/proc/{each.pid}/schedstat").read_text().split()[0] for each in connections)
+    return sum(map(int, nanoseconds)) / 1e9
+
+
+def growth(postgres: Postgres, runs: Sequence[Any], **options: Any) -> tuple[float, float]:
+    """CPU milliseconds, the server's included, to add 20 steps to a trace of about 400 and of about 4,000."""
     steps = chain.from_iterable(tau_bench.distinct_copy(run, n)["steps"] for n in range(2) for run in runs)
     trace, seconds = os.urandom(16), []
     with closing(open_store(Settings(**options))) as store:
         pipeline = Pipeline(store)
-        for _ in range(210):
+        for number in range(210):
             made = [spans.step(*step, trace_id=trace, parent_id=trace[:8]) for step in islice(steps, 20)]
-            batch, began = pipeline.reader.traces(spans.export(made)), time.perf_counter()
+            batch, is_timed = pipeline.reader.traces(spans.export(made)), 10 <= number < 30 or number >= 190
+            server, began = is_timed and server_seconds(postgres), time.process_time()
             pipeline.intake.store(store, batch, lambda service: 1)
-            seconds.append(time.perf_counter() - began)
-    return 1000 * median(seconds[10:30]), 1000 * median(seconds[190:])
+            if is_timed:
+                seconds.append(time.process_time() - began + server_seconds(postgres) - server)
+    return 1000 * median(seconds[:20]), 1000 * median(seconds[20:])
 
 
 def main() -> None:
@@ -107,8 +119,8 @@ def main() -> None:
             ("SQLite", {"data_dir": folder}),
             ("PostgreSQL", {"database_url": postgres.new_url()}),
         ):
-            early, late = growth(runs, **options)
-            print(f"One trace on {name}: {early:.1f} ms at 400 steps, {late:.1f} ms at 4,000")
+            early, late = growth(postgres, runs, **options)
+            print(f"One trace on {name}: {early:.1f} CPU ms at 400 steps, {late:.1f} ms at 4,000")
         for _ in range(arguments.tries):
             one, shared, two = (
                 spans_per_second(postgres, streams[:senders], replicas, arguments.milliseconds / 1000)
