@@ -145,5 +145,6 @@ def test_what_serve_scored_comes_out_and_passk_reads_it_back(store_options, tmp_
         "[cut]"
     )
     assert (first["task_id"], first["stability"], first["flagged"]) == ("'007", "0.4", "true")
+    assert len(json.loads(first["groups"])) == 5 and first["started"] == steps[0]["started"]
     figures = json.loads(cli("passk", tmp_path / "runs.csv", "--json", k=2).stdout)
     assert (figures["tasks"], figures["pass_hat_k"]) == (2, 0.5)

@@ -243,7 +243,7 @@ def test_an_early_evaluation_does_not_go_to_the_turn_before(timed_store, clock):
     assert service.outcomes() == [None, True]
 
 
-def test_what_cannot_be_read_or_placed_is_no_outcome(store):
+def test_what_cannot_be_read_or_placed_is_no_outcome(store, caplog):
     service, trace = Service(store, sample_rate=1, **ALL), os.urandom(16)
     steps = [
         call(name, run_id=name, trace_id=trace, conversation_id="c", started=n)
@@ -256,6 +256,7 @@ def test_what_cannot_be_read_or_placed_is_no_outcome(store):
     assert service.post("success", conversation_id="c") == "ambiguous"
     assert service.outcomes() == [None, None]
     assert service.counts == {("root_span", "ambiguous"): 1, ("evaluation", "unreadable"): 2}
+    assert caplog.text.count("gave no outcome") == 1 and "--outcome-evaluation-pass" in caplog.text
     service.log(evaluation(5), steps[1])  # Its span tells the two apart.
     assert service.outcomes() == [None, True]
 

@@ -67,7 +67,8 @@ def command(
         if form == "jsonl":
             sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
         else:  # Few requests would fit in a cell.
-            write_csv(sys.stdout, [name for name in columns if name != "request"], _flattened(rows))
+            columns = [name for name in columns if name != "request"]
+            write_csv(sys.stdout, columns, _flattened(rows), times=["started"])
     sys.stdout.flush()
     if not first:
         say(f"No stored {what} match.")

@@ -29,6 +29,14 @@ class Fate(StrEnum):
     UNREADABLE = "unreadable"
 
 
+# For an evaluation or an attribute, which fills the gap.
+WHY_LEFT_OUT = {
+    Fate.UNREADABLE: "neither a success nor a failure. Check --outcome-{}-pass; a score needs it.",
+    Fate.UNMATCHED: "no run with a model call has the trace, run, conversation or response id.",
+    Fate.AMBIGUOUS: "the trace or conversation holds several runs of one agent. Add the run's id.",
+}
+
+
 def record(tx: Transaction, reports: Sequence[OutcomeReport]) -> list[Fate]:
     return _settle(tx, [Waiting(report, tx.now, tx.now) for report in reports])
 

@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TextIO
 
 LONGEST_CELL = 32_000  # In UTF-16 units. Excel spills what is past 32,767 into cells of their own.
@@ -22,12 +22,14 @@ _BOOLEANS = ("true", "false")
 _LONGEST_VALUE = 400  # Characters. A double has no more digits.
 
 
-def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """`file` must take UTF-8, and leave line ends alone."""
+def write_csv(
+    file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, object]], times: Collection[str] = ()
+) -> None:
+    """`file` must take UTF-8, and leave line ends alone. Columns in `times` are written as given."""
     file.write("\ufeff")  # Without it, Excel reads the local code page.
     writer = csv.writer(file)
     writer.writerow(columns)
-    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+    writer.writerows([row[name] if name in times else _cell(row[name]) for name in columns] for row in rows)
 
 
 def _cell(value: object) -> object:
@@ -48,5 +50,7 @@ def as_text(text: str) -> str:
 def _is_a_value(plain: str) -> bool:
     if plain in _BOOLEANS:
         return True
+    if plain.startswith("["):  # No number or date starts so, and a JSON list must stay one.
+        return False
     words = (found[0] for found in _LETTERS.finditer(plain))
     return all(map(_IN_A_VALUE.fullmatch, words)) and any(map(str.isdigit, plain))

@@ -1,10 +1,11 @@
 """Outcomes that arrive apart from their runs: in other telemetry, or by a run, trace or conversation id."""
 
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ..metrics.operations import OUTCOMES
 from ..model import InputError, OutcomeReport, OutcomeSource, Unavailable
 from ..model.ids import normalize_id
 from ..pipeline import outcomes as matching
-from ..pipeline.outcomes import Fate
+from ..pipeline.outcomes import WHY_LEFT_OUT, Fate
 from ..store import Store, Transaction
 from ..store.tables import runs
 from ..store.tables.outcomes import any_due
@@ -25,6 +26,8 @@ PATH = "/v1/outcomes"
 MOST_BYTES = 2**20
 KINDS_OF_ID = ("run", "trace", "conversation")  # The narrowest first.
 
+_log = logging.getLogger(__name__)
+_ASKED_FOR_BY_NAME = (OutcomeSource.EVALUATION, OutcomeSource.ATTRIBUTE)
 _OUTCOMES = {"success": True, "failure": False}
 _SHAPE = '{"run_id": "…", "outcome": "success" or "failure"}, or have a trace_id or conversation_id instead'
 _TRACE_ID = re.compile(r"(?:0x)?([0-9a-f]{32})", re.IGNORECASE)
@@ -82,6 +85,7 @@ class Outcomes:
 
     store: Store
     meter: Meter
+    _logged: set[tuple[OutcomeSource, Fate]] = field(default_factory=set, init=False)
 
     def count_unreadable(self, reports: Sequence[OutcomeReport]) -> None:
         """The other reports of a batch are stored with it, and wait for `retry_waiting`."""
@@ -95,6 +99,10 @@ class Outcomes:
         counts = Counter((report.source, fate) for report, fate in settled if fate is not Fate.WAITING)
         for (source, fate), count in counts.items():
             self.meter.count(OUTCOMES, source.value, fate.value, amount=count)
+            if source in _ASKED_FOR_BY_NAME and fate in WHY_LEFT_OUT and (source, fate) not in self._logged:
+                self._logged.add((source, fate))
+                cause = WHY_LEFT_OUT[fate].format(source)
+                _log.warning("An %s gave no outcome: %s %s counts any more.", source, cause, OUTCOMES.name)
 
     async def post(self, request: web.Request) -> web.Response:
         body = await json_body(request, MOST_BYTES)

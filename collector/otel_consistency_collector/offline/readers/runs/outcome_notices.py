@@ -4,15 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ....model import OutcomeReport, OutcomeSource
-from ....pipeline.outcomes import Fate
+from ....pipeline.outcomes import WHY_LEFT_OUT, Fate
 from ....reports.terminal import counted, printable
 from ....settings import OutcomeSettings
-
-_CAUSES = {
-    Fate.UNREADABLE: "neither a success nor a failure. Check --outcome-{}-pass; a score needs it.",
-    Fate.UNMATCHED: "no run with a model call has the trace, run, conversation or response id.",
-    Fate.AMBIGUOUS: "the trace or conversation holds several runs of one agent. Add the run's id.",
-}
 
 
 def outcome_notices(
@@ -27,7 +21,7 @@ def outcome_notices(
             continue
         if not any(counts[source, fate] for fate in Fate):
             yield f"No {source} is named {printable(name)!r}. Check --outcome-{source}."
-        for fate, cause in _CAUSES.items():
+        for fate, cause in WHY_LEFT_OUT.items():
             if count := counts[source, fate]:
                 yield f"Left out {counted(count, 'value')} of {printable(name)!r}: {cause.format(source)}"
     # Most root spans that match no run are simply not an agent's.
