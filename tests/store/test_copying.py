@@ -34,7 +34,7 @@ def test_a_backup_of_a_running_server_moves_to_postgres_whole_and_work_goes_on(t
         assert contents(again) == contents(backup)
         with serving(replay_url=provider.url, **shared) as served:
             served.send(*chat("new", 1))
-            served.finished(5)
+            served.finished(10)  # It also reports the five that were counted before the move.
     books = json.loads(cli("store", "status", "--json", **shared).stdout)
     assert (books["steps_seen"], books["steps_scored"], books["steps_waiting"]) == (10, 10, 0)
 
