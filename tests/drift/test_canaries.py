@@ -67,14 +67,15 @@ async def test_new_weights_right_after_the_first_pass_page_and_show_the_decision
     ],
 )
 def test_a_baseline_without_noise_tells_a_restart_from_new_weights(distances, moves):
-    history = CanaryHistory(count=len(distances))
-    for at, shifts in enumerate(([0] * len(distances), distances)):
+    history, moved = CanaryHistory(count=len(distances)), []
+    for at, shifts in enumerate([[0] * len(distances)] + [distances] * 3):
         canaries = Canaries(history, at)
         while wanted := canaries.wanted():
             for n in wanted:
-                canaries.add(n, Reply("Blue", {"|Blue": -1 + shifts[n], "|Red": -2 - shifts[n]}))
-        move = canaries.conclude()
-    assert (move is not None) == moves
+                text = "Red" if at and n % 3 == 0 else "Blue"  # A restart changed 4 of the 12.
+                canaries.add(n, Reply(text, {"|Blue": -1 + shifts[n], "|Red": -2 - shifts[n]}))
+        moved.append(canaries.conclude() is not None)
+    assert moved == [False, moves, False, False]
 
 
 async def test_canaries_alone_give_a_notice_and_a_later_change_still_pages(tmp_path):

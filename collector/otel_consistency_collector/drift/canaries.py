@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import median
 
 from ..estimate import change_surprise
 from ..estimate.change import PASSES_A_DAY
@@ -121,16 +121,19 @@ class _Baseline:
         return (_VARIED_REPLIES if varies and not has_logprobs else BASELINE_REPLIES) - len(self.texts)
 
     def factor(self, replies: Sequence[Reply], window: int, usual_noise: float) -> float:
-        factors = []
+        if self.noise and (logprobs := self._logprobs_of(replies)):
+            deviation = max(self.noise, usual_noise)
+            return change_surprise.logprobs_factor(self._logprobs, logprobs, deviation) if window == 1 else 1
         if self.repeats:
-            factors.append(change_surprise.answers_factor([*self._passes, [r.text for r in replies]], window))
-        if self.noise and window == 1 and (logprobs := [r.logprobs for r in replies if r.logprobs]):
-            factors.append(
-                change_surprise.logprobs_factor(self._logprobs, logprobs, max(self.noise, usual_noise))
-            )
-        return fmean(factors) if factors else 1
+            return change_surprise.answers_factor([*self._passes, [r.text for r in replies]], window)
+        return 1
 
     def is_unusual(self, replies: Sequence[Reply], usual_noise: float) -> bool:
-        if self.repeats and Counter(self.texts).most_common(1)[0][0] not in (reply.text for reply in replies):
+        by_text = self.repeats and not self._logprobs_of(replies)
+        if by_text and Counter(self.texts).most_common(1)[0][0] not in (reply.text for reply in replies):
             return True
         return self.factor(replies, 1, usual_noise) > 1
+
+    def _logprobs_of(self, replies: Sequence[Reply]) -> list[change_surprise.Logprobs]:
+        """Those that can be tested. They overrule the text, which mere rounding turns at a near-tie."""
+        return [reply.logprobs for reply in replies if reply.logprobs and self.noise]
