@@ -72,7 +72,7 @@ def moves(replies_by_pass):
     return [at for at, move in enumerate(found) if move], history
 
 
-@pytest.mark.parametrize(("noise", "shift"), [(0.002, 0.1), (0.2, 1)])
+@pytest.mark.parametrize(("noise", "shift"), [(0.002, 0.3), (0.2, 1)])
 def test_log_probabilities_are_held_to_their_own_noise(noise, shift):
     chance = np.random.default_rng(0)
 

@@ -34,8 +34,9 @@ async def test_after_back_the_filter_and_the_figures_agree(site, tab):
 
         await tab.go_back(wait_until="commit")
 
+        # As a function, since the pages' policy forbids evaluating a string.
         await tab.wait_for_function(
-            "location.search == '?agent=support' && document.readyState == 'complete'"
+            "() => location.search == '?agent=support' && document.readyState == 'complete'"
         )
         assert await tab.input_value(".filters [name=agent]") == "support", path
         assert "billing" not in await tab.inner_text("main")

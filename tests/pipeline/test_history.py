@@ -42,8 +42,8 @@ def content(api, messages):
 
 
 def facts(history):
-    public = {name: value for name, value in vars(history).items() if not name.startswith("_")}
-    return public, history.earlier_hashes()
+    """An extended history keeps no earlier hashes, so that it does not grow with its run."""
+    return {name: value for name, value in vars(history).items() if not name.startswith("_")}
 
 
 @pytest.mark.slow

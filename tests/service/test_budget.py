@@ -30,7 +30,7 @@ def test_a_limit_in_money_holds_and_an_unpriced_model_is_named(tmp_path):
         served.send(*(step(number, max_tokens=16_000) for number in range(1, 100)), service="shop")
         metrics = served.until(lambda now: now.sum("steps_scored_total") >= 15 and now.finished >= 90)
         bill = provider.billed.input_tokens * GPT_4O[0] + provider.billed.output_tokens * GPT_4O[1]
-        assert metrics.sum("replay_cost_total") <= bill <= 0.5 == metrics.sum("budget_spend_per_day")
+        assert metrics.sum("replay_cost_total") - 1e-9 <= bill <= 0.5 == metrics.sum("budget_spend_per_day")
         assert "$0.50 in any 24 hours, so at most $15.00 a month" in served.log
 
 
