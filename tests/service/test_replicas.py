@@ -80,6 +80,15 @@ def test_one_replica_exports_the_departed_and_never_a_series_that_rises(store):
     assert second.counters == {RECEIVED: 2} and second.label != first.label
 
 
+def test_nobody_departs_while_the_database_takes_no_writes(store):
+    for name, amount in {"a": 1, "b": 10, "gone": 100}.items():
+        count(store, name, amount)
+    go_quiet(store, "gone", 60)
+    for name in ("a", "b", "gone"):
+        go_quiet(store, name, 600)
+    assert [each and each.counters for each in exported(store, "a", "b")] == [{RECEIVED: 100}, None]
+
+
 def test_the_counters_of_replicas_that_are_long_gone_are_pooled(store):
     for name in "abcd":
         count(store, name, 1)

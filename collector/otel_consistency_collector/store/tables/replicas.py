@@ -34,7 +34,10 @@ def report(tx: Transaction, name: str) -> None:
 def departed(tx: Transaction, exporter: str) -> Departed | None:
     """Return the sums over the replicas that are absent, if it falls to this one to export them."""
     seen: dict[str, float] = dict(tx.all("SELECT name, seen FROM replicas"))
-    present = {name for name, at in seen.items() if -CLOCK_SLACK < tx.now - at < _ABSENT_AFTER} | {exporter}
+    credible = {name: at for name, at in seen.items() if at < tx.now + CLOCK_SLACK}
+    # Not by the clock: while the database takes no writes, each would take all the others for absent.
+    latest = min(max(credible.values(), default=0), tx.now)
+    present = {name for name, at in credible.items() if latest - at < _ABSENT_AFTER} | {exporter}
     if exporter == NOBODY or exporter != min(present):
         return None
     query = "SELECT name, labels, sum(value) FROM counters WHERE replica NOT IN ({}) GROUP BY name, labels"
@@ -51,7 +54,7 @@ def forget_long_gone(tx: Transaction) -> None:
     tx.send(
         "INSERT INTO replicas SELECT DISTINCT replica, CAST(? AS DOUBLE PRECISION) FROM counters "
         "WHERE replica <> ? ON CONFLICT DO NOTHING",
-        *(tx.now - _ABSENT_AFTER, NOBODY),
+        *(tx.now - 2 * _ABSENT_AFTER, NOBODY),
     )
     gone = tx.all("DELETE FROM replicas WHERE seen < ? RETURNING name", tx.now - _FORGOTTEN_AFTER)
     pooled = CounterBuffer(NOBODY)
