@@ -161,3 +161,18 @@ def test_a_run_is_deleted_by_any_of_its_conversations(store, joined):
 
     assert delete(store, Selection(conversations=("second",)), labels=Labels(10)) == 1
     assert ([run.name for run in pipeline.runs()], pipeline.rows("run_conversations")) == (["other"], 0)
+
+
+def test_a_run_that_joins_another_while_it_is_being_deleted_still_goes(store, monkeypatch):
+    pipeline, trace, write = Pipeline(store), os.urandom(16), store.write
+    pipeline.send(*chat("a", 1, trace_id=trace))
+    pipeline.send(*chat("secret", 1, run_id="r"))
+
+    def join_first():
+        monkeypatch.undo()
+        pipeline.send(spans.span(run_id="r", trace_id=trace))
+        return write()
+
+    monkeypatch.setattr(store, "write", join_first)
+    assert delete(store, Selection(run_ids=("r",)), labels=Labels(10)) == 1
+    assert (pipeline.runs(), pipeline.rows("messages")) == ([], 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...model import Skip
 from ...model.ids import normalize_id
 from .. import Transaction
-from ..engines.base import Store
+from ..engines.base import Store, chunks
 from ..step_counters import StepCounters
 from ..tables import guidelines, outcomes, patterns, probes, runs
 from ..tables.labels import Labels
@@ -36,15 +36,21 @@ class Selection:
 def delete(store: Store, selection: Selection, *, labels: Labels, replica: str = "") -> int:
     """Delete runs and guidelines, and return how many. A message that another run also holds stays."""
     selection = selection.as_stored()
-    with store.read() as tx:
-        ids = sorted(_find(tx, selection))
-    for start in range(0, len(ids), _AT_A_TIME):
-        with store.write() as tx:
-            _delete_runs(tx, labels, replica, ids[start : start + _AT_A_TIME])
+    deleted: set[int] = set()
+    sought: set[int] = set()
+    while True:
+        with store.read() as tx:
+            ids = _find(tx, selection) - sought
+        sought |= ids
+        for some in chunks(sorted(ids), _AT_A_TIME):
+            with store.write() as tx:
+                deleted |= _delete_runs(tx, labels, replica, some)
+        if ids <= deleted:  # Otherwise one may have joined another run since it was found.
+            break
     with store.write() as tx:
         others = _delete_the_rest(tx, selection)
     store.checkpoint()  # The log holds earlier versions of the pages.
-    return len(ids) + others
+    return len(deleted) + others
 
 
 def _find(tx: Transaction, selection: Selection) -> set[int]:
@@ -59,12 +65,13 @@ def _find(tx: Transaction, selection: Selection) -> set[int]:
     return found | runs.in_conversations(tx, selection.conversations)
 
 
-def _delete_runs(tx: Transaction, labels: Labels, replica: str, ids: list[int]) -> None:
+def _delete_runs(tx: Transaction, labels: Labels, replica: str, ids: list[int]) -> set[int]:
     tx.lock(runs.LOCK)
     counters = StepCounters(tx, labels, replica)
     probes.forget(tx, ids)
-    remove_runs(tx, counters, RUNS.get_many(tx, ids), Skip.DELETED)
+    remove_runs(tx, counters, found := RUNS.get_many(tx, ids), Skip.DELETED)
     counters.save()
+    return {run.id for run in found}
 
 
 def _delete_the_rest(tx: Transaction, selection: Selection) -> int:
