@@ -238,6 +238,25 @@ def test_shuffled_and_repeated_spans_at_three_replicas_give_whole_runs(postgres,
             assert all(steps.content(tx, step) for step in steps.STEPS.where(tx, "TRUE"))
 
 
+def test_two_steps_that_are_left_out_at_once_pass_on_all_of_their_weight(replica):
+    one = replica()
+    one.send(*chat("a", 4))
+    one.close_runs()
+    first, second, *_ = one.steps()
+
+    def leave_out(tx, id):
+        steps.pass_on_weight(tx, steps.STEPS.get(tx, id))
+        steps.set_state(tx, id, steps.State.SKIPPED, "budget")
+
+    with ThreadPoolExecutor(1) as pool:
+        with one.store.write() as tx:
+            leave_out(tx, first.id)
+            done = pool.submit(one.store.transact, lambda tx: leave_out(tx, second.id))
+            eventually(lambda: waiting_for_locks(one))
+        done.result()
+    assert [step.weight for step in one.steps() if step.state == "queued"] == pytest.approx([2, 2])
+
+
 def test_behind_pgbouncer_each_transaction_has_its_timeouts_and_leaves_nothing(postgres, replica):
     with postgres.pooled(connections=2) as url:
         one = replica(url)

@@ -155,11 +155,11 @@ class Scorer:
     def _skip(self, tx: Transaction, job: Job, reason: Skip) -> None:
         # A step whose stress replay is skipped has been scored already.
         if queue.finish(tx, job) and job.mode is Mode.FAITHFUL and (step := STEPS.get(tx, job.step)):
+            if reason is Skip.BUDGET and not step.is_extra:
+                steps.pass_on_weight(tx, step)
             steps.set_state(tx, step.id, State.SKIPPED, reason)
             if step.is_extra:
                 return
-            if reason is Skip.BUDGET:
-                steps.pass_on_weight(tx, step)
             counters = self._counters(tx)
             counters.skipped(step, reason)
             counters.save()

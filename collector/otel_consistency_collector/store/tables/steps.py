@@ -176,12 +176,15 @@ def save_states(tx: Transaction, steps: Iterable[Step]) -> None:
 
 
 def pass_on_weight(tx: Transaction, step: Step) -> None:
-    """Let a run's other chosen steps stand for one that was left out after all."""
+    """Let a run's other chosen steps stand for one that was left out after all.
+
+    Call it before changing the step, since another that is left out just now may be adding to its weight.
+    """
+    tx.send_key_locks([("weights", step.run)])
+    weight = tx.value("SELECT weight FROM steps WHERE id = ?", step.id) or 0
     others = "run = ? AND id <> ? AND state IN ('queued', 'scored')"
     if count := tx.value(f"SELECT count(*) FROM steps WHERE {others}", step.run, step.id):
-        tx.execute(
-            f"UPDATE steps SET weight = weight + ? WHERE {others}", step.weight / count, step.run, step.id
-        )
+        tx.execute(f"UPDATE steps SET weight = weight + ? WHERE {others}", weight / count, step.run, step.id)
 
 
 def delete(tx: Transaction, ids: Collection[int]) -> None:
