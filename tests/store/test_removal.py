@@ -63,7 +63,8 @@ async def test_past_its_size_the_store_loses_its_oldest_runs_and_not_all(compone
     def size():
         with components.store.write() as tx:
             if components.store.shared:
-                tx.execute("ANALYZE")  # Its count of rows lags by a few seconds.
+                # Its count of rows lags by a few seconds. Without names it would lock other tests' tables.
+                tx.execute(f"ANALYZE {', '.join(tx.tables())}")
             return tx.live_size()
 
     assert size() > 2**21
